@@ -1,0 +1,99 @@
+// Each thread bumps a pointer through a region of fresh, and therefore zeroed, pages.
+#include "base/arena.h"
+
+#include "base/atomic.h"
+#include "base/diagnostics.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20, REGION_SIZE = 32 << 20, CACHE_LINE = 64 };
+
+static _Thread_local u8 *cursor;
+static _Thread_local u64 room;
+static bool huge_pages;
+
+void arena_use_huge_pages(void) {
+  POKE(&huge_pages, true);
+  room = 0;
+}
+
+static u8 *map_region(u64 size) {
+  u8 *start =
+      mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
+    die_out_of_memory();
+  start += -(uintptr_t)start % HUGE_PAGE;
+  if (PEEK(&huge_pages))
+    madvise(start, size, MADV_HUGEPAGE);
+  return start;
+}
+
+static void *bump(u64 size) {
+  if (size > REGION_SIZE / 2)
+    return map_region(size);
+  u64 padding = -(uintptr_t)cursor % (size >= 1024 ? CACHE_LINE : sizeof(max_align_t) / 2);
+  if (padding + size >= room) {
+    cursor = map_region(REGION_SIZE);
+    room = REGION_SIZE;
+    padding = 0;
+  }
+  u8 *start = cursor + padding;
+  cursor = start + size;
+  room -= padding + size;
+  return start;
+}
+
+void *allocate(u64 size) {
+  if (size > (u64)1 << 46)
+    die_out_of_memory();
+#ifdef WELD_CHECKED_MEMORY
+  // AddressSanitizer sees the bounds only of what the C library hands out.
+  (void)bump;
+  void *memory = calloc(1, size);
+  if (!memory)
+    die_out_of_memory();
+  return memory;
+#else
+  return bump(size);
+#endif
+}
+
+void *grow_array(const void *items, u32 *capacity, u64 item_size) {
+  u64 old = *capacity;
+  if (old > UINT32_MAX / 2)
+    die_out_of_memory();
+  *capacity = greater(2 * old, 4);
+  void *moved = allocate(*capacity * item_size);
+  return old ? memcpy(moved, items, old * item_size) : moved;
+}
+
+u32 append(Buffer *buffer, const void *data, u32 size) {
+  u32 offset = buffer->count;
+  while (!buffer->items || buffer->capacity - offset < size)
+    buffer->items = grow_array(buffer->items, &buffer->capacity, 1);
+  memcpy(buffer->items + offset, data, size);
+  buffer->count += size;
+  return offset;
+}
+
+char *copy_text(Text text) { return memcpy(allocate((u64)text.size + 1), text.data, text.size); }
+
+char *format_list(const char *pattern, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  u64 size = (u64)vsnprintf(NULL, 0, pattern, again) + 1;
+  va_end(again);
+  char *text = allocate(size);
+  vsnprintf(text, size, pattern, arguments);
+  return text;
+}
+
+char *format(const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  char *text = format_list(pattern, arguments);
+  va_end(arguments);
+  return text;
+}

@@ -1,0 +1,31 @@
+// The only ways in which threads update shared results.
+//
+// Each operation commutes, so the result of a parallel loop does not depend on timing. They work
+// on plain integers because later phases read the same arrays with no writer about, and they look
+// before they write, so that a popular entry does not bounce between caches.
+#pragma once
+
+#include "base/types.h"
+
+#define PEEK(place) __atomic_load_n(place, __ATOMIC_RELAXED)
+#define POKE(place, value) __atomic_store_n(place, value, __ATOMIC_RELAXED)
+#define ADD_ATOMICALLY(place, value) __atomic_fetch_add(place, value, __ATOMIC_RELAXED)
+
+#define SET_BITS(place, bits)                                                                      \
+  do {                                                                                             \
+    if ((PEEK(place) & (bits)) != (bits))                                                          \
+      __atomic_fetch_or(place, bits, __ATOMIC_RELAXED);                                            \
+  } while (0)
+
+// Sets a flag, and returns true to exactly one of the threads that try.
+static inline bool claim(bool *flag) {
+  return !PEEK(flag) && !__atomic_exchange_n(flag, true, __ATOMIC_RELAXED);
+}
+
+// Keeps the highest bid. Zeroed memory stands for no bid.
+static inline void bid(u64 *best, u64 offer) {
+  u64 seen = PEEK(best);
+  while (offer > seen &&
+         !__atomic_compare_exchange_n(best, &seen, offer, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    ;
+}

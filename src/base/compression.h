@@ -1,0 +1,9 @@
+// Compressed data, by zlib and zstd.
+#pragma once
+
+#include "base/types.h"
+
+typedef enum { COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
+
+// Returns exactly `size` bytes, or NULL if the data is damaged or has another size.
+const u8 *decompress(Compression method, Bytes compressed, u64 size);

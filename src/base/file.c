@@ -1,0 +1,90 @@
+// Large files are mapped. Small ones are read, which is cheaper than a mapping and its faults, and
+// keeps a link of very many files under the kernel's limit on mappings.
+#include "base/file.h"
+
+#include "base/arena.h"
+#include "base/diagnostics.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_COPIED_FILE = 16 << 10, LARGEST_STREAM = 1 << 30 };
+
+static int copy_contents(int fd, u64 size, Bytes *contents) {
+  u8 *data = allocate(size);
+  ssize_t got = read(fd, data, size);
+  *contents = (Bytes){data, got};
+  return got < 0 ? errno : 0;
+}
+
+// For pipes, as the shell's <(...) makes.
+static int copy_stream(int fd, Bytes *contents) {
+  Buffer buffer = {0};
+  u8 block[1 << 14];
+  ssize_t got;
+  do {
+    got = read(fd, block, sizeof block);
+    if (got < 0)
+      return errno;
+    if (append(&buffer, block, got) > LARGEST_STREAM)
+      return EFBIG;
+  } while (got);
+  *contents = (Bytes){buffer.items, buffer.count};
+  return 0;
+}
+
+static int read_descriptor(int fd, Bytes *contents) {
+  struct stat status;
+  if (fstat(fd, &status) != 0)
+    return errno;
+  if (!S_ISREG(status.st_mode))
+    return copy_stream(fd, contents);
+  if (status.st_size <= LARGEST_COPIED_FILE)
+    return copy_contents(fd, status.st_size, contents);
+  *contents = (Bytes){mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0), status.st_size};
+  return contents->data == MAP_FAILED ? errno : 0;
+}
+
+int read_file(const char *path, Bytes *contents) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return errno;
+  int error = read_descriptor(fd, contents);
+  close(fd);
+  return error;
+}
+
+bool file_exists(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+const char *bytes_as_string(Bytes contents) {
+  if (contents.size > LARGEST_STREAM || memchr(contents.data, '\0', contents.size))
+    return NULL;
+  u32 mark = bytes_start_with(contents, "\xef\xbb\xbf") ? 3 : 0;
+  return copy_text((Text){(const char *)contents.data + mark, contents.size - mark});
+}
+
+const char *read_text_file(const char *path, const char *what) {
+  Bytes contents;
+  int error = read_file(path, &contents);
+  if (error)
+    fatal("cannot read %s %s: %s", what, path, strerror(error));
+  const char *text = bytes_as_string(contents);
+  if (!text)
+    fatal("%s: a %s must be UTF-8 text, but this file has NUL bytes", path, what);
+  return text;
+}
+
+const char *base_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+const char *path_beside(const char *path, const char *name) {
+  return *name == '/' ? name : format("%.*s%s", (int)(base_name(path) - path), path, name);
+}

@@ -1,0 +1,23 @@
+// Reading files.
+#pragma once
+
+#include "base/types.h"
+
+// Makes a whole file readable in memory until the process ends, and keeps no descriptor open.
+// Returns 0 or an errno value.
+int read_file(const char *path, Bytes *contents);
+
+// Whether something other than a folder has this path.
+bool file_exists(const char *path);
+
+// A text file's contents as a string, less any byte-order mark. NULL if they are not text.
+const char *bytes_as_string(Bytes contents);
+
+// The same for a file that the link cannot do without. `what` names its role in errors.
+const char *read_text_file(const char *path, const char *what);
+
+// What follows the last slash.
+const char *base_name(const char *path);
+
+// `name`, taken as relative to the folder that holds `path`.
+const char *path_beside(const char *path, const char *name);

@@ -1,0 +1,21 @@
+// Shell-style patterns, as scripts use for files, sections and symbols.
+#pragma once
+
+#include "base/types.h"
+
+// Nearly every real pattern is a name or a name and a star, and those need no general matcher.
+typedef enum { GLOB_EXACT, GLOB_PREFIX, GLOB_GENERAL } GlobKind;
+
+typedef struct {
+  const char *pattern;
+  u32 literal_size; // of the part before the first special character
+  GlobKind kind;
+} Glob;
+
+Glob make_glob(const char *pattern);
+Glob make_literal_glob(const char *name);
+bool glob_matches(const Glob *glob, const char *string);
+
+static inline bool glob_matches_all(const Glob *glob) {
+  return glob->kind == GLOB_PREFIX && glob->literal_size == 0;
+}

@@ -1,0 +1,24 @@
+// Gives each distinct string a small number, from any number of threads at once.
+//
+// Which string gets which number depends on timing, and some numbers go unused. They are for
+// indexing arrays, and must never decide the order of anything that reaches the output.
+#pragma once
+
+#include "base/types.h"
+
+typedef struct Interner Interner;
+
+// `expected` is a guess at the number of distinct strings. The table grows past it if need be.
+Interner *new_interner(u64 expected);
+
+// Callers gather this many strings at a time, so that their cache misses overlap.
+enum { INTERN_BATCH = 128 };
+
+// Numbers up to INTERN_BATCH strings, which must stay in place. No number is 0.
+void intern_batch(Interner *table, const Text *strings, u32 count, u32 *numbers);
+u32 intern(Interner *table, Text string);
+
+// These three must not run while another thread interns.
+u32 find_interned(const Interner *table, Text string); // 0 if absent
+Text interned_text(const Interner *table, u32 number);
+u32 interned_limit(const Interner *table); // above every number given out

@@ -1,0 +1,125 @@
+// The output is built under a temporary name and renamed into place.
+//
+// Filling a new file costs a fresh page of cache for every page written, so a large previous
+// output is recycled where nobody can tell: it has no other link, and the kernel grants a write
+// lease on it, which it does only if no process has the file open or mapped.
+#include "base/output_file.h"
+
+#include "base/arena.h"
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/temporary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+enum { SMALLEST_MAPPED_OUTPUT = 1 << 20 };
+
+static _Noreturn void cannot_write(const OutputFile *output) {
+  fatal("cannot write %s: %s", output->path, strerror(errno));
+}
+
+static const char *temporary_name(const char *path) {
+  unsigned long long random = getpid();
+  if (getrandom(&random, sizeof random, GRND_NONBLOCK) < 0)
+    random = getpid();
+  return path_beside(path, format(".weld-%016llx", random));
+}
+
+static mode_t executable_mode(void) {
+  mode_t mask = umask(0);
+  umask(mask);
+  return 0777 & ~mask;
+}
+
+// Whether a file would pass for a new one, once its mode is reset.
+static bool looks_new(int fd) {
+  struct stat status;
+  return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1 &&
+         status.st_uid == geteuid() && status.st_gid == getegid() && flistxattr(fd, NULL, 0) <= 0;
+}
+
+// Moves the previous output to the temporary name, and returns its descriptor or -1.
+static int recycle(const OutputFile *output) {
+  int fd = open(output->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  if (fd < 0)
+    return -1;
+  signal(SIGIO, SIG_IGN); // sent if someone opens the file during the lease
+  if (looks_new(fd) && fcntl(fd, F_SETLEASE, F_WRLCK) == 0 &&
+      rename(output->path, output->temporary) == 0) {
+    // The name may have been opened, linked to or replaced just before the move.
+    struct stat held, moved;
+    bool ours = fcntl(fd, F_GETLEASE) == F_WRLCK && fstat(fd, &held) == 0 && held.st_nlink == 1 &&
+                stat(output->temporary, &moved) == 0 && held.st_ino == moved.st_ino;
+    fcntl(fd, F_SETLEASE, F_UNLCK);
+    if (ours && fchmod(fd, executable_mode()) == 0 && ftruncate(fd, (off_t)output->size) == 0)
+      return fd;
+    unlink(output->temporary);
+  }
+  close(fd);
+  return -1;
+}
+
+static void create_temporary(OutputFile *output) {
+  bool large = output->size >= SMALLEST_MAPPED_OUTPUT;
+  output->temporary = temporary_name(output->path);
+  register_temporary(output->temporary);
+  output->fd = large ? recycle(output) : -1;
+  if (output->fd < 0)
+    output->fd = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0777);
+  if (output->fd < 0)
+    cannot_write(output);
+
+  // Without its blocks reserved, a mapping would meet a full disk as SIGBUS.
+  if (fallocate(output->fd, 0, 0, (off_t)output->size) != 0) {
+    if (errno != EOPNOTSUPP)
+      cannot_write(output);
+  } else if (large) {
+    output->data = mmap(NULL, output->size, PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
+    output->mapped = output->data != MAP_FAILED;
+  }
+}
+
+OutputFile open_output(const char *path, u64 size) {
+  OutputFile output = {.path = path, .size = size};
+  signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
+  struct stat status;
+  if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+    create_temporary(&output);
+  else if ((output.fd = open(path, O_WRONLY | O_CLOEXEC)) < 0)
+    cannot_write(&output);
+  if (!output.mapped)
+    output.data = allocate(size);
+  return output;
+}
+
+static void write_buffer(const OutputFile *output) {
+  for (u64 done = 0; done < output->size;) {
+    ssize_t written = write(output->fd, output->data + done, output->size - done);
+    if (written < 0)
+      cannot_write(output);
+    done += written;
+  }
+}
+
+void commit_output(const OutputFile *output) {
+  // While a writable mapping or descriptor remains, running the file fails as busy.
+  if (output->mapped)
+    munmap(output->data, output->size);
+  else
+    write_buffer(output);
+  if (close(output->fd) != 0)
+    cannot_write(output);
+  if (!output->temporary)
+    return;
+  if (rename(output->temporary, output->path) != 0)
+    cannot_write(output);
+  forget_temporary(output->temporary);
+}

@@ -1,0 +1,19 @@
+// Writing the output, so that its name never shows a partial file and nothing that holds the
+// previous output sees a change.
+#pragma once
+
+#include "base/types.h"
+
+typedef struct {
+  u8 *data; // starts out with arbitrary contents: the caller writes every byte
+  u64 size;
+  const char *path;
+  const char *temporary; // where it is until it is complete; NULL for a device or a pipe
+  int fd;
+  bool mapped;
+} OutputFile;
+
+OutputFile open_output(const char *path, u64 size);
+
+// Puts the file under its name, ready to run.
+void commit_output(const OutputFile *output);

@@ -1,0 +1,192 @@
+// The thread pool. One loop runs at a time, and threads take its indexes from an atomic counter.
+#include "base/parallel.h"
+
+#include "base/atomic.h"
+
+#include <pthread.h>
+
+typedef struct {
+  Task *task;
+  void *job;
+  u32 count;
+  u32 next;
+} Loop;
+
+static struct {
+  pthread_mutex_t lock;
+  pthread_cond_t loop_opened, helpers_left;
+  Loop *loop;     // open to helpers, or NULL
+  u64 generation; // counts loops, so that a helper joins each only once
+  u32 helping;    // helpers inside the current loop
+  u32 started;    // helpers that exist
+  u32 threads;    // the limit, the main thread included
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
+          .loop_opened = PTHREAD_COND_INITIALIZER,
+          .helpers_left = PTHREAD_COND_INITIALIZER,
+          .threads = 1};
+
+static _Thread_local u32 own_number;
+static _Thread_local bool inside_loop;
+
+void set_thread_count(u32 count) { pool.threads = lesser(greater(count, 1), MOST_THREADS); }
+u32 thread_count(void) { return pool.threads; }
+u32 thread_number(void) { return own_number; }
+
+static void take_part(Loop *loop) {
+  inside_loop = true;
+  for (u32 index; (index = ADD_ATOMICALLY(&loop->next, 1)) < loop->count;)
+    loop->task(loop->job, index);
+  inside_loop = false;
+}
+
+static void *help(void *number) {
+  own_number = *(u32 *)number;
+  u64 joined = 0;
+  pthread_mutex_lock(&pool.lock);
+  for (;;) {
+    while (!pool.loop || pool.generation == joined)
+      pthread_cond_wait(&pool.loop_opened, &pool.lock);
+    Loop *loop = pool.loop;
+    joined = pool.generation;
+    pool.helping++;
+    pthread_mutex_unlock(&pool.lock);
+    take_part(loop);
+    pthread_mutex_lock(&pool.lock);
+    if (--pool.helping == 0)
+      pthread_cond_signal(&pool.helpers_left);
+  }
+  return NULL;
+}
+
+static void start_helpers(u32 wanted) {
+  while (pool.started < wanted) {
+    u32 *number = NEW(u32);
+    *number = pool.started + 1;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, help, number) != 0) {
+      pool.threads = pool.started + 1; // the link is right with any number of threads
+      return;
+    }
+    pthread_detach(thread);
+    pool.started++;
+  }
+}
+
+void parallel_for(u32 count, Task *task, void *job) {
+  if (inside_loop || count <= 1 || pool.threads == 1) {
+    for (u32 index = 0; index < count; index++)
+      task(job, index);
+    return;
+  }
+  start_helpers(lesser(pool.threads, count) - 1);
+
+  Loop loop = {.task = task, .job = job, .count = count};
+  pthread_mutex_lock(&pool.lock);
+  pool.loop = &loop;
+  pool.generation++;
+  pthread_mutex_unlock(&pool.lock);
+  pthread_cond_broadcast(&pool.loop_opened);
+
+  take_part(&loop);
+
+  // A helper that has not woken yet is not waited for.
+  pthread_mutex_lock(&pool.lock);
+  pool.loop = NULL;
+  while (pool.helping)
+    pthread_cond_wait(&pool.helpers_left, &pool.lock);
+  pthread_mutex_unlock(&pool.lock);
+}
+
+typedef struct {
+  RangeTask *task;
+  void *job;
+  u32 count, grain;
+} Ranges;
+
+static void run_range(void *job, u32 index) {
+  const Ranges *ranges = job;
+  u64 begin = (u64)index * ranges->grain;
+  ranges->task(ranges->job, begin, lesser(begin + ranges->grain, ranges->count));
+}
+
+void parallel_ranges(u32 count, u32 grain, RangeTask *task, void *job) {
+  parallel_for(divide_up(count, grain), run_range, &(Ranges){task, job, count, grain});
+}
+
+typedef struct {
+  Predicate *test;
+  const void *job;
+  u64 *passed; // a bit for each index
+  u64 *starts; // where each range's results go
+  u32 *results;
+} Filter;
+
+static void test_range(void *job, u32 begin, u32 end) {
+  Filter *filter = job;
+  u32 count = 0;
+  for (u32 i = begin; i < end; i++)
+    if (filter->test(filter->job, i)) {
+      filter->passed[i / 64] |= (u64)1 << i % 64;
+      count++;
+    }
+  filter->starts[begin / FINE_GRAIN] = count;
+}
+
+static void list_range(void *job, u32 begin, u32 end) {
+  Filter *filter = job;
+  u32 *out = filter->results + filter->starts[begin / FINE_GRAIN];
+  for (u32 base = begin; base < end; base += 64)
+    for (u64 bits = filter->passed[base / 64]; bits; bits &= bits - 1)
+      *out++ = base + __builtin_ctzll(bits);
+}
+
+IdList parallel_filter(u32 count, Predicate *test, const void *job) {
+  u32 ranges = divide_up(count, FINE_GRAIN);
+  Filter filter = {test, job, NEW_ARRAY(u64, divide_up(count, 64)), NEW_ARRAY(u64, ranges), NULL};
+  parallel_ranges(count, FINE_GRAIN, test_range, &filter);
+  u32 total = prefix_sum(filter.starts, ranges, 0);
+  filter.results = NEW_ARRAY(u32, total);
+  if (total)
+    parallel_ranges(count, FINE_GRAIN, list_range, &filter);
+  return (IdList){filter.results, total, total};
+}
+
+enum { SUM_GRAIN = 1 << 15 };
+
+typedef struct {
+  u64 *sizes;
+  u64 *range_starts;
+} Sums;
+
+static u64 accumulate(u64 *sizes, u32 count, u64 total) {
+  for (u32 i = 0; i < count; i++) {
+    u64 size = sizes[i];
+    sizes[i] = total;
+    total += size;
+  }
+  return total;
+}
+
+static void total_range(void *job, u32 begin, u32 end) {
+  Sums *sums = job;
+  u64 total = 0;
+  for (u32 i = begin; i < end; i++)
+    total += sums->sizes[i];
+  sums->range_starts[begin / SUM_GRAIN] = total;
+}
+
+static void accumulate_range(void *job, u32 begin, u32 end) {
+  Sums *sums = job;
+  accumulate(sums->sizes + begin, end - begin, sums->range_starts[begin / SUM_GRAIN]);
+}
+
+u64 prefix_sum(u64 *sizes, u32 count, u64 base) {
+  u32 ranges = divide_up(count, SUM_GRAIN);
+  if (ranges <= 2)
+    return accumulate(sizes, count, base);
+  Sums sums = {sizes, NEW_ARRAY(u64, ranges)};
+  parallel_ranges(count, SUM_GRAIN, total_range, &sums);
+  u64 end = accumulate(sums.range_starts, ranges, base);
+  parallel_ranges(count, SUM_GRAIN, accumulate_range, &sums);
+  return end;
+}

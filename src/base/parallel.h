@@ -1,0 +1,33 @@
+// Parallel loops over a pool of sleeping threads.
+//
+// A loop's body is a function and a `job`, which holds what the body reads and where it writes.
+// The calling thread takes part, and returns when all is done. A loop inside a loop runs serially.
+#pragma once
+
+#include "base/arena.h"
+
+enum { MOST_THREADS = 256 };
+
+// Sets how many threads later loops may use. They start when a loop first has work for them.
+void set_thread_count(u32 count);
+u32 thread_count(void);
+
+// The calling thread's number, from 0 for the main thread.
+u32 thread_number(void);
+
+typedef void Task(void *job, u32 index);
+void parallel_for(u32 count, Task *task, void *job);
+
+// For items too small to hand out singly. Ranges start at multiples of `grain`.
+typedef void RangeTask(void *job, u32 begin, u32 end);
+void parallel_ranges(u32 count, u32 grain, RangeTask *task, void *job);
+
+// A good grain for items that take nanoseconds each.
+enum { FINE_GRAIN = 2048 };
+
+// The numbers below `count` that pass a test, in order.
+typedef bool Predicate(const void *job, u32 index);
+IdList parallel_filter(u32 count, Predicate *test, const void *job);
+
+// Replaces each size by the sum of those before it, starting from `base`. Returns the end.
+u64 prefix_sum(u64 *sizes, u32 count, u64 base);

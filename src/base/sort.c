@@ -1,0 +1,75 @@
+// A radix sort, lowest digit first. Each pass counts digits by range, turns the counts into
+// positions, and scatters. Keys are usually small, so one or two passes are enough.
+#include "base/sort.h"
+
+#include "base/parallel.h"
+
+enum { MOST_DIGIT_BITS = 11, SORT_GRAIN = 1 << 15 };
+
+typedef struct {
+  Keyed *from, *to;
+  u32 shift, radix;
+  u32 *positions; // [range][digit]
+} Pass;
+
+static u32 *positions_of(const Pass *pass, u32 begin) {
+  return pass->positions + (u64)(begin / SORT_GRAIN) * pass->radix;
+}
+
+static void count_digits(void *job, u32 begin, u32 end) {
+  const Pass pass = *(Pass *)job;
+  u32 *counts = memset(positions_of(&pass, begin), 0, pass.radix * sizeof(u32));
+  for (u32 i = begin; i < end; i++)
+    counts[(pass.from[i] >> pass.shift) & (pass.radix - 1)]++;
+}
+
+static void counts_to_positions(const Pass *pass, u32 ranges) {
+  u32 total = 0;
+  for (u32 digit = 0; digit < pass->radix; digit++)
+    for (u64 range = 0; range < ranges; range++) {
+      u32 *slot = &pass->positions[range * pass->radix + digit];
+      u32 count = *slot;
+      *slot = total;
+      total += count;
+    }
+}
+
+static void scatter(void *job, u32 begin, u32 end) {
+  const Pass pass = *(Pass *)job;
+  u32 *positions = positions_of(&pass, begin);
+  for (u32 i = begin; i < end; i++)
+    pass.to[positions[(pass.from[i] >> pass.shift) & (pass.radix - 1)]++] = pass.from[i];
+}
+
+Keyed *sort_by_key(Keyed *items, u32 count, u32 largest_key) {
+  u32 key_bits = ceil_log2((u64)largest_key + 1);
+  if (count < 2 || key_bits == 0)
+    return items;
+  u32 digit_bits = divide_up(key_bits, divide_up(key_bits, MOST_DIGIT_BITS));
+  u32 ranges = divide_up(count, SORT_GRAIN);
+  Pass pass = {.from = items,
+               .to = NEW_ARRAY(Keyed, count),
+               .radix = 1 << digit_bits,
+               .positions = NEW_ARRAY(u32, (u64)ranges << digit_bits)};
+  for (pass.shift = 32; pass.shift < 32 + key_bits; pass.shift += digit_bits) {
+    parallel_ranges(count, SORT_GRAIN, count_digits, &pass);
+    counts_to_positions(&pass, ranges);
+    parallel_ranges(count, SORT_GRAIN, scatter, &pass);
+    Keyed *sorted = pass.to;
+    pass.to = pass.from;
+    pass.from = sorted;
+  }
+  return pass.from;
+}
+
+u32 find_key(const Keyed *items, u32 count, u32 key) {
+  u32 low = 0, high = count;
+  while (low < high) {
+    u32 middle = low + (high - low) / 2;
+    if (key_of(items[middle]) < key)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}

@@ -1,0 +1,70 @@
+// Each thread works through a private stack, and gives half of it away when another runs dry.
+#include "base/worklist.h"
+
+#include "base/atomic.h"
+#include "base/parallel.h"
+
+#include <pthread.h>
+
+typedef struct {
+  Visitor *visit;
+  void *job;
+  pthread_mutex_t lock;
+  pthread_cond_t changed;
+  IdList shared;
+  u32 busy;    // threads that hold items
+  bool hungry; // a thread is waiting for some
+} Traversal;
+
+static void move_items(IdList *from, IdList *to, u32 count) {
+  from->count -= count;
+  for (u32 i = 0; i < count; i++)
+    PUSH(to, from->items[from->count + i]);
+}
+
+static void give_half(Traversal *traversal, IdList *own) {
+  pthread_mutex_lock(&traversal->lock);
+  move_items(own, &traversal->shared, own->count / 2);
+  POKE(&traversal->hungry, false);
+  pthread_mutex_unlock(&traversal->lock);
+  pthread_cond_broadcast(&traversal->changed);
+}
+
+static void drain(Traversal *traversal, IdList *own) {
+  while (own->count) {
+    traversal->visit(traversal->job, own->items[--own->count], own);
+    if (own->count > 1 && PEEK(&traversal->hungry))
+      give_half(traversal, own);
+  }
+}
+
+static void work(void *job, u32 index) {
+  Traversal *traversal = job;
+  IdList own = {0};
+  pthread_mutex_lock(&traversal->lock);
+  while (traversal->shared.count || traversal->busy) {
+    if (!traversal->shared.count) {
+      POKE(&traversal->hungry, true);
+      pthread_cond_wait(&traversal->changed, &traversal->lock);
+      continue;
+    }
+    move_items(&traversal->shared, &own, divide_up(traversal->shared.count, 2 * thread_count()));
+    traversal->busy++;
+    pthread_mutex_unlock(&traversal->lock);
+    drain(traversal, &own);
+    pthread_mutex_lock(&traversal->lock);
+    traversal->busy--;
+  }
+  pthread_mutex_unlock(&traversal->lock);
+  pthread_cond_broadcast(&traversal->changed);
+}
+
+void parallel_traverse(IdList seeds, Visitor *visit, void *job) {
+  Traversal traversal = {.visit = visit,
+                         .job = job,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .changed = PTHREAD_COND_INITIALIZER};
+  move_items(&seeds, &traversal.shared, seeds.count);
+  if (traversal.shared.count)
+    parallel_for(thread_count(), work, &traversal);
+}

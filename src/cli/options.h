@@ -1,0 +1,95 @@
+// What the command line asks for.
+#pragma once
+
+#include "base/arena.h"
+
+#define WELD_VERSION "0.1.0"
+
+// The options that apply to the inputs after them, and that --push-state saves.
+typedef struct {
+  bool as_needed;
+  bool whole_archive;
+  bool static_only;
+} InputMode;
+
+typedef enum { INPUT_PATH, INPUT_LIBRARY, INPUT_GROUP_START, INPUT_GROUP_END } InputKind;
+
+typedef struct {
+  InputKind kind;
+  const char *name;
+  InputMode mode;
+} InputArgument;
+
+typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED } OutputKind;
+typedef enum { HASH_SYSV = 1, HASH_GNU = 2 } HashStyle;
+typedef enum { BUILD_ID_NONE, BUILD_ID_HASH, BUILD_ID_RANDOM, BUILD_ID_GIVEN } BuildIdKind;
+typedef enum { STRIP_NOTHING, STRIP_DEBUG, STRIP_ALL } Strip;
+typedef enum { DISCARD_MERGED, DISCARD_NONE, DISCARD_LABELS, DISCARD_ALL } Discard;
+typedef enum { STACK_FROM_INPUTS, STACK_EXECUTABLE, STACK_NOT_EXECUTABLE } StackMode;
+
+// Which of a shared library's definitions its own references bind to.
+typedef enum {
+  SYMBOLIC_NONE,
+  SYMBOLIC_NON_WEAK_FUNCTIONS,
+  SYMBOLIC_FUNCTIONS,
+  SYMBOLIC_NON_WEAK,
+  SYMBOLIC_ALL,
+} Symbolic;
+
+typedef struct {
+  // Inputs
+  VEC(InputArgument) inputs;
+  StringList library_paths;
+  const char *sysroot;
+  const char *emulation;
+  bool only_given_paths;
+
+  // Symbols
+  const char *entry, *init, *fini;
+  StringList undefined;
+  StringList version_scripts, dynamic_lists, exported_patterns;
+  Symbolic symbolic;
+  bool export_dynamic;
+  bool no_undefined, no_undefined_version, allow_multiple_definition;
+
+  // The output
+  const char *output;
+  OutputKind kind;
+  bool gc_sections, eh_frame_hdr, relax;
+  BuildIdKind build_id;
+  Bytes build_id_bytes; // only the size, unless they are given
+  Strip strip;
+  Discard discard;
+  u64 max_page_size, common_page_size, stack_size;
+  StackMode stack;
+  bool relro, separate_code;
+
+  // Dynamic linking
+  const char *interpreter, *soname;
+  bool no_interpreter;
+  StringList run_paths;
+  bool new_dtags;
+  HashStyle hash_style;
+  bool bind_now, forbid_text_relocations, no_copy_relocations;
+  bool origin, no_delete, no_dlopen, init_first, interpose;
+
+  // Link-time optimisation
+  const char *plugin;
+  StringList plugin_options;
+
+  // weld itself
+  u32 threads; // 0 leaves it to weld
+  bool perf, fatal_warnings;
+  bool show_help, show_version, stop_after_version;
+} Options;
+
+// Response files are expanded first. A bad option ends the process.
+Options parse_options(int argc, char **argv);
+
+void print_help(void);
+
+static inline bool is_shared(const Options *options) { return options->kind == OUTPUT_SHARED; }
+
+static inline bool is_position_independent(const Options *options) {
+  return options->kind != OUTPUT_EXECUTABLE;
+}

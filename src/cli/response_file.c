@@ -1,0 +1,63 @@
+// Reads response files with the quoting rules of GCC, which writes most of them.
+#include "cli/response_file.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+
+#include <ctype.h>
+
+enum { DEEPEST_NESTING = 32 };
+
+// Copies one argument to `*out` without its quoting, and returns where it ended.
+static const char *unquote(const char *at, char **out, const char *path) {
+  char quote = '\0';
+  for (; *at && (quote || !isspace((u8)*at)); at++) {
+    if (*at == '\\' && at[1])
+      *(*out)++ = *++at;
+    else if (*at == quote)
+      quote = '\0';
+    else if (!quote && (*at == '"' || *at == '\''))
+      quote = *at;
+    else
+      *(*out)++ = *at;
+  }
+  if (quote)
+    fatal("%s: a %c quote is never closed", path, quote);
+  *(*out)++ = '\0';
+  return at;
+}
+
+StringList split_arguments(const char *text, const char *path) {
+  StringList arguments = {0};
+  char *out = allocate(strlen(text) + 1);
+  while (*text) {
+    if (isspace((u8)*text)) {
+      text++;
+      continue;
+    }
+    PUSH(&arguments, out);
+    text = unquote(text, &out, path);
+  }
+  return arguments;
+}
+
+static void expand(StringList *arguments, const char *argument, u32 depth) {
+  // As in GCC, an argument such as the run path @loader_path stays as it is.
+  const char *path = argument + 1;
+  if (*argument != '@' || !file_exists(path)) {
+    PUSH(arguments, argument);
+    return;
+  }
+  if (depth == DEEPEST_NESTING)
+    fatal("%s: response files nest more than %d deep; does it name itself?", path, DEEPEST_NESTING);
+  StringList inner = split_arguments(read_text_file(path, "response file"), path);
+  EACH(word, inner)
+    expand(arguments, *word, depth + 1);
+}
+
+StringList expand_response_files(int argc, char **argv) {
+  StringList arguments = {0};
+  for (int i = 1; i < argc; i++)
+    expand(&arguments, argv[i], 0);
+  return arguments;
+}

@@ -1,0 +1,36 @@
+// The shape of the option table, which drives both the parser and --help.
+#pragma once
+
+#include "cli/options.h"
+
+// The options so far, and the state that matters only while reading them.
+typedef struct {
+  Options options;
+  InputMode mode;
+  VEC(InputMode) saved_modes;
+  u32 open_groups;
+} OptionState;
+
+typedef enum {
+  OPTION_HEADING, // not an option: a title in --help
+  OPTION_IGNORED,
+  OPTION_SETS_FLAG,
+  OPTION_SETS_CHOICE,
+  OPTION_SETS_STRING,
+  OPTION_ADDS_STRING,
+  OPTION_CALLS,
+} OptionAction;
+
+typedef struct {
+  const char *names;    // without dashes, separated by spaces
+  const char *argument; // its name in --help; in brackets if optional; NULL if there is none
+  const char *help;
+  OptionAction action;
+  u32 field; // an offset into OptionState
+  u32 value;
+  void (*call)(OptionState *state, const char *argument);
+} Option;
+
+// Each ends with an entry that has no help.
+extern const Option option_table[];
+extern const Option keyword_table[]; // what follows -z

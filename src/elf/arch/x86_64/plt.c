@@ -1,0 +1,79 @@
+// The PLT, in the psABI's forms, which debuggers and disassemblers recognise.
+//
+// An entry jumps through its slot. At first the slot points back at the rest of the entry, which
+// pushes the entry's number and goes to the header; the header calls the loader, which fills the
+// slot in. With indirect branch tracking, both halves need an `endbr64`, and do not fit in one
+// entry: the jump moves to a secondary table.
+#include "elf/arch/x86_64/x86_64.h"
+
+#include "base/diagnostics.h"
+
+// clang-format off
+static const u8 header[PLT_HEADER_SIZE] = {
+  0xff, 0x35, 0, 0, 0, 0,             // push slots+8(%rip)
+  0xff, 0x25, 0, 0, 0, 0,             // jmp *slots+16(%rip)
+  0x0f, 0x1f, 0x40, 0x00,             // nop
+};
+
+static const u8 plain_entry[PLT_ENTRY_SIZE] = {
+  0xff, 0x25, 0, 0, 0, 0,             // jmp *slot(%rip)
+  0x68, 0, 0, 0, 0,                   // push $number
+  0xe9, 0, 0, 0, 0,                   // jmp header
+};
+
+static const u8 guarded_entry[PLT_ENTRY_SIZE] = {
+  0xf3, 0x0f, 0x1e, 0xfa,             // endbr64
+  0x68, 0, 0, 0, 0,                   // push $number
+  0xe9, 0, 0, 0, 0,                   // jmp header
+  0x66, 0x90,                         // nop
+};
+
+static const u8 secondary_entry[PLT_ENTRY_SIZE] = {
+  0xf3, 0x0f, 0x1e, 0xfa,             // endbr64
+  0xff, 0x25, 0, 0, 0, 0,             // jmp *slot(%rip)
+  0x66, 0x0f, 0x1f, 0x44, 0x00, 0x00, // nop
+};
+// clang-format on
+
+typedef struct {
+  u8 *data;
+  u64 address;
+} Code;
+
+static Code emit(u8 *table, u64 address, u64 offset, const u8 code[static PLT_ENTRY_SIZE]) {
+  return (Code){memcpy(table + offset, code, PLT_ENTRY_SIZE), address + offset};
+}
+
+static void point_at(Code code, u32 field, u64 target) {
+  i64 distance = (i64)(target - (code.address + field + 4));
+  if (distance != (i32)distance)
+    report_error(0, "the PLT is more than 2 GiB from its slots");
+  store32(code.data + field, distance);
+}
+
+static void write_entry(const PltImage *image, u64 number) {
+  u64 slot = (RESERVED_PLT_SLOTS + number) * sizeof(u64);
+  u64 offset = (image->has_header ? PLT_HEADER_SIZE : 0) + number * PLT_ENTRY_SIZE;
+  Code entry =
+      emit(image->plt, image->plt_address, offset, image->secondary ? guarded_entry : plain_entry);
+  u32 push = image->secondary ? 4 : 6;
+  store32(entry.data + push + 1, number);
+  point_at(entry, push + 6, image->plt_address);
+  store64(image->slots + slot, entry.address + (image->secondary ? 0 : push));
+  if (image->secondary)
+    point_at(
+        emit(image->secondary, image->secondary_address, number * PLT_ENTRY_SIZE, secondary_entry),
+        6, image->slots_address + slot);
+  else
+    point_at(entry, 2, image->slots_address + slot);
+}
+
+void x86_64_write_plt(const PltImage *image) {
+  if (image->has_header && image->begin == 0) {
+    Code code = emit(image->plt, image->plt_address, 0, header);
+    point_at(code, 2, image->slots_address + 8);
+    point_at(code, 8, image->slots_address + 16);
+  }
+  for (u32 i = image->begin; i < image->end; i++)
+    write_entry(image, i);
+}

@@ -1,0 +1,117 @@
+// An instruction here is a prefix, an opcode, a ModRM byte and the 32-bit field. ModRM names a
+// register in its middle three bits; 00...101 around them means "relative to %rip".
+#include "elf/arch/x86_64/relax.h"
+
+enum { MOV = 0x8b, LEA = 0x8d, ADD = 0x03, INDIRECT = 0xff, CALL_MODRM = 0x15, JUMP_MODRM = 0x25 };
+enum { REX_W = 0x48, REX_R = 0x04, NOP = 0x90 };
+
+static const u8 *field_at(Site site) { return site.code + site.reloc->offset; }
+static bool is_rip_relative(u8 modrm) { return (modrm & 0xc7) == 0x05; }
+
+// Whether the code `from` bytes after the field's start is this. `size` allows for NULs in it.
+static bool has_bytes(Site site, i64 from, const char *bytes, u64 size) {
+  u64 offset = site.reloc->offset + from;
+  return fits(offset, size, site.end) && memcmp(site.code + offset, bytes, size) == 0;
+}
+
+#define HAS(site, from, bytes) has_bytes(site, from, bytes, sizeof(bytes) - 1)
+
+bool can_skip_got(Site site) {
+  if (site.reloc->addend != -4 || site.reloc->offset < 2)
+    return false;
+  u8 opcode = field_at(site)[-2], modrm = field_at(site)[-1];
+  if (opcode == MOV)
+    return is_rip_relative(modrm);
+  return site.reloc->type == R_X86_64_GOTPCRELX && opcode == INDIRECT &&
+         (modrm == CALL_MODRM || modrm == JUMP_MODRM);
+}
+
+void skip_got(u8 *field) {
+  if (field[-2] == MOV)
+    field[-2] = LEA;
+  else if (field[-1] == CALL_MODRM)
+    memcpy(field - 2, (u8[]){0x67, 0xe8}, 2); // addr32 call
+  else
+    memcpy(field - 2, (u8[]){NOP, 0xe9}, 2); // nop; jmp
+}
+
+// movabs $__tls_get_addr@pltoff, %rax; add %got, %rax; call *%rax
+static bool has_large_model_call(Site site) {
+  return HAS(site, 4, "\x48\xb8") && (HAS(site, 14, "\x48\x01") || HAS(site, 14, "\x4c\x01")) &&
+         HAS(site, 17, "\xff\xd0");
+}
+
+static TlsCall match_bytes(Site site) {
+  if (!HAS(site, -3, "\x48\x8d\x3d")) // lea x(%rip), %rdi
+    return (TlsCall){0};
+  if (has_large_model_call(site))
+    return (TlsCall){3, 22};
+  if (site.reloc->type == R_X86_64_TLSGD) { // padded with prefixes, to leave room for the rewrite
+    bool calls = HAS(site, 4, "\x66\x66\x48\xe8") || HAS(site, 4, "\x66\x48\xff\x15") ||
+                 HAS(site, 4, "\x66\x48\x67\xe8");
+    return (TlsCall){4, calls && HAS(site, -4, "\x66") ? 16 : 0};
+  }
+  if (HAS(site, 4, "\xe8"))
+    return (TlsCall){3, 12};
+  return (TlsCall){3, HAS(site, 4, "\xff\x15") || HAS(site, 4, "\x67\xe8") ? 13 : 0};
+}
+
+TlsCall match_tls_call(Site site) {
+  TlsCall call = match_bytes(site);
+  u64 start = site.reloc->offset - call.before;
+  bool is_whole = site.reloc + 1 < site.relocs_end && site.reloc[1].offset - start < call.size &&
+                  fits(start, call.size, site.end);
+  return is_whole ? call : (TlsCall){0};
+}
+
+// Puts `mov %fs:0, %rax` in place of the call, and returns the bytes after it, which do nothing.
+static u8 *load_thread_pointer(u8 *field, TlsCall call) {
+  static const u8 load[] = {0x64, 0x48, 0x8b, 0x04, 0x25, 0, 0, 0, 0};
+  u8 *start = memset(field - call.before, NOP, call.size);
+  return mempcpy(start, load, sizeof load);
+}
+
+u8 *call_to_local_exec(u8 *field, TlsCall call) {
+  return mempcpy(load_thread_pointer(field, call), (u8[]){REX_W, LEA, 0x80},
+                 3); // lea N(%rax), %rax
+}
+
+u8 *call_to_initial_exec(u8 *field, TlsCall call) {
+  return mempcpy(load_thread_pointer(field, call), (u8[]){REX_W, ADD, 0x05},
+                 3); // add N(%rip), %rax
+}
+
+void call_to_thread_pointer(u8 *field, TlsCall call) {
+  memcpy(load_thread_pointer(field, call), (u8[]){0x0f, 0x1f, 0x00}, 3); // one nop for three
+}
+
+static bool is_64_bit_load(Site site) {
+  return site.reloc->offset >= 3 && (field_at(site)[-3] & ~REX_R) == REX_W &&
+         is_rip_relative(field_at(site)[-1]);
+}
+
+bool can_inline_tp_offset(Site site) {
+  return site.reloc->type == R_X86_64_GOTTPOFF && is_64_bit_load(site) &&
+         (field_at(site)[-2] == MOV || field_at(site)[-2] == ADD);
+}
+
+bool is_descriptor_load(Site site) {
+  if (site.reloc->type == RELOC_TYPE_CODE_4_TLSDESC)
+    return HAS(site, -4, "\xd5") && field_at(site)[-2] == LEA &&
+           is_rip_relative(field_at(site)[-1]);
+  return is_64_bit_load(site) && field_at(site)[-2] == LEA;
+}
+
+bool is_descriptor_call(Site site) { return HAS(site, 0, "\xff\x10"); } // call *(%rax)
+
+void descriptor_to_initial_exec(u8 *field) { field[-2] = MOV; }
+void drop_descriptor_call(u8 *field) { memcpy(field, (u8[]){0x66, NOP}, 2); }
+
+// The register moves from ModRM's middle bits to its low ones, and its high bits in the prefix
+// move with it.
+void load_to_immediate(u8 *field, const ElfReloc *reloc) {
+  u8 high_bits = reloc->type == RELOC_TYPE_CODE_4_TLSDESC ? 0x44 : REX_R;
+  field[-3] = (field[-3] & ~(high_bits | high_bits >> 2)) | (field[-3] & high_bits) >> 2;
+  field[-2] = field[-2] == ADD ? 0x81 : 0xc7;
+  field[-1] = 0xc0 | (field[-1] >> 3 & 7);
+}

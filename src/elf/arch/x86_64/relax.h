@@ -1,0 +1,44 @@
+// Rewriting instructions that are more general than the link turned out to need.
+//
+// Each rewrite is a pair: a test of the input's bytes, which scanning and writing both make, and
+// the change itself, which gets the relocated field's place in the output.
+#pragma once
+
+#include "elf/arch/x86_64/x86_64.h"
+
+// A relocation among its neighbours.
+typedef struct {
+  const u8 *code; // the input section
+  u64 end;
+  const ElfReloc *reloc, *relocs_end;
+} Site;
+
+// `mov f@GOTPCREL(%rip), %reg` becomes `lea f(%rip), %reg`, and calls and jumps become direct.
+bool can_skip_got(Site site);
+void skip_got(u8 *field);
+
+// A call of __tls_get_addr with the loading of its argument, which takes two relocations.
+typedef struct {
+  u8 before; // bytes ahead of the first relocation's field
+  u8 size;   // 0 if the code is not one of the ABI's sequences
+} TlsCall;
+
+TlsCall match_tls_call(Site site);
+
+// These replace the call. The first two return the new field: a thread-pointer offset, and the
+// distance to a GOT slot that holds one.
+u8 *call_to_local_exec(u8 *field, TlsCall call);
+u8 *call_to_initial_exec(u8 *field, TlsCall call);
+void call_to_thread_pointer(u8 *field, TlsCall call);
+
+// `mov` or `add` of `x@gottpoff(%rip)` takes the offset as an immediate.
+bool can_inline_tp_offset(Site site);
+
+// `lea x@tlsdesc(%rip), %reg` loads the offset instead, and the call after it does nothing.
+bool is_descriptor_load(Site site);
+bool is_descriptor_call(Site site);
+void descriptor_to_initial_exec(u8 *field);
+void drop_descriptor_call(u8 *field);
+
+// For both `x@gottpoff` and `x@tlsdesc`.
+void load_to_immediate(u8 *field, const ElfReloc *reloc);

@@ -1,0 +1,100 @@
+// x86-64, as its psABI describes it.
+#include "base/arena.h"
+#include "elf/arch/x86_64/x86_64.h"
+
+// Number, name, kind, width and range.
+#define RELOC_TYPES(X)                                                                             \
+  X(0, NONE, NONE, 0, ANY)                                                                         \
+  X(1, 64, POINTER, 8, ANY)                                                                        \
+  X(2, PC32, RELATIVE, 4, SIGNED)                                                                  \
+  X(3, GOT32, SLOT_OFFSET, 4, SIGNED)                                                              \
+  X(4, PLT32, CALL, 4, SIGNED)                                                                     \
+  X(9, GOTPCREL, SLOT, 4, SIGNED)                                                                  \
+  X(10, 32, ABSOLUTE, 4, UNSIGNED)                                                                 \
+  X(11, 32S, ABSOLUTE, 4, SIGNED)                                                                  \
+  X(12, 16, ABSOLUTE, 2, EITHER)                                                                   \
+  X(13, PC16, RELATIVE, 2, EITHER)                                                                 \
+  X(14, 8, ABSOLUTE, 1, EITHER)                                                                    \
+  X(15, PC8, RELATIVE, 1, SIGNED)                                                                  \
+  X(17, DTPOFF64, TLS_OFFSET, 8, ANY)                                                              \
+  X(18, TPOFF64, TP_OFFSET, 8, ANY)                                                                \
+  X(19, TLSGD, TLS_INDEX, 4, SIGNED)                                                               \
+  X(20, TLSLD, TLS_MODULE, 4, SIGNED)                                                              \
+  X(21, DTPOFF32, TLS_OFFSET, 4, SIGNED)                                                           \
+  X(22, GOTTPOFF, TP_SLOT, 4, SIGNED)                                                              \
+  X(23, TPOFF32, TP_OFFSET, 4, SIGNED)                                                             \
+  X(24, PC64, RELATIVE, 8, ANY)                                                                    \
+  X(25, GOTOFF64, FROM_GOT, 8, ANY)                                                                \
+  X(26, GOTPC32, GOT_BASE, 4, SIGNED)                                                              \
+  X(27, GOT64, SLOT_OFFSET, 8, ANY)                                                                \
+  X(28, GOTPCREL64, SLOT, 8, ANY)                                                                  \
+  X(29, GOTPC64, GOT_BASE, 8, ANY)                                                                 \
+  X(30, GOTPLT64, SLOT_OFFSET, 8, ANY)                                                             \
+  X(31, PLTOFF64, CALL_FROM_GOT, 8, ANY)                                                           \
+  X(32, SIZE32, SIZE, 4, UNSIGNED)                                                                 \
+  X(33, SIZE64, SIZE, 8, ANY)                                                                      \
+  X(34, GOTPC32_TLSDESC, DESCRIPTOR, 4, SIGNED)                                                    \
+  X(35, TLSDESC_CALL, DESCRIPTOR_CALL, 2, ANY)                                                     \
+  X(41, GOTPCRELX, RELAXABLE_SLOT, 4, SIGNED)                                                      \
+  X(42, REX_GOTPCRELX, RELAXABLE_SLOT, 4, SIGNED)                                                  \
+  X(43, CODE_4_GOTPCRELX, RELAXABLE_SLOT, 4, SIGNED)                                               \
+  X(44, CODE_4_GOTTPOFF, TP_SLOT, 4, SIGNED)                                                       \
+  X(45, CODE_4_GOTPC32_TLSDESC, DESCRIPTOR, 4, SIGNED)                                             \
+  X(46, CODE_5_GOTPCRELX, SLOT, 4, SIGNED)                                                         \
+  X(47, CODE_5_GOTTPOFF, TP_SLOT, 4, SIGNED)                                                       \
+  X(49, CODE_6_GOTPCRELX, SLOT, 4, SIGNED)                                                         \
+  X(50, CODE_6_GOTTPOFF, TP_SLOT, 4, SIGNED)
+
+#define AS_TYPE(number, name, kind, width, range) [number] = {RELOC_##kind, width, RANGE_##range},
+#define AS_NAME(number, name, kind, width, range) [number] = "R_X86_64_" #name,
+
+const RelocType x86_64_reloc_types[RELOC_TYPE_LIMIT + 1] = {RELOC_TYPES(AS_TYPE)};
+
+static const char *reloc_name(u32 type) {
+  static const char *const names[RELOC_TYPE_LIMIT] = {RELOC_TYPES(AS_NAME)};
+  return type < RELOC_TYPE_LIMIT && names[type] ? names[type] : format("type %u", type);
+}
+
+static PropertyRule property_rule(u32 type) {
+  if (type >= 0xc0000002 && type <= 0xc0007fff)
+    return PROPERTY_AND;
+  if (type >= 0xc0008000 && type <= 0xc000ffff)
+    return PROPERTY_OR;
+  return type >= 0xc0010000 && type <= 0xc0017fff ? PROPERTY_OR_AND : PROPERTY_DROPPED;
+}
+
+const Target x86_64_target = {
+    .name = "x86-64",
+    .emulation = "elf_x86_64",
+    .format = "elf64-x86-64",
+    .machine = EM_X86_64,
+    .interpreter = "/lib64/ld-linux-x86-64.so.2",
+    .library_paths =
+        (const char *const[]){"=/usr/local/lib/x86_64-linux-gnu", "=/lib/x86_64-linux-gnu",
+                              "=/usr/lib/x86_64-linux-gnu", "=/usr/local/lib64", "=/lib64",
+                              "=/usr/lib64", "=/usr/local/lib", "=/lib", "=/usr/lib", NULL},
+    .page_size = 4096,
+    .image_base = 0x400000,
+    .code_fill = 0x90, // nop
+    .dynamic = {.word = R_X86_64_64,
+                .relative = R_X86_64_RELATIVE,
+                .irelative = R_X86_64_IRELATIVE,
+                .got_entry = R_X86_64_GLOB_DAT,
+                .jump_slot = R_X86_64_JUMP_SLOT,
+                .copy = R_X86_64_COPY,
+                .tls_module = R_X86_64_DTPMOD64,
+                .tls_offset = R_X86_64_DTPOFF64,
+                .tp_offset = R_X86_64_TPOFF64,
+                .tls_descriptor = R_X86_64_TLSDESC},
+    .plt_header_size = PLT_HEADER_SIZE,
+    .plt_entry_size = PLT_ENTRY_SIZE,
+    .reserved_plt_slots = RESERVED_PLT_SLOTS,
+    .guarded_branches_property = GNU_PROPERTY_X86_FEATURE_1_AND,
+    .guarded_branches_bit = GNU_PROPERTY_X86_FEATURE_1_IBT,
+    .reloc_name = reloc_name,
+    .property_rule = property_rule,
+    .scan = x86_64_scan,
+    .relocate = x86_64_relocate,
+    .relocate_unloaded = x86_64_relocate_unloaded,
+    .write_plt = x86_64_write_plt,
+};

@@ -1,0 +1,70 @@
+// Each function gives the section a changed copy of its bytes or its relocations.
+#include "elf/gather/contents.h"
+
+#include "base/compression.h"
+#include "base/sort.h"
+
+static const char *expand(Section *section, Compression method, u64 header_size, u64 size) {
+  Bytes compressed = {section->data + header_size, section->size - header_size};
+  section->data = decompress(method, compressed, size);
+  section->size = size;
+  section->flags &= ~SHF_COMPRESSED;
+  return section->data ? NULL : "its compressed data is damaged";
+}
+
+// Before there was a flag for it, compression showed in the name.
+static const char *expand_by_name(Section *section) {
+  enum { HEADER_SIZE = 12 };
+  if (section->size < HEADER_SIZE || memcmp(section->data, "ZLIB", 4) != 0)
+    return "its compression header is damaged";
+  section->name = format(".%s", section->name + strlen(".z"));
+  return expand(section, COMPRESSION_ZLIB, HEADER_SIZE,
+                __builtin_bswap64(load64(section->data + 4)));
+}
+
+const char *expand_section(Section *section) {
+  if (!section->data)
+    return "it is marked as compressed, but has no data";
+  if (!(section->flags & SHF_COMPRESSED))
+    return expand_by_name(section);
+  const ElfCompression *header = (const ElfCompression *)section->data;
+  if (section->size < sizeof *header || header->align > 1 << 30)
+    return "its compression header is damaged";
+  if (header->type != ELFCOMPRESS_ZLIB && header->type != COMPRESSED_BY_ZSTD)
+    return format("it is compressed by an unknown method, number %u", header->type);
+  section->align_log2 = ceil_log2(header->align);
+  return expand(section, header->type == ELFCOMPRESS_ZLIB ? COMPRESSION_ZLIB : COMPRESSION_ZSTD,
+                sizeof *header, header->size);
+}
+
+void reverse_pointers(Section *section) {
+  u64 size = section->size;
+  if (!section->data || size % sizeof(u64))
+    return;
+  u8 *data = allocate(size);
+  for (u64 at = 0; at < size; at += sizeof(u64))
+    store64(data + size - sizeof(u64) - at, load64(section->data + at));
+  ElfReloc *relocs = NEW_ARRAY(ElfReloc, section->reloc_count);
+  for (u32 i = 0; i < section->reloc_count; i++) {
+    relocs[i] = section->relocs[i];
+    relocs[i].offset = size - sizeof(u64) - relocs[i].offset;
+  }
+  section->data = data;
+  section->relocs = relocs;
+}
+
+void sort_relocs(Section *section) {
+  u32 count = section->reloc_count, sorted = 1;
+  while (sorted < count && section->relocs[sorted - 1].offset <= section->relocs[sorted].offset)
+    sorted++;
+  if (sorted >= count)
+    return;
+  Keyed *order = NEW_ARRAY(Keyed, count);
+  for (u32 i = 0; i < count; i++)
+    order[i] = keyed(lesser(section->relocs[i].offset, UINT32_MAX), i);
+  order = sort_by_key(order, count, UINT32_MAX);
+  ElfReloc *relocs = NEW_ARRAY(ElfReloc, count);
+  for (u32 i = 0; i < count; i++)
+    relocs[i] = section->relocs[value_of(order[i])];
+  section->relocs = relocs;
+}

@@ -1,0 +1,18 @@
+// The few kinds of section whose bytes cannot be used as the file has them.
+#pragma once
+
+#include "elf/gather/sections.h"
+
+static inline bool is_compressed(const Section *section) {
+  return section->flags & SHF_COMPRESSED ||
+         (section->name[0] && section->name[1] == 'z' && starts_with(section->name, ".zdebug"));
+}
+
+// Returns NULL or what is wrong.
+const char *expand_section(Section *section);
+
+// `.ctors` runs from its end and `.init_array` from its start, so a section that moves from the
+// one to the other is turned round.
+void reverse_pointers(Section *section);
+
+void sort_relocs(Section *section);

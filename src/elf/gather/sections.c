@@ -1,0 +1,325 @@
+// Builds each object's part of the array from its section headers, all objects at once.
+#include "elf/gather/sections.h"
+
+#include "base/diagnostics.h"
+#include "base/parallel.h"
+#include "elf/gather/contents.h"
+
+typedef struct {
+  Properties properties;
+  bool wants_executable_stack;
+  u64 loaded_size;
+} Summary;
+
+typedef struct {
+  Sections *sections;
+  const Rules *rules;
+  bool strips_debug;
+  u64 *firsts;        // by unit
+  Summary *summaries; // by unit
+} Job;
+
+const char *describe_place(const Sections *sections, SectionId id, u64 offset) {
+  const Section *section = &sections->all[id];
+  return format("%s:(%s+0x%lx)", file_name(sections->resolution->units[section->unit].file),
+                section->name, offset);
+}
+
+static const InputFile *file_of(const Job *job, const Section *section) {
+  return job->sections->resolution->units[section->unit].file;
+}
+
+static bool refuse(const Job *job, const Section *section, const char *problem) {
+  report_error(section - job->sections->all, "%s: section %s: %s", file_name(file_of(job, section)),
+               section->name, problem);
+  return false;
+}
+
+static bool is_debug_information(const Section *section) {
+  return !is_loaded(section) &&
+         (starts_with(section->name, ".debug") || starts_with(section->name, ".zdebug") ||
+          starts_with(section->name, ".stab"));
+}
+
+// Some sections are messages to the linker. Returns whether this is one.
+static bool read_message(const Job *job, const Section *section) {
+  Summary *summary = &job->summaries[section->unit];
+  if (!is_loaded(section) && equal(section->name, ".note.GNU-stack")) {
+    summary->wants_executable_stack |= (section->flags & SHF_EXECINSTR) != 0;
+    return true;
+  }
+  if (section->type != SHT_NOTE)
+    return false;
+  if (equal(section->name, ".note.gnu.build-id"))
+    return true; // an input's id would pass for the output's
+  if (!equal(section->name, ".note.gnu.property"))
+    return false;
+  if (!read_properties((Bytes){section->data, section->size}, &summary->properties))
+    refuse(job, section, "its notes are damaged");
+  return true;
+}
+
+static bool is_mergeable(const Section *section) {
+  u32 unit = section->entry_size;
+  if ((section->flags & (SHF_MERGE | SHF_WRITE)) != SHF_MERGE || !section->data || !unit ||
+      !section->size || section->size > INT32_MAX || section->size % unit)
+    return false;
+  for (u32 i = 1; section->flags & SHF_STRINGS && i <= unit; i++)
+    if (section->data[section->size - i])
+      return false;
+  return true;
+}
+
+static SectionKind kind_of(const Section *section) {
+  if (section->flags & SHF_MERGE)
+    return is_mergeable(section) ? SECTION_MERGEABLE : SECTION_PLAIN;
+  bool is_frames = section->name[0] && section->name[1] == 'e' && equal(section->name, ".eh_frame");
+  return is_frames && section->data && is_loaded(section) ? SECTION_FRAMES : SECTION_PLAIN;
+}
+
+// The runtime finds these by their place, so nothing refers to them.
+static bool is_found_by_place(const Section *section) {
+  return section->type == SHT_INIT_ARRAY || section->type == SHT_FINI_ARRAY ||
+         section->type == SHT_PREINIT_ARRAY ||
+         (section->type == SHT_NOTE && !(section->flags & (SHF_GROUP | SHF_LINK_ORDER)));
+}
+
+// Returns false if the script discards the section.
+static bool apply_rules(const Job *job, SectionId id, SectionKind kind) {
+  Section *section = &job->sections->all[id];
+  const Origin *origin = &file_of(job, section)->origin;
+  u32 rule = match_rule(job->rules, origin->member ? origin->member : origin->path, section->name);
+  const RuleEntry *entry = &job->rules->entries.items[rule];
+  if (entry->discards)
+    return false;
+  job->sections->rules[id] = rule;
+  job->sections->kinds[id] = section->kind = kind;
+  section->is_root = (entry->rule && entry->rule->keep) || section->flags & SECTION_FLAG_RETAIN ||
+                     is_found_by_place(section);
+  job->summaries[section->unit].loaded_size += is_loaded(section) ? section->size : 0;
+  return true;
+}
+
+static bool add_section(const Job *job, SectionId id, UnitId unit, u32 index) {
+  const InputFile *file = job->sections->resolution->units[unit].file;
+  const ElfSection *header = &file->sections[index];
+  Section *section = &job->sections->all[id];
+  *section = (Section){
+      .data = header->type == SHT_NOBITS ? NULL : file->origin.bytes.data + header->offset,
+      .name = section_name(file, index),
+      .size = header->size,
+      .unit = unit,
+      .type = header->type == SECTION_TYPE_X86_64_UNWIND ? SHT_PROGBITS : header->type,
+      .flags = header->flags,
+      .entry_size = header->entry_size <= UINT16_MAX ? header->entry_size : 0,
+      .align_log2 = ceil_log2(header->align)};
+  if (header->align > 1 << 30 || header->align & (header->align - 1))
+    return refuse(job, section, "its alignment is not a power of two up to 1 GiB");
+  if (header->size >> 47)
+    return refuse(job, section, "it is larger than the address space");
+  if (read_message(job, section) || (job->strips_debug && is_debug_information(section)))
+    return false;
+  const char *problem = is_compressed(section) ? expand_section(section) : NULL;
+  return problem ? refuse(job, section, problem) : apply_rules(job, id, kind_of(section));
+}
+
+static void attach_relocs(const Job *job, Section *section, const ElfSection *header) {
+  if (section->relocs || (!section->data && header->size)) {
+    refuse(job, section,
+           section->relocs ? "it has two tables of relocations"
+                           : "it has relocations, but no data");
+    return;
+  }
+  section->relocs = (const ElfReloc *)(file_of(job, section)->origin.bytes.data + header->offset);
+  section->reloc_count = header->size / sizeof(ElfReloc);
+  if (section->kind == SECTION_FRAMES)
+    sort_relocs(section);
+  else if (section->kind == SECTION_MERGEABLE && section->reloc_count)
+    job->sections->kinds[section - job->sections->all] = section->kind = SECTION_PLAIN;
+}
+
+// Puts `joiner` into the ring of `member`, unless it is in one already.
+static void join(Section *all, SectionId member, SectionId joiner) {
+  if (!member || !joiner || member == joiner || all[joiner].companion)
+    return;
+  all[joiner].companion = all[member].companion ? all[member].companion : member;
+  all[member].companion = joiner;
+}
+
+static void join_groups(Section *all, const InputFile *file, const SectionId *ids) {
+  EACH(group, file->groups) {
+    SectionId leader = 0;
+    for (u32 i = 0; i < group->member_count && !leader; i++)
+      if (is_loaded(&all[ids[group->members[i].value]]))
+        leader = ids[group->members[i].value];
+    for (u32 i = 0; i < group->member_count && leader; i++)
+      join(all, leader, ids[group->members[i].value]);
+  }
+}
+
+static bool moves_to_array(const Job *job, SectionId id) {
+  const Section *section = &job->sections->all[id];
+  const OutputStatement *output = job->rules->entries.items[job->sections->rules[id]].output;
+  return (starts_with(section->name, ".ctors") || starts_with(section->name, ".dtors")) && output &&
+         (equal(output->name, ".init_array") || equal(output->name, ".fini_array"));
+}
+
+// What can be done only when all of a file's sections and their relocations are in.
+static void finish_section(const Job *job, SectionId *ids, u32 index) {
+  Section *all = job->sections->all, *section = &all[ids[index]];
+  const InputFile *file = file_of(job, section);
+  if (moves_to_array(job, ids[index]))
+    reverse_pointers(section);
+  u32 link = section->flags & SHF_LINK_ORDER ? file->sections[index].link : 0;
+  if (!link || link >= file->section_count)
+    return;
+  section->is_linked = true;
+  join(all, ids[link], ids[index]);
+  if (!ids[link]) {
+    job->sections->kinds[ids[index]] = section->kind = SECTION_DROPPED;
+    ids[index] = 0;
+  }
+}
+
+static void add_common(const Job *job, SectionId id, UnitId unit, SymbolId symbol) {
+  const Resolution *resolution = job->sections->resolution;
+  const ElfSymbol *entry = entry_of(resolution, symbol);
+  NameId name = resolution->bindings[symbol].name;
+  Section section = {.name = "COMMON",
+                     .size = resolution->common_sizes[name],
+                     .unit = unit,
+                     .type = SHT_NOBITS,
+                     .flags = SHF_ALLOC | SHF_WRITE,
+                     .align_log2 = ceil_log2(resolution->common_aligns[name])};
+  if (type_of(entry) == STT_TLS) {
+    section.name = ".tcommon";
+    section.flags |= SHF_TLS;
+  } else if (entry->section == SECTION_INDEX_LARGE_COMMON) {
+    section.name = "LARGE_COMMON";
+    section.flags |= SECTION_FLAG_LARGE;
+  }
+  job->sections->all[id] = section;
+  job->sections->commons[symbol] = apply_rules(job, id, SECTION_PLAIN) ? id : 0;
+}
+
+static void add_commons(const Job *job, SectionId next, UnitId id) {
+  const Resolution *resolution = job->sections->resolution;
+  const Unit *unit = &resolution->units[id];
+  for (u32 i = 0; unit->common_count && i < unit->named->count; i++) {
+    const Binding *binding = &resolution->bindings[unit->symbols[i]];
+    if (is_bound_to_common(binding) && binding->unit == id && binding->global == i)
+      add_common(job, next++, id, unit->symbols[i]);
+  }
+}
+
+static bool needs_finishing(const Section *section) {
+  return section->flags & SHF_LINK_ORDER || (section->is_root && section->flags & SHF_WRITE);
+}
+
+static void gather_unit(void *context, UnitId id) {
+  const Job *job = context;
+  const Unit *unit = &job->sections->resolution->units[id];
+  const InputFile *file = unit->file;
+  if (file->kind != FILE_OBJECT)
+    return;
+  Section *all = job->sections->all;
+  SectionId *ids = job->sections->ids[id] = NEW_ARRAY(SectionId, file->section_count);
+  SectionId next = job->firsts[id];
+  IdList unfinished = {0};
+  for (u32 i = 1; i < file->section_count; i++) {
+    if (unit->section_uses[i] < USE_LOADED)
+      continue;
+    ids[i] = add_section(job, next, id, i) ? next : 0;
+    if (ids[i] && needs_finishing(&all[next]))
+      PUSH(&unfinished, i);
+    next++;
+  }
+  for (u32 i = 1; i < file->section_count; i++)
+    if (unit->section_uses[i] == USE_RELOCATIONS && ids[file->sections[i].info])
+      attach_relocs(job, &all[ids[file->sections[i].info]], &file->sections[i]);
+  join_groups(all, file, ids);
+  EACH(index, unfinished)
+    finish_section(job, ids, *index);
+  add_commons(job, next, id);
+}
+
+// Debug information refers to its COMDAT parts, such as a header's macros, by local symbols.
+// So a lost part is replaced by its twin in the group that was kept.
+static void find_twins(void *context, UnitId id) {
+  const Sections *sections = ((const Job *)context)->sections;
+  const Unit *units = sections->resolution->units, *unit = &units[id];
+  for (u32 g = 0; unit->lost_unloaded && g < unit->file->groups.count; g++) {
+    const Group *lost = &unit->file->groups.items[g];
+    Claimant owner = group_owner(sections->resolution, unit->named->signatures[g]);
+    if (!lost->is_comdat || (owner.unit == id && owner.index == g))
+      continue;
+    const Group *kept = &units[owner.unit].file->groups.items[owner.index];
+    for (u32 i = 0; i < lesser(lost->member_count, kept->member_count); i++) {
+      u32 index = lost->members[i].value, twin_index = kept->members[i].value;
+      if (unit->file->section_uses[index] != USE_UNLOADED ||
+          units[owner.unit].section_uses[twin_index] != USE_UNLOADED)
+        continue;
+      const InputFile *other = units[owner.unit].file;
+      if (equal(section_name(unit->file, index), section_name(other, twin_index)))
+        sections->ids[id][index] = sections->ids[owner.unit][twin_index];
+    }
+  }
+}
+
+static void add_tables(const Job *job) {
+  static const char comment[] = "weld " WELD_VERSION;
+  for (Table table = 0; table < TABLE_COUNT; table++) {
+    const TableKind *kind = &table_kinds[table];
+    SectionId id = table_section(job->sections, table);
+    Section *section = &job->sections->all[id];
+    *section = (Section){.name = kind->name,
+                         .type = kind->type,
+                         .flags = kind->flags,
+                         .entry_size = kind->entry_size,
+                         .align_log2 = ceil_log2(kind->align)};
+    if (table == TABLE_COMMENT) {
+      section->data = (const u8 *)comment;
+      section->size = sizeof comment;
+    }
+    apply_rules(job, id, section->data ? SECTION_MERGEABLE : SECTION_TABLE);
+    section->is_root = true;
+  }
+}
+
+static void sum_up(Sections *sections, const Summary *summaries, const Target *target) {
+  bool is_first = true;
+  for (UnitId id = 0; id < sections->resolution->unit_count; id++) {
+    if (sections->resolution->units[id].file->kind != FILE_OBJECT)
+      continue;
+    merge_properties(&sections->properties, summaries[id].properties, is_first, target);
+    sections->wants_executable_stack |= summaries[id].wants_executable_stack;
+    sections->loaded_size = lesser(sections->loaded_size + summaries[id].loaded_size, INT64_MAX);
+    is_first = false;
+  }
+}
+
+Sections gather_sections(const Resolution *resolution, const Rules *rules, const Target *target,
+                         const Options *options) {
+  u32 unit_count = resolution->unit_count;
+  Sections sections = {.resolution = resolution, .ids = NEW_ARRAY(SectionId *, unit_count)};
+  Job job = {&sections, rules, options->strip != STRIP_NOTHING, NEW_ARRAY(u64, unit_count),
+             NEW_ARRAY(Summary, unit_count)};
+  for (UnitId id = 0; id < unit_count; id++)
+    job.firsts[id] = resolution->units[id].section_count + resolution->units[id].common_count;
+  u64 first_table = prefix_sum(job.firsts, unit_count, 1);
+  if (first_table > INT32_MAX)
+    fatal("a link may have at most %d sections", INT32_MAX);
+
+  sections.first_table = first_table;
+  sections.limit = first_table + TABLE_COUNT;
+  sections.all = NEW_ARRAY(Section, sections.limit);
+  sections.rules = NEW_ARRAY(u32, sections.limit);
+  sections.kinds = NEW_ARRAY(u8, sections.limit);
+  if (resolution->common_sizes)
+    sections.commons = NEW_ARRAY(SectionId, resolution->symbol_limit);
+  parallel_for(unit_count, gather_unit, &job);
+  parallel_for(unit_count, find_twins, &job);
+  add_tables(&job);
+  sum_up(&sections, job.summaries, target);
+  return sections;
+}

@@ -1,0 +1,65 @@
+// The input sections of the link, in one array. Those of lost COMDAT groups never enter it.
+#pragma once
+
+#include "elf/gather/properties.h"
+#include "elf/gather/rules.h"
+#include "elf/resolve/resolution.h"
+#include "elf/synthetic.h"
+
+// In link order, from 1.
+typedef u32 SectionId;
+
+typedef enum {
+  SECTION_DROPPED,
+  SECTION_PLAIN,     // copied whole
+  SECTION_MERGEABLE, // strings or constants, of which the output keeps one copy each
+  SECTION_FRAMES,    // .eh_frame
+  SECTION_TABLE,     // made by weld
+} SectionKind;
+
+typedef struct {
+  const u8 *data; // NULL if it is all zeros
+  const ElfReloc *relocs;
+  const char *name;
+  u64 size;
+  u32 reloc_count;
+  UnitId unit;
+  SectionId companion; // the next in a ring of sections that live or die together, or 0
+  u32 type, flags;
+  u16 entry_size;
+  u8 align_log2;
+  u8 kind;
+  bool is_root;   // for garbage collection
+  bool is_linked; // it describes its companion, and is no reason to keep it
+} Section;
+
+typedef struct {
+  const Resolution *resolution;
+  Section *all;
+  SectionId limit;
+  SectionId first_table; // the tables come last
+  u32 *rules;            // by section: the number of the rule that takes it
+  u8 *kinds;             // by section: the same as `kind`, for passes that need no more
+  SectionId **ids;       // by unit, then by index in the file
+  SectionId *commons;    // by symbol, if the link has common symbols
+  Properties properties; // of all the objects together
+  bool wants_executable_stack;
+  u64 loaded_size; // at most
+} Sections;
+
+Sections gather_sections(const Resolution *resolution, const Rules *rules, const Target *target,
+                         const Options *options);
+
+// "file.o:(.text+0x1f)"
+const char *describe_place(const Sections *sections, SectionId id, u64 offset);
+
+static inline SectionId table_section(const Sections *sections, Table table) {
+  return sections->first_table + table;
+}
+
+// Unwind tables count as read-only whatever their flags say, since they are shared out by record.
+static inline bool is_writable(const Section *section) {
+  return section->flags & SHF_WRITE && section->kind != SECTION_FRAMES;
+}
+
+static inline bool is_loaded(const Section *section) { return section->flags & SHF_ALLOC; }

@@ -1,0 +1,193 @@
+// Turns each binding into a Symbol, now that sections have numbers.
+#include "elf/gather/symbols.h"
+
+#include "base/atomic.h"
+#include "base/diagnostics.h"
+#include "base/parallel.h"
+
+#include <ctype.h>
+
+typedef struct {
+  Symbols *symbols;
+  const Sections *sections;
+  const Plan *plan;
+  const ExportPolicy *policy;
+  bool has_unknown_versions;
+} Job;
+
+static bool is_c_identifier(const char *name) {
+  bool valid = *name && !isdigit((u8)*name);
+  for (; valid && *name; name++)
+    valid = isalnum((u8)*name) || *name == '_';
+  return valid;
+}
+
+// `__start_X` and `__stop_X` bound the output section X, if C code could name it.
+static bool find_section_bound(const Plan *plan, Text name, Place *place) {
+  bool start = starts_with(name.data, "__start_");
+  if (!start && !starts_with(name.data, "__stop_"))
+    return false;
+  const char *section = copy_text(name) + strlen(start ? "__start_" : "__stop_");
+  *place = (Place){start ? PLACE_OUTPUT_START : PLACE_OUTPUT_END,
+                   map_get(&plan->output_ids, text_of(section))};
+  return place->number && is_c_identifier(section);
+}
+
+static Symbol expose(Job *job, SymbolId id, Symbol symbol) {
+  Exposure exposure = exposure_of(job->policy, job->sections->resolution, id);
+  if (exposure.unknown_version.data && exposure.exported)
+    POKE(&job->has_unknown_versions, true);
+  symbol.version = exposure.version;
+  symbol.flags |= (exposure.local ? IS_LOCAL : 0) | (exposure.exported ? IS_EXPORTED : 0);
+  if (exposure.preemptible)
+    symbol.flags = (symbol.flags | IS_PREEMPTIBLE) & ~IS_IFUNC;
+  return symbol;
+}
+
+static Symbol define_external(Job *job, SymbolId id) {
+  const Resolution *resolution = job->sections->resolution;
+  const Options *options = job->policy->options;
+  const Binding *binding = &resolution->bindings[id];
+  Place place;
+  if (binding->traits & SEEN_IN_OBJECT &&
+      find_section_bound(job->plan, name_of(resolution, id), &place)) {
+    Symbol bound = expose(job, id, (Symbol){pack_place(place), .kind = SYMBOL_PLACED});
+    bound.flags &= ~IS_PREEMPTIBLE;
+    return bound;
+  }
+
+  u8 flags = flags_for_type(type_of(entry_of(resolution, id))) & (IS_FUNCTION | IS_TLS);
+  flags |= binding->traits & WANTED_STRONGLY ? 0 : IS_WEAK;
+  if (binding->traits & (DECLARED_HIDDEN | DECLARED_PROTECTED))
+    return (Symbol){.kind = SYMBOL_UNDEFINED, .flags = flags | IS_LOCAL};
+  if (binding->role == ROLE_SHARED_DEFINITION)
+    return (Symbol){.kind = SYMBOL_IMPORTED, .flags = flags | IS_PREEMPTIBLE};
+  // The loader may yet find it, unless it is wanted in a version of no known library.
+  bool has_loader =
+      is_shared(options) || (is_dynamic(options, resolution) && !options->no_interpreter);
+  return (Symbol){.kind = SYMBOL_UNDEFINED,
+                  .flags = flags | (has_loader && !binding->has_version ? IS_PREEMPTIBLE : 0)};
+}
+
+static Symbol define_by_linker(Job *job, SymbolId id) {
+  const Resolution *resolution = job->sections->resolution;
+  const Options *options = job->policy->options;
+  const ElfSymbol *entry = entry_of(resolution, id);
+  Place place = unpack_place(entry->value);
+  u16 traits = resolution->bindings[id].traits;
+  if (!(traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED)))
+    return (Symbol){.kind = SYMBOL_UNUSED};
+  // Start-up code tests these to learn whether there is such a table.
+  if (place.kind == PLACE_TABLE &&
+      ((place.number == TABLE_DYNAMIC && !is_dynamic(options, resolution)) ||
+       (place.number == TABLE_EH_FRAME_HDR && !options->eh_frame_hdr)))
+    return (Symbol){.kind = SYMBOL_UNDEFINED,
+                    .flags = IS_LOCAL | (traits & WANTED_STRONGLY ? 0 : IS_WEAK)};
+  return expose(
+      job, id,
+      (Symbol){entry->value, .kind = SYMBOL_PLACED, .flags = flags_for_type(type_of(entry))});
+}
+
+static Symbol define(Job *job, SymbolId id) {
+  const Binding *binding = &job->sections->resolution->bindings[id];
+  if (!is_defined_here(binding))
+    return define_external(job, id);
+  if (binding->unit == INTERNAL_UNIT)
+    return define_by_linker(job, id);
+  const SymbolView *view = &job->symbols->views[binding->unit];
+  Symbol symbol = own_symbol(view, view->table.first_global + binding->global);
+  if (is_bound_to_common(binding) && job->sections->commons[id])
+    symbol = (Symbol){0, job->sections->commons[id], SYMBOL_IN_SECTION, .flags = symbol.flags};
+  return symbol.kind == SYMBOL_DISCARDED ? symbol : expose(job, id, symbol);
+}
+
+static void define_range(void *context, u32 begin, u32 end) {
+  Job *job = context;
+  for (SymbolId id = greater(begin, 1); id < end; id++)
+    job->symbols->globals[id] = define(job, id);
+}
+
+// A library's versions must be in its script. An executable may make up its own.
+static void number_unknown_versions(const Job *job) {
+  Symbols *symbols = job->symbols;
+  const Resolution *resolution = symbols->resolution;
+  u32 first = FIRST_VERSION + job->policy->versions.node_numbers.count;
+  Map numbers = {0};
+  for (SymbolId id = 1; id < symbols->global_limit; id++) {
+    if (!resolution->bindings[id].has_version || !(symbols->globals[id].flags & IS_EXPORTED))
+      continue;
+    Text version = exposure_of(job->policy, resolution, id).unknown_version;
+    if (!version.data)
+      continue;
+    if (is_shared(job->policy->options))
+      report_error(id, "%s: symbol %s has version %.*s, which no version script defines",
+                   file_name(resolution->units[resolution->bindings[id].unit].file),
+                   demangle(split_version(name_of(resolution, id)).base), TEXT_ARGS(version));
+    u32 *number = map_slot(&numbers, version);
+    if (!*number) {
+      *number = first + symbols->new_versions.count;
+      PUSH(&symbols->new_versions, copy_text(version));
+    }
+    symbols->globals[id].version |= *number;
+  }
+}
+
+static void make_views(Symbols *symbols, const Sections *sections) {
+  const Resolution *resolution = symbols->resolution;
+  u64 next = resolution->symbol_limit;
+  for (UnitId id = 0; id < resolution->unit_count; id++) {
+    const Unit *unit = &resolution->units[id];
+    symbols->views[id].first_local = next;
+    if (unit->file->kind != FILE_OBJECT)
+      continue;
+    symbols->views[id] = (SymbolView){unit->file->symbols, unit->symbols, sections->ids[id],
+                                      unit->file->section_count, next};
+    next += unit->file->symbols.first_global;
+  }
+  if (next > INT32_MAX)
+    fatal("a link may have at most %d symbols", INT32_MAX);
+  symbols->limit = next;
+}
+
+Symbols define_symbols(const Sections *sections, const Plan *plan, const ExportPolicy *policy) {
+  const Resolution *resolution = sections->resolution;
+  Symbols symbols = {.resolution = resolution,
+                     .globals = NEW_ARRAY(Symbol, resolution->symbol_limit),
+                     .global_limit = resolution->symbol_limit,
+                     .views = NEW_ARRAY(SymbolView, resolution->unit_count)};
+  make_views(&symbols, sections);
+  Job job = {&symbols, sections, plan, policy, false};
+  parallel_ranges(symbols.global_limit, FINE_GRAIN, define_range, &job);
+  if (job.has_unknown_versions)
+    number_unknown_versions(&job);
+  return symbols;
+}
+
+Symbol symbol_by_id(const Symbols *symbols, SymbolId id) {
+  if (id < symbols->global_limit)
+    return symbols->globals[id];
+  UnitId low = 0, high = symbols->resolution->unit_count;
+  while (high - low > 1) {
+    UnitId middle = low + (high - low) / 2;
+    *(symbols->views[middle].first_local <= id ? &low : &high) = middle;
+  }
+  return own_symbol(&symbols->views[low], id - symbols->views[low].first_local);
+}
+
+const char *describe_symbol(const Symbols *symbols, UnitId unit, u32 index) {
+  const InputFile *file = symbols->resolution->units[unit].file;
+  u32 section = section_index_of(&file->symbols, index);
+  if (type_of(&file->symbols.entries[index]) == STT_SECTION && section < file->section_count)
+    return section_name(file, section);
+  return demangle(text_of(symbol_name(&file->symbols, index)));
+}
+
+void report_reloc(const Sections *sections, const Symbols *symbols, const Target *target,
+                  SectionId id, const ElfReloc *reloc, const char *problem) {
+  UnitId unit = sections->all[id].unit;
+  bool has_symbol = reloc->symbol && reloc->symbol < symbols->views[unit].table.count;
+  report_error((u64)id << 32 | lesser(reloc->offset, UINT32_MAX), "%s: relocation %s%s%s %s",
+               describe_place(sections, id, reloc->offset), target->reloc_name(reloc->type),
+               has_symbol ? " against " : "",
+               has_symbol ? describe_symbol(symbols, unit, reloc->symbol) : "", problem);
+}

@@ -1,0 +1,29 @@
+// Makes an ELF symbol table in memory, for inputs that do not come with one.
+#pragma once
+
+#include "elf/input/file.h"
+
+typedef struct {
+  VEC(ElfSymbol) entries;
+  Buffer names;
+} SymbolBuilder;
+
+static inline void add_symbol(SymbolBuilder *builder, Text name, ElfSymbol symbol) {
+  symbol.name = append(&builder->names, name.data, name.size);
+  PUSH(&builder->names, '\0');
+  PUSH(&builder->entries, symbol);
+}
+
+// Starts with the null symbol.
+static inline SymbolBuilder new_symbol_builder(void) {
+  SymbolBuilder builder = {0};
+  add_symbol(&builder, text_of(""), (ElfSymbol){0});
+  return builder;
+}
+
+static inline SymbolTable built_symbols(const SymbolBuilder *builder, u32 first_global) {
+  return (SymbolTable){.entries = builder->entries.items,
+                       .count = builder->entries.count,
+                       .first_global = first_global,
+                       .names = {(const char *)builder->names.items, builder->names.count}};
+}

@@ -1,0 +1,119 @@
+// Tells the kinds of file apart, and checks the tables that all ELF files have.
+#include "elf/input/parse.h"
+
+const char *file_name(const InputFile *file) {
+  const Origin *origin = &file->origin;
+  return origin->member ? format("%s(%s)", origin->path, origin->member) : origin->path;
+}
+
+bool reject(InputFile *file, const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  file->problem = format_list(pattern, arguments);
+  va_end(arguments);
+  return false;
+}
+
+bool check_section_extent(InputFile *file, u32 index) {
+  const ElfSection *section = &file->sections[index];
+  if (fits(section->offset, section->size, file->origin.bytes.size) ||
+      section->type == SHT_NOBITS || section->type == SHT_NULL)
+    return true;
+  return reject(file, "section %u runs past the end of the file", index);
+}
+
+bool read_string_table(InputFile *file, u32 index, StringTable *table) {
+  if (index >= file->section_count || file->sections[index].type != SHT_STRTAB)
+    return reject(file, "section %u should be a string table, and is not", index);
+  if (!check_section_extent(file, index))
+    return false;
+  Bytes bytes = section_bytes(file, index);
+  if (bytes.size && bytes.data[bytes.size - 1] != '\0')
+    return reject(file, "the string table in section %u does not end in a NUL", index);
+  *table = (StringTable){(const char *)bytes.data, bytes.size};
+  return true;
+}
+
+bool read_symbol_table(InputFile *file, u32 index) {
+  const ElfSection *section = &file->sections[index];
+  SymbolTable *table = &file->symbols;
+  u64 count = section->size / sizeof(ElfSymbol);
+  if (table->entries)
+    return reject(file, "it has two symbol tables");
+  if (section->size % sizeof(ElfSymbol) || count > INT32_MAX || section->info > count ||
+      (count && !section->info))
+    return reject(file, "its symbol table has a bad size or a bad count of local symbols");
+  table->entries = (const ElfSymbol *)section_bytes(file, index).data;
+  table->count = count;
+  table->first_global = section->info;
+  return read_string_table(file, section->link, &table->names);
+}
+
+const char *foreign_kind(Bytes bytes, const Target *target) {
+  const ElfHeader *header = (const ElfHeader *)bytes.data;
+  if (!bytes_start_with(bytes, ELFMAG) || bytes.size < offsetof(ElfHeader, version))
+    return NULL;
+  if (header->ident[EI_DATA] != ELFDATA2LSB)
+    return "it is not little-endian";
+  if (header->ident[EI_CLASS] != ELFCLASS64)
+    return "it is not 64-bit";
+  if (header->machine != target->machine)
+    return format("it is for ELF machine type %u", header->machine);
+  return NULL;
+}
+
+// Counts too large for the file's header stand in the first section's.
+static bool read_section_table(InputFile *file, const ElfHeader *header) {
+  Bytes bytes = file->origin.bytes;
+  if (!header->sections_offset)
+    return reject(file, "it has no section headers");
+  if (header->section_size != sizeof(ElfSection))
+    return reject(file, "its section headers have the wrong size");
+  if (!fits(header->sections_offset, sizeof(ElfSection), bytes.size))
+    return reject(file, "it is cut short: the section headers lie past its end");
+  file->sections = (const ElfSection *)(bytes.data + header->sections_offset);
+  u64 count = header->section_count ? header->section_count : file->sections[0].size;
+  if (count > lesser((bytes.size - header->sections_offset) / sizeof(ElfSection), INT32_MAX))
+    return reject(file, "it is cut short: the section headers run past its end");
+  file->section_count = count;
+  u32 names = header->section_names == SHN_XINDEX ? file->sections[0].link : header->section_names;
+  return read_string_table(file, names, &file->section_names);
+}
+
+static bool parse_elf(InputFile *file, const ParseRules *rules) {
+  const char *foreign = foreign_kind(file->origin.bytes, rules->target);
+  if (foreign)
+    return reject(file, "not an %s file: %s", rules->target->name, foreign);
+  if (file->origin.bytes.size < sizeof(ElfHeader))
+    return reject(file, "it is cut short, within its ELF header");
+  const ElfHeader *header = (const ElfHeader *)file->origin.bytes.data;
+  if (header->type == ET_REL)
+    return read_section_table(file, header) && parse_object(file, rules);
+  if (header->type == ET_DYN && !file->origin.member)
+    return read_section_table(file, header) && parse_shared(file);
+  if (header->type == ET_DYN)
+    return reject(file, "a shared library cannot be linked from inside an archive");
+  return reject(file, header->type == ET_EXEC ? "an executable cannot be linked"
+                                              : "it is neither an object nor a shared library");
+}
+
+static void parse_bitcode(InputFile *file) {
+  IrModule *module = NEW(IrModule);
+  module->compiler = COMPILER_LLVM;
+  file->problem = read_llvm_symbols(file->origin.bytes, module);
+  adopt_ir(file, module);
+}
+
+InputFile *parse_file(Origin origin, const ParseRules *rules) {
+  InputFile *file = NEW(InputFile);
+  file->origin = origin;
+  if (bytes_start_with(origin.bytes, ELFMAG))
+    parse_elf(file, rules);
+  else if (is_llvm_bitcode(origin.bytes))
+    parse_bitcode(file);
+  else
+    reject(file, "file format not recognised");
+  if (file->problem)
+    *file = (InputFile){.origin = origin, .problem = file->problem};
+  return file;
+}

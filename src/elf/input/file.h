@@ -1,0 +1,116 @@
+// One input file, checked and ready to read in place.
+//
+// Objects, shared libraries and compiler IR all come out in one shape, an ELF symbol table, so
+// that resolution has one kind of thing to work on.
+#pragma once
+
+#include "base/arena.h"
+#include "elf/format.h"
+#include "elf/target.h"
+#include "lto/ir.h"
+
+typedef struct {
+  const char *path;   // of the file or its archive
+  const char *member; // or NULL
+  Bytes bytes;
+  const char *holder; // the file on disk that has the bytes: `path`, except in a thin archive
+  u64 offset;         // of the bytes in the holder
+} Origin;
+
+typedef enum { FILE_OBJECT, FILE_SHARED, FILE_IR, FILE_INTERNAL } FileKind;
+
+// Ends in a NUL.
+typedef struct {
+  const char *data;
+  u64 size;
+} StringTable;
+
+typedef struct {
+  const ElfSymbol *entries;
+  u32 count, first_global;
+  StringTable names;
+  const ElfWord *wide_sections; // section indexes too large for their entries, or NULL
+} SymbolTable;
+
+typedef enum { USE_NOTHING, USE_RELOCATIONS, USE_LOADED, USE_UNLOADED } SectionUse;
+
+// Sections that are kept or dropped together. Of COMDAT groups with one signature, one is kept.
+typedef struct {
+  const ElfWord *members;
+  u32 member_count;
+  u32 signature; // a symbol's index
+  bool is_comdat;
+} Group;
+
+typedef struct {
+  const char *soname; // or NULL
+  StringList needed;
+  const ElfHalf *symbol_versions; // or NULL
+  StringList version_names;       // by index; NULL where none is defined
+  const ElfSegment *segments;
+  u32 segment_count;
+} SharedInfo;
+
+typedef struct {
+  Origin origin;
+  FileKind kind;
+  const char *problem; // why it cannot be linked, or NULL. It is no error until the file is needed.
+  SymbolTable symbols;
+
+  const ElfSection *sections; // NULL for IR, whose sections exist only to be in groups
+  u32 section_count;
+  StringTable section_names;
+  u8 *section_uses; // a SectionUse each
+  VEC(Group) groups;
+
+  const SharedInfo *shared;
+  const IrModule *ir;
+} InputFile;
+
+typedef struct {
+  const Target *target;
+  bool prefer_gcc_ir; // in an object that has machine code too
+} ParseRules;
+
+InputFile *parse_file(Origin origin, const ParseRules *rules);
+
+// Why a file is for some other processor, or NULL if it is not ELF or is for this one.
+const char *foreign_kind(Bytes bytes, const Target *target);
+
+// "path" or "path(member)".
+const char *file_name(const InputFile *file);
+
+// An offset outside the table gives the empty string.
+static inline const char *string_at(StringTable table, u64 offset) {
+  return offset < table.size ? table.data + offset : "";
+}
+
+static inline const char *symbol_name(const SymbolTable *table, u32 index) {
+  return string_at(table->names, table->entries[index].name);
+}
+
+static inline const char *section_name(const InputFile *file, u32 index) {
+  return string_at(file->section_names, file->sections[index].name);
+}
+
+static inline Bytes section_bytes(const InputFile *file, u32 index) {
+  const ElfSection *section = &file->sections[index];
+  if (section->type == SHT_NOBITS || section->type == SHT_NULL)
+    return (Bytes){file->origin.bytes.data, 0};
+  return (Bytes){file->origin.bytes.data + section->offset, section->size};
+}
+
+// The index of the section that holds a symbol, or 0 if none does. It may be out of range.
+static inline u32 section_index_of(const SymbolTable *table, u32 index) {
+  u32 section = table->entries[index].section;
+  if (LIKELY(section < SHN_LORESERVE))
+    return section;
+  return section == SHN_XINDEX && table->wide_sections ? table->wide_sections[index].value : 0;
+}
+
+// The name of the version in which a shared library defines a symbol, or NULL.
+static inline const char *shared_version_of(const SharedInfo *shared, u32 index) {
+  u32 version =
+      shared->symbol_versions ? shared->symbol_versions[index].value & ~VERSION_HIDDEN : 0;
+  return version < shared->version_names.count ? shared->version_names.items[version] : NULL;
+}

@@ -1,0 +1,34 @@
+// The command line's inputs, found and opened, with scripts replaced by the files they name.
+#pragma once
+
+#include "cli/options.h"
+#include "elf/target.h"
+
+typedef enum { SOURCE_OBJECT, SOURCE_SHARED, SOURCE_ARCHIVE } SourceKind;
+
+// A file on disk. A library that is named several times is one source.
+typedef struct {
+  SourceKind kind;
+  const char *path;
+  Bytes bytes;
+  const char *given_name; // by which to depend on a shared library that has no soname
+  bool ever_whole;        // some mention is under --whole-archive
+  bool ever_optional;     // some mention leaves it to weld what to take from it
+} Source;
+
+typedef enum { ITEM_SOURCE, ITEM_GROUP_START, ITEM_GROUP_END } ItemKind;
+
+// One place on the command line.
+typedef struct {
+  ItemKind kind;
+  u32 source;
+  bool optional; // an archive without --whole-archive, or a shared library with --as-needed
+} Item;
+
+typedef struct {
+  VEC(Source) sources;
+  VEC(Item) items;
+  u64 total_size;
+} Inputs;
+
+Inputs open_inputs(const Options *options, const Target *target);

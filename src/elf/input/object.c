@@ -1,0 +1,103 @@
+// Relocatable objects. One pass over the section headers checks them, finds the symbol table and
+// the groups, and notes what each section is good for. Contents and names are left unread.
+#include "elf/input/parse.h"
+
+static bool read_group(InputFile *file, u32 index) {
+  Bytes bytes = section_bytes(file, index);
+  if (bytes.size < sizeof(ElfWord) || bytes.size / sizeof(ElfWord) > file->section_count)
+    return reject(file, "the group in section %u has a bad size", index);
+  const ElfWord *words = (const ElfWord *)bytes.data;
+  Group group = {.members = words + 1,
+                 .member_count = bytes.size / sizeof(ElfWord) - 1,
+                 .signature = file->sections[index].info,
+                 .is_comdat = words[0].value & GRP_COMDAT};
+  for (u32 i = 0; i < group.member_count; i++)
+    if (group.members[i].value >= file->section_count)
+      return reject(file, "the group in section %u has a member that does not exist", index);
+  PUSH(&file->groups, group);
+  return true;
+}
+
+// What the pass finds that can be dealt with only when it is over.
+typedef struct {
+  u32 wide_sections;
+  IdList gcc_ir_symbols;
+} Findings;
+
+static bool read_section(InputFile *file, u32 index, Findings *findings) {
+  const ElfSection *section = &file->sections[index];
+  switch (section->type) {
+  case SHT_GROUP:
+    return read_group(file, index);
+  case SHT_SYMTAB:
+    return read_symbol_table(file, index);
+  case SHT_SYMTAB_SHNDX:
+    findings->wide_sections = index;
+    return true;
+  case SHT_RELA:
+    if (section->info >= file->section_count || section->size % sizeof(ElfReloc) ||
+        section->size / sizeof(ElfReloc) > INT32_MAX)
+      return reject(file, "the relocations in section %u have a bad size or target", index);
+    file->section_uses[index] = USE_RELOCATIONS;
+    return true;
+  case SHT_REL:
+  case SECTION_TYPE_CREL:
+    return reject(file, "section %s has relocations in the unsupported %s format",
+                  section_name(file, index), section->type == SHT_REL ? "REL" : "CREL");
+  case SHT_NULL:
+  case SHT_STRTAB:
+  case SECTION_TYPE_DEPENDENT_LIBRARIES:
+    return true;
+  default:
+    if (!(section->flags & SHF_EXCLUDE))
+      file->section_uses[index] = section->flags & SHF_ALLOC ? USE_LOADED : USE_UNLOADED;
+    else if (starts_with(section_name(file, index), ".gnu.lto_.symtab"))
+      PUSH(&findings->gcc_ir_symbols, index);
+    return true;
+  }
+}
+
+static bool check_against_symbols(InputFile *file, u32 wide_sections) {
+  EACH(group, file->groups)
+    if (group->signature >= file->symbols.count)
+      return reject(file, "a group's signature is not in the symbol table");
+  if (!wide_sections)
+    return true;
+  Bytes bytes = section_bytes(file, wide_sections);
+  if (bytes.size / sizeof(ElfWord) < file->symbols.count)
+    return reject(file, "its table of large section indexes is too short");
+  file->symbols.wide_sections = (const ElfWord *)bytes.data;
+  return true;
+}
+
+// GCC marks an object that has IR and no machine code with this symbol.
+static bool is_slim(const SymbolTable *symbols) {
+  for (u32 i = symbols->first_global; i < symbols->count; i++)
+    if (equal(symbol_name(symbols, i), "__gnu_lto_slim"))
+      return true;
+  return false;
+}
+
+static bool read_gcc_ir(InputFile *file, IdList tables) {
+  IrModule *module = NEW(IrModule);
+  module->compiler = COMPILER_GCC;
+  EACH(index, tables) {
+    file->problem = read_gcc_symbols(section_bytes(file, *index), module);
+    if (file->problem)
+      return false;
+  }
+  adopt_ir(file, module);
+  return true;
+}
+
+bool parse_object(InputFile *file, const ParseRules *rules) {
+  Findings findings = {0};
+  file->kind = FILE_OBJECT;
+  file->section_uses = NEW_ARRAY(u8, file->section_count);
+  for (u32 i = 1; i < file->section_count; i++)
+    if (!check_section_extent(file, i) || !read_section(file, i, &findings))
+      return false;
+  if (findings.gcc_ir_symbols.count && (rules->prefer_gcc_ir || is_slim(&file->symbols)))
+    return read_gcc_ir(file, findings.gcc_ir_symbols);
+  return check_against_symbols(file, findings.wide_sections);
+}

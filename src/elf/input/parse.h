@@ -1,0 +1,16 @@
+// What the parsers for each kind of file share. Each returns false once it has set `problem`.
+#pragma once
+
+#include "elf/input/file.h"
+
+bool reject(InputFile *file, const char *pattern, ...) PRINTF_LIKE(2) COLD;
+
+bool check_section_extent(InputFile *file, u32 index);
+bool read_string_table(InputFile *file, u32 index, StringTable *table);
+bool read_symbol_table(InputFile *file, u32 index);
+
+bool parse_object(InputFile *file, const ParseRules *rules);
+bool parse_shared(InputFile *file);
+
+// Turns the file into a FILE_IR with the module's symbols and groups.
+void adopt_ir(InputFile *file, const IrModule *module);

@@ -1,0 +1,96 @@
+// The search follows GNU ld: folder by folder, the shared library before the archive in each, and
+// a file for another processor is passed over.
+#include "elf/input/search.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "elf/input/archive.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+// A leading "=" or "$SYSROOT" stands for the system root.
+static const char *expand_sysroot(const SearchPath *search, const char *path) {
+  if (*path == '=')
+    return format("%s%s", search->sysroot, path + 1);
+  if (starts_with(path, "$SYSROOT"))
+    return format("%s%s", search->sysroot, path + strlen("$SYSROOT"));
+  return path;
+}
+
+void add_search_folder(SearchPath *search, const char *folder) {
+  PUSH(&search->folders, expand_sysroot(search, folder));
+}
+
+SearchPath make_search_path(const Options *options, const Target *target) {
+  SearchPath search = {target, equal(options->sysroot, "/") ? "" : options->sysroot, {0}};
+  EACH(folder, options->library_paths)
+    add_search_folder(&search, *folder);
+  if (!options->only_given_paths)
+    for (const char *const *folder = target->library_paths; *folder; folder++)
+      add_search_folder(&search, *folder);
+  return search;
+}
+
+// An archive is judged by its first member.
+static bool is_foreign(const char *path, Bytes bytes, const Target *target) {
+  Archive archive;
+  Origin first;
+  if (is_archive(bytes) && !open_archive(&archive, path, bytes) &&
+      !open_member(&archive, archive.first_member, &first))
+    bytes = first.bytes;
+  return foreign_kind(bytes, target) != NULL;
+}
+
+static bool try_path(const SearchPath *search, const char *path, Found *found) {
+  int error = read_file(path, &found->bytes);
+  if (error == ENOENT || error == ENOTDIR || error == EISDIR || (error && !file_exists(path)))
+    return false;
+  if (error)
+    fatal("cannot open %s: %s", path, strerror(error));
+  if (is_foreign(path, found->bytes, search->target)) {
+    found->passed_over = path;
+    return false;
+  }
+  found->path = path;
+  return true;
+}
+
+static Found find_file(const SearchPath *search, const char *name, Found found) {
+  EACH(folder, search->folders)
+    if (try_path(search, format("%s/%s", *folder, name), &found))
+      break;
+  return found;
+}
+
+Found find_library(const SearchPath *search, const char *name, bool static_only) {
+  Found found = {0};
+  if (*name == ':')
+    return find_file(search, name + 1, found);
+  EACH(folder, search->folders)
+    if ((!static_only && try_path(search, format("%s/lib%s.so", *folder, name), &found)) ||
+        try_path(search, format("%s/lib%s.a", *folder, name), &found))
+      break;
+  return found;
+}
+
+static bool is_in_sysroot(const SearchPath *search, const char *path) {
+  char root[PATH_MAX], file[PATH_MAX];
+  return *search->sysroot && realpath(search->sysroot, root) && realpath(path, file) &&
+         starts_with(file, format("%s/", root));
+}
+
+Found find_script_input(const SearchPath *search, const char *name, const char *script_path) {
+  Found found = {0};
+  const char *expanded = expand_sysroot(search, name);
+  if (*name == '/' && is_in_sysroot(search, script_path))
+    expanded = format("%s%s", search->sysroot, name);
+  if (expanded != name || *name == '/') {
+    try_path(search, expanded, &found);
+    return found;
+  }
+  if (try_path(search, path_beside(script_path, name), &found) || try_path(search, name, &found))
+    return found;
+  return find_file(search, name, found);
+}

@@ -1,0 +1,26 @@
+// Finding libraries, and the files that scripts name.
+#pragma once
+
+#include "cli/options.h"
+#include "elf/target.h"
+
+typedef struct {
+  const Target *target;
+  const char *sysroot;
+  StringList folders;
+} SearchPath;
+
+typedef struct {
+  const char *path; // NULL if nothing was found
+  Bytes bytes;
+  const char *passed_over; // a file of the right name for another processor, or NULL
+} Found;
+
+SearchPath make_search_path(const Options *options, const Target *target);
+void add_search_folder(SearchPath *search, const char *folder);
+
+// For -lNAME.
+Found find_library(const SearchPath *search, const char *name, bool static_only);
+
+// For a name in the script at `script_path`.
+Found find_script_input(const SearchPath *search, const char *name, const char *script_path);

@@ -1,0 +1,65 @@
+// The final address of every symbol, GOT word and PLT entry.
+#pragma once
+
+#include "elf/layout/layout.h"
+#include "elf/synth/tables.h"
+
+typedef struct {
+  const Layout *layout;
+  const Sections *sections;
+  const Symbols *symbols;
+  const Liveness *liveness;
+  const Merged *merged;
+  const Tables *tables;
+  Symbol *globals; // as in `symbols`, with addresses for values
+  u64 got, got_base, plt_calls;
+  u64 tls_start, thread_pointer;
+} Addresses;
+
+Addresses find_addresses(const Layout *layout, const Sections *sections, const Symbols *symbols,
+                         const Liveness *liveness, const Merged *merged, const Tables *tables);
+
+// The output section in which the linker put a symbol of its own.
+const Output *output_of_place(const Addresses *addresses, Place place);
+
+static inline u64 table_address(const Addresses *addresses, Table table) {
+  return addresses->layout->section_addresses[table_section(addresses->sections, table)];
+}
+
+// Replaces a symbol's offset in its section by its address. A section symbol stands for whichever
+// piece `addend` points into.
+static ALWAYS_INLINE Symbol place_symbol(const Addresses *addresses, Symbol symbol, i64 addend) {
+  if (symbol.kind != SYMBOL_IN_SECTION)
+    return symbol;
+  const u64 *section_addresses = addresses->layout->section_addresses;
+  const Pieces *pieces = pieces_of(addresses->merged, symbol.section);
+  if (pieces) {
+    u64 into = symbol.flags & IS_SECTION ? addend : 0;
+    symbol.value = merged_address(pieces, section_addresses, (i64)(symbol.value + into)) - into;
+  } else if (LIKELY(addresses->liveness->live[symbol.section])) {
+    symbol.value += section_addresses[symbol.section];
+  } else {
+    symbol.kind = SYMBOL_DISCARDED;
+  }
+  return symbol;
+}
+
+static inline Symbol placed_by_id(const Addresses *addresses, SymbolId id) {
+  if (id < addresses->symbols->global_limit)
+    return addresses->globals[id];
+  return place_symbol(addresses, symbol_by_id(addresses->symbols, id), 0);
+}
+
+static inline u64 got_word_address(const Addresses *addresses, u32 word) {
+  return addresses->got + word * sizeof(u64);
+}
+
+static inline u64 plt_address(const Addresses *addresses, SymbolId id) {
+  const Tables *tables = addresses->tables;
+  return addresses->plt_calls + (u64)slots_of(&tables->got, id)->plt * tables->plt.entry_size;
+}
+
+// What the program sees as a placed symbol's address. An ifunc's own value is its resolver's.
+static ALWAYS_INLINE u64 visible_address(const Addresses *addresses, Symbol symbol, SymbolId id) {
+  return UNLIKELY(symbol.flags & IS_IFUNC) ? plt_address(addresses, id) : symbol.value;
+}

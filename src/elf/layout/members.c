@@ -1,0 +1,165 @@
+// Sorts the live sections by the step that places them, and measures them.
+#include "elf/layout/members.h"
+
+#include "base/parallel.h"
+#include "base/sort.h"
+
+#include <stdlib.h>
+
+enum { BLOCK_SIZE = 512 };
+
+typedef struct {
+  Members *members;
+  const Sections *sections;
+  const Plan *plan;
+  Sizes sizes;
+  Keyed *order;
+} Job;
+
+static bool is_live(const void *liveness, SectionId id) {
+  return ((const Liveness *)liveness)->live[id];
+}
+
+static void key_by_step(void *context, u32 begin, u32 end) {
+  const Job *job = context;
+  for (u32 i = begin; i < end; i++)
+    job->order[i] = keyed(job->plan->section_steps[job->members->ids[i]], job->members->ids[i]);
+}
+
+// The number in `.init_array.N`. Those in `.ctors.N` count down, since that table runs backwards.
+static i64 priority_of(const char *name) {
+  const char *digits = strrchr(name, '.');
+  char *end;
+  i64 number = digits ? (i64)lesser(strtoull(digits + 1, &end, 10), UINT32_MAX) : 0;
+  if (!digits || end == digits + 1 || *end)
+    return INT64_MAX;
+  return starts_with(name, ".ctors.") || starts_with(name, ".dtors.") ? 65535 - number : number;
+}
+
+static int compare_members(const void *left, const void *right, void *context) {
+  const Job *job = context;
+  Keyed a = *(const Keyed *)left, b = *(const Keyed *)right;
+  const char *a_name = job->sections->all[value_of(a)].name,
+             *b_name = job->sections->all[value_of(b)].name;
+  if (job->plan->steps.items[key_of(a)].sort == SORT_BY_INIT_PRIORITY &&
+      priority_of(a_name) != priority_of(b_name))
+    return priority_of(a_name) < priority_of(b_name) ? -1 : 1;
+  int by_name = strcmp(a_name, b_name);
+  return by_name ? by_name : (a > b) - (a < b);
+}
+
+static void cut_into_blocks(Job *job) {
+  Members *members = job->members;
+  u32 step_count = job->plan->steps.count;
+  members->step_starts = NEW_ARRAY(u32, step_count + 1);
+  members->step_blocks = NEW_ARRAY(u32, step_count + 1);
+  for (u32 step = 0; step < step_count; step++) {
+    u32 first = members->step_starts[step], end = find_key(job->order, members->count, step + 1);
+    if (job->plan->steps.items[step].sort != SORT_NOT)
+      qsort_r(job->order + first, end - first, sizeof(Keyed), compare_members, job);
+    for (; first < end; first += BLOCK_SIZE)
+      PUSH(&members->blocks, (Block){first, .end = lesser(first + BLOCK_SIZE, end)});
+    members->step_starts[step + 1] = end;
+    members->step_blocks[step + 1] = members->blocks.count;
+  }
+}
+
+static Extent extent_of(const Job *job, SectionId id) {
+  const Section *section = &job->sections->all[id];
+  u64 align = (u64)1 << section->align_log2;
+  if (LIKELY(section->kind == SECTION_PLAIN))
+    return (Extent){section->size, align};
+  if (section->kind == SECTION_FRAMES)
+    return (Extent){kept_frames_of(job->sizes.unwind, id)->size, FRAME_ALIGN};
+  Extent extent = section->kind == SECTION_TABLE
+                      ? job->sizes.tables[id - job->sections->first_table]
+                      : (Extent){pieces_of(job->sizes.merged, id)->kept_size, 0};
+  return (Extent){extent.size, extent.size ? greater(extent.align, align) : 1};
+}
+
+// A special type beats plain data, and plain data beats zeros.
+static u32 combine_types(u32 a, u32 b) {
+  if (a == SHT_NOBITS || (a == SHT_PROGBITS && b != SHT_NOBITS))
+    return b;
+  return a;
+}
+
+Traits combine_traits(Traits a, Traits b) {
+  if (a.type == SHT_NULL || b.type == SHT_NULL)
+    return a.type == SHT_NULL ? b : a;
+  return (Traits){.type = combine_types(a.type, b.type),
+                  .any_flags = a.any_flags | b.any_flags,
+                  .all_flags = a.all_flags & b.all_flags,
+                  .entry_size = a.entry_size == b.entry_size ? a.entry_size : 0,
+                  .align_log2 = greater(a.align_log2, b.align_log2)};
+}
+
+static u64 align_for(const Members *members, u32 member, u64 address) {
+  return align_up(address, (u64)1 << members->align_log2s[member]);
+}
+
+static u64 step_through(const Members *members, u32 first, u32 end, u64 address) {
+  for (u32 i = first; i < end; i++)
+    address = align_for(members, i, address) + members->sizes[i];
+  return address;
+}
+
+static void measure_block(void *context, u32 number) {
+  const Job *job = context;
+  Members *members = job->members;
+  Block *block = &members->blocks.items[number];
+  block->anchor = block->first;
+  for (u32 i = block->first; i < block->end; i++) {
+    SectionId id = members->ids[i] = value_of(job->order[i]);
+    const Section *section = &job->sections->all[id];
+    Extent extent = extent_of(job, id);
+    members->sizes[i] = extent.size;
+    members->align_log2s[i] = ceil_log2(extent.align);
+    if (members->align_log2s[i] > members->align_log2s[block->anchor])
+      block->anchor = i;
+    if (extent.size || section->kind != SECTION_TABLE)
+      block->traits =
+          combine_traits(block->traits, (Traits){section->type, section->flags, section->flags,
+                                                 section->entry_size, members->align_log2s[i]});
+  }
+  block->rigid_size = step_through(members, block->anchor, block->end, 0);
+}
+
+Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
+                      Sizes sizes) {
+  IdList live = parallel_filter(sections->limit, is_live, liveness);
+  Members members = {live.items, NEW_ARRAY(u64, live.count), NEW_ARRAY(u8, live.count),
+                     .count = live.count};
+  Job job = {&members, sections, plan, sizes, NEW_ARRAY(Keyed, live.count)};
+  parallel_ranges(live.count, 8 * FINE_GRAIN, key_by_step, &job);
+  job.order = sort_by_key(job.order, live.count, plan->steps.count);
+  cut_into_blocks(&job);
+  parallel_for(members.blocks.count, measure_block, &job);
+  return members;
+}
+
+u64 step_over(const Members *members, const Block *block, u64 address) {
+  address = step_through(members, block->first, block->anchor, address);
+  return lesser(align_for(members, block->anchor, address) + block->rigid_size, ADDRESS_LIMIT);
+}
+
+typedef struct {
+  const Members *members;
+  const u64 *block_starts;
+  u64 *addresses;
+} Placing;
+
+static void place_block(void *context, u32 number) {
+  const Placing *job = context;
+  const Members *members = job->members;
+  const Block *block = &members->blocks.items[number];
+  u64 address = job->block_starts[number];
+  for (u32 i = block->first; i < block->end; i++) {
+    address = job->addresses[members->ids[i]] = align_for(members, i, address);
+    address += members->sizes[i];
+  }
+}
+
+void place_members(const Members *members, const u64 *block_starts, u64 *addresses) {
+  parallel_for(members->blocks.count, place_block, &(Placing){members, block_starts, addresses});
+}

@@ -1,0 +1,74 @@
+// The driver: every phase of a link, in order.
+//
+// A phase reads the results of those before it and returns its own, which no later phase changes.
+// docs/architecture.md follows a symbol and a relocation through them.
+#include "elf/link.h"
+
+#include "base/output_file.h"
+#include "base/phase.h"
+#include "elf/effort.h"
+#include "elf/layout/default_script.h"
+#include "elf/resolve/compile.h"
+#include "elf/write/write.h"
+#include "lto/plugin.h"
+
+static Resolution resolve(const Inputs *inputs, const Script *script, const ExportPolicy *policy,
+                          const Target *target) {
+  const Options *options = policy->options;
+  ParseRules rules = {target,
+                      options->plugin && compiler_of_plugin(options->plugin) == COMPILER_GCC};
+  Catalog catalog = make_catalog(inputs, make_internal_file(options, script), rules);
+  end_phase("read symbols");
+  Selector *selector = select_files(&catalog);
+  end_phase("select files");
+  Resolution resolution = resolve_symbols(catalog.interner, chosen_files(selector), NULL, options);
+  check_version_script(policy, &resolution);
+  end_phase("resolve symbols");
+  if (!resolution.has_ir)
+    return resolution;
+  Resolution compiled = compile_ir(&resolution, &catalog, selector, policy);
+  end_phase("compile IR");
+  return compiled;
+}
+
+u64 link_elf(const Options *options) {
+  const Target *target = find_target(options->emulation);
+  Script script = default_script(options, target);
+  ExportPolicy policy = read_export_policy(options);
+  scale_effort(options, 0);
+  Inputs inputs = open_inputs(options, target);
+  scale_effort(options, inputs.total_size);
+  end_phase("open files");
+
+  Resolution resolution = resolve(&inputs, &script, &policy, target);
+
+  Sections sections = gather_sections(&resolution, compile_rules(&script), target, options);
+  end_phase("gather sections");
+  Plan plan = make_plan(&script, &sections);
+  Symbols symbols = define_symbols(&sections, &plan, &policy);
+  end_phase("define symbols");
+  Frames frames = split_frames(&sections, &symbols);
+  end_phase("split unwind tables");
+  Liveness liveness = trace_liveness(&symbols, &sections, &frames, &plan, target, options);
+  end_phase("trace relocations");
+  Merged merged = merge_pieces(&sections, &plan, &liveness);
+  Unwind unwind = prune_frames(&frames, &sections, &symbols, &liveness);
+  end_phase("merge");
+  const Tables *tables =
+      plan_tables(&symbols, &sections, &plan, &liveness, &unwind, &policy, target);
+  end_phase("plan tables");
+
+  Members members =
+      order_members(&sections, &plan, &liveness, (Sizes){&merged, &unwind, tables->extents});
+  Layout layout = lay_out(&sections, &plan, members, target, options);
+  Addresses addresses = find_addresses(&layout, &sections, &symbols, &liveness, &merged, tables);
+  end_phase("lay out");
+
+  OutputFile output = open_output(options->output, layout.file_size);
+  end_phase("open output");
+  write_image(output.data, &addresses, &unwind, target, options);
+  end_phase("write");
+  commit_output(&output);
+  end_phase("close output");
+  return inputs.total_size;
+}

@@ -1,0 +1,17 @@
+// Sums up the kind of output for the relocation loops.
+#include "elf/live/linkage.h"
+
+static Relaxation choose_relaxation(const Options *options, const Sections *sections) {
+  // A static PIE must call into its C library before anything has relocated its GOT.
+  if (!options->relax)
+    return options->no_interpreter ? RELAX_FUNCTIONS : RELAX_NOTHING;
+  // A direct reference reaches 2 GiB. Past that size, data may lie farther off than its GOT slot.
+  return sections->loaded_size < (u64)3 << 29 ? RELAX_EVERYTHING : RELAX_FUNCTIONS;
+}
+
+Linkage make_linkage(const Options *options, const Sections *sections) {
+  return (Linkage){.shared = is_shared(options),
+                   .relocatable = is_position_independent(options),
+                   .dynamic = is_dynamic(options, sections->resolution),
+                   .relaxation = choose_relaxation(options, sections)};
+}

@@ -1,0 +1,78 @@
+// How a reference reaches its symbol.
+//
+// The same question is asked twice: when scanning, to reserve table slots, and when writing, to use
+// them. Both ask these functions, so the answers cannot differ.
+#pragma once
+
+#include "elf/gather/symbols.h"
+
+// Which loads of an address from the GOT may be turned into a direct computation of it.
+typedef enum { RELAX_NOTHING, RELAX_FUNCTIONS, RELAX_EVERYTHING } Relaxation;
+
+typedef struct {
+  bool shared;      // a library: its TLS may be anywhere, and it cannot adopt others' symbols
+  bool relocatable; // it may be loaded at any address
+  bool dynamic;
+  Relaxation relaxation;
+} Linkage;
+
+Linkage make_linkage(const Options *options, const Sections *sections);
+
+// How a field holds an address.
+typedef enum { FIELD_POINTER, FIELD_NARROW, FIELD_RELATIVE } Field;
+
+typedef enum {
+  FIX_NOW,
+  FIX_BY_BASE,     // the loader adds the address at which it loaded the module
+  FIX_BY_NAME,     // the loader looks the symbol up
+  FIX_BY_ADOPTING, // the executable gives a library's symbol an address of its own
+  FIX_IMPOSSIBLE,
+} Fix;
+
+static ALWAYS_INLINE Fix fix_for_preemptible(Linkage linkage, Symbol symbol, Field field,
+                                             bool writable) {
+  if (field == FIELD_POINTER && (writable || linkage.relocatable))
+    return FIX_BY_NAME;
+  if (linkage.shared || (linkage.relocatable && field == FIELD_NARROW))
+    return FIX_IMPOSSIBLE;
+  if (symbol.kind == SYMBOL_IMPORTED)
+    return FIX_BY_ADOPTING;
+  return linkage.relocatable ? FIX_IMPOSSIBLE : FIX_NOW; // undefined and weak, so zero
+}
+
+static ALWAYS_INLINE bool is_fixed_number(Symbol symbol) {
+  return symbol.kind == SYMBOL_ABSOLUTE || symbol.kind == SYMBOL_UNDEFINED;
+}
+
+static ALWAYS_INLINE Fix fix_for(Linkage linkage, Symbol symbol, Field field, bool writable) {
+  if (symbol.flags & IS_PREEMPTIBLE)
+    return fix_for_preemptible(linkage, symbol, field, writable);
+  // The distance between two things is known if both move with the module or neither does.
+  if (!linkage.relocatable || is_fixed_number(symbol) != (field == FIELD_RELATIVE))
+    return FIX_NOW;
+  return field == FIELD_POINTER ? FIX_BY_BASE : FIX_IMPOSSIBLE;
+}
+
+static ALWAYS_INLINE bool is_called_through_plt(Symbol symbol) {
+  return symbol.flags & (IS_PREEMPTIBLE | IS_IFUNC);
+}
+
+static ALWAYS_INLINE bool can_bypass_got(Linkage linkage, Symbol symbol) {
+  if (is_called_through_plt(symbol) || is_fixed_number(symbol))
+    return false;
+  return linkage.relaxation >= (symbol.flags & IS_FUNCTION ? RELAX_FUNCTIONS : RELAX_EVERYTHING);
+}
+
+// Code reaches a thread-local variable in one of these ways, each faster and less general than the
+// last. Compilers choose one that is safe wherever the code ends up; the linker knows more.
+typedef enum {
+  TLS_DYNAMIC,      // it asks the loader, each time
+  TLS_INITIAL_EXEC, // it loads the offset from the thread pointer out of the GOT
+  TLS_LOCAL_EXEC,   // that offset is a constant
+} TlsModel;
+
+static ALWAYS_INLINE TlsModel best_tls_model(Linkage linkage, Symbol symbol) {
+  if (linkage.shared)
+    return TLS_DYNAMIC;
+  return symbol.flags & IS_PREEMPTIBLE ? TLS_INITIAL_EXEC : TLS_LOCAL_EXEC;
+}

@@ -1,0 +1,105 @@
+// Garbage collection and relocation scanning, in one traversal.
+//
+// With --gc-sections, tracing starts from the roots and follows relocations. Without it, every
+// section is a root. Either way a live section's relocations are read once, and only a live
+// section can cause an error or ask for a table slot.
+#include "base/parallel.h"
+#include "base/worklist.h"
+#include "elf/live/scan.h"
+
+static FixCounts scan_relocs(Tracer *tracer, SectionId id, u32 first, u32 count, u64 end,
+                             IdList *found) {
+  if (!count)
+    return (FixCounts){0};
+  const Section *section = &tracer->sections->all[id];
+  Scan scan = {.tracer = tracer,
+               .linkage = tracer->result->linkage,
+               .view = &tracer->symbols->views[section->unit],
+               .section = section,
+               .id = id,
+               .relocs = section->relocs + first,
+               .reloc_count = count,
+               .end = end,
+               .found = found};
+  tracer->target->scan(&scan);
+  return scan.fixes;
+}
+
+static void scan_frame(Tracer *tracer, const Frame *frame, u32 skipped, IdList *found) {
+  scan_relocs(tracer, frame->section, frame->first_reloc + skipped, frame->reloc_count - skipped,
+              frame->offset + frame->size, found);
+}
+
+static void visit_section(void *job, SectionId id, IdList *found) {
+  Tracer *tracer = job;
+  const Section *section = &tracer->sections->all[id];
+  if (found && section->companion)
+    reach_section(tracer, section->companion, found);
+  // Debug information keeps nothing alive, and unwind records are scanned with their functions.
+  if (!is_loaded(section) || section->kind != SECTION_PLAIN)
+    return;
+  FixCounts fixes = scan_relocs(tracer, id, 0, section->reloc_count, section->size, found);
+  if (fixes.by_base | fixes.by_name)
+    tracer->result->fixes[id] = fixes;
+  for (const Frame *fde = tracer->frames->referring[id]; fde; fde = fde->next) {
+    scan_frame(tracer, fde, 1, found);
+    scan_frame(tracer, &tracer->frames->lists[fde->list].cies.items[fde->cie], 0, found);
+  }
+}
+
+static void visit_all(void *job, u32 begin, u32 end) {
+  Tracer *tracer = job;
+  for (SectionId id = begin; id < end; id++) {
+    tracer->result->live[id] = tracer->sections->kinds[id] != SECTION_DROPPED;
+    if (tracer->result->live[id])
+      visit_section(tracer, id, NULL);
+  }
+}
+
+static void mark_root_symbols(void *job, u32 begin, u32 end) {
+  const Tracer *tracer = job;
+  const Symbols *symbols = tracer->symbols;
+  for (SymbolId id = begin; id < end; id++) {
+    Symbol symbol = symbols->globals[id];
+    if (!(symbol.flags & IS_EXPORTED) &&
+        !(symbols->resolution->bindings[id].traits & SEEN_ON_COMMAND_LINE))
+      continue;
+    if (symbol.kind == SYMBOL_IN_SECTION)
+      POKE(&tracer->result->live[symbol.section], true);
+  }
+}
+
+static bool is_root(const void *job, SectionId id) {
+  const Tracer *tracer = job;
+  const Section *section = &tracer->sections->all[id];
+  bool *live = &tracer->result->live[id];
+  if (section->kind != SECTION_DROPPED)
+    *live |= section->is_root || section->kind == SECTION_FRAMES ||
+             (!is_loaded(section) && !section->companion);
+  return *live;
+}
+
+Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const Frames *frames,
+                        const Plan *plan, const Target *target, const Options *options) {
+  Liveness liveness = {.linkage = make_linkage(options, sections),
+                       .live = NEW_ARRAY(bool, sections->limit),
+                       .fixes = NEW_ARRAY(FixCounts, sections->limit),
+                       .needs = NEW_ARRAY(u8, symbols->limit)};
+  Tracer tracer = {&liveness,
+                   symbols,
+                   sections,
+                   frames,
+                   plan,
+                   target,
+                   options,
+                   NEW_ARRAY(bool, plan->outputs.count),
+                   NO_UNDEFINED_USES};
+  if (options->gc_sections) {
+    parallel_ranges(symbols->global_limit, FINE_GRAIN, mark_root_symbols, &tracer);
+    parallel_traverse(parallel_filter(sections->limit, is_root, &tracer), visit_section, &tracer);
+  } else {
+    parallel_ranges(sections->limit, 128, visit_all, &tracer);
+  }
+  report_undefined_uses(&tracer.undefined, symbols, sections);
+  return liveness;
+}

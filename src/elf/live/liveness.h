@@ -1,0 +1,34 @@
+// Which sections the output keeps, and what their relocations ask of it.
+#pragma once
+
+#include "elf/gather/frames.h"
+#include "elf/live/linkage.h"
+
+enum {
+  NEEDS_GOT = 1 << 0,
+  NEEDS_PLT = 1 << 1,
+  NEEDS_PLT_AS_ADDRESS = 1 << 2, // the PLT entry stands for the function everywhere
+  NEEDS_COPY = 1 << 3,
+  NEEDS_TP_OFFSET = 1 << 4,
+  NEEDS_TLS_INDEX = 1 << 5,
+  NEEDS_TLS_DESCRIPTOR = 1 << 6,
+  NEEDS_NAME = 1 << 7, // a section has a dynamic relocation that names it
+};
+
+// The dynamic relocations of one section.
+typedef struct {
+  u32 by_base, by_name;
+} FixCounts;
+
+typedef struct {
+  Linkage linkage;
+  bool *live;       // by section
+  FixCounts *fixes; // by section
+  u8 *needs;        // by symbol, local ones too
+  bool needs_tls_module;
+  bool has_text_relocations;
+} Liveness;
+
+// Reports undefined symbols, and relocations that cannot be met.
+Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const Frames *frames,
+                        const Plan *plan, const Target *target, const Options *options);

@@ -1,0 +1,112 @@
+// The less common cases of scanning, kept out of the processors' loops.
+#include "elf/live/scan.h"
+
+#include "base/diagnostics.h"
+
+void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) {
+  if (scan->failed)
+    return;
+  scan->failed = true;
+  const Tracer *tracer = scan->tracer;
+  va_list arguments;
+  va_start(arguments, pattern);
+  const char *problem = format_list(pattern, arguments);
+  va_end(arguments);
+  report_reloc(tracer->sections, tracer->symbols, tracer->target, scan->id, reloc, problem);
+}
+
+// Code that walks from __start_X to __stop_X uses every section in between.
+static void reach_bounded_sections(const Scan *scan, Place place) {
+  const Tracer *tracer = scan->tracer;
+  if (!scan->found || (place.kind != PLACE_OUTPUT_START && place.kind != PLACE_OUTPUT_END) ||
+      !claim(&tracer->bounded[place.number]))
+    return;
+  EACH(id, tracer->plan->outputs.items[place.number].orphans)
+    if (!tracer->sections->all[*id].is_linked)
+      reach_section(tracer, *id, scan->found);
+}
+
+static bool may_stay_undefined(const Scan *scan, Symbol symbol) {
+  return symbol.flags & IS_WEAK || (scan->linkage.shared && symbol.flags & IS_PREEMPTIBLE &&
+                                    !scan->tracer->options->no_undefined);
+}
+
+// Older compilers leave these outside the groups of the functions that they describe.
+static bool may_refer_to_discarded(const Section *section) {
+  return section->kind == SECTION_FRAMES || starts_with(section->name, ".gcc_except_table");
+}
+
+bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent) {
+  switch (referent.symbol.kind) {
+  case SYMBOL_PLACED:
+    reach_bounded_sections(scan, unpack_place(referent.symbol.value));
+    return true;
+  case SYMBOL_UNDEFINED:
+    if (may_stay_undefined(scan, referent.symbol))
+      return true;
+    note_undefined_use(&scan->tracer->undefined,
+                       (UndefinedUse){referent.id, scan->id, reloc->offset});
+    return false;
+  case SYMBOL_DISCARDED:
+    if (!may_refer_to_discarded(scan->section))
+      scan_error(scan, reloc, "refers to a section that was discarded");
+    return false;
+  default:
+    return true;
+  }
+}
+
+static const char *pic_flag(const Scan *scan) { return scan->linkage.shared ? "-fPIC" : "-fPIE"; }
+
+// The code expects the symbol in its own module, so that is where it goes: a function gets a PLT
+// entry that serves as its address, and a variable is copied. The library then uses these too.
+static void adopt(Scan *scan, const ElfReloc *reloc, Referent referent) {
+  const Resolution *resolution = scan->tracer->symbols->resolution;
+  const char *library = resolution->units[resolution->bindings[referent.id].unit].file->origin.path;
+  if (referent.symbol.flags & IS_FUNCTION)
+    need(scan, referent, NEEDS_PLT | NEEDS_PLT_AS_ADDRESS);
+  else if (visibility_of(entry_of(resolution, referent.id)) == STV_PROTECTED)
+    scan_error(scan, reloc,
+               "needs a copy of a protected variable, which %s would not use; recompile with -fPIC",
+               library);
+  else if (scan->tracer->options->no_copy_relocations)
+    scan_error(scan, reloc,
+               "needs a copy relocation, which -z nocopyreloc forbids; recompile with -fPIC");
+  else
+    need(scan, referent, NEEDS_COPY);
+}
+
+static void relocate_text(Scan *scan, const ElfReloc *reloc) {
+  const Tracer *tracer = scan->tracer;
+  if (tracer->options->forbid_text_relocations || scan->section->kind == SECTION_FRAMES) {
+    scan_error(scan, reloc, "would change a read-only section at run time; recompile with %s",
+               pic_flag(scan));
+    return;
+  }
+  POKE(&tracer->result->has_text_relocations, true);
+  if (scan->fixes.by_base + scan->fixes.by_name == 0)
+    report_warning(scan->section->unit,
+                   "%s has relocations in read-only sections, which the loader must make writable; "
+                   "recompile with %s",
+                   file_name(tracer->symbols->resolution->units[scan->section->unit].file),
+                   pic_flag(scan));
+}
+
+void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, Fix fix) {
+  if (fix == FIX_BY_ADOPTING) {
+    adopt(scan, reloc, referent);
+    return;
+  }
+  if (fix == FIX_IMPOSSIBLE) {
+    scan_error(scan, reloc, "cannot be used in a %s; recompile with %s",
+               scan->linkage.shared ? "shared library" : "position-independent executable",
+               is_fixed_number(referent.symbol) ? "-fPIC" : pic_flag(scan));
+    return;
+  }
+  if (!is_writable(scan->section))
+    relocate_text(scan, reloc);
+  if (fix == FIX_BY_NAME)
+    need(scan, referent, NEEDS_NAME);
+  scan->fixes.by_name += fix == FIX_BY_NAME;
+  scan->fixes.by_base += fix == FIX_BY_BASE;
+}

@@ -1,0 +1,95 @@
+// The processor's view of tracing. It goes through a section's relocations once, and for each
+// calls `follow`, which keeps the target alive, and then says what the relocation needs.
+#pragma once
+
+#include "base/atomic.h"
+#include "elf/live/liveness.h"
+#include "elf/live/undefined.h"
+
+// What all threads share.
+typedef struct {
+  Liveness *result;
+  const Symbols *symbols;
+  const Sections *sections;
+  const Frames *frames;
+  const Plan *plan;
+  const Target *target;
+  const Options *options;
+  bool *bounded; // by output section: its __start_ or __stop_ has been reached
+  UndefinedUses undefined;
+} Tracer;
+
+typedef struct Scan {
+  Tracer *tracer;
+  Linkage linkage;
+  const SymbolView *view;
+  const Section *section;
+  SectionId id;
+  const ElfReloc *relocs;
+  u32 reloc_count;
+  u64 end;       // of the bytes that they may touch
+  IdList *found; // sections that were reached first from here; NULL if all are live anyway
+  FixCounts fixes;
+  bool failed;
+} Scan;
+
+typedef struct {
+  Symbol symbol;
+  SymbolId id;
+} Referent;
+
+// Reports a relocation, unless the section has had an error already.
+void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) PRINTF_LIKE(3) COLD;
+
+bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent);
+void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, Fix fix);
+
+static ALWAYS_INLINE void reach_section(const Tracer *tracer, SectionId id, IdList *found) {
+  if (claim(&tracer->result->live[id])) {
+    __builtin_prefetch(&tracer->sections->all[id]);
+    PUSH(found, id);
+  }
+}
+
+// Checks a relocation of `width` bytes and finds its symbol. Returns false if it is in error.
+static ALWAYS_INLINE bool follow(Scan *scan, const ElfReloc *reloc, u32 width, Referent *referent) {
+  const SymbolView *view = scan->view;
+  u32 index = reloc->symbol;
+  if (UNLIKELY(index >= view->table.count || !fits(reloc->offset, width, scan->end))) {
+    scan_error(scan, reloc,
+               index >= view->table.count ? "has no symbol" : "lies outside its section");
+    return false;
+  }
+  referent->id = id_in(view, index);
+  referent->symbol = index < view->table.first_global
+                         ? own_symbol(view, index)
+                         : scan->tracer->symbols->globals[referent->id];
+  if (referent->symbol.kind == SYMBOL_IN_SECTION) {
+    if (scan->found)
+      reach_section(scan->tracer, referent->symbol.section, scan->found);
+    return true;
+  }
+  return referent->symbol.kind == SYMBOL_IMPORTED || follow_unusual(scan, reloc, *referent);
+}
+
+static ALWAYS_INLINE void need(const Scan *scan, Referent referent, u8 needs) {
+  SET_BITS(&scan->tracer->result->needs[referent.id], needs);
+}
+
+// For a relocation that stores the symbol's address, or its distance from some place.
+static ALWAYS_INLINE void need_address(Scan *scan, const ElfReloc *reloc, Referent referent,
+                                       Field field) {
+  bool writable = is_writable(scan->section);
+  Fix fix = fix_for(scan->linkage, referent.symbol, field, writable);
+  if (UNLIKELY(referent.symbol.flags & IS_IFUNC))
+    need(scan, referent, NEEDS_PLT | NEEDS_PLT_AS_ADDRESS);
+  if (fix == FIX_BY_BASE && writable)
+    scan->fixes.by_base++;
+  else if (fix != FIX_NOW)
+    need_unusual_address(scan, reloc, referent, fix);
+}
+
+static ALWAYS_INLINE void need_call(const Scan *scan, Referent referent) {
+  if (is_called_through_plt(referent.symbol))
+    need(scan, referent, NEEDS_PLT);
+}

@@ -1,0 +1,191 @@
+// Three parallel passes over the sections: cut and number the pieces, bid for them, and lay out
+// those that were won.
+#include "elf/merge/pieces.h"
+
+#include "base/atomic.h"
+#include "base/parallel.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+// The pieces of one output section.
+typedef struct {
+  u64 input_size;
+  Interner *interner;
+  u64 *bids;
+  Home *homes;
+} Pool;
+
+typedef struct {
+  const Sections *sections;
+  const Plan *plan;
+  const Liveness *liveness;
+  Pieces *all;
+  Pool *pools; // by output section
+} Job;
+
+static Pool *pool_of(const Job *job, const Pieces *pieces) {
+  return &job->pools[output_of(job->plan, pieces->section)];
+}
+
+// A bit for each of up to 64 bytes that is zero.
+static u64 find_zeros(const u8 *data, u64 size) {
+  u64 zeros = 0, done = 0;
+#ifdef __SSE2__
+  for (; done + 16 <= size; done += 16) {
+    __m128i bytes = _mm_loadu_si128((const __m128i *)(data + done));
+    zeros |= (u64)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())) << done;
+  }
+#endif
+  for (; done < size; done++)
+    zeros |= (u64)(data[done] == 0) << done;
+  return zeros;
+}
+
+static void mark_strings(const Section *section, Stretch *stretches) {
+  u64 carry = 1, at = 0;
+  for (; at + 64 < section->size; at += 64) {
+    u64 zeros = find_zeros(section->data + at, 64);
+    stretches[at / 64].starts = zeros << 1 | carry;
+    carry = zeros >> 63;
+  }
+  stretches[at / 64].starts = find_zeros(section->data + at, section->size - at - 1) << 1 | carry;
+}
+
+// For constants, and strings of wide characters.
+static void mark_entries(const Section *section, Stretch *stretches) {
+  bool starts = true;
+  for (u64 at = 0; at < section->size; at += section->entry_size) {
+    stretches[at / 64].starts |= (u64)starts << at % 64;
+    starts = true;
+    for (u32 i = 0; section->flags & SHF_STRINGS && i < section->entry_size; i++)
+      starts &= section->data[at + i] == 0;
+  }
+}
+
+// The offset at which the piece after the one at `start` begins.
+static ALWAYS_INLINE u32 piece_end(const Pieces *pieces, u32 start) {
+  u32 stretch = start / 64;
+  u64 later = pieces->stretches[stretch].starts & (~(u64)1 << start % 64);
+  while (!later)
+    later = pieces->stretches[++stretch].starts;
+  return stretch * 64 + __builtin_ctzll(later);
+}
+
+static void cut(Pieces *pieces, const Section *section) {
+  u32 last = section->size / 64;
+  pieces->size = section->size;
+  pieces->stretches = NEW_ARRAY(Stretch, last + 1);
+  if (section->flags & SHF_STRINGS && section->entry_size == 1)
+    mark_strings(section, pieces->stretches);
+  else
+    mark_entries(section, pieces->stretches);
+  for (u32 i = 0; i <= last; i++) {
+    pieces->stretches[i].earlier = pieces->piece_count;
+    pieces->piece_count += count_bits(pieces->stretches[i].starts);
+  }
+  pieces->stretches[last].starts |= (u64)1 << section->size % 64; // ends the last piece
+}
+
+static void number_pieces(void *context, u32 index) {
+  const Job *job = context;
+  Pieces *pieces = &job->all[index];
+  const Section *section = &job->sections->all[pieces->section];
+  cut(pieces, section);
+  pieces->numbers = NEW_ARRAY(u32, pieces->piece_count);
+  for (u32 first = 0, start = 0; first < pieces->piece_count; first += INTERN_BATCH) {
+    Text batch[INTERN_BATCH];
+    u32 count = lesser(pieces->piece_count - first, INTERN_BATCH);
+    for (u32 i = 0; i < count; i++) {
+      batch[i] = (Text){(const char *)section->data + start, piece_end(pieces, start) - start};
+      start += batch[i].size;
+    }
+    intern_batch(pool_of(job, pieces)->interner, batch, count, pieces->numbers + first);
+  }
+}
+
+// Code may count on as much alignment as a piece had in its section.
+static ALWAYS_INLINE u32 align_log2_at(const Section *section, u32 start) {
+  return __builtin_ctzll(start | (u64)1 << section->align_log2);
+}
+
+// The most aligned copy wins, since it can serve for the others, and among those the first.
+static ALWAYS_INLINE u64 bid_for(const Section *section, u32 index, u32 start) {
+  return (u64)(align_log2_at(section, start) + 1) << 59 | (u64)((1 << 28) - 1 - index) << 31 |
+         (INT32_MAX - start);
+}
+
+#define EACH_PIECE(piece, start, pieces)                                                           \
+  for (u32 piece = 0, start = 0; piece < (pieces)->piece_count;                                    \
+       piece++, start = piece_end(pieces, start))
+
+static void bid_for_pieces(void *context, u32 index) {
+  const Job *job = context;
+  const Pieces *pieces = &job->all[index];
+  const Section *section = &job->sections->all[pieces->section];
+  u64 *bids = pool_of(job, pieces)->bids;
+  EACH_PIECE(piece, start, pieces)
+    bid(&bids[pieces->numbers[piece]], bid_for(section, index, start));
+}
+
+static void house_pieces(void *context, u32 index) {
+  const Job *job = context;
+  Pieces *pieces = &job->all[index];
+  const Section *section = &job->sections->all[pieces->section];
+  const Pool *pool = pool_of(job, pieces);
+  u32 offset = 0;
+  EACH_PIECE(piece, start, pieces) {
+    if (pool->bids[pieces->numbers[piece]] != bid_for(section, index, start))
+      continue;
+    offset = align_up(offset, (u64)1 << align_log2_at(section, start));
+    pool->homes[pieces->numbers[piece]] = (Home){pieces->section, offset};
+    offset += piece_end(pieces, start) - start;
+    PUSH(&pieces->kept, start);
+  }
+  pieces->kept_size = offset;
+  pieces->homes = pool->homes;
+}
+
+void write_pieces(const Pieces *pieces, const Section *section, u8 *out) {
+  u64 offset = 0;
+  EACH(start, pieces->kept) {
+    u64 aligned = align_up(offset, (u64)1 << align_log2_at(section, *start));
+    u32 size = piece_end(pieces, *start) - *start;
+    if (aligned != offset)
+      memset(out + offset, 0, aligned - offset);
+    memcpy(out + aligned, section->data + *start, size);
+    offset = aligned + size;
+  }
+}
+
+static bool is_merged(const void *context, SectionId id) {
+  const Job *job = context;
+  return job->sections->kinds[id] == SECTION_MERGEABLE && job->liveness->live[id];
+}
+
+Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness) {
+  enum { INPUT_BYTES_PER_DISTINCT_PIECE = 256 }; // a guess, on the low side
+  Job job = {sections, plan, liveness, .pools = NEW_ARRAY(Pool, plan->outputs.count)};
+  IdList ids = parallel_filter(sections->limit, is_merged, &job);
+  Merged merged = {job.all = NEW_ARRAY(Pieces, ids.count), NEW_ARRAY(u32, sections->limit)};
+  for (u32 i = 0; i < ids.count; i++) {
+    merged.all[i].section = ids.items[i];
+    merged.of_section[ids.items[i]] = i + 1;
+    pool_of(&job, &merged.all[i])->input_size += sections->all[ids.items[i]].size;
+  }
+
+  for (Pool *pool = job.pools; pool < job.pools + plan->outputs.count; pool++)
+    if (pool->input_size)
+      pool->interner = new_interner(pool->input_size / INPUT_BYTES_PER_DISTINCT_PIECE);
+  parallel_for(ids.count, number_pieces, &job);
+
+  for (Pool *pool = job.pools; pool < job.pools + plan->outputs.count; pool++)
+    if (pool->input_size) {
+      pool->bids = NEW_ARRAY(u64, interned_limit(pool->interner));
+      pool->homes = NEW_ARRAY(Home, interned_limit(pool->interner));
+    }
+  parallel_for(ids.count, bid_for_pieces, &job);
+  parallel_for(ids.count, house_pieces, &job);
+  return merged;
+}

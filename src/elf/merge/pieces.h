@@ -1,0 +1,58 @@
+// Merging of strings and constants.
+//
+// A mergeable section is a row of pieces that may be moved apart, and an output section needs only
+// one copy of each. The first section to have a piece keeps it, and later ones shrink. So merged
+// sections stay ordinary inputs to layout, and a string stays near the others of its file.
+#pragma once
+
+#include "elf/live/liveness.h"
+
+// Where the one copy of a piece is.
+typedef struct {
+  SectionId section;
+  u32 offset;
+} Home;
+
+// For 64 bytes of a section: a bit for each that starts a piece, and how many started earlier.
+typedef struct {
+  u64 starts;
+  u64 earlier;
+} Stretch;
+
+typedef struct {
+  SectionId section;
+  u32 size, kept_size;
+  u32 piece_count;
+  Stretch *stretches;
+  u32 *numbers;      // by piece: the same for equal pieces
+  const Home *homes; // by that number
+  IdList kept;       // the input offsets of the pieces that it keeps
+} Pieces;
+
+typedef struct {
+  Pieces *all;
+  u32 *of_section; // by section: an index into `all` from 1, or 0 if it was not merged
+} Merged;
+
+Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness);
+
+// Copies the pieces that a section keeps.
+void write_pieces(const Pieces *pieces, const Section *section, u8 *out);
+
+static inline const Pieces *pieces_of(const Merged *merged, SectionId id) {
+  return merged->of_section[id] ? &merged->all[merged->of_section[id] - 1] : NULL;
+}
+
+// Where a byte of the input went, in constant time. An offset outside the section counts from the
+// nearest piece, as a pointer just past the end of a string must.
+static ALWAYS_INLINE u64 merged_address(const Pieces *pieces, const u64 *section_addresses,
+                                        i64 offset) {
+  u64 inside = LIKELY((u64)offset < pieces->size) ? (u64)offset : offset < 0 ? 0 : pieces->size - 1;
+  const Stretch *stretch = &pieces->stretches[inside / 64];
+  u64 starts = stretch->starts & (UINT64_MAX >> (63 - inside % 64));
+  Home home = pieces->homes[pieces->numbers[stretch->earlier + count_bits(starts) - 1]];
+  while (!starts)
+    starts = (--stretch)->starts;
+  u64 start = (stretch - pieces->stretches) * 64 + 63 - __builtin_clzll(starts);
+  return section_addresses[home.section] + home.offset + (offset - start);
+}

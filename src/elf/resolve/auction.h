@@ -1,0 +1,43 @@
+// Resolution as an auction. Each file bids for its groups and its names, all files at once, and
+// the highest bid wins. A bid is one number that ranks the bidder, so the outcome is the same as
+// if the files had come one by one.
+#pragma once
+
+#include "elf/resolve/resolution.h"
+
+// Between bids of the same role, standing counts before link order.
+typedef enum { STANDING_ORDINARY, STANDING_COMPILED, STANDING_SETTLED } Standing;
+
+enum { MOST_UNITS = 1 << 25 };
+
+// From the top: 4 bits of role, 2 of standing, 26 that favour earlier units, 1 that favours the
+// versioned one of a file's two names for a thing, and 31 that favour its earlier entries.
+static inline u64 make_bid(Role role, Standing standing, Claimant who, bool has_version) {
+  return (u64)role << 60 | (u64)standing << 58 | (u64)(MOST_UNITS - who.unit) << 32 |
+         (u64)has_version << 31 | (INT32_MAX - who.index);
+}
+
+static inline Role role_in(u64 bid) { return bid >> 60; }
+
+static inline Claimant claimant_in(u64 bid) {
+  return (Claimant){MOST_UNITS - (bid >> 32 & (2 * MOST_UNITS - 1)), INT32_MAX - (bid & INT32_MAX)};
+}
+
+// The state of the bidding, by name.
+typedef struct {
+  Resolution *resolution;
+  const Resolution *earlier;
+  const Options *options;
+  u64 *bids;
+  u16 *traits;
+  NameId **names; // by unit: the file's own, or a copy in which some have been redirected
+} Auction;
+
+// IR that has been compiled stays in the list of units, and takes no further part.
+static inline bool is_spent(const Auction *auction, const Unit *unit) {
+  return auction->earlier && unit->file->ir;
+}
+
+// Amendments to the outcome, for two rare cases that a rank cannot express. See amendments.c.
+void bind_default_versions(Auction *auction);
+void yield_commons_to_libraries(Auction *auction);

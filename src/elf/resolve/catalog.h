@@ -1,0 +1,55 @@
+// Everything that could take part in the link, and which of it offers each name.
+//
+// Choosing archive members is a sequential affair (see select.h). The catalog does the costly part
+// of it beforehand and in parallel, so that the choice itself is made on small integers.
+#pragma once
+
+#include "elf/input/archive.h"
+#include "elf/input/inputs.h"
+#include "elf/resolve/names.h"
+
+// An object, a shared library or an archive member.
+typedef struct {
+  u32 source;
+  u64 member;
+  NamedFile named; // `file` is NULL until it has been read
+  bool reached;    // by the reading ahead
+} Candidate;
+
+// What one source holds.
+typedef struct {
+  Archive archive;
+  bool trusts_index; // its members are read only as they are wanted
+  u32 first_candidate, candidate_count;
+  u32 first_offer, offer_count;
+} Shelf;
+
+// An optional candidate's definition of a name. Offers are numbered from 1, in command-line order.
+typedef struct {
+  NameId name;
+  u32 candidate;
+  u32 next; // another offer of the same name, or 0
+} Offer;
+
+typedef struct {
+  const Inputs *inputs;
+  ParseRules rules;
+  Interner *interner;
+  NamedFile *internal;
+  Shelf *shelves; // by source
+  Candidate *candidates;
+  u32 candidate_count;
+  Offer *offers;
+  u32 offer_limit;
+  u32 *first_offers; // by name
+  NameId name_limit; // no name from here up is on offer
+} Catalog;
+
+Catalog make_catalog(const Inputs *inputs, InputFile *internal, ParseRules rules);
+
+// Reads the candidate if that has not been done yet.
+const NamedFile *read_candidate(const Catalog *catalog, u32 candidate);
+
+static inline u32 first_offer_of(const Catalog *catalog, NameId name) {
+  return name < catalog->name_limit ? catalog->first_offers[name] : 0;
+}

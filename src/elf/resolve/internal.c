@@ -1,0 +1,54 @@
+// Builds the linker's own symbol table.
+#include "elf/resolve/internal.h"
+
+#include "elf/input/builder.h"
+#include "elf/synthetic.h"
+
+static const struct {
+  const char *name;
+  Place place;
+} implicit_symbols[] = {
+    {"__ehdr_start", {PLACE_FILE_HEADER, 0}},
+    {"_DYNAMIC", {PLACE_TABLE, TABLE_DYNAMIC}},
+    {"_GLOBAL_OFFSET_TABLE_", {PLACE_TABLE, TABLE_GOT_PLT}},
+    {"__GNU_EH_FRAME_HDR", {PLACE_TABLE, TABLE_EH_FRAME_HDR}},
+    {"_TLS_MODULE_BASE_", {PLACE_TLS_BASE, 0}},
+};
+
+static void refer_to(SymbolBuilder *builder, const char *name, bool needed) {
+  u8 info = ELF64_ST_INFO(needed ? STB_GLOBAL : STB_WEAK, STT_NOTYPE);
+  add_symbol(builder, text_of(name), (ElfSymbol){.info = info});
+}
+
+static void define(SymbolBuilder *builder, const char *name, Place place, bool provide,
+                   bool hidden) {
+  u8 type = place.kind == PLACE_TLS_BASE ? STT_TLS : STT_NOTYPE;
+  add_symbol(builder, text_of(name),
+             (ElfSymbol){.info = ELF64_ST_INFO(provide ? STB_WEAK : STB_GLOBAL, type),
+                         .other = hidden ? STV_HIDDEN : STV_DEFAULT,
+                         .section = SHN_ABS,
+                         .value = pack_place(place)});
+}
+
+InputFile *make_internal_file(const Options *options, const Script *script) {
+  SymbolBuilder builder = new_symbol_builder();
+  refer_to(&builder, entry_name(options), options->entry || !is_shared(options));
+  refer_to(&builder, options->init, false);
+  refer_to(&builder, options->fini, false);
+  EACH(name, options->undefined)
+    refer_to(&builder, *name, true);
+
+  for (u32 i = 0; i < COUNT_OF(implicit_symbols); i++)
+    define(&builder, implicit_symbols[i].name, implicit_symbols[i].place, true, true);
+  EACH(item, script->symbols) {
+    const Assignment *assignment = *item;
+    define(&builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},
+           assignment->provide, assignment->hidden);
+  }
+
+  InputFile *file = NEW(InputFile);
+  file->origin.path = "the command line";
+  file->kind = FILE_INTERNAL;
+  file->symbols = built_symbols(&builder, 1);
+  return file;
+}

@@ -1,0 +1,32 @@
+// The linker's own symbols: those that it defines, and those that the command line asks for.
+// They are gathered into a make-believe input file, and so are resolved like any others.
+#pragma once
+
+#include "cli/options.h"
+#include "elf/input/file.h"
+#include "script/script.h"
+
+typedef enum {
+  PLACE_ASSIGNED, // where the script's assignment `number` puts it
+  PLACE_TABLE,    // at the start of the Table `number`
+  PLACE_FILE_HEADER,
+  PLACE_TLS_BASE,
+  PLACE_OUTPUT_START, // of the output section `number`
+  PLACE_OUTPUT_END,
+} PlaceKind;
+
+// Where a linker-defined symbol will be. Until there is a layout, it stands in the symbol's value.
+typedef struct {
+  PlaceKind kind;
+  u32 number;
+} Place;
+
+static inline u64 pack_place(Place place) { return (u64)place.kind << 32 | place.number; }
+static inline Place unpack_place(u64 value) { return (Place){value >> 32, (u32)value}; }
+
+// In this file a weak definition is one that is made only if something uses it.
+InputFile *make_internal_file(const Options *options, const Script *script);
+
+static inline const char *entry_name(const Options *options) {
+  return options->entry ? options->entry : "_start";
+}

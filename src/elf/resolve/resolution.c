@@ -1,0 +1,255 @@
+// Runs the auction: first for COMDAT groups, since a definition in a lost group does not count,
+// then for names. Last, the winners are numbered in link order.
+#include "base/atomic.h"
+#include "base/diagnostics.h"
+#include "base/parallel.h"
+#include "elf/resolve/auction.h"
+
+SymbolId find_symbol(const Resolution *resolution, Text name) {
+  NameId id = find_interned(resolution->interner, name);
+  return id < resolution->name_limit ? resolution->symbols[id] : 0;
+}
+
+Claimant group_owner(const Resolution *resolution, NameId signature) {
+  return claimant_in(resolution->group_claims[signature]);
+}
+
+static Standing standing_of(const Auction *auction, const Unit *unit, NameId name, bool for_group) {
+  const Resolution *earlier = auction->earlier;
+  if (LIKELY(!earlier) || unit->arrival == ARRIVED_AFTER_IR)
+    return STANDING_ORDINARY;
+  if (unit->arrival == ARRIVED_FROM_IR)
+    return STANDING_COMPILED;
+  UnitId winner =
+      for_group ? group_owner(earlier, name).unit : earlier->bindings[earlier->symbols[name]].unit;
+  return earlier->units[winner].file == unit->file ? STANDING_SETTLED : STANDING_ORDINARY;
+}
+
+static void bid_for_groups(void *job, UnitId id) {
+  const Auction *auction = job;
+  const Unit *unit = &auction->resolution->units[id];
+  for (u32 i = 0; !is_spent(auction, unit) && i < unit->file->groups.count; i++) {
+    NameId signature = unit->named->signatures[i];
+    if (signature)
+      bid(&auction->resolution->group_claims[signature],
+          make_bid(ROLE_NONE, standing_of(auction, unit, signature, true), (Claimant){id, i},
+                   false));
+  }
+}
+
+// A common symbol gets the largest size and alignment that any file gives it, IR included.
+static void measure_commons(void *job, UnitId id) {
+  const Resolution *resolution = job;
+  const NamedFile *named = resolution->units[id].named;
+  for (u32 i = 0; named->has_commons && i < named->count; i++)
+    if (role_at(named, i) == ROLE_COMMON) {
+      bid(&resolution->common_sizes[named->names[i]], global_at(named, i)->size);
+      bid(&resolution->common_aligns[named->names[i]], global_at(named, i)->value);
+    }
+}
+
+static void drop_lost_groups(const Resolution *resolution, UnitId id) {
+  Unit *unit = &resolution->units[id];
+  const InputFile *file = unit->file;
+  u8 *uses = unit->section_uses =
+      memcpy(allocate(file->section_count), file->section_uses, file->section_count);
+  for (u32 i = 0; i < file->groups.count; i++) {
+    const Group *group = &file->groups.items[i];
+    Claimant owner =
+        group->is_comdat ? group_owner(resolution, unit->named->signatures[i]) : (Claimant){id, i};
+    if (owner.unit == id && owner.index == i)
+      continue;
+    for (u32 m = 0; m < group->member_count; m++) {
+      unit->lost_unloaded |= uses[group->members[m].value] == USE_UNLOADED;
+      uses[group->members[m].value] = USE_NOTHING;
+    }
+  }
+  u32 count = 0;
+  for (u32 i = 0; file->kind == FILE_OBJECT && i < file->section_count; i++)
+    count += uses[i] >= USE_LOADED;
+  unit->section_count = count;
+}
+
+// A file's role once groups are settled. A definition in a lost group is only a reference.
+static Role settled_role(const Resolution *resolution, const Unit *unit, u32 global) {
+  Role role = role_at(unit->named, global);
+  const ElfSymbol *symbol = global_at(unit->named, global);
+  if (role == ROLE_COMMON)
+    return symbol->size == resolution->common_sizes[unit->named->names[global]]
+               ? ROLE_LARGEST_COMMON
+               : role;
+  if (role != ROLE_DEFINITION && role != ROLE_WEAK_DEFINITION)
+    return role;
+  const InputFile *file = unit->file;
+  u32 section = section_index_of(&file->symbols, file->symbols.first_global + global);
+  return unit->section_uses[section] == file->section_uses[section] ? role : ROLE_REFERENCE;
+}
+
+static u16 traits_of(const InputFile *file, Role role, const ElfSymbol *symbol) {
+  static const u16 by_visibility[] = {[STV_INTERNAL] = DECLARED_HIDDEN,
+                                      [STV_HIDDEN] = DECLARED_HIDDEN,
+                                      [STV_PROTECTED] = DECLARED_PROTECTED};
+  if (file->kind == FILE_SHARED)
+    return SEEN_IN_SHARED | (role == ROLE_SHARED_DEFINITION ? 0 : WANTED_BY_SHARED);
+  if (file->kind == FILE_INTERNAL)
+    return role == ROLE_PROVIDED ? 0 : SEEN_ON_COMMAND_LINE;
+  bool strong = role == ROLE_REFERENCE || role == ROLE_HIDDEN_REFERENCE;
+  return (file->ir ? SEEN_IN_IR << file->ir->compiler : SEEN_IN_OBJECT) |
+         (strong ? WANTED_STRONGLY : 0) | by_visibility[visibility_of(symbol)];
+}
+
+static void bid_for_names(void *job, UnitId id) {
+  const Auction *auction = job;
+  const Unit *unit = &auction->resolution->units[id];
+  const NamedFile *named = unit->named;
+  if (is_spent(auction, unit))
+    return;
+  if (unit->file->section_uses)
+    drop_lost_groups(auction->resolution, id);
+  for (u32 i = 0; i < named->count; i++) {
+    Role role = settled_role(auction->resolution, unit, i);
+    if (role == ROLE_NONE)
+      continue;
+    NameId name = named->names[i];
+    u16 traits = traits_of(unit->file, role, global_at(named, i));
+    SET_BITS(&auction->traits[name], traits);
+    bid(&auction->bids[name], make_bid(role, standing_of(auction, unit, name, false),
+                                       (Claimant){id, i}, named->roles[i] & ROLE_HAS_VERSION));
+  }
+}
+
+typedef struct {
+  const Auction *auction;
+  u64 *firsts; // by unit: how many names it won, then the number of the first
+} Numbering;
+
+static bool has_won(const Auction *auction, UnitId id, u32 global) {
+  u64 best = auction->bids[auction->names[id][global]];
+  Claimant winner = claimant_in(best);
+  return best && winner.unit == id && winner.index == global;
+}
+
+// Two names for one place are no conflict, as `.symver f, f@@V` makes, nor is one constant twice.
+static bool is_same_definition(const Resolution *resolution, Claimant a, Claimant b) {
+  const ElfSymbol *first = global_at(resolution->units[a.unit].named, a.index);
+  const ElfSymbol *second = global_at(resolution->units[b.unit].named, b.index);
+  return first->value == second->value && first->section == second->section &&
+         (a.unit == b.unit || first->section == SHN_ABS);
+}
+
+static void check_for_duplicate(const Auction *auction, Claimant loser) {
+  const Resolution *resolution = auction->resolution;
+  const Unit *unit = &resolution->units[loser.unit];
+  NameId name = auction->names[loser.unit][loser.index];
+  Claimant winner = claimant_in(auction->bids[name]);
+  if (auction->options->allow_multiple_definition || is_spent(auction, unit) ||
+      settled_role(resolution, unit, loser.index) != ROLE_DEFINITION ||
+      role_in(auction->bids[name]) != ROLE_DEFINITION ||
+      is_same_definition(resolution, winner, loser))
+    return;
+  report_error((u64)loser.unit << 32 | loser.index,
+               "duplicate symbol: %s\n  defined in %s\n  defined in %s",
+               demangle(interned_text(resolution->interner, name)),
+               file_name(resolution->units[winner.unit].file), file_name(unit->file));
+}
+
+// Leaves in `symbols` a mark on each global that won.
+static void count_wins(void *job, UnitId id) {
+  const Numbering *numbering = job;
+  Unit *unit = &numbering->auction->resolution->units[id];
+  unit->symbols = NEW_ARRAY(SymbolId, unit->named->count);
+  u32 wins = 0;
+  for (u32 i = 0; i < unit->named->count; i++) {
+    bool won = has_won(numbering->auction, id, i);
+    unit->symbols[i] = won;
+    wins += won;
+    if (!won && role_at(unit->named, i) == ROLE_DEFINITION)
+      check_for_duplicate(numbering->auction, (Claimant){id, i});
+  }
+  numbering->firsts[id] = wins;
+}
+
+static void number_wins(void *job, UnitId id) {
+  const Numbering *numbering = job;
+  const Auction *auction = numbering->auction;
+  Resolution *resolution = auction->resolution;
+  Unit *unit = &resolution->units[id];
+  SymbolId next = numbering->firsts[id];
+  for (u32 i = 0; i < unit->named->count; i++) {
+    if (!unit->symbols[i])
+      continue;
+    NameId name = auction->names[id][i];
+    Binding binding = {id,
+                       i,
+                       name,
+                       auction->traits[name],
+                       role_in(auction->bids[name]),
+                       unit->named->roles[i] & ROLE_HAS_VERSION};
+    unit->common_count += is_bound_to_common(&binding);
+    resolution->bindings[next] = binding;
+    resolution->symbols[name] = next++;
+  }
+}
+
+static void translate_names(void *job, UnitId id) {
+  const Auction *auction = job;
+  const Unit *unit = &auction->resolution->units[id];
+  for (u32 i = 0; i < unit->named->count; i++)
+    unit->symbols[i] = auction->resolution->symbols[auction->names[id][i]];
+}
+
+static void number_symbols(Auction *auction) {
+  Resolution *resolution = auction->resolution;
+  Numbering numbering = {auction, NEW_ARRAY(u64, resolution->unit_count)};
+  parallel_for(resolution->unit_count, count_wins, &numbering);
+  resolution->symbol_limit = prefix_sum(numbering.firsts, resolution->unit_count, 1);
+  resolution->bindings = NEW_ARRAY(Binding, resolution->symbol_limit);
+  resolution->symbols = NEW_ARRAY(SymbolId, resolution->name_limit);
+  parallel_for(resolution->unit_count, number_wins, &numbering);
+  parallel_for(resolution->unit_count, translate_names, auction);
+}
+
+static void enrol(Auction *auction, ChosenFiles files) {
+  Resolution *resolution = auction->resolution;
+  if (files.count >= MOST_UNITS)
+    fatal("a link may have at most %d files", MOST_UNITS);
+  bool has_commons = false;
+  for (UnitId id = 0; id < files.count; id++) {
+    const Chosen *chosen = &files.items[id];
+    const NamedFile *named = chosen->named;
+    resolution->units[id] =
+        (Unit){named->file, named, chosen->needed_name, .arrival = chosen->arrival};
+    auction->names[id] = named->names;
+    resolution->has_ir |= named->file->ir && !auction->earlier;
+    resolution->has_shared |= named->file->kind == FILE_SHARED;
+    has_commons |= named->has_commons;
+  }
+  if (has_commons) {
+    resolution->common_sizes = NEW_ARRAY(u64, resolution->name_limit);
+    resolution->common_aligns = NEW_ARRAY(u64, resolution->name_limit);
+    parallel_for(files.count, measure_commons, resolution);
+  }
+}
+
+Resolution resolve_symbols(const Interner *interner, ChosenFiles files, const Resolution *earlier,
+                           const Options *options) {
+  NameId name_limit = interned_limit(interner);
+  Resolution resolution = {.interner = interner,
+                           .units = NEW_ARRAY(Unit, files.count),
+                           .unit_count = files.count,
+                           .name_limit = name_limit,
+                           .group_claims = NEW_ARRAY(u64, name_limit)};
+  Auction auction = {.resolution = &resolution,
+                     .earlier = earlier,
+                     .options = options,
+                     .bids = NEW_ARRAY(u64, name_limit),
+                     .traits = NEW_ARRAY(u16, name_limit),
+                     .names = NEW_ARRAY(NameId *, files.count)};
+  enrol(&auction, files);
+  parallel_for(files.count, bid_for_groups, &auction);
+  parallel_for(files.count, bid_for_names, &auction);
+  bind_default_versions(&auction);
+  yield_commons_to_libraries(&auction);
+  number_symbols(&auction);
+  return resolution;
+}

@@ -1,0 +1,97 @@
+// The outcome of resolution: the files in the link, and for each global name, whose it is.
+#pragma once
+
+#include "cli/options.h"
+#include "elf/resolve/select.h"
+
+// Units are numbered in link order. Symbols are numbered from 1 in the order of the files that
+// they belong to, so these numbers, unlike those of names, may decide the order of the output.
+typedef u32 UnitId;
+typedef u32 SymbolId;
+
+enum { INTERNAL_UNIT = 0 };
+
+// A file that takes part in the link.
+typedef struct {
+  const InputFile *file;
+  const NamedFile *named;
+  const char *needed_name; // of a shared library
+  Arrival arrival;
+  SymbolId *symbols;  // for each global
+  u8 *section_uses;   // the file's, less the COMDAT groups that it lost
+  u32 section_count;  // of those that have a use of their own
+  u32 common_count;   // of the common symbols that it won
+  bool lost_unloaded; // some section that it lost is not loaded
+} Unit;
+
+// What the files that mention a symbol say about it, taken together.
+enum {
+  SEEN_IN_OBJECT = 1 << 0,
+  SEEN_IN_SHARED = 1 << 1,
+  SEEN_ON_COMMAND_LINE = 1 << 2,
+  SEEN_IN_IR = 1 << 3, // shifted left by the Compiler
+  SEEN_IN_ANY_IR = SEEN_IN_IR << COMPILER_GCC | SEEN_IN_IR << COMPILER_LLVM,
+  WANTED_BY_SHARED = 1 << 5,
+  WANTED_STRONGLY = 1 << 6, // by an object
+  DECLARED_PROTECTED = 1 << 7,
+  DECLARED_HIDDEN = 1 << 8,
+};
+
+// The definition that won, or the first reference if there is none.
+typedef struct {
+  UnitId unit;
+  u32 global; // among the unit's global symbols
+  NameId name;
+  u16 traits;
+  u8 role;
+  bool has_version; // in the name that the unit gives it
+} Binding;
+
+// A file's global symbol or group.
+typedef struct {
+  UnitId unit;
+  u32 index;
+} Claimant;
+
+typedef struct {
+  const Interner *interner;
+  Unit *units;
+  u32 unit_count;
+  Binding *bindings; // by symbol
+  u32 symbol_limit;
+  bool has_ir, has_shared;
+
+  // By name
+  NameId name_limit;
+  SymbolId *symbols;
+  u64 *group_claims;
+  u64 *common_sizes, *common_aligns; // NULL if the link has no common symbol
+} Resolution;
+
+// `earlier` is the resolution that the compilers were told of, or NULL. It stays in force: the
+// compiled objects inherit what the IR won, and nothing else changes hands.
+Resolution resolve_symbols(const Interner *interner, ChosenFiles files, const Resolution *earlier,
+                           const Options *options);
+
+// 0 if nothing in the link has this name.
+SymbolId find_symbol(const Resolution *resolution, Text name);
+
+// The COMDAT group that is kept for a signature.
+Claimant group_owner(const Resolution *resolution, NameId signature);
+
+static inline Text name_of(const Resolution *resolution, SymbolId id) {
+  return interned_text(resolution->interner, resolution->bindings[id].name);
+}
+
+static inline const ElfSymbol *entry_of(const Resolution *resolution, SymbolId id) {
+  const Binding *binding = &resolution->bindings[id];
+  return global_at(resolution->units[binding->unit].named, binding->global);
+}
+
+static inline bool is_defined_here(const Binding *binding) {
+  return binding->role > ROLE_SHARED_DEFINITION;
+}
+
+static inline bool is_bound_to_common(const Binding *binding) {
+  return binding->role == ROLE_COMMON || binding->role == ROLE_LARGEST_COMMON;
+}

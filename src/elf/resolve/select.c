@@ -1,0 +1,278 @@
+// The replay keeps a byte of state for each name. When a name comes to be wanted, its offers are
+// marked in a bitmap, so searching an archive is a scan of a few words and not of its index.
+#include "elf/resolve/select.h"
+
+#include "base/diagnostics.h"
+#include "base/map.h"
+#include "base/sort.h"
+
+enum {
+  DEFINED = 1 << 0, // by an object
+  DEFINED_SHARED = 1 << 1,
+  COMMON = 1 << 2,
+  NEEDED = 1 << 3, // by an object
+  NEEDED_HIDDEN = 1 << 4,
+  NEEDED_BY_SHARED = 1 << 5,
+  ANY_NEED = COMMON | NEEDED | NEEDED_HIDDEN | NEEDED_BY_SHARED,
+};
+
+static const u8 effects[ROLE_BITS + 1] = {
+    [ROLE_SHARED_REFERENCE] = NEEDED_BY_SHARED,
+    [ROLE_REFERENCE] = NEEDED,
+    [ROLE_HIDDEN_REFERENCE] = NEEDED_HIDDEN,
+    [ROLE_SHARED_DEFINITION] = DEFINED_SHARED,
+    [ROLE_WEAK_DEFINITION] = DEFINED,
+    [ROLE_COMMON] = COMMON,
+    [ROLE_DEFINITION] = DEFINED,
+    [ROLE_ASSIGNED] = DEFINED,
+};
+
+struct Selector {
+  const Catalog *catalog;
+  ChosenFiles chosen;
+  u8 *states;       // by name
+  u64 *marked;      // a bit for each offer
+  bool *taken;      // by candidate
+  Map libraries;    // the sonames of those taken
+  Map dependencies; // the sonames that those depend on
+  u32 position;
+  Arrival arrival;
+  bool looking_back;
+};
+
+static void note_symbols(Selector *selector, const NamedFile *named) {
+  const Catalog *catalog = selector->catalog;
+  u8 *states = selector->states;
+  for (u32 i = 0; i < named->count; i++) {
+    NameId name = named->names[i];
+    if (name >= catalog->name_limit)
+      continue;
+    u8 before = states[name], effect = effects[role_at(named, i)];
+    states[name] = before | effect;
+    if (effect & ~before & ANY_NEED && !(before & DEFINED))
+      for (u32 offer = catalog->first_offers[name]; offer; offer = catalog->offers[offer].next)
+        selector->marked[offer / 64] |= (u64)1 << offer % 64;
+  }
+}
+
+static void choose(Selector *selector, Chosen chosen) {
+  const InputFile *file = chosen.named->file;
+  if (file->problem)
+    report_error(selector->chosen.count, "%s: %s", file_name(file), file->problem);
+  chosen.position = selector->position;
+  chosen.arrival = selector->arrival;
+  PUSH(&selector->chosen, chosen);
+  note_symbols(selector, chosen.named);
+}
+
+static const char *needed_name_of(const Catalog *catalog, u32 candidate) {
+  const SharedInfo *shared = read_candidate(catalog, candidate)->file->shared;
+  if (!shared)
+    return NULL;
+  const Source *source = &catalog->inputs->sources.items[catalog->candidates[candidate].source];
+  return shared->soname ? shared->soname : source->given_name;
+}
+
+static void take(Selector *selector, u32 candidate, NameId wanted_for) {
+  if (selector->taken[candidate])
+    return;
+  selector->taken[candidate] = true;
+  Chosen chosen = {.named = read_candidate(selector->catalog, candidate),
+                   .needed_name = needed_name_of(selector->catalog, candidate),
+                   .wanted_for = wanted_for};
+  if (chosen.needed_name) {
+    if ((*map_slot(&selector->libraries, text_of(chosen.needed_name)))++)
+      return; // the same library by another path
+    EACH(soname, chosen.named->file->shared->needed)
+      *map_slot(&selector->dependencies, text_of(*soname)) = 1;
+  }
+  choose(selector, chosen);
+}
+
+// A common symbol is a variable with no initial value, and gives way to one that has one.
+static bool initialises(const NamedFile *named, NameId name) {
+  for (u32 i = 0; i < named->count; i++)
+    if (named->names[i] == name && role_at(named, i) == ROLE_DEFINITION)
+      return !is_function(global_at(named, i));
+  return false;
+}
+
+static bool is_wanted(const Selector *selector, const Offer *offer, bool is_member) {
+  const Catalog *catalog = selector->catalog;
+  u8 state = selector->states[offer->name];
+  if (state & DEFINED || selector->taken[offer->candidate])
+    return false;
+  if (state & COMMON)
+    return is_member && !selector->looking_back &&
+           initialises(read_candidate(catalog, offer->candidate), offer->name);
+  if (state & NEEDED_HIDDEN)
+    return is_member;
+  if (state & DEFINED_SHARED)
+    return false;
+  if (state & NEEDED)
+    return true;
+  // Only a library needs the name, and it may well have its own source of it.
+  return !selector->looking_back &&
+         (is_member ||
+          !map_get(&selector->dependencies, text_of(needed_name_of(catalog, offer->candidate))));
+}
+
+// The first marked offer from `from` on, or a number that is at least `end`.
+static u32 next_marked(const u64 *marked, u32 from, u32 end) {
+  for (; from < end; from = align_up(from + 1, 64)) {
+    u64 bits = marked[from / 64] >> from % 64;
+    if (bits)
+      return from + __builtin_ctzll(bits);
+  }
+  return end;
+}
+
+static void search_once(Selector *selector, u32 source) {
+  const Catalog *catalog = selector->catalog;
+  const Shelf *shelf = &catalog->shelves[source];
+  bool is_archive = catalog->inputs->sources.items[source].kind == SOURCE_ARCHIVE;
+  u32 end = shelf->first_offer + shelf->offer_count;
+  for (u32 at = shelf->first_offer; (at = next_marked(selector->marked, at, end)) < end; at++) {
+    selector->marked[at / 64] &= ~((u64)1 << at % 64);
+    const Offer *offer = &catalog->offers[at];
+    if (is_wanted(selector, offer, is_archive))
+      take(selector, offer->candidate, offer->name);
+  }
+}
+
+// Runs the statement that follows again and again, until it takes no more files.
+#define UNTIL_SETTLED(selector)                                                                    \
+  for (u32 before = UINT32_MAX;                                                                    \
+       before != (selector)->chosen.count && (before = (selector)->chosen.count, true);)
+
+static void visit_source(Selector *selector, const Item *item) {
+  const Shelf *shelf = &selector->catalog->shelves[item->source];
+  if (item->optional) {
+    UNTIL_SETTLED(selector)
+      search_once(selector, item->source);
+    return;
+  }
+  for (u32 i = 0; i < shelf->candidate_count; i++)
+    take(selector, shelf->first_candidate + i, 0);
+}
+
+// Visits the items from `at` to the end of the group that they are in, and returns that end.
+static u32 visit_items(Selector *selector, u32 at) {
+  const Inputs *inputs = selector->catalog->inputs;
+  for (; at < inputs->items.count && inputs->items.items[at].kind != ITEM_GROUP_END; at++) {
+    if (!selector->looking_back)
+      selector->position = greater(selector->position, at);
+    if (inputs->items.items[at].kind == ITEM_SOURCE) {
+      visit_source(selector, &inputs->items.items[at]);
+      continue;
+    }
+    u32 first = at + 1;
+    UNTIL_SETTLED(selector)
+      at = visit_items(selector, first);
+  }
+  return at;
+}
+
+// A reference to `f@V` is also met by a file that defines `f@@V`, which offers it as plain `f`.
+static void take_default_version(Selector *selector, NameId wanted) {
+  const Catalog *catalog = selector->catalog;
+  VersionedName name = split_version(interned_text(catalog->interner, wanted));
+  if (!name.version.data ||
+      (wanted < catalog->name_limit && selector->states[wanted] & (DEFINED | DEFINED_SHARED)))
+    return;
+  NameId base = find_interned(catalog->interner, name.base);
+  u32 first = UINT32_MAX;
+  for (u32 offer = first_offer_of(catalog, base); offer; offer = catalog->offers[offer].next) {
+    const NamedFile *named = read_candidate(catalog, catalog->offers[offer].candidate);
+    for (u32 i = 0; i < named->count; i++)
+      if (named->names[i] == base && has_default_version(named, i, name.version))
+        first = lesser(first, catalog->offers[offer].candidate);
+  }
+  if (first != UINT32_MAX)
+    take(selector, first, wanted);
+}
+
+static void take_default_versions(Selector *selector) {
+  for (u32 n = 0; n < selector->chosen.count; n++) {
+    const NamedFile *named = selector->chosen.items[n].named;
+    for (u32 i = 0; named->has_versioned_references && i < named->count; i++)
+      if (named->roles[i] == (ROLE_REFERENCE | ROLE_HAS_VERSION))
+        take_default_version(selector, named->names[i]);
+  }
+}
+
+// What is found this way goes where the last library stands, ahead of the C runtime's closing
+// files.
+static void look_back(Selector *selector) {
+  const Inputs *inputs = selector->catalog->inputs;
+  for (u32 i = 0; i < inputs->items.count; i++)
+    if (inputs->items.items[i].optional)
+      selector->position = i;
+  selector->looking_back = true;
+  UNTIL_SETTLED(selector) {
+    take_default_versions(selector);
+    visit_items(selector, 0);
+  }
+  selector->looking_back = false;
+}
+
+Selector *select_files(const Catalog *catalog) {
+  Selector *selector = NEW(Selector);
+  *selector = (Selector){.catalog = catalog,
+                         .states = NEW_ARRAY(u8, catalog->name_limit),
+                         .marked = NEW_ARRAY(u64, divide_up(catalog->offer_limit, 64)),
+                         .taken = NEW_ARRAY(bool, catalog->candidate_count)};
+  choose(selector, (Chosen){.named = catalog->internal});
+  visit_items(selector, 0);
+  look_back(selector);
+  return selector;
+}
+
+static u32 first_ir_position(const Selector *selector) {
+  u32 position = UINT32_MAX;
+  EACH(chosen, selector->chosen)
+    if (chosen->named->file->ir)
+      position = lesser(position, chosen->position);
+  return position;
+}
+
+// Code generation adds calls to helpers such as `memcpy`. Had the IR made them, they would have
+// gone to the first provider after it, so the shared libraries after it are met afresh.
+void select_after_compiling(Selector *selector, const NamedFile *objects, u32 count) {
+  const Catalog *catalog = selector->catalog;
+  for (NameId name = 0; name < catalog->name_limit; name++)
+    if (!(selector->states[name] & ANY_NEED))
+      selector->states[name] &= ~DEFINED_SHARED;
+
+  u32 start = selector->position = first_ir_position(selector);
+  selector->arrival = ARRIVED_FROM_IR;
+  for (u32 i = 0; i < count; i++)
+    choose(selector, (Chosen){.named = &objects[i]});
+
+  selector->arrival = ARRIVED_AFTER_IR;
+  for (u32 at = 0; at < catalog->inputs->items.count; at++) {
+    const Item *item = &catalog->inputs->items.items[at];
+    if (item->kind != ITEM_SOURCE)
+      continue;
+    u32 candidate = catalog->shelves[item->source].first_candidate;
+    selector->position = greater(start, at);
+    if (catalog->inputs->sources.items[item->source].kind == SOURCE_SHARED &&
+        selector->taken[candidate])
+      note_symbols(selector, read_candidate(catalog, candidate));
+    else if (at >= start)
+      visit_source(selector, item);
+  }
+  look_back(selector);
+}
+
+ChosenFiles chosen_files(const Selector *selector) {
+  u32 count = selector->chosen.count;
+  Keyed *order = NEW_ARRAY(Keyed, count);
+  for (u32 i = 0; i < count; i++)
+    order[i] = keyed(selector->chosen.items[i].position, i);
+  order = sort_by_key(order, count, selector->catalog->inputs->items.count);
+  ChosenFiles files = {NEW_ARRAY(Chosen, count), count, count};
+  for (u32 i = 0; i < count; i++)
+    files.items[i] = selector->chosen.items[value_of(order[i])];
+  return files;
+}

@@ -1,0 +1,211 @@
+// Lists the entries of the dynamic section, and shares .rela.dyn out among those who fill it.
+#include "elf/synth/dynamic.h"
+
+#include "base/diagnostics.h"
+#include "base/parallel.h"
+
+enum { GRAIN = 8 * FINE_GRAIN };
+
+typedef struct {
+  const FixCounts *counts;
+  FixCounts *starts;
+  u64 *by_base, *by_name; // by range
+} RelocJob;
+
+static void total_fixes(void *context, u32 begin, u32 end) {
+  const RelocJob *job = context;
+  u64 by_base = 0, by_name = 0;
+  for (SectionId id = begin; id < end; id++) {
+    by_base += job->counts[id].by_base;
+    by_name += job->counts[id].by_name;
+  }
+  job->by_base[begin / GRAIN] = by_base;
+  job->by_name[begin / GRAIN] = by_name;
+}
+
+static void place_fixes(void *context, u32 begin, u32 end) {
+  const RelocJob *job = context;
+  FixCounts next = {job->by_base[begin / GRAIN], job->by_name[begin / GRAIN]};
+  for (SectionId id = begin; id < end; id++) {
+    job->starts[id] = next;
+    next.by_base += job->counts[id].by_base;
+    next.by_name += job->counts[id].by_name;
+  }
+}
+
+static RelocPlan plan_relocs(const DynamicSources *from) {
+  u32 limit = from->sections->limit, ranges = divide_up(limit, GRAIN);
+  RelocJob job = {from->liveness->fixes, NEW_ARRAY(FixCounts, limit), NEW_ARRAY(u64, ranges),
+                  NEW_ARRAY(u64, ranges)};
+  parallel_ranges(limit, GRAIN, total_fixes, &job);
+  u64 got_by_base = prefix_sum(job.by_base, ranges, 0);
+  u64 first_other = got_by_base + from->got->counts.relocs[RELOCS_BY_BASE];
+  u64 got_other = prefix_sum(job.by_name, ranges, first_other);
+  u64 copies = got_other + from->got->counts.relocs[RELOCS_OTHER];
+  if (copies > INT32_MAX)
+    fatal("the output may have at most %d dynamic relocations", INT32_MAX);
+  parallel_ranges(limit, GRAIN, place_fixes, &job);
+  return (RelocPlan){job.starts, got_by_base, first_other,
+                     got_other,  copies,      copies + from->copies->all.count};
+}
+
+static void add(Dynamic *dynamic, u64 tag, EntryKind kind, u64 value) {
+  PUSH(&dynamic->entries, (DynamicEntry){tag, kind, value});
+}
+
+static void add_number(Dynamic *dynamic, u64 tag, u64 value) {
+  add(dynamic, tag, ENTRY_NUMBER, value);
+}
+static void add_table(Dynamic *dynamic, u64 tag, Table table) {
+  add(dynamic, tag, ENTRY_TABLE, table);
+}
+
+static const char *join_run_paths(StringList paths) {
+  Map seen = {0};
+  Buffer joined = {0};
+  EACH(path, paths) {
+    if ((*map_slot(&seen, text_of(*path)))++)
+      continue;
+    append(&joined, *path, strlen(*path));
+    PUSH(&joined, ':');
+  }
+  return copy_text((Text){(const char *)joined.items, joined.count - 1});
+}
+
+// Returns by unit where each library's name is among the strings.
+static u32 *add_names(Dynamic *dynamic, const Resolution *resolution, const Options *options) {
+  u32 *library_names = NEW_ARRAY(u32, resolution->unit_count);
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    if (resolution->units[id].needed_name) {
+      library_names[id] = add_string(&dynamic->strings, resolution->units[id].needed_name);
+      add_number(dynamic, DT_NEEDED, library_names[id]);
+    }
+  if (options->soname)
+    add_number(dynamic, DT_SONAME, add_string(&dynamic->strings, options->soname));
+  if (options->run_paths.count)
+    add_number(dynamic, options->new_dtags ? DT_RUNPATH : DT_RPATH,
+               add_string(&dynamic->strings, join_run_paths(options->run_paths)));
+  return library_names;
+}
+
+static void add_function(Dynamic *dynamic, u64 tag, const Symbols *symbols, const char *name) {
+  SymbolId id = find_symbol(symbols->resolution, text_of(name));
+  if (is_defined(symbols->globals[id]))
+    add(dynamic, tag, ENTRY_SYMBOL, id);
+}
+
+typedef struct {
+  const DynamicSources *from;
+  OutputId output;
+} Search;
+
+static bool is_in_output(const void *context, SectionId id) {
+  const Search *search = context;
+  const DynamicSources *from = search->from;
+  return output_of(from->plan, id) == search->output && from->liveness->live[id] &&
+         from->sections->all[id].size;
+}
+
+static void add_array(Dynamic *dynamic, u64 tag, u64 size_tag, const DynamicSources *from,
+                      const char *name) {
+  Search search = {from, map_get(&from->plan->output_ids, text_of(name))};
+  if (!search.output || !parallel_filter(from->sections->limit, is_in_output, &search).count)
+    return;
+  add(dynamic, tag, ENTRY_OUTPUT, search.output);
+  add(dynamic, size_tag, ENTRY_OUTPUT_SIZE, search.output);
+}
+
+static void add_constructors(Dynamic *dynamic, const DynamicSources *from) {
+  add_function(dynamic, DT_INIT, from->symbols, from->policy->options->init);
+  add_function(dynamic, DT_FINI, from->symbols, from->policy->options->fini);
+  add_array(dynamic, DT_PREINIT_ARRAY, DT_PREINIT_ARRAYSZ, from, ".preinit_array");
+  add_array(dynamic, DT_INIT_ARRAY, DT_INIT_ARRAYSZ, from, ".init_array");
+  add_array(dynamic, DT_FINI_ARRAY, DT_FINI_ARRAYSZ, from, ".fini_array");
+}
+
+static void add_symbol_tables(Dynamic *dynamic, const Options *options) {
+  if (options->hash_style & HASH_SYSV)
+    add_table(dynamic, DT_HASH, TABLE_SYSV_HASH);
+  if (options->hash_style & HASH_GNU)
+    add_table(dynamic, DT_GNU_HASH, TABLE_GNU_HASH);
+  add_table(dynamic, DT_STRTAB, TABLE_DYNSTR);
+  add_table(dynamic, DT_SYMTAB, TABLE_DYNSYM);
+  add_number(dynamic, DT_STRSZ, dynamic->strings.count + dynamic->symbols.names_size);
+  add_number(dynamic, DT_SYMENT, sizeof(ElfSymbol));
+
+  const Versions *versions = &dynamic->versions;
+  if (has_versions(versions))
+    add_table(dynamic, DT_VERSYM, TABLE_VERSYM);
+  if (versions->definition_count) {
+    add_table(dynamic, DT_VERDEF, TABLE_VERDEF);
+    add_number(dynamic, DT_VERDEFNUM, versions->definition_count);
+  }
+  if (versions->library_count) {
+    add_table(dynamic, DT_VERNEED, TABLE_VERNEED);
+    add_number(dynamic, DT_VERNEEDNUM, versions->library_count);
+  }
+}
+
+static void add_relocations(Dynamic *dynamic, const Got *got) {
+  if (dynamic->relocs.count) {
+    add_table(dynamic, DT_RELA, TABLE_RELA_DYN);
+    add_number(dynamic, DT_RELASZ, dynamic->relocs.count * sizeof(ElfReloc));
+    add_number(dynamic, DT_RELAENT, sizeof(ElfReloc));
+  }
+  if (dynamic->relocs.first_other)
+    add_number(dynamic, DT_RELACOUNT, dynamic->relocs.first_other);
+  // The ifuncs' relocations follow the PLT's, and to the loader are part of them.
+  u64 late = plt_count(got) + got->counts.relocs[RELOCS_IFUNC];
+  if (late) {
+    add_table(dynamic, DT_PLTGOT, TABLE_GOT_PLT);
+    add_table(dynamic, DT_JMPREL, got->counts.imported_calls ? TABLE_RELA_PLT : TABLE_RELA_IPLT);
+    add_number(dynamic, DT_PLTRELSZ, late * sizeof(ElfReloc));
+    add_number(dynamic, DT_PLTREL, DT_RELA);
+  }
+}
+
+static void add_flags(Dynamic *dynamic, const DynamicSources *from) {
+  const Options *options = from->policy->options;
+  bool text = from->liveness->has_text_relocations, shared = is_shared(options);
+  // DF_SYMBOLIC would also bind the symbols that a dynamic list leaves open.
+  bool symbolic =
+      shared && options->symbolic == SYMBOLIC_ALL && !from->policy->dynamic_list.patterns.count;
+  u64 flags = options->origin * DF_ORIGIN | symbolic * DF_SYMBOLIC | text * DF_TEXTREL |
+              options->bind_now * DF_BIND_NOW |
+              (shared && from->got->uses_static_tls) * DF_STATIC_TLS;
+  u64 more = options->bind_now * DF_1_NOW | options->origin * DF_1_ORIGIN |
+             options->interpose * DF_1_INTERPOSE | (options->kind == OUTPUT_PIE) * DF_1_PIE;
+  if (shared)
+    more |= options->no_delete * DF_1_NODELETE | options->no_dlopen * DF_1_NOOPEN |
+            options->init_first * DF_1_INITFIRST;
+  if (text)
+    add_number(dynamic, DT_TEXTREL, 0);
+  if (flags)
+    add_number(dynamic, DT_FLAGS, flags);
+  if (more)
+    add_number(dynamic, DT_FLAGS_1, more);
+}
+
+Dynamic plan_dynamic(const DynamicSources *from) {
+  const Options *options = from->policy->options;
+  Dynamic dynamic = {0};
+  if (!from->liveness->linkage.dynamic)
+    return dynamic;
+  add_string(&dynamic.strings, "");
+  const u32 *library_names = add_names(&dynamic, from->symbols->resolution, options);
+  dynamic.symbols = plan_dynamic_symbols(from->symbols, from->liveness, from->copies, options);
+  dynamic.versions =
+      plan_versions(from->symbols, &dynamic.symbols, from->policy, library_names, &dynamic.strings);
+  dynamic.relocs = plan_relocs(from);
+  if (dynamic.strings.count + dynamic.symbols.names_size > UINT32_MAX)
+    fatal("the dynamic symbols' names take more than the 4 GiB that ELF allows");
+
+  add_constructors(&dynamic, from);
+  add_symbol_tables(&dynamic, options);
+  add_relocations(&dynamic, from->got);
+  add_flags(&dynamic, from);
+  if (!is_shared(options))
+    add_number(&dynamic, DT_DEBUG, 0);
+  add_number(&dynamic, DT_NULL, 0);
+  return dynamic;
+}

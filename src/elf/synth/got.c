@@ -1,0 +1,160 @@
+// Hands out slots in the order of the symbols. The same code runs twice over each range of them:
+// once to count, and once, with the counts summed, to fill in.
+#include "elf/synth/got.h"
+
+#include "base/atomic.h"
+#include "base/parallel.h"
+
+enum { GRAIN = 512 };
+
+typedef struct {
+  Got *got;
+  const Symbols *symbols;
+  const Liveness *liveness;
+  const Target *target;
+  IdList users;
+  GotCounts *starts; // by range
+} Job;
+
+// Hands out one symbol's slots.
+typedef struct {
+  const Job *job;
+  GotCounts *next;
+  SymbolId id;
+  Symbol symbol;
+} Dealer;
+
+static u32 add_word(const Dealer *dealer, WordValue value, u32 reloc_type, RelocList list) {
+  bool by_name = reloc_type && dealer->symbol.flags & IS_PREEMPTIBLE;
+  GotWord word = {dealer->id, reloc_type, .list = list, .value = by_name ? WORD_ZERO : value,
+                  .by_name = by_name};
+  if (reloc_type)
+    word.reloc_index = dealer->next->relocs[list]++;
+  if (dealer->job->got->words)
+    dealer->job->got->words[dealer->next->words] = word;
+  return dealer->next->words++;
+}
+
+static u32 add_constant(const Dealer *dealer, WordValue value) {
+  return add_word(dealer, value, 0, RELOCS_OTHER);
+}
+
+static u32 add_address(const Dealer *dealer, u8 needs) {
+  const Target *target = dealer->job->target;
+  if (dealer->symbol.flags & IS_PREEMPTIBLE)
+    return add_word(dealer, WORD_ZERO, target->dynamic.got_entry, RELOCS_OTHER);
+  if (dealer->symbol.flags & IS_IFUNC && !(needs & NEEDS_PLT_AS_ADDRESS))
+    return add_word(dealer, WORD_RESOLVER, target->dynamic.irelative, RELOCS_IFUNC);
+  if (dealer->job->liveness->linkage.relocatable && !is_fixed_number(dealer->symbol))
+    return add_word(dealer, WORD_ADDRESS, target->dynamic.relative, RELOCS_BY_BASE);
+  return add_constant(dealer, WORD_ADDRESS);
+}
+
+static bool has_fixed_tls_place(const Dealer *dealer) {
+  return best_tls_model(dealer->job->liveness->linkage, dealer->symbol) == TLS_LOCAL_EXEC;
+}
+
+static u32 add_tp_offset(const Dealer *dealer) {
+  if (has_fixed_tls_place(dealer))
+    return add_constant(dealer, WORD_TP_OFFSET);
+  POKE(&dealer->job->got->uses_static_tls, true);
+  return add_word(dealer, WORD_TLS_OFFSET, dealer->job->target->dynamic.tp_offset, RELOCS_OTHER);
+}
+
+// The argument of __tls_get_addr: a module's number, which is 1 for the executable, and an offset.
+static u32 add_tls_index(const Dealer *dealer) {
+  const Target *target = dealer->job->target;
+  u32 first = has_fixed_tls_place(dealer)
+                  ? add_constant(dealer, WORD_ONE)
+                  : add_word(dealer, WORD_ZERO, target->dynamic.tls_module, RELOCS_OTHER);
+  if (dealer->symbol.flags & IS_PREEMPTIBLE)
+    add_word(dealer, WORD_ZERO, target->dynamic.tls_offset, RELOCS_OTHER);
+  else
+    add_constant(dealer, dealer->id ? WORD_TLS_OFFSET : WORD_ZERO);
+  return first;
+}
+
+static u32 add_tls_descriptor(const Dealer *dealer) {
+  u32 first =
+      add_word(dealer, WORD_TLS_OFFSET, dealer->job->target->dynamic.tls_descriptor, RELOCS_OTHER);
+  add_constant(dealer, WORD_ZERO);
+  return first;
+}
+
+static u32 add_plt_entry(const Dealer *dealer) {
+  const Got *got = dealer->job->got;
+  u32 entry = dealer->symbol.flags & IS_IFUNC
+                  ? got->counts.imported_calls + dealer->next->ifunc_calls++
+                  : dealer->next->imported_calls++;
+  if (got->plt_symbols)
+    got->plt_symbols[entry] = dealer->id;
+  return entry;
+}
+
+static Slots deal(const Job *job, GotCounts *next, SymbolId id) {
+  Dealer dealer = {job, next, id, symbol_by_id(job->symbols, id)};
+  u8 needs = job->liveness->needs[id];
+  Slots slots = {.symbol = id};
+  if (needs & NEEDS_GOT)
+    slots.address = add_address(&dealer, needs);
+  if (needs & NEEDS_TP_OFFSET)
+    slots.tp_offset = add_tp_offset(&dealer);
+  if (needs & NEEDS_TLS_INDEX)
+    slots.tls_index = add_tls_index(&dealer);
+  if (needs & NEEDS_TLS_DESCRIPTOR)
+    slots.tls_descriptor = add_tls_descriptor(&dealer);
+  if (needs & NEEDS_PLT)
+    slots.plt = add_plt_entry(&dealer);
+  return slots;
+}
+
+static void deal_range(void *context, u32 begin, u32 end) {
+  const Job *job = context;
+  for (u32 i = begin; i < end; i++) {
+    job->got->slots[i] = deal(job, &job->starts[begin / GRAIN], job->users.items[i]);
+    job->got->slot_numbers[job->users.items[i]] = i;
+  }
+}
+
+static GotCounts deal_module_slots(const Job *job) {
+  GotCounts counts = {0};
+  if (job->liveness->needs_tls_module)
+    job->got->tls_module = add_tls_index(&(Dealer){job, &counts, 0, {0}});
+  return counts;
+}
+
+static GotCounts add_counts(GotCounts a, GotCounts b) {
+  a.words += b.words;
+  for (u32 i = 0; i < RELOC_LIST_COUNT; i++)
+    a.relocs[i] += b.relocs[i];
+  a.imported_calls += b.imported_calls;
+  a.ifunc_calls += b.ifunc_calls;
+  return a;
+}
+
+static bool needs_slots(const void *liveness, SymbolId id) {
+  return ((const Liveness *)liveness)->needs[id] & ~(NEEDS_COPY | NEEDS_NAME);
+}
+
+Got plan_got(const Symbols *symbols, const Liveness *liveness, const Target *target) {
+  IdList users = parallel_filter(symbols->limit, needs_slots, liveness);
+  u32 ranges = divide_up(users.count, GRAIN);
+  Got got = {.slots = NEW_ARRAY(Slots, users.count),
+             .slot_numbers = NEW_ARRAY(u32, symbols->limit)};
+  Job job = {&got, symbols, liveness, target, users, NEW_ARRAY(GotCounts, ranges)};
+
+  parallel_ranges(users.count, GRAIN, deal_range, &job);
+  GotCounts total = deal_module_slots(&job);
+  for (u32 i = 0; i < ranges; i++) {
+    GotCounts own = job.starts[i];
+    job.starts[i] = total;
+    total = add_counts(total, own);
+  }
+
+  got.counts = total;
+  got.words = NEW_ARRAY(GotWord, total.words);
+  got.plt_symbols = NEW_ARRAY(SymbolId, plt_count(&got));
+  deal_module_slots(&job);
+  parallel_ranges(users.count, GRAIN, deal_range, &job);
+  return got;
+}

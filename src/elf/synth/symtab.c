@@ -1,0 +1,94 @@
+// Decides which symbols are listed, and counts them.
+#include "elf/synth/symtab.h"
+
+#include "base/diagnostics.h"
+#include "base/parallel.h"
+
+bool lists_local(const Symtab *symtab, const SymbolView *view, u32 index) {
+  Symbol symbol = own_symbol(view, index);
+  Discard discard = symtab->options->discard;
+  if (symbol.flags & IS_SECTION || discard == DISCARD_ALL)
+    return false;
+  if (symbol.kind != SYMBOL_IN_SECTION)
+    return symbol.kind == SYMBOL_ABSOLUTE;
+  if (!symtab->liveness->live[symbol.section])
+    return false;
+  // An assembler keeps its own labels only where a relocation needs them, as in merged sections.
+  u8 kind = symtab->sections->kinds[symbol.section];
+  if (discard == DISCARD_NONE || (discard == DISCARD_MERGED && kind == SECTION_PLAIN))
+    return true;
+  return !starts_with(symbol_name(&view->table, index), ".L");
+}
+
+bool lists_global(const Symtab *symtab, SymbolId id) {
+  Symbol symbol = symtab->symbols->globals[id];
+  if (symbol.kind == SYMBOL_IN_SECTION)
+    return symtab->liveness->live[symbol.section];
+  if (symbol.kind != SYMBOL_IMPORTED && symbol.kind != SYMBOL_UNDEFINED)
+    return is_defined(symbol);
+  return copy_of(symtab->copies, id) ||
+         (!(symbol.flags & IS_LOCAL) &&
+          is_wanted_from_outside(symtab->symbols, symtab->liveness, symtab->options, id));
+}
+
+Text listed_name_of(const Resolution *resolution, SymbolId id) {
+  const Binding *binding = &resolution->bindings[id];
+  if (LIKELY(!binding->has_version))
+    return name_of(resolution, id);
+  const SymbolTable *table = &resolution->units[binding->unit].file->symbols;
+  return text_of(symbol_name(table, table->first_global + binding->global));
+}
+
+static SymtabCounts count_locals(const Symtab *symtab, const SymbolView *view) {
+  SymtabCounts counts = {0};
+  for (u32 i = 1; i < view->table.first_global; i++)
+    if (lists_local(symtab, view, i)) {
+      counts.locals++;
+      counts.names_size += strlen(symbol_name(&view->table, i)) + 1;
+    }
+  return counts;
+}
+
+static SymtabCounts count_globals(const Symtab *symtab, SymbolId begin) {
+  const Symbols *symbols = symtab->symbols;
+  // A nameless file symbol keeps hidden globals from passing for the last object's own.
+  SymtabCounts counts = {.locals = begin == 0};
+  for (SymbolId id = begin; id < lesser(begin + SYMTAB_GLOBALS_PER_PART, symbols->global_limit);
+       id++)
+    if (lists_global(symtab, id)) {
+      *(symbols->globals[id].flags & IS_LOCAL ? &counts.locals : &counts.globals) += 1;
+      counts.names_size += listed_name_of(symbols->resolution, id).size + 1;
+    }
+  return counts;
+}
+
+static void count_part(void *job, u32 part) {
+  const Symtab *symtab = job;
+  u32 unit_count = symtab->symbols->resolution->unit_count;
+  symtab->starts[part] = part < unit_count
+                             ? count_locals(symtab, &symtab->symbols->views[part])
+                             : count_globals(symtab, (part - unit_count) * SYMTAB_GLOBALS_PER_PART);
+}
+
+Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liveness *liveness,
+                   const Copies *copies, const Options *options) {
+  Symtab symtab = {symbols, sections, liveness, copies, .options = options};
+  if (options->strip == STRIP_ALL)
+    return symtab;
+  symtab.part_count =
+      symbols->resolution->unit_count + divide_up(symbols->global_limit, SYMTAB_GLOBALS_PER_PART);
+  symtab.starts = NEW_ARRAY(SymtabCounts, symtab.part_count);
+  parallel_for(symtab.part_count, count_part, &symtab);
+
+  symtab.total = (SymtabCounts){.locals = 1, .names_size = 1};
+  for (u32 i = 0; i < symtab.part_count; i++) {
+    SymtabCounts own = symtab.starts[i];
+    symtab.starts[i] = symtab.total;
+    symtab.total.locals += own.locals;
+    symtab.total.globals += own.globals;
+    symtab.total.names_size += own.names_size;
+  }
+  if (symtab.total.names_size > UINT32_MAX)
+    fatal("the symbols' names take more than the 4 GiB that ELF allows; link with -s or -x");
+  return symtab;
+}

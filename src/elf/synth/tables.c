@@ -1,0 +1,106 @@
+// Runs the planners in turn, and notes how large each table will be.
+#include "elf/synth/tables.h"
+
+static void set_size(Tables *tables, Table table, u64 size) { tables->extents[table].size = size; }
+
+static void set_contents(Tables *tables, Table table, const void *data, u64 size) {
+  tables->contents[table] = data;
+  set_size(tables, table, size);
+}
+
+static void size_got(Tables *tables, const Symbols *symbols, const Sections *sections,
+                     const Target *target) {
+  const GotCounts *counts = &tables->got.counts;
+  u64 entries = plt_count(&tables->got);
+  SymbolId base = find_symbol(symbols->resolution, text_of("_GLOBAL_OFFSET_TABLE_"));
+  bool has_slots =
+      entries || counts->relocs[RELOCS_IFUNC] || symbols->globals[base].kind == SYMBOL_PLACED;
+  tables->plt = (PltShape){
+      .header_size = counts->imported_calls ? target->plt_header_size : 0,
+      .entry_size = target->plt_entry_size,
+      .reserved_slots = has_slots ? target->reserved_plt_slots : 0,
+      .has_secondary = property_value(sections->properties, target->guarded_branches_property) &
+                       target->guarded_branches_bit};
+
+  set_size(tables, TABLE_GOT, counts->words * sizeof(u64));
+  set_size(tables, TABLE_GOT_PLT, (tables->plt.reserved_slots + entries) * sizeof(u64));
+  set_size(tables, TABLE_PLT, tables->plt.header_size + entries * tables->plt.entry_size);
+  set_size(tables, TABLE_PLT_SEC, tables->plt.has_secondary ? entries * tables->plt.entry_size : 0);
+  set_size(tables, TABLE_RELA_PLT, counts->imported_calls * sizeof(ElfReloc));
+  set_size(tables, TABLE_RELA_IPLT,
+           ((u64)counts->ifunc_calls + counts->relocs[RELOCS_IFUNC]) * sizeof(ElfReloc));
+  tables->extents[TABLE_COPIES] = tables->copies.writable;
+  tables->extents[TABLE_COPIES_RELRO] = tables->copies.read_only;
+}
+
+static void size_dynamic(Tables *tables, const Options *options, const Target *target) {
+  const Dynamic *dynamic = &tables->dynamic;
+  const Versions *versions = &dynamic->versions;
+  if (!is_shared(options) && !options->no_interpreter) {
+    const char *interpreter = options->interpreter ? options->interpreter : target->interpreter;
+    set_contents(tables, TABLE_INTERP, interpreter, strlen(interpreter) + 1);
+  }
+  set_size(tables, TABLE_DYNAMIC, dynamic->entries.count * sizeof(ElfDynamic));
+  set_size(tables, TABLE_DYNSYM, dynamic->symbols.count * sizeof(ElfSymbol));
+  set_size(tables, TABLE_DYNSTR, dynamic->strings.count + dynamic->symbols.names_size);
+  set_size(tables, TABLE_GNU_HASH,
+           options->hash_style & HASH_GNU ? gnu_hash_size(&dynamic->symbols) : 0);
+  set_size(tables, TABLE_SYSV_HASH,
+           options->hash_style & HASH_SYSV ? sysv_hash_size(&dynamic->symbols) : 0);
+  set_size(tables, TABLE_VERSYM,
+           has_versions(versions) ? dynamic->symbols.count * sizeof(ElfHalf) : 0);
+  set_contents(tables, TABLE_VERDEF, versions->definitions.items, versions->definitions.count);
+  set_contents(tables, TABLE_VERNEED, versions->needs.items, versions->needs.count);
+  set_size(tables, TABLE_RELA_DYN, dynamic->relocs.count * sizeof(ElfReloc));
+}
+
+static void size_symtab(Tables *tables, const Plan *plan) {
+  const SymtabCounts *total = &tables->symtab.total;
+  u64 count = total->locals + total->globals;
+  set_size(tables, TABLE_SYMTAB, count * sizeof(ElfSymbol));
+  set_size(tables, TABLE_SYMTAB_SHNDX,
+           plan->outputs.count >= SHN_LORESERVE ? count * sizeof(ElfWord) : 0);
+  set_size(tables, TABLE_STRTAB, total->names_size);
+}
+
+// The id itself stays zero while the output is hashed.
+static void make_build_id(Tables *tables, const Options *options) {
+  Bytes id = options->build_id_bytes;
+  u64 size = BUILD_ID_HEADER_SIZE + align_up(id.size, 4);
+  ElfNote *note = allocate(size);
+  *note = (ElfNote){sizeof "GNU", id.size, NT_GNU_BUILD_ID};
+  memcpy(note + 1, "GNU", sizeof "GNU");
+  set_contents(tables, TABLE_BUILD_ID, note, size);
+}
+
+static void size_unwind(Tables *tables, const Unwind *unwind, const Options *options) {
+  static const u32 terminator = 0;
+  if (!unwind->count)
+    return;
+  set_contents(tables, TABLE_EH_FRAME_END, &terminator, sizeof terminator);
+  if (options->eh_frame_hdr)
+    set_size(tables, TABLE_EH_FRAME_HDR, EH_FRAME_HDR_HEADER_SIZE + 8 * (u64)unwind->fde_count);
+}
+
+const Tables *plan_tables(const Symbols *symbols, const Sections *sections, const Plan *plan,
+                          const Liveness *liveness, const Unwind *unwind,
+                          const ExportPolicy *policy, const Target *target) {
+  const Options *options = policy->options;
+  Tables *tables = NEW(Tables);
+  tables->copies = plan_copies(symbols, liveness);
+  tables->got = plan_got(symbols, liveness, target);
+  tables->dynamic = plan_dynamic(
+      &(DynamicSources){symbols, sections, plan, liveness, &tables->got, &tables->copies, policy});
+  tables->symtab = plan_symtab(symbols, sections, liveness, &tables->copies, options);
+
+  size_got(tables, symbols, sections, target);
+  if (liveness->linkage.dynamic)
+    size_dynamic(tables, options, target);
+  size_symtab(tables, plan);
+  size_unwind(tables, unwind, options);
+  if (options->build_id != BUILD_ID_NONE)
+    make_build_id(tables, options);
+  Bytes properties = make_property_note(sections->properties);
+  set_contents(tables, TABLE_PROPERTIES, properties.data, properties.size);
+  return tables;
+}

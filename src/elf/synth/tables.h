@@ -1,0 +1,29 @@
+// All the sections that weld makes, planned as far as can be done without addresses.
+#pragma once
+
+#include "elf/merge/unwind.h"
+#include "elf/synth/dynamic.h"
+#include "elf/synth/symtab.h"
+
+// The PLT's shape.
+typedef struct {
+  u32 header_size, entry_size;
+  u32 reserved_slots; // at the start of .got.plt, for the loader
+  bool has_secondary; // calls go to a second entry in .plt.sec
+} PltShape;
+
+typedef struct {
+  Copies copies;
+  Got got;
+  PltShape plt;
+  Dynamic dynamic;
+  Symtab symtab;
+  Extent extents[TABLE_COUNT];
+  const u8 *contents[TABLE_COUNT]; // of those that are known already
+} Tables;
+
+const Tables *plan_tables(const Symbols *symbols, const Sections *sections, const Plan *plan,
+                          const Liveness *liveness, const Unwind *unwind,
+                          const ExportPolicy *policy, const Target *target);
+
+enum { BUILD_ID_HEADER_SIZE = sizeof(ElfNote) + 4, EH_FRAME_HDR_HEADER_SIZE = 12 };

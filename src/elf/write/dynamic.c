@@ -1,0 +1,181 @@
+// Writes what the loader reads: the dynamic symbols, their hash tables and the dynamic section.
+#include "base/parallel.h"
+#include "base/sort.h"
+#include "elf/write/parts.h"
+
+static void write_symbols(void *job, u32 begin, u32 end) {
+  const Image *image = job;
+  const Addresses *addresses = image->addresses;
+  const Dynamic *dynamic = &addresses->tables->dynamic;
+  ElfSymbol *entries = table_data(image, TABLE_DYNSYM);
+  ElfHalf *versions = has_versions(&dynamic->versions) ? table_data(image, TABLE_VERSYM) : NULL;
+  char *strings = table_data(image, TABLE_DYNSTR);
+  for (u32 i = begin; i < end; i++) {
+    SymbolId id = dynamic->symbols.symbols[i];
+    ElfSymbol entry = {0};
+    if (id) {
+      Text name = dynamic_name_of(addresses->symbols->resolution, id);
+      // The loader asks only whether a symbol has a section, and has no table for large indexes.
+      if (describe_global(addresses, id, &entry) >= SHN_LORESERVE)
+        entry.section = SHN_LORESERVE - 1;
+      entry.name = dynamic->strings.count + dynamic->symbols.name_offsets[i];
+      memcpy(strings + entry.name, name.data, name.size);
+      strings[entry.name + name.size] = '\0';
+      // If this module uses an ifunc's PLT entry as its address, others must too.
+      if (addresses->globals[id].flags & IS_IFUNC &&
+          addresses->liveness->needs[id] & NEEDS_PLT_AS_ADDRESS) {
+        Table plt = addresses->tables->plt.has_secondary ? TABLE_PLT_SEC : TABLE_PLT;
+        entry = (ElfSymbol){
+            entry.name,
+            ELF64_ST_INFO(binding_of(&entry), STT_FUNC),
+            entry.other,
+            output_holding(addresses->layout, table_section(addresses->sections, plt))->header,
+            plt_address(addresses, id),
+            0};
+      }
+    }
+    entries[i] = entry;
+    if (versions)
+      versions[i].value =
+          id ? version_of(&dynamic->versions, addresses->symbols, id) : VER_NDX_LOCAL;
+  }
+}
+
+// .gnu.hash is a Bloom filter that turns most lookups away, each bucket's first symbol, and the
+// symbols' hashes, in which the low bit marks the end of a bucket.
+enum { FILTER_SHIFT = 26 };
+
+typedef struct {
+  const DynamicSymbols *table;
+  u64 *filter;
+  ElfWord *buckets, *chains;
+} GnuHash;
+
+static void chain_symbols(void *job, u32 begin, u32 end) {
+  const GnuHash *out = job;
+  const DynamicSymbols *table = out->table;
+  const u32 *hashes = table->gnu_hashes + table->first_findable;
+  u32 count = table->count - table->first_findable;
+  for (u32 i = begin; i < end; i++) {
+    u32 hash = hashes[i], bucket = hash % table->bucket_count;
+    u64 bits = (u64)1 << hash % 64 | (u64)1 << (hash >> FILTER_SHIFT) % 64;
+    __atomic_fetch_or(&out->filter[hash / 64 & (table->filter_words - 1)], bits, __ATOMIC_RELAXED);
+    if (i == 0 || hashes[i - 1] % table->bucket_count != bucket)
+      out->buckets[bucket].value = table->first_findable + i;
+    bool is_last = i + 1 == count || hashes[i + 1] % table->bucket_count != bucket;
+    out->chains[i].value = (hash & ~1U) | is_last;
+  }
+}
+
+static void write_gnu_hash(const Image *image, const DynamicSymbols *table) {
+  u32 header[] = {table->bucket_count, table->first_findable, table->filter_words, FILTER_SHIFT};
+  u8 *out = memcpy(table_data(image, TABLE_GNU_HASH), header, sizeof header);
+  u64 filter_size = table->filter_words * sizeof(u64);
+  GnuHash hash = {table, allocate(filter_size),
+                  .buckets = (ElfWord *)(out + sizeof header + filter_size)};
+  hash.chains = hash.buckets + table->bucket_count;
+  memset(hash.buckets, 0, table->bucket_count * sizeof(ElfWord));
+  parallel_ranges(table->count - table->first_findable, FINE_GRAIN, chain_symbols, &hash);
+  memcpy(out + sizeof header, hash.filter, filter_size);
+}
+
+// .hash has each bucket's first symbol, and each symbol's next.
+typedef struct {
+  const Resolution *resolution;
+  const DynamicSymbols *table;
+  Keyed *order;
+  ElfWord *buckets, *chains;
+} SysvHash;
+
+static void key_by_bucket(void *job, u32 begin, u32 end) {
+  const SysvHash *out = job;
+  for (u32 i = begin; i < end; i++)
+    out->order[i] = keyed(sysv_hash(dynamic_name_of(out->resolution, out->table->symbols[i + 1])) %
+                              out->table->count,
+                          i + 1);
+}
+
+static void link_buckets(void *job, u32 begin, u32 end) {
+  const SysvHash *out = job;
+  for (u32 i = begin; i < end; i++) {
+    Keyed item = out->order[i];
+    if (i == 0 || key_of(out->order[i - 1]) != key_of(item))
+      out->buckets[key_of(item)].value = value_of(item);
+    else
+      out->chains[value_of(out->order[i - 1])].value = value_of(item);
+  }
+}
+
+static void write_sysv_hash(const Image *image, const DynamicSymbols *table) {
+  ElfWord *words = memset(table_data(image, TABLE_SYSV_HASH), 0, sysv_hash_size(table));
+  words[0].value = words[1].value = table->count;
+  u32 count = table->count - 1;
+  SysvHash hash = {image->addresses->symbols->resolution, table, NEW_ARRAY(Keyed, count), words + 2,
+                   words + 2 + table->count};
+  parallel_ranges(count, FINE_GRAIN, key_by_bucket, &hash);
+  hash.order = sort_by_key(hash.order, count, table->count);
+  parallel_ranges(count, FINE_GRAIN, link_buckets, &hash);
+}
+
+typedef struct {
+  ElfReloc *relocs, *unsorted;
+  Keyed *order;
+} RelocSort;
+
+static void key_by_symbol(void *job, u32 begin, u32 end) {
+  const RelocSort *sort = job;
+  for (u32 i = begin; i < end; i++) {
+    sort->unsorted[i] = sort->relocs[i];
+    sort->order[i] = keyed(sort->relocs[i].symbol, i);
+  }
+}
+
+static void put_in_order(void *job, u32 begin, u32 end) {
+  const RelocSort *sort = job;
+  for (u32 i = begin; i < end; i++)
+    sort->relocs[i] = sort->unsorted[value_of(sort->order[i])];
+}
+
+// The loader remembers its last lookup, so programs start faster with each symbol's uses together.
+static void sort_relocs_by_symbol(const Image *image, const Dynamic *dynamic) {
+  u32 count = dynamic->relocs.copies - dynamic->relocs.first_other;
+  if (!count)
+    return;
+  RelocSort sort = {(ElfReloc *)table_data(image, TABLE_RELA_DYN) + dynamic->relocs.first_other,
+                    NEW_ARRAY(ElfReloc, count), NEW_ARRAY(Keyed, count)};
+  parallel_ranges(count, 4 * FINE_GRAIN, key_by_symbol, &sort);
+  sort.order = sort_by_key(sort.order, count, dynamic->symbols.count);
+  parallel_ranges(count, 4 * FINE_GRAIN, put_in_order, &sort);
+}
+
+static u64 value_of_entry(const Addresses *addresses, const DynamicEntry *entry) {
+  switch (entry->kind) {
+  case ENTRY_TABLE:
+    return table_address(addresses, entry->value);
+  case ENTRY_OUTPUT:
+    return addresses->layout->outputs[entry->value].address;
+  case ENTRY_OUTPUT_SIZE:
+    return addresses->layout->outputs[entry->value].size;
+  case ENTRY_SYMBOL:
+    return addresses->globals[entry->value].value;
+  case ENTRY_NUMBER:
+    break;
+  }
+  return entry->value;
+}
+
+void write_dynamic(const Image *image) {
+  const Dynamic *dynamic = &image->addresses->tables->dynamic;
+  if (!dynamic->entries.count)
+    return;
+  ElfDynamic *out = table_data(image, TABLE_DYNAMIC);
+  EACH(entry, dynamic->entries)
+    *out++ = (ElfDynamic){entry->tag, value_of_entry(image->addresses, entry)};
+  memcpy(table_data(image, TABLE_DYNSTR), dynamic->strings.items, dynamic->strings.count);
+  parallel_ranges(dynamic->symbols.count, FINE_GRAIN / 2, write_symbols, (void *)image);
+  if (table_size(image, TABLE_GNU_HASH))
+    write_gnu_hash(image, &dynamic->symbols);
+  if (table_size(image, TABLE_SYSV_HASH))
+    write_sysv_hash(image, &dynamic->symbols);
+  sort_relocs_by_symbol(image, dynamic);
+}

@@ -1,0 +1,54 @@
+// The parts of relocating that are the same for every processor.
+#include "elf/write/patch.h"
+
+#include "base/diagnostics.h"
+
+Patch make_patch(const Image *image, SectionId id) {
+  const Addresses *addresses = image->addresses;
+  const Section *section = &addresses->sections->all[id];
+  const FixCounts *starts = addresses->tables->dynamic.relocs.section_starts;
+  return (Patch){.image = image,
+                 .addresses = addresses,
+                 .linkage = addresses->liveness->linkage,
+                 .view = &addresses->symbols->views[section->unit],
+                 .section = section,
+                 .id = id,
+                 .relocs = section->relocs,
+                 .reloc_count = section->reloc_count,
+                 .end = section->size,
+                 .file_offset = file_offset_of(addresses->layout, id),
+                 .address = addresses->layout->section_addresses[id],
+                 .next = starts ? starts[id] : (FixCounts){0}};
+}
+
+u64 pointer_for(Patch *patch, const ElfReloc *reloc, Symbol symbol) {
+  const Target *target = patch->image->target;
+  u64 value = address_for(patch, reloc, symbol) + reloc->addend,
+      place = patch->address + reloc->offset;
+  Fix fix = fix_for(patch->linkage, symbol, FIELD_POINTER, is_writable(patch->section));
+  if (fix != FIX_BY_BASE && fix != FIX_BY_NAME)
+    return value;
+  ElfReloc *table = table_data(patch->image, TABLE_RELA_DYN);
+  if (fix == FIX_BY_BASE) {
+    table[patch->next.by_base++] = (ElfReloc){place, target->dynamic.relative, 0, (i64)value};
+    return value;
+  }
+  u32 index = patch->addresses->tables->dynamic.symbols.indexes[id_of(patch, reloc)];
+  table[patch->next.by_name++] = (ElfReloc){place, target->dynamic.word, index, reloc->addend};
+  return 0;
+}
+
+u64 tombstone_for(const Section *section) {
+  // In these two, a pair of zeros would end the list early.
+  return equal(section->name, ".debug_loc") || equal(section->name, ".debug_ranges");
+}
+
+void report_bad_reloc(const Patch *patch, const ElfReloc *reloc, const char *problem) {
+  report_reloc(patch->addresses->sections, patch->addresses->symbols, patch->image->target,
+               patch->id, reloc, problem);
+}
+
+void report_overflow(const Patch *patch, const ElfReloc *reloc, u64 value, i64 least, i64 most) {
+  report_bad_reloc(patch, reloc,
+                   format("is out of range: %ld is not in [%ld, %ld]", (i64)value, least, most));
+}

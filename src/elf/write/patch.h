@@ -1,0 +1,65 @@
+// The processor's view of writing: a section has been copied, and its relocations are to be
+// applied.
+#pragma once
+
+#include "elf/write/image.h"
+
+typedef struct Patch {
+  const Image *image;
+  const Addresses *addresses;
+  Linkage linkage;
+  const SymbolView *view;
+  const Section *section;
+  SectionId id;
+  const ElfReloc *relocs;
+  u32 reloc_count;
+  u64 end;         // of the input bytes that they may touch
+  u64 file_offset; // of the input's first byte, or of where it would be if nothing had moved
+  u64 address;     // likewise
+  FixCounts next;  // this section's next entries in .rela.dyn
+} Patch;
+
+// Covers all of a section.
+Patch make_patch(const Image *image, SectionId id);
+
+void report_overflow(const Patch *patch, const ElfReloc *reloc, u64 value, i64 least, i64 most)
+    COLD;
+void report_bad_reloc(const Patch *patch, const ElfReloc *reloc, const char *problem) COLD;
+
+static ALWAYS_INLINE u8 *field_of(const Patch *patch, const ElfReloc *reloc) {
+  return patch->image->data + (patch->file_offset + reloc->offset);
+}
+
+// A relocation's symbol, with its address for a value.
+static ALWAYS_INLINE Symbol locate(const Patch *patch, const ElfReloc *reloc) {
+  const SymbolView *view = patch->view;
+  u32 index = reloc->symbol, first_global = view->table.first_global;
+  if (index >= first_global)
+    return patch->addresses->globals[view->globals[index - first_global]];
+  return place_symbol(patch->addresses, own_symbol(view, index), reloc->addend);
+}
+
+static ALWAYS_INLINE SymbolId id_of(const Patch *patch, const ElfReloc *reloc) {
+  return id_in(patch->view, reloc->symbol);
+}
+
+static ALWAYS_INLINE const Slots *slots_for(const Patch *patch, const ElfReloc *reloc) {
+  return slots_of(&patch->addresses->tables->got, id_of(patch, reloc));
+}
+
+static ALWAYS_INLINE u64 address_for(const Patch *patch, const ElfReloc *reloc, Symbol symbol) {
+  return UNLIKELY(symbol.flags & IS_IFUNC) ? plt_address(patch->addresses, id_of(patch, reloc))
+                                           : symbol.value;
+}
+
+static ALWAYS_INLINE u64 call_address_for(const Patch *patch, const ElfReloc *reloc,
+                                          Symbol symbol) {
+  return is_called_through_plt(symbol) ? plt_address(patch->addresses, id_of(patch, reloc))
+                                       : symbol.value;
+}
+
+// The value for a pointer-sized field, for which it also leaves the loader a relocation if need be.
+u64 pointer_for(Patch *patch, const ElfReloc *reloc, Symbol symbol);
+
+// What debug information holds in place of an address in code that was dropped.
+u64 tombstone_for(const Section *section);

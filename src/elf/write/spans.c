@@ -1,0 +1,116 @@
+// Copies and relocates input sections, and fills the gaps between them.
+#include "elf/write/spans.h"
+
+#include "elf/write/parts.h"
+#include "elf/write/patch.h"
+
+enum { SPAN_SIZE = 256 << 10 };
+
+static u64 member_offset(const Layout *layout, const Output *output, u32 member) {
+  return output->offset + layout->section_addresses[layout->members.ids[member]] - output->address;
+}
+
+// The first member from `low` on that starts at or after an offset in the file.
+static u32 first_member_from(const Layout *layout, const Output *output, u32 low, u64 offset) {
+  for (u32 high = output->end_member; low < high;) {
+    u32 middle = low + (high - low) / 2;
+    if (member_offset(layout, output, middle) < offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static bool can_be_cut(const Section *section) {
+  return section->kind == SECTION_TABLE ||
+         (section->kind == SECTION_PLAIN && !section->reloc_count);
+}
+
+static void cut_output(Spans *spans, const Addresses *addresses, const Output *output) {
+  const Layout *layout = addresses->layout;
+  u32 first = output->first_member;
+  for (u64 begin = output->offset, end; begin < output->offset + output->size; begin = end) {
+    end = begin + SPAN_SIZE;
+    u32 next = first_member_from(layout, output, first, end), last = greater(next, first + 1) - 1;
+    u64 last_end = last < output->end_member
+                       ? member_offset(layout, output, last) + layout->members.sizes[last]
+                       : 0;
+    if (last_end > end && !can_be_cut(&addresses->sections->all[layout->members.ids[last]]))
+      end = last_end;
+    PUSH(spans, (Span){begin, end, output, first, next});
+    first = last_end > end ? last : next;
+  }
+}
+
+Spans cut_into_spans(const Addresses *addresses) {
+  const Layout *layout = addresses->layout;
+  Spans spans = {0};
+  PUSH(&spans, (Span){0});
+  for (u32 loaded = 2; loaded-- > 0;)
+    for (const Output *output = layout->outputs; output < layout->outputs + layout->output_limit;
+         output++)
+      if (has_file_bytes(output) && !!(output->flags & SHF_ALLOC) == loaded)
+        cut_output(&spans, addresses, output);
+  PUSH(&spans, (Span){.begin = layout->names_offset, .end = layout->file_size});
+  // The gap after an output section goes to its last span.
+  for (u32 i = 0; i + 1 < spans.count; i++)
+    spans.items[i].end = spans.items[i + 1].begin;
+  return spans;
+}
+
+static void write_plain(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
+  const Section *section = &image->addresses->sections->all[id];
+  if (section->data)
+    memcpy(image->data + begin, section->data + (begin - offset), end - begin);
+  else
+    memset(image->data + begin, 0, end - begin);
+  if (!section->reloc_count)
+    return;
+  Patch patch = make_patch(image, id);
+  (is_loaded(section) ? image->target->relocate : image->target->relocate_unloaded)(&patch);
+}
+
+// Writes the part of a member that lies from `begin` to `end` in the file.
+static bool write_member(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
+  const Addresses *addresses = image->addresses;
+  const Section *section = &addresses->sections->all[id];
+  if (section->kind == SECTION_PLAIN) {
+    write_plain(image, id, offset, begin, end);
+  } else if (section->kind == SECTION_MERGEABLE) {
+    write_pieces(pieces_of(addresses->merged, id), section, image->data + offset);
+  } else if (section->kind == SECTION_FRAMES) {
+    write_frames(image, id);
+  } else if (section->type == SHT_NOBITS) {
+    memset(image->data + begin, 0, end - begin);
+  } else {
+    const u8 *contents = addresses->tables->contents[id - addresses->sections->first_table];
+    if (contents)
+      memcpy(image->data + begin, contents + (begin - offset), end - begin);
+    return contents;
+  }
+  return true;
+}
+
+bool write_span(const Image *image, const Span *span) {
+  const Layout *layout = image->addresses->layout;
+  const Output *output = span->output;
+  // The pieces of .init and .fini run one into the next, so the gaps in code must be harmless.
+  u8 fill = output && output->flags & SHF_EXECINSTR ? image->target->code_fill : 0;
+  bool complete = output;
+  u64 done = span->begin;
+  for (u32 i = span->first_member; i < span->end_member; i++) {
+    u64 offset = member_offset(layout, output, i);
+    u64 begin = greater(offset, span->begin),
+        end = lesser(offset + layout->members.sizes[i], span->end);
+    if (begin >= end)
+      continue;
+    memset(image->data + done, fill, begin - done);
+    complete &= write_member(image, layout->members.ids[i], offset, begin, end);
+    done = end;
+  }
+  u64 output_end = output ? lesser(output->offset + output->size, span->end) : done;
+  memset(image->data + done, fill, output_end - done);
+  memset(image->data + output_end, 0, span->end - output_end);
+  return complete;
+}

@@ -1,0 +1,136 @@
+// Writes .symtab and its names, each part where the plan put it.
+#include "base/parallel.h"
+#include "elf/write/parts.h"
+
+// A thread-local symbol's value is its offset in the block.
+static u32 locate_entry(const Addresses *addresses, Symbol symbol, const Output *output,
+                        ElfSymbol *entry) {
+  entry->value = symbol.value - (symbol.flags & IS_TLS ? addresses->tls_start : 0);
+  entry->section = output->header < SHN_LORESERVE ? output->header : SHN_XINDEX;
+  return output->header;
+}
+
+static u32 describe_own(const Addresses *addresses, Symbol symbol, ElfSymbol *entry) {
+  if (symbol.kind == SYMBOL_IN_SECTION)
+    return locate_entry(addresses, symbol, output_holding(addresses->layout, symbol.section),
+                        entry);
+  return 0; // absolute, and right as it is
+}
+
+static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
+  Symbol symbol = addresses->globals[id];
+  const Copy *copy = copy_of(&addresses->tables->copies, id);
+  if (copy) {
+    entry->other = STV_DEFAULT;
+    return locate_entry(
+        addresses, symbol,
+        output_holding(addresses->layout, table_section(addresses->sections, copy->table)), entry);
+  }
+  u8 type = symbol.flags & IS_FUNCTION ? STT_FUNC : type_of(entry);
+  *entry = (ElfSymbol){.info = ELF64_ST_INFO(symbol.flags & IS_WEAK ? STB_WEAK : STB_GLOBAL, type),
+                       .value = symbol.value};
+  return 0;
+}
+
+static u8 visibility_for(const Binding *binding, const ElfSymbol *entry, Symbol symbol) {
+  if (binding->traits & DECLARED_HIDDEN ||
+      (binding->unit == INTERNAL_UNIT && visibility_of(entry) == STV_HIDDEN))
+    return STV_HIDDEN;
+  bool is_section_bound = symbol.kind == SYMBOL_PLACED && !is_defined_here(binding);
+  return binding->traits & DECLARED_PROTECTED || is_section_bound ? STV_PROTECTED : STV_DEFAULT;
+}
+
+u32 describe_global(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
+  const Resolution *resolution = addresses->symbols->resolution;
+  const Binding *binding = &resolution->bindings[id];
+  Symbol symbol = addresses->globals[id];
+  *entry = *entry_of(resolution, id);
+  if (!is_defined(symbol))
+    return describe_external(addresses, id, entry);
+
+  u8 type = type_of(entry), bind = symbol.kind == SYMBOL_PLACED ? STB_GLOBAL : binding_of(entry);
+  if (is_bound_to_common(binding)) {
+    type = type == STT_TLS ? STT_TLS : STT_OBJECT;
+    entry->size = addresses->sections->all[symbol.section].size;
+  }
+  entry->info = ELF64_ST_INFO(symbol.flags & IS_LOCAL ? STB_LOCAL : bind, type);
+  entry->other = visibility_for(binding, entry, symbol);
+  if (symbol.kind != SYMBOL_PLACED)
+    return describe_own(addresses, symbol, entry);
+  entry->size = 0;
+  return locate_entry(
+      addresses, symbol,
+      output_of_place(addresses, unpack_place(addresses->symbols->globals[id].value)), entry);
+}
+
+typedef struct {
+  ElfSymbol *entries;
+  ElfWord *wide_sections; // or NULL
+  char *names;
+  SymtabCounts next;
+} Writer;
+
+static void put(Writer *writer, ElfSymbol entry, u32 section, Text name) {
+  u64 index = binding_of(&entry) == STB_LOCAL ? writer->next.locals++ : writer->next.globals++;
+  entry.name = name.data ? writer->next.names_size : 0;
+  writer->entries[index] = entry;
+  if (writer->wide_sections)
+    writer->wide_sections[index].value = entry.section == SHN_XINDEX ? section : 0;
+  if (!name.data)
+    return;
+  memcpy(writer->names + entry.name, name.data, name.size);
+  writer->names[entry.name + name.size] = '\0';
+  writer->next.names_size += name.size + 1;
+}
+
+static void write_locals(Writer *writer, const Addresses *addresses, const SymbolView *view) {
+  for (u32 i = 1; i < view->table.first_global; i++) {
+    if (!lists_local(&addresses->tables->symtab, view, i))
+      continue;
+    ElfSymbol entry = view->table.entries[i];
+    entry.info = ELF64_ST_INFO(STB_LOCAL, type_of(&entry));
+    u32 section = describe_own(addresses, place_symbol(addresses, own_symbol(view, i), 0), &entry);
+    put(writer, entry, section, text_of(symbol_name(&view->table, i)));
+  }
+}
+
+static void write_globals(Writer *writer, const Addresses *addresses, SymbolId begin) {
+  const Symbols *symbols = addresses->symbols;
+  if (begin == 0)
+    put(writer, (ElfSymbol){.info = STT_FILE, .section = SHN_ABS}, 0, (Text){0});
+  for (SymbolId id = begin; id < lesser(begin + SYMTAB_GLOBALS_PER_PART, symbols->global_limit);
+       id++) {
+    if (!lists_global(&addresses->tables->symtab, id))
+      continue;
+    ElfSymbol entry;
+    u32 section = describe_global(addresses, id, &entry);
+    put(writer, entry, section, listed_name_of(symbols->resolution, id));
+  }
+}
+
+static Writer make_writer(const Image *image, SymtabCounts start) {
+  start.globals += image->addresses->tables->symtab.total.locals;
+  return (Writer){table_data(image, TABLE_SYMTAB),
+                  table_size(image, TABLE_SYMTAB_SHNDX) ? table_data(image, TABLE_SYMTAB_SHNDX)
+                                                        : NULL,
+                  table_data(image, TABLE_STRTAB), start};
+}
+
+static void write_part(void *job, u32 part) {
+  const Addresses *addresses = ((const Image *)job)->addresses;
+  Writer writer = make_writer(job, addresses->tables->symtab.starts[part]);
+  u32 unit_count = addresses->symbols->resolution->unit_count;
+  if (part < unit_count)
+    write_locals(&writer, addresses, &addresses->symbols->views[part]);
+  else
+    write_globals(&writer, addresses, (part - unit_count) * SYMTAB_GLOBALS_PER_PART);
+}
+
+void write_symtab(const Image *image) {
+  const Symtab *symtab = &image->addresses->tables->symtab;
+  if (!symtab->part_count)
+    return;
+  Writer writer = make_writer(image, (SymtabCounts){0});
+  put(&writer, (ElfSymbol){0}, 0, text_of(""));
+  parallel_for(symtab->part_count, write_part, (void *)image);
+}

@@ -1,0 +1,72 @@
+// Sections first, then the tables, and last the build id: a hash of the hashes of the spans.
+#include "elf/write/write.h"
+
+#include "base/diagnostics.h"
+#include "base/digest.h"
+#include "base/parallel.h"
+#include "elf/write/parts.h"
+#include "elf/write/spans.h"
+
+#include <errno.h>
+#include <sys/random.h>
+
+typedef struct {
+  const Image *image;
+  Spans spans;
+  Digest *digests; // by span; NULL if no hash is wanted
+  bool *hashed;
+} Job;
+
+static void hash_span(void *context, u32 number) {
+  const Job *job = context;
+  const Span *span = &job->spans.items[number];
+  if (job->hashed[number])
+    return;
+  job->digests[number] =
+      digest((Bytes){job->image->data + span->begin, span->end - span->begin}, 0);
+  job->hashed[number] = true;
+}
+
+static void fill_span(void *context, u32 number) {
+  const Job *job = context;
+  if (write_span(job->image, &job->spans.items[number]) && job->digests)
+    hash_span(context, number);
+}
+
+static void write_build_id(Job *job) {
+  const Options *options = job->image->options;
+  if (options->build_id == BUILD_ID_NONE)
+    return;
+  u8 *id = (u8 *)table_data(job->image, TABLE_BUILD_ID) + BUILD_ID_HEADER_SIZE;
+  u64 size = options->build_id_bytes.size;
+  if (options->build_id == BUILD_ID_GIVEN) {
+    memcpy(id, options->build_id_bytes.data, size);
+  } else if (options->build_id == BUILD_ID_RANDOM) {
+    if (getrandom(id, size, 0) != (ssize_t)size)
+      fatal("cannot make a random build id: %s", strerror(errno));
+  } else {
+    parallel_for(job->spans.count, hash_span, job);
+    Bytes all = {(const u8 *)job->digests, job->spans.count * sizeof(Digest)};
+    memcpy(id, (Digest[]){digest(all, 0), digest(all, 1)}, size);
+  }
+}
+
+void write_image(u8 *data, const Addresses *addresses, const Unwind *unwind, const Target *target,
+                 const Options *options) {
+  Image image = {data, addresses, unwind, target, options, NULL};
+  if (table_size(&image, TABLE_EH_FRAME_HDR))
+    image.fde_table = NEW_ARRAY(u64, unwind->fde_count);
+  Job job = {&image, .spans = cut_into_spans(addresses)};
+  if (options->build_id == BUILD_ID_HASH) {
+    job.digests = NEW_ARRAY(Digest, job.spans.count);
+    job.hashed = NEW_ARRAY(bool, job.spans.count);
+  }
+
+  parallel_for(job.spans.count, fill_span, &job);
+  write_frame_index(&image);
+  write_got(&image);
+  write_dynamic(&image);
+  write_symtab(&image);
+  write_headers(&image);
+  write_build_id(&job);
+}

@@ -1,0 +1,8 @@
+// The last phase: making the output file.
+#pragma once
+
+#include "elf/layout/addresses.h"
+
+// Fills in `data`, which has the layout's size. Reports relocations that do not fit.
+void write_image(u8 *data, const Addresses *addresses, const Unwind *unwind, const Target *target,
+                 const Options *options);

@@ -1,0 +1,177 @@
+// The functions that a plugin calls back. The ABI passes them no context, so their state is global.
+#include "lto/host.h"
+
+#include "base/diagnostics.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// A plugin knows a file by a pointer to this.
+typedef struct {
+  u32 number;
+  PluginFile file;
+} Handle;
+
+static struct {
+  const LtoRequest *request;
+  PluginClaimHook *claim;
+  PluginHook *compile, *clean_up;
+  pthread_mutex_t lock; // LLVM's threads may report at the same time
+  StringList objects;
+  _Atomic bool failed;
+} host = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void dismiss_plugin(void) {
+  PluginHook *clean_up = host.clean_up;
+  host.clean_up = NULL;
+  if (clean_up)
+    clean_up();
+}
+
+static _Noreturn void give_up(void) {
+  dismiss_plugin();
+  fflush(NULL);
+  _exit(1);
+}
+
+static PluginStatus PRINTF_LIKE(2) print_message(PluginLevel level, const char *pattern, ...) {
+  static const char *const labels[] = {"", "warning: ", "error: ", "error: "};
+  va_list arguments;
+  va_start(arguments, pattern);
+  fprintf(stderr, "weld: %s%s\n", labels[lesser(level, PLUGIN_FATAL)],
+          format_list(pattern, arguments));
+  va_end(arguments);
+  if (level >= PLUGIN_FATAL)
+    give_up();
+  if (level == PLUGIN_ERROR || (level == PLUGIN_WARNING && host.request->fatal_warnings))
+    host.failed = true;
+  return PLUGIN_OK;
+}
+
+static PluginStatus register_claim(PluginClaimHook *hook) {
+  host.claim = hook;
+  return PLUGIN_OK;
+}
+
+static PluginStatus register_compile(PluginHook *hook) {
+  host.compile = hook;
+  return PLUGIN_OK;
+}
+
+static PluginStatus register_clean_up(PluginHook *hook) {
+  host.clean_up = hook;
+  return PLUGIN_OK;
+}
+
+// weld has read the symbols already.
+static PluginStatus add_symbols(void *handle, int count, const PluginSymbol *symbols) {
+  return PLUGIN_OK;
+}
+
+static PluginStatus get_symbols(const Handle *handle, int count, PluginSymbol *symbols) {
+  for (int i = 0; i < count; i++)
+    symbols[i].verdict = host.request->judge(host.request->context, handle->number,
+                                             text_of(symbols[i].name), symbols[i].kind);
+  return PLUGIN_OK;
+}
+
+static PluginStatus get_view(const Handle *handle, const void **view) {
+  *view = host.request->inputs.items[handle->number].bytes.data;
+  return PLUGIN_OK;
+}
+
+static PluginStatus open_input(Handle *handle, PluginFile *file) {
+  if (handle->file.fd < 0)
+    handle->file.fd = open(handle->file.name, O_RDONLY | O_CLOEXEC);
+  if (handle->file.fd < 0)
+    print_message(PLUGIN_FATAL, "cannot open %s: %s", handle->file.name, strerror(errno));
+  *file = handle->file;
+  return PLUGIN_OK;
+}
+
+static PluginStatus close_input(Handle *handle) {
+  if (handle->file.fd >= 0)
+    close(handle->file.fd);
+  handle->file.fd = -1;
+  return PLUGIN_OK;
+}
+
+static PluginStatus add_object(const char *path) {
+  pthread_mutex_lock(&host.lock);
+  PUSH(&host.objects, copy_text(text_of(path)));
+  pthread_mutex_unlock(&host.lock);
+  return PLUGIN_OK;
+}
+
+// GCC names the runtime libraries again, for linkers that would not search them a second time.
+// They are on the command line, and weld does.
+static PluginStatus search_again(const char *name) { return PLUGIN_OK; }
+
+static PluginValue *describe_linker(const LtoRequest *request) {
+#define FUNCTION(tag, callback)                                                                    \
+  { tag, .function = (void (*)(void))(callback) }
+  const PluginValue fixed[] = {
+      FUNCTION(TAG_MESSAGE, print_message),
+      {TAG_API_VERSION, .number = 1},
+      {TAG_OUTPUT_KIND, .number = (int)request->output_kind},
+      {TAG_OUTPUT_NAME, .string = request->output_name},
+      FUNCTION(TAG_REGISTER_CLAIM_FILE, register_claim),
+      FUNCTION(TAG_REGISTER_ALL_SYMBOLS_READ, register_compile),
+      FUNCTION(TAG_REGISTER_CLEANUP, register_clean_up),
+      FUNCTION(TAG_ADD_SYMBOLS, add_symbols),
+      FUNCTION(TAG_GET_SYMBOLS_V2, get_symbols),
+      FUNCTION(TAG_GET_SYMBOLS_V3, get_symbols),
+      FUNCTION(TAG_GET_VIEW, get_view),
+      FUNCTION(TAG_GET_INPUT_FILE, open_input),
+      FUNCTION(TAG_RELEASE_INPUT_FILE, close_input),
+      FUNCTION(TAG_ADD_INPUT_FILE, add_object),
+      FUNCTION(TAG_ADD_INPUT_LIBRARY, search_again),
+      FUNCTION(TAG_SET_EXTRA_LIBRARY_PATH, search_again),
+  };
+#undef FUNCTION
+  PluginValue *values = NEW_ARRAY(PluginValue, COUNT_OF(fixed) + request->options.count + 1);
+  PluginValue *next = mempcpy(values, fixed, sizeof fixed);
+  EACH(option, request->options)
+    *next++ = (PluginValue){TAG_OPTION, .string = *option};
+  return values;
+}
+
+static void load_plugin(const LtoRequest *request) {
+  void *library = dlopen(request->plugin, RTLD_NOW);
+  if (!library)
+    print_message(PLUGIN_FATAL, "cannot load the plugin: %s", dlerror());
+  PluginOnload *onload = (PluginOnload *)dlsym(library, "onload");
+  if (!onload || onload(describe_linker(request)) != PLUGIN_OK || !host.claim || !host.compile)
+    print_message(PLUGIN_FATAL, "%s does not work as a linker plugin", request->plugin);
+}
+
+// One file is open at a time, so there may be more of them than descriptors.
+static void offer(u32 number) {
+  const IrInput *input = &host.request->inputs.items[number];
+  Handle *handle = NEW(Handle);
+  *handle =
+      (Handle){number, {input->holder, -1, (i64)input->offset, (i64)input->bytes.size, handle}};
+  PluginFile file;
+  open_input(handle, &file);
+  int claimed = 0;
+  if (host.claim(&file, &claimed) != PLUGIN_OK || !claimed)
+    print_message(PLUGIN_FATAL, "%s: the plugin %s cannot read this file's IR", input->name,
+                  host.request->plugin);
+  close_input(handle);
+}
+
+StringList host_plugin(const LtoRequest *request) {
+  host.request = request;
+  load_plugin(request);
+  for (u32 i = 0; i < request->inputs.count; i++)
+    offer(i);
+  if (host.compile() != PLUGIN_OK)
+    print_message(PLUGIN_FATAL, "the plugin %s could not compile the IR", request->plugin);
+  if (host.failed)
+    give_up();
+  return host.objects;
+}

@@ -1,0 +1,174 @@
+// LLVM bitcode carries a ready-made symbol table for linkers, the irsymtab.
+//
+// Bitcode is a stream of bits, but its top-level blocks are aligned and state their lengths, so
+// the modules can be stepped over unread. Two blocks each hold one blob: the symbol table, which
+// is arrays of little-endian words, and the strings that it points into.
+#include "lto/ir.h"
+
+enum { STRINGS_BLOCK = 23, SYMBOLS_BLOCK = 25 };
+enum { ENTER_BLOCK = 1, DEFINE_ABBREVIATION = 2, FIRST_ABBREVIATION = 4, BLOB_OPERAND = 5 };
+
+typedef struct {
+  Bytes bytes;
+  u64 position; // in bits; reading past the end gives zeros
+} BitReader;
+
+static u64 read_bits(BitReader *reader, u32 count) {
+  u64 value = 0;
+  for (u32 i = 0; i < count; i++, reader->position++)
+    if (reader->position / 8 < reader->bytes.size)
+      value |= (u64)(reader->bytes.data[reader->position / 8] >> reader->position % 8 & 1) << i;
+  return value;
+}
+
+// A number in chunks of `width` bits, of which the top one says that more follow.
+static u64 read_chunked(BitReader *reader, u32 width) {
+  u64 value = 0;
+  for (u32 shift = 0; shift < 64; shift += width - 1) {
+    value |= read_bits(reader, width - 1) << shift;
+    if (!read_bits(reader, 1))
+      break;
+  }
+  return value;
+}
+
+// Takes bytes from the next 32-bit boundary. Their `data` is NULL if the stream is too short.
+static Bytes read_bytes(BitReader *reader, u64 size) {
+  u64 start = align_up(reader->position, 32) / 8;
+  if (!fits(start, size, reader->bytes.size))
+    return (Bytes){0};
+  reader->position = (start + size) * 8;
+  return (Bytes){reader->bytes.data + start, size};
+}
+
+// The block defines one abbreviation, a literal record code and a blob, and uses it once.
+static Bytes read_blob(Bytes block, u32 code_width) {
+  BitReader reader = {block, 0};
+  bool as_expected = code_width <= 32 && read_bits(&reader, code_width) == DEFINE_ABBREVIATION &&
+                     read_chunked(&reader, 5) == 2 && read_bits(&reader, 1) == 1 &&
+                     read_chunked(&reader, 8) == 1 && read_bits(&reader, 1) == 0 &&
+                     read_bits(&reader, 3) == BLOB_OPERAND &&
+                     read_bits(&reader, code_width) == FIRST_ABBREVIATION;
+  return as_expected ? read_bytes(&reader, read_chunked(&reader, 6)) : (Bytes){0};
+}
+
+typedef struct {
+  Bytes symbols, strings;
+  bool damaged;
+} Tables;
+
+static Tables find_tables(Bytes file) {
+  Tables tables = {0};
+  BitReader reader = {file, 32};
+  while (!tables.damaged && read_bits(&reader, 2) == ENTER_BLOCK) {
+    u64 id = read_chunked(&reader, 8), code_width = read_chunked(&reader, 4);
+    Bytes length = read_bytes(&reader, 4);
+    Bytes block = length.data ? read_bytes(&reader, 4 * (u64)load32(length.data)) : length;
+    tables.damaged = !block.data;
+    if (id == SYMBOLS_BLOCK)
+      tables.symbols = read_blob(block, code_width);
+    else if (id == STRINGS_BLOCK)
+      tables.strings = read_blob(block, code_width);
+  }
+  return tables;
+}
+
+typedef struct PACKED {
+  u32 offset, size;
+} Range;
+
+typedef struct PACKED {
+  u32 version;
+  Range producer, modules, comdats, symbols, extras;
+} Header;
+
+typedef struct PACKED {
+  Range name;
+  u32 selection;
+} Comdat;
+
+typedef struct PACKED {
+  Range name, ir_name;
+  u32 comdat, flags;
+} Symbol;
+
+typedef struct PACKED {
+  u32 common_size, common_align;
+  Range weak_fallback, section;
+} Extra;
+
+enum {
+  OLDEST_VERSION = 3,
+  NEWEST_VERSION = 4,
+  SELECT_ALL_COPIES = 3,
+  VISIBILITY_BITS = 3,
+  HAS_EXTRA = 1 << 2,
+  IS_UNDEFINED = 1 << 3,
+  IS_WEAK = 1 << 4,
+  IS_COMMON = 1 << 5,
+  IS_GLOBAL = 1 << 10,
+  IS_LLVMS_OWN = 1 << 11,
+};
+
+static Text string_at(Tables *tables, Range range) {
+  if (fits(range.offset, range.size, tables->strings.size))
+    return (Text){(const char *)tables->strings.data + range.offset, range.size};
+  tables->damaged = true;
+  return text_of("");
+}
+
+static const void *element_at(Tables *tables, Range array, u32 index, u64 size) {
+  static const u8 zeros[sizeof(Symbol) + sizeof(Extra)];
+  if (index < array.size && fits(array.offset, array.size * size, tables->symbols.size))
+    return tables->symbols.data + array.offset + index * size;
+  tables->damaged = true;
+  return zeros;
+}
+
+static IrSymbol convert(Tables *tables, const Header *header, const Symbol *symbol) {
+  static const IrVisibility visibilities[] = {IR_DEFAULT, IR_HIDDEN, IR_PROTECTED, IR_DEFAULT};
+  IrSymbol result = {.name = string_at(tables, symbol->name),
+                     .visibility = visibilities[symbol->flags & VISIBILITY_BITS],
+                     .weak = symbol->flags & IS_WEAK};
+  if (symbol->flags & IS_UNDEFINED)
+    result.kind = IR_UNDEFINED;
+  else if (symbol->flags & IS_COMMON)
+    result.kind = IR_COMMON;
+  if (symbol->comdat != UINT32_MAX) {
+    const Comdat *comdat = element_at(tables, header->comdats, symbol->comdat, sizeof(Comdat));
+    if (comdat->selection != SELECT_ALL_COPIES)
+      result.comdat = string_at(tables, comdat->name);
+  }
+  return result;
+}
+
+static void read_symbols(Tables *tables, const Header *header, IrModule *module) {
+  u32 extras_used = 0;
+  for (u32 i = 0; i < header->symbols.size && !tables->damaged; i++) {
+    const Symbol *symbol = element_at(tables, header->symbols, i, sizeof(Symbol));
+    IrSymbol converted = convert(tables, header, symbol);
+    if (symbol->flags & HAS_EXTRA) {
+      const Extra *extra = element_at(tables, header->extras, extras_used++, sizeof(Extra));
+      converted.size = extra->common_size;
+      converted.align = extra->common_align;
+    }
+    if ((symbol->flags & (IS_GLOBAL | IS_LLVMS_OWN)) == IS_GLOBAL)
+      PUSH(&module->symbols, converted);
+  }
+}
+
+bool is_llvm_bitcode(Bytes file) { return bytes_start_with(file, "BC\xc0\xde"); }
+
+const char *read_llvm_symbols(Bytes file, IrModule *module) {
+  Tables tables = find_tables(file);
+  if (tables.damaged || !tables.strings.data)
+    return "its LLVM bitcode is damaged or cut short";
+  if (tables.symbols.size < sizeof(Header))
+    return "its LLVM bitcode has no symbol table; give the module a target triple and data layout";
+  const Header *header = (const Header *)tables.symbols.data;
+  if (header->version < OLDEST_VERSION || header->version > NEWEST_VERSION)
+    return format("its LLVM symbol table has version %u, and weld reads versions %d to %d",
+                  header->version, OLDEST_VERSION, NEWEST_VERSION);
+  read_symbols(&tables, header, module);
+  return tables.damaged ? "its LLVM symbol table is damaged" : NULL;
+}

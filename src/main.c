@@ -1,0 +1,44 @@
+// weld: a linker.
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/phase.h"
+#include "base/process.h"
+#include "elf/effort.h"
+#include "elf/link.h"
+#include "elf/target.h"
+
+#include <stdio.h>
+
+// Build systems decide what a linker can do from this line, and some trust only GNU's own form.
+static void print_version(const char *program) {
+  const char *name = base_name(program);
+  if (equal(name, "ld") || equal(name, "ld.bfd"))
+    puts("GNU ld (2.40 compatible; this is weld " WELD_VERSION ", not GNU Binutils) 2.40");
+  else
+    puts("weld v" WELD_VERSION " (compatible with GNU ld 2.40)");
+}
+
+int main(int argc, char **argv) {
+  Options options = parse_options(argc, argv);
+  if (options.show_help) {
+    print_help();
+    print_targets();
+    return 0;
+  }
+  if (options.show_version || options.stop_after_version) {
+    find_target(options.emulation);
+    print_version(argv[0]);
+    if (options.stop_after_version || !options.inputs.count)
+      return 0;
+  }
+  if (!options.inputs.count)
+    fatal("no input files");
+
+  make_warnings_fatal(options.fatal_warnings);
+  if (options.perf)
+    start_timing_phases();
+  u64 input_size = link_elf(&options);
+  if (options.perf)
+    print_phase_times();
+  exit_successfully(is_large_link(input_size));
+}

@@ -1,0 +1,115 @@
+// Skips space and comments, and cuts words.
+#include "script/lexer.h"
+
+#include "base/arena.h"
+#include "base/diagnostics.h"
+
+#include <ctype.h>
+
+enum { DEEPEST_NESTING = 200 };
+
+Lexer new_lexer(const char *text, const char *path) { return (Lexer){path, text, text, 0}; }
+
+void script_error(const Lexer *lexer, const char *pattern, ...) {
+  u32 line = 1;
+  const char *line_start = lexer->text;
+  for (const char *at = lexer->text; at < lexer->at; at++)
+    if (*at == '\n') {
+      line++;
+      line_start = at + 1;
+    }
+  va_list arguments;
+  va_start(arguments, pattern);
+  const char *message = format_list(pattern, arguments);
+  va_end(arguments);
+  fatal("%s:%u:%td: %s", lexer->path, line, lexer->at - line_start + 1, message);
+}
+
+char peek(Lexer *lexer) {
+  for (;;) {
+    if (isspace((u8)*lexer->at)) {
+      lexer->at++;
+    } else if (*lexer->at == '#') {
+      lexer->at = strchrnul(lexer->at, '\n');
+    } else if (lexer->at[0] == '/' && lexer->at[1] == '*') {
+      const char *end = strstr(lexer->at + 2, "*/");
+      if (!end)
+        script_error(lexer, "this comment is never closed");
+      lexer->at = end + 2;
+    } else {
+      return *lexer->at;
+    }
+  }
+}
+
+static _Noreturn void report_missing(Lexer *lexer, const char *what) {
+  if (!peek(lexer))
+    script_error(lexer, "expected %s, but the file ends", what);
+  int size = (int)lesser(strcspn(lexer->at, " \t\r\n"), 40);
+  script_error(lexer, "expected %s, but found '%.*s'", what, size, lexer->at);
+}
+
+static bool is_identifier_character(char c) {
+  return isalnum((u8)c) || c == '_' || c == '.' || c == '$' || (u8)c >= 0x80;
+}
+
+bool accept(Lexer *lexer, const char *token) {
+  if (peek(lexer) != *token || !starts_with(lexer->at, token))
+    return false;
+  const char *end = lexer->at + strlen(token);
+  if (is_identifier_character(end[-1]) && is_identifier_character(*end))
+    return false;
+  lexer->at = end;
+  return true;
+}
+
+void expect(Lexer *lexer, const char *token) {
+  if (!accept(lexer, token))
+    report_missing(lexer, format("'%s'", token));
+}
+
+bool accept_pair(Lexer *lexer, const char *keyword, const char *token) {
+  peek(lexer);
+  const char *start = lexer->at;
+  if (accept(lexer, keyword) && accept(lexer, token))
+    return true;
+  lexer->at = start;
+  return false;
+}
+
+// How many characters at `at` continue a word: 0 at its end, and 2 for C++'s `::`.
+static u32 word_step(const char *at, WordKind kind) {
+  static const char *const delimiters[] = {
+      [WORD_PATTERN] = "(){};,=:\"", [WORD_FILE] = "();,\"", [WORD_SYMBOL_PATTERN] = "{};:#\""};
+  if (is_identifier_character(*at))
+    return 1;
+  if (kind == WORD_IDENTIFIER || isspace((u8)*at) || starts_with(at, "/*"))
+    return 0;
+  if (kind == WORD_SYMBOL_PATTERN && starts_with(at, "::"))
+    return 2;
+  return strchr(delimiters[kind], *at) == NULL;
+}
+
+static Word take_quoted(Lexer *lexer) {
+  const char *start = lexer->at + 1, *end = strchr(start, '"');
+  if (!end)
+    script_error(lexer, "this quote is never closed");
+  lexer->at = end + 1;
+  return (Word){copy_text((Text){start, end - start}), true};
+}
+
+Word take_word(Lexer *lexer, WordKind kind, const char *what) {
+  if (peek(lexer) == '"')
+    return take_quoted(lexer);
+  const char *start = lexer->at;
+  for (u32 step; (step = word_step(lexer->at, kind));)
+    lexer->at += step;
+  if (lexer->at == start)
+    report_missing(lexer, what);
+  return (Word){copy_text((Text){start, lexer->at - start}), false};
+}
+
+void enter_nesting(Lexer *lexer) {
+  if (++lexer->depth > DEEPEST_NESTING)
+    script_error(lexer, "this nests more than %d deep", DEEPEST_NESTING);
+}
