@@ -79,6 +79,15 @@ static PluginStatus get_symbols(const Handle *handle, int count, PluginSymbol *s
   return PLUGIN_OK;
 }
 
+// The first version of the call knows nothing of symbols that only other modules use.
+static PluginStatus get_symbols_v1(const Handle *handle, int count, PluginSymbol *symbols) {
+  get_symbols(handle, count, symbols);
+  for (int i = 0; i < count; i++)
+    if (symbols[i].verdict == VERDICT_PREVAILS_AND_EXPORTED)
+      symbols[i].verdict = VERDICT_PREVAILS;
+  return PLUGIN_OK;
+}
+
 static PluginStatus get_view(const Handle *handle, const void **view) {
   *view = host.request->inputs.items[handle->number].bytes.data;
   return PLUGIN_OK;
@@ -123,6 +132,7 @@ static PluginValue *describe_linker(const LtoRequest *request) {
       FUNCTION(TAG_REGISTER_ALL_SYMBOLS_READ, register_compile),
       FUNCTION(TAG_REGISTER_CLEANUP, register_clean_up),
       FUNCTION(TAG_ADD_SYMBOLS, add_symbols),
+      FUNCTION(TAG_GET_SYMBOLS, get_symbols_v1),
       FUNCTION(TAG_GET_SYMBOLS_V2, get_symbols),
       FUNCTION(TAG_GET_SYMBOLS_V3, get_symbols),
       FUNCTION(TAG_GET_VIEW, get_view),
