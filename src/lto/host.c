@@ -74,8 +74,7 @@ static PluginStatus add_symbols(void *handle, int count, const PluginSymbol *sym
 
 static PluginStatus get_symbols(const Handle *handle, int count, PluginSymbol *symbols) {
   for (int i = 0; i < count; i++)
-    symbols[i].verdict = host.request->judge(host.request->context, handle->number,
-                                             text_of(symbols[i].name), symbols[i].kind);
+    symbols[i].verdict = host.request->judge(host.request->context, handle->number, &symbols[i]);
   return PLUGIN_OK;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 } IrInput;
 
 // What became of the `input`th file's mention of a name.
-typedef Verdict Judge(const void *context, u32 input, Text name, PluginSymbolKind kind);
+typedef Verdict Judge(const void *context, u32 input, const PluginSymbol *symbol);
 
 typedef struct {
   const char *plugin;

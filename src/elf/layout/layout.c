@@ -103,7 +103,8 @@ static void close_output(Cursor *cursor, OutputId id) {
     cursor->relro_align = greater(cursor->relro_align, output->align);
   if (is_tls_zeros(output))
     cursor->tls_zeros_end = dot(cursor);
-  if (!output->size || !(output->flags & SHF_ALLOC) || is_tls_zeros(output))
+  bool is_unused = !output->size && output->type == SHT_NULL;
+  if (is_unused || !(output->flags & SHF_ALLOC) || is_tls_zeros(output))
     cursor->scope.dot = cursor->outside;
 }
 
@@ -149,22 +150,42 @@ static void settle(Cursor *cursor, SegmentSources *sources) {
   fatal("the layout does not settle after %d rounds", MOST_ROUNDS);
 }
 
+static bool is_neighbour(const Output *output, const Output *empty) {
+  return output->size && output->flags & SHF_ALLOC && !((output->flags ^ empty->flags) & SHF_TLS);
+}
+
+// An empty section gets no header, so its symbols go to the section that starts where it is, or
+// else to the one before it.
+static void number_headers(Layout *layout) {
+  Output *outputs = layout->outputs;
+  const Output *before[2] = {outputs, outputs}; // without and with SHF_TLS
+  layout->header_count = 1;
+  for (Output *output = outputs; output < outputs + layout->output_limit; output++) {
+    const Output **previous = &before[!!(output->flags & SHF_TLS)];
+    output->header = output->size ? layout->header_count++ : greater((*previous)->header, 1);
+    if (!is_neighbour(output, output))
+      continue;
+    for (Output *empty = output - 1; empty > *previous && !empty->size; empty--)
+      if (is_neighbour(output, empty) && empty->address == output->address)
+        empty->header = output->header;
+    *previous = output;
+  }
+  layout->header_count++;
+}
+
 static void lay_out_unloaded(Layout *layout) {
   u64 offset = 0;
   EACH(segment, layout->segments)
     offset = greater(offset, segment->offset + segment->file_size);
-  layout->header_count = 1;
   layout->names_size = 1 + sizeof SECTION_NAMES_NAME;
   for (Output *output = layout->outputs; output < layout->outputs + layout->output_limit;
        output++) {
-    output->header = output->size ? layout->header_count++ : greater(layout->header_count - 1, 1);
     layout->names_size += output->size ? strlen(output->name) + 1 : 0;
     if (output->size && !(output->flags & SHF_ALLOC)) {
       output->offset = align_up(offset, output->align);
       offset = output->offset + (has_file_bytes(output) ? output->size : 0);
     }
   }
-  layout->header_count++;
   layout->names_offset = offset;
   layout->headers_offset = align_up(offset + layout->names_size, 8);
   layout->file_size = layout->headers_offset + layout->header_count * sizeof(ElfSection);
@@ -195,6 +216,7 @@ Layout lay_out(const Sections *sections, const Plan *plan, Members members, cons
                          .relro = options->relro};
   settle(&cursor, &(SegmentSources){sections, options, .page_size = max_page_size});
   place_members(&members, cursor.block_starts, layout.section_addresses);
+  number_headers(&layout);
   lay_out_unloaded(&layout);
   return layout;
 }

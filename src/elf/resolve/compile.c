@@ -23,13 +23,13 @@ static Verdict judge_winner(const Court *court, SymbolId id) {
                                                                   : VERDICT_PREVAILS_AND_EXPORTED;
 }
 
-static Verdict judge(const void *context, u32 input, Text name, PluginSymbolKind kind) {
+static Verdict judge(const void *context, u32 input, const PluginSymbol *symbol) {
   const Court *court = context;
   const Resolution *resolution = court->resolution;
-  SymbolId id = find_symbol(resolution, name_key(name.data));
+  SymbolId id = find_symbol(resolution, name_key(symbol->name));
   const Binding *binding = &resolution->bindings[id];
   bool in_ir = is_defined_here(binding) && resolution->units[binding->unit].file->ir;
-  if (kind == PLUGIN_UNDEFINED || kind == PLUGIN_WEAK_UNDEFINED) {
+  if (symbol->kind == PLUGIN_UNDEFINED || symbol->kind == PLUGIN_WEAK_UNDEFINED) {
     if (is_defined_here(binding))
       return in_ir ? VERDICT_BOUND_TO_IR : VERDICT_BOUND_TO_NATIVE;
     return binding->role == ROLE_SHARED_DEFINITION ? VERDICT_BOUND_TO_SHARED : VERDICT_UNDEFINED;

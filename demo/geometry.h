@@ -1,0 +1,4 @@
+// Sizes of shapes.
+#pragma once
+
+int area(int width, int height);

@@ -1,0 +1,23 @@
+# A file that is missing or of the wrong kind is named, with the cause.
+echo '.globl _start; _start: call f' | assemble a
+echo '.globl f; f: ret' | assemble f
+refused 'cannot open none.o: No such file' weld none.o
+refused 'cannot open \.: Is a directory' weld .
+refused 'cannot find -lnone' weld a.o -lnone
+refused 'cannot read version script none' weld a.o --version-script none
+printf 'junk\0junk' > junk
+refused 'junk: file format not recognised' weld junk
+echo nop | as --32 -o narrow.o
+refused 'narrow.o: not an x86-64 file: it is not 64-bit' weld narrow.o
+weld a.o f.o -o prog
+refused 'prog: an executable cannot be linked' weld prog
+weld -shared f.o -o libf.so
+refused 'libf.so: a static link cannot use a shared library' weld -static a.o libf.so
+head -c 200 f.o > cut.o
+refused 'cut.o: it is cut short' weld cut.o
+archive f f.o
+head -c 300 libf.a > libcut.a
+refused 'libcut.a: the archive is cut short' weld a.o libcut.a
+ar rcsT thin.a f.o
+rm f.o
+refused 'thin.a\(f.o\): cannot open f.o' weld a.o thin.a

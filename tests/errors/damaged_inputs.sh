@@ -1,0 +1,25 @@
+# With random bytes changed, an input links or is refused with a message, and never crashes weld.
+cat > a.cc <<'EOF'
+extern "C" int outside(const char *);
+thread_local int t;
+template <class T> T twice(T n) { static T sum; return sum += n; }
+int (*pointer)(const char *) = outside;
+int f() { try { return outside("text") + twice(t); } catch (int) { return 0; } }
+EOF
+g++ -g -O1 -fPIC -fno-inline -fcf-protection -ffunction-sections -c a.cc
+archive a a.o
+echo 'V1 { *; };' > map
+weld -shared a.o --version-script map -soname liba.so -z noseparate-code -S -o liba.so
+echo '.quad _Z1fv' | sed 's/^/.data;/' | assemble user
+gcc -O2 "${tests:?}/errors/damage.c" -o damage
+
+set +x
+for file in a.o liba.a liba.so; do
+  for seed in $(seq "${ROUNDS:-100}"); do
+    ./damage "$seed" < $file > damaged
+    status=0
+    (ulimit -f 100000; weld -shared --eh-frame-hdr --gc-sections user.o damaged -o out) 2> errors || status=$?
+    [ $status = 0 ] || { [ $status = 1 ] && grep -q '^weld: error: ' errors && ! grep -qE 'Sanitizer|runtime error' errors; } ||
+      fail "$file with seed $seed: status $status: $(cat errors)"
+  done
+done

@@ -1,0 +1,18 @@
+# Symbol errors name the IR's own files, and a broken plugin is named too.
+echo 'int twice(void) { return 1; }' | tee one.c > two.c
+echo 'int twice(void); int main(void) { return twice(); }' > main.c
+for mode in gcc llvm; do
+  use_lto $mode
+  lto_cc -c one.c two.c main.c
+  refused 'duplicate symbol: twice' lto_cc main.o one.o two.o
+  has 'defined in two.o' cat errors
+  refused 'undefined symbol: twice' lto_cc main.o
+done
+
+head -c 1000 one.o > cut.o
+refused 'cut.o: its LLVM bitcode is damaged' lto_cc main.o cut.o
+
+echo 'int onload(void) { return *(volatile int *)0; }' | library LLVMcrash
+refused 'libLLVMcrash.so was killed by a signal' env ASAN_OPTIONS=handle_segv=0:detect_leaks=0 TSAN_OPTIONS=handle_segv=0 \
+  "$WELD" -plugin ./libLLVMcrash.so main.o one.o
+refused 'cannot load the plugin.*LLVMnone' weld -plugin ./LLVMnone.so main.o one.o

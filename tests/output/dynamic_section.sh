@@ -1,0 +1,15 @@
+# The loader's options reach the dynamic section, and work.
+mkdir lib
+cat > lib.c <<'EOF'
+int puts(const char *);
+void up(void) { puts("up"); }
+void down(void) { puts("down"); }
+EOF
+cc -shared -fPIC lib.c -Wl,-soname,libx.so.1,-init,up,-fini,down,-z,nodelete,-z,now -o lib/libx.so.1
+has 'FLAGS_1.*NOW NODELETE' readelf -d lib/libx.so.1
+echo 'int main(void) { return 0; }' | object main
+cc main.o -Wl,--no-as-needed lib/libx.so.1 -Wl,-rpath,/nowhere,-rpath,'$ORIGIN/lib',-rpath,/nowhere -o prog
+same "$(./prog | xargs)" "up down"
+has 'RUNPATH.*\[/nowhere:.ORIGIN/lib\]' readelf -d prog
+cc main.o -Wl,--disable-new-dtags,-rpath,/x -o prog
+has '\(RPATH\).*\[/x\]' readelf -d prog

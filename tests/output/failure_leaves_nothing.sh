@@ -1,0 +1,15 @@
+# A link that fails, early or while writing, leaves no partial file and no temporary one.
+mkdir out
+echo '.globl _start; _start: call absent' | assemble undefined
+printf '.globl _start; _start: .byte _start\n.fill 2000000' | assemble overflow
+echo '.globl _start; _start: .fill 2000000' | assemble good
+refused absent weld undefined.o -o out/prog
+refused 'out of range' weld overflow.o -o out/prog
+(ulimit -f 100; refused 'cannot write out/prog: File too large' weld good.o -o out/prog)
+same "$(ls -A out)" ""
+
+echo old > out/prog
+refused absent weld undefined.o -o out/prog
+same "$(cat out/prog)" old
+refused 'cannot write out/none/prog: No such file' weld good.o -o out/none/prog
+refused 'cannot write out: Is a directory' weld good.o -o out

@@ -1,0 +1,18 @@
+# Each kind of executable runs, has the right headers, says who made it, and survives strip.
+cat > main.c <<'EOF'
+#include <stdio.h>
+#include <string.h>
+const char *words[] = {"hello", "world"};
+_Thread_local int count = 2;
+int main(void) { printf("%s %s %zu\n", words[0], words[1], strlen(words[0]) + count); }
+EOF
+declare -A types=([-pie]=DYN [-no-pie]=EXEC [-static]=EXEC [-static-pie]=DYN)
+for kind in "${KINDS[@]}"; do
+  cc "$kind" main.c -o prog
+  same "$(./prog)" "hello world 7"
+  has "Type: +${types[$kind]}" readelf -h prog
+  if [[ $kind == -static* ]]; then lacks INTERP readelf -l prog; else has INTERP readelf -l prog; fi
+  has 'weld [0-9]+\.[0-9]+' readelf -p .comment prog
+  strip prog
+  same "$(./prog)" "hello world 7"
+done

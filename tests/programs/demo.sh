@@ -1,0 +1,2 @@
+# The demonstration works.
+has 'no call is left' "${tests:?}/../demo/run" "$BUILD"

@@ -1,0 +1,10 @@
+# A pointer in a read-only section works, with a warning, unless -z text forbids it.
+assemble main <<'EOF'
+.globl main; main: movabs $datum, %rax; mov (%rax), %eax; ret
+.data; datum: .long 3
+EOF
+cc main.o -o prog 2> warnings
+has 'warning: main.o has relocations in read-only sections' cat warnings
+has TEXTREL readelf -d prog
+exits 3 ./prog
+refused 'main.o.*read-only section' cc main.o -Wl,-z,text

@@ -1,0 +1,52 @@
+# Thread-local variables work in every model, dialect and code model, in every kind of output.
+cat > use.c <<'EOF'
+extern _Thread_local int theirs;
+_Thread_local _Alignas(128) int aligned = 3;
+static _Thread_local int first = 5, zeroed;
+int bump(void) {
+  if ((unsigned long)&aligned % 128) return -1;
+  zeroed += 2;
+  return ++theirs + ++aligned + ++first + zeroed;
+}
+EOF
+echo '_Thread_local char pad = 1; _Thread_local int theirs = 100;' | object theirs -fPIC
+cc -shared theirs.o -o libtheirs.so
+object main <<'EOF'
+#include <pthread.h>
+int bump(void);
+static void *run(void *unused) { return (void *)(long)(bump() == 113 && bump() == 118); }
+int main(void) {
+  void *result;
+  pthread_t thread;
+  pthread_create(&thread, 0, run, 0);
+  pthread_join(thread, &result);
+  return !(result && run(0));
+}
+EOF
+while read -ra flags; do
+  gcc -O2 -fPIC "${flags[@]}" -c use.c
+  for kind in "${KINDS[@]}"; do
+    cc "$kind" main.o use.o theirs.o -o prog
+    ./prog
+    lacks '\scall ' code_of bump prog
+  done
+  cc main.o use.o -L. -ltheirs -o prog
+  ./prog
+  lacks '\scall ' code_of bump prog
+  cc -shared use.o -L. -ltheirs -o libuse.so
+  cc main.o -L. -luse -o prog
+  ./prog
+done <<'EOF'
+-ftls-model=global-dynamic
+-ftls-model=global-dynamic -O0
+-ftls-model=global-dynamic -fno-plt
+-ftls-model=global-dynamic -mcmodel=large
+-ftls-model=initial-exec
+-mtls-dialect=gnu2
+-mtls-dialect=gnu2 -O0
+EOF
+
+gcc -O2 -ftls-model=local-exec -c use.c
+cc main.o use.o theirs.o -o prog
+./prog
+refused 'use.o.*R_X86_64_TPOFF32.*recompile with -fPIC' cc -shared use.o theirs.o

@@ -1,0 +1,12 @@
+# Thousands of sections of random sizes and alignments are packed exactly as GNU ld packs them.
+RANDOM=3
+set +x
+for i in $(seq 3000); do
+  echo ".section .text.s$i,\"ax\"; .p2align $((RANDOM % 50 ? RANDOM % 4 : RANDOM % 9)); s$i: .skip $((RANDOM % 40 + 1))"
+done > many.s
+set -x
+echo '.text; .globl _start; _start: ret' >> many.s
+assemble many < many.s
+weld many.o -o ours
+ld.bfd many.o -o theirs
+cmp <(nm ours | grep ' t s') <(nm theirs | grep ' t s')

@@ -1,0 +1,18 @@
+# The unwind table has a record for each function that is kept and no other, equal CIEs are shared,
+# and the index is sorted.
+for name in a b; do
+  cat > $name.cc <<EOF
+__attribute__((noinline)) inline int both() { return 1; }
+extern "C" int ${name}_used() { return both(); }
+extern "C" int ${name}_unused() { return 2; }
+EOF
+done
+g++ -ffunction-sections -c a.cc b.cc
+weld -e a_used -u b_used --gc-sections --eh-frame-hdr a.o b.o -o prog
+readelf -wf prog > frames
+same "$(grep -c ' CIE$' frames)" 1
+starts=$(sed -n 's/.* FDE .*pc=\(.*\)\.\..*/\1/p' frames | sort)
+same "$starts" "$(nm prog | awk '/_used|both/ { print $1 }' | sort)"
+eu-readelf --debug-dump=frames prog | sed -n 's/.*(offset: \(0x[0-9a-f]*\)) -> .*/\1/p' > index
+same "$(wc -l < index)" 3
+sort -c index

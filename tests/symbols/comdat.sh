@@ -1,0 +1,21 @@
+# The first copy of a COMDAT group is kept, and the others vanish with all their sections.
+for n in 1 2; do
+  assemble $n <<EOF
+.section .text.f,"axG",@progbits,f,comdat
+.globl f; f: mov datum(%rip), %eax; ret
+.section .rodata.f,"aG",@progbits,f,comdat
+datum: .long $n; .ascii "copy number $n"
+EOF
+done
+echo 'int f(void); int main(void) { return f(); }' | object main
+cc main.o 2.o 1.o -o prog
+exits 2 ./prog
+lacks 'copy number 1' strings prog
+
+assemble stray <<'EOF'
+.section .text.f,"axG",@progbits,f,comdat
+inside: ret
+.text
+call inside
+EOF
+refused 'stray.o.*refers to a section that was discarded' cc main.o 1.o stray.o

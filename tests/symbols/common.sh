@@ -1,0 +1,20 @@
+# Common symbols merge to the largest size and alignment, beat weak definitions, and give way to
+# initialised ones in objects, archives and libraries.
+echo '.comm table,8,64' | assemble aligned
+echo '.comm table,100,4' | assemble large
+echo '__attribute__((weak)) char table[1] = {1};' | object weak
+echo 'char table[100] = {2};' | object initialised
+archive initialised initialised.o
+echo 'extern char table[]; int main(void) { return table[0]; }' | object main
+
+cc main.o weak.o aligned.o large.o -o prog
+exits 0 ./prog
+has '0*64 B table' nm -S prog
+same $(($(address_of table prog) % 64)) 0
+cc main.o large.o initialised.o -o prog
+exits 2 ./prog
+cc main.o large.o libinitialised.a -o prog
+exits 2 ./prog
+
+echo 'int optind; int main(void) { return optind; }' | cc -fcommon -xc - -o prog
+exits 1 ./prog

@@ -1,0 +1,18 @@
+# The linker's own symbols mark the parts of the image, and yield to a program's own.
+cat > main.c <<'EOF'
+#include <string.h>
+extern char __ehdr_start[], __executable_start[], etext[], edata[], __bss_start[], end[], _end[];
+extern char _DYNAMIC[] __attribute__((weak));
+char data = 1, zeros;
+static int in_order(void **p) { return !p[1] || (p[0] <= p[1] && in_order(p + 1)); }
+int main(void) {
+  void *order[] = {__executable_start, __ehdr_start, main, etext, &data, edata, __bss_start, &zeros, end, _end, 0};
+  return memcmp(__ehdr_start, "\177ELF", 4) || !in_order(order) ? 9 : _DYNAMIC != 0;
+}
+EOF
+for kind in "${KINDS[@]}"; do
+  cc "$kind" main.c -o prog
+  exits "$([ "$kind" = -static ] && echo 0 || echo 1)" ./prog
+done
+echo 'int end = 5, etext = 6; int main(void) { return end + etext; }' | cc -xc - -o prog
+exits 11 ./prog

@@ -1,0 +1,83 @@
+// The parallel primitives give what their plain serial counterparts give.
+#include "base/parallel.h"
+#include "base/atomic.h"
+#include "base/sort.h"
+#include "base/worklist.h"
+#include "check.h"
+
+static bool is_odd(const void *values, u32 index) { return ((const u64 *)values)[index] & 1; }
+
+static void check_filter_and_sum(u32 count) {
+  u64 *values = NEW_ARRAY(u64, count), *sums = NEW_ARRAY(u64, count);
+  for (u32 i = 0; i < count; i++)
+    sums[i] = values[i] = random_below(1000);
+  IdList odd = parallel_filter(count, is_odd, values);
+  u64 end = prefix_sum(sums, count, 5), total = 5;
+  u32 seen = 0;
+  for (u32 i = 0; i < count; total += values[i++]) {
+    CHECK(sums[i] == total);
+    if (values[i] & 1)
+      CHECK(seen < odd.count && odd.items[seen++] == i);
+  }
+  CHECK(end == total && seen == odd.count);
+}
+
+static int compare_items(const void *a, const void *b) {
+  return (*(const Keyed *)a > *(const Keyed *)b) - (*(const Keyed *)a < *(const Keyed *)b);
+}
+
+// The values rise, so sorting by the whole item is what a stable sort by key must give.
+static void check_sort(u32 count, u32 largest_key) {
+  Keyed *items = NEW_ARRAY(Keyed, count), *expected = NEW_ARRAY(Keyed, count);
+  for (u32 i = 0; i < count; i++)
+    expected[i] = items[i] = keyed(random_below((u64)largest_key + 1), i);
+  qsort(expected, count, sizeof(Keyed), compare_items);
+  items = sort_by_key(items, count, largest_key);
+  CHECK(memcmp(items, expected, count * sizeof(Keyed)) == 0);
+  u32 key = largest_key / 2, at = find_key(items, count, key);
+  CHECK((at == count || key_of(items[at]) >= key) && (at == 0 || key_of(items[at - 1]) < key));
+}
+
+enum { NODES = 30000 };
+
+typedef struct {
+  u32 edges[NODES][2];
+  bool reached[NODES];
+  u32 visits[NODES];
+} Graph;
+
+static void visit(void *job, u32 node, IdList *found) {
+  Graph *graph = job;
+  ADD_ATOMICALLY(&graph->visits[node], 1);
+  for (u32 i = 0; i < 2; i++)
+    if (claim(&graph->reached[graph->edges[node][i]]))
+      PUSH(found, graph->edges[node][i]);
+}
+
+static void check_traversal(void) {
+  Graph *graph = NEW(Graph), *serial = NEW(Graph);
+  for (u32 i = 0; i < 2 * NODES; i++)
+    graph->edges[i / 2][i % 2] = random_below(NODES);
+  graph->reached[0] = true;
+  *serial = *graph;
+  IdList stack = {0};
+  PUSH(&stack, 0);
+  parallel_traverse(stack, visit, graph);
+  while (stack.count)
+    visit(serial, stack.items[--stack.count], &stack);
+  CHECK(memcmp(graph->visits, serial->visits, sizeof graph->visits) == 0);
+}
+
+int main(void) {
+  static const u32 counts[] = {0, 1, 63, FINE_GRAIN, FINE_GRAIN + 1, 100000};
+  static const u32 largest_keys[] = {0, 1, 2047, 2048, UINT32_MAX};
+  for (u32 threads = 1; threads <= 5; threads += 2) {
+    set_thread_count(threads);
+    for (u32 i = 0; i < COUNT_OF(counts); i++) {
+      check_filter_and_sum(counts[i]);
+      for (u32 j = 0; j < COUNT_OF(largest_keys); j++)
+        check_sort(counts[i], largest_keys[j]);
+    }
+    check_traversal();
+  }
+}

@@ -1,0 +1,34 @@
+// Any arguments survive being quoted, in any of the ways there are, and split again.
+#include "cli/response_file.h"
+#include "check.h"
+
+static void quote(Buffer *text, const char *argument) {
+  u8 mark = "\0\"'"[*argument ? random_below(3) : 1];
+  if (mark)
+    PUSH(text, mark);
+  for (const char *c = argument; *c; c++) {
+    if (*c == '\\' || (mark ? (u8)*c == mark : strchr(" \t\r\n\"'", *c) != NULL))
+      PUSH(text, '\\');
+    PUSH(text, *c);
+  }
+  if (mark)
+    PUSH(text, mark);
+}
+
+int main(void) {
+  for (u32 round = 0; round < 5000; round++) {
+    StringList arguments = {0};
+    Buffer text = {0};
+    for (u32 left = random_below(5); left; left--) {
+      PUSH(&arguments, random_string("ab \t\r\n\"'\\\xc3\xa9", 6));
+      quote(&text, arguments.items[arguments.count - 1]);
+      const char *space = format("%s ", random_string(" \t\r\n", 2));
+      append(&text, space, strlen(space));
+    }
+    PUSH(&text, '\0');
+    StringList split = split_arguments((const char *)text.items, "test");
+    CHECK(split.count == arguments.count);
+    for (u32 i = 0; i < split.count; i++)
+      CHECK(equal(split.items[i], arguments.items[i]));
+  }
+}

@@ -1,0 +1,26 @@
+// Which of a version script's patterns decides a name.
+#include "script/version_script.h"
+#include "check.h"
+
+static const char *fate(const char *text, const char *name) {
+  VersionScript script = {0};
+  parse_version_script(&script, text, "test");
+  const SymbolPattern *pattern = match_symbol(&script, text_of(name));
+  if (!pattern)
+    return "unmatched";
+  return pattern->local ? "local" : script.nodes.items[pattern->node].name;
+}
+
+int main(void) {
+  CHECK(equal(fate("A { f; };", "g"), "unmatched"));
+  CHECK(equal(fate("A { f*; }; B { local: fx; };", "fx"), "local"));
+  CHECK(equal(fate("A { fx; }; B { fx; };", "fx"), "A"));
+  CHECK(equal(fate("A { f*; }; B { f?; };", "fx"), "B"));
+  CHECK(equal(fate("A { f*; }; B { local: f?; };", "fx"), "A"));
+  CHECK(equal(fate("A { *; }; B { local: f*; };", "fx"), "local"));
+  CHECK(equal(fate("A { global: *; local: *; };", "fx"), "A"));
+  CHECK(equal(fate("A { \"f*\"; local: *; };", "fx"), "local"));
+  CHECK(equal(fate("A { global; local; };", "local"), "A"));
+  CHECK(equal(fate("A { extern \"C++\" { local::*; }; };", "_ZN5local1fEv"), "A"));
+  CHECK(equal(fate("A { extern \"C++\" { \"f(int)\" }; };", "_Z1fc"), "unmatched"));
+}
