@@ -66,7 +66,7 @@ void *grow_array(const void *items, u32 *capacity, u64 item_size) {
     die_out_of_memory();
   *capacity = greater(2 * old, 4);
   void *moved = allocate(*capacity * item_size);
-  return old ? memcpy(moved, items, old * item_size) : moved;
+  return items ? memcpy(moved, items, old * item_size) : moved;
 }
 
 u32 append(Buffer *buffer, const void *data, u32 size) {

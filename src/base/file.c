@@ -63,14 +63,15 @@ bool file_exists(const char *path) {
 }
 
 const char *bytes_as_string(Bytes contents) {
-  if (contents.size > LARGEST_STREAM || memchr(contents.data, '\0', contents.size))
+  if (!contents.data || contents.size > LARGEST_STREAM ||
+      memchr(contents.data, '\0', contents.size))
     return NULL;
   u32 mark = bytes_start_with(contents, "\xef\xbb\xbf") ? 3 : 0;
   return copy_text((Text){(const char *)contents.data + mark, contents.size - mark});
 }
 
 const char *read_text_file(const char *path, const char *what) {
-  Bytes contents;
+  Bytes contents = {0};
   int error = read_file(path, &contents);
   if (error)
     fatal("cannot read %s %s: %s", what, path, strerror(error));

@@ -16,7 +16,7 @@ static bool take_string(Bytes *rest, Text *string) {
   return true;
 }
 
-const char *read_gcc_symbols(Bytes rest, IrModule *module) {
+const char *read_gcc_symbols(Bytes section, IrModule *module) {
   static const IrKind kinds[] = {[PLUGIN_DEFINED] = IR_DEFINED,
                                  [PLUGIN_WEAK_DEFINED] = IR_DEFINED,
                                  [PLUGIN_UNDEFINED] = IR_UNDEFINED,
@@ -24,7 +24,7 @@ const char *read_gcc_symbols(Bytes rest, IrModule *module) {
                                  [PLUGIN_COMMON] = IR_COMMON};
   static const IrVisibility visibilities[] = {IR_DEFAULT, IR_PROTECTED, IR_HIDDEN, IR_HIDDEN};
 
-  while (rest.size) {
+  for (Bytes rest = section; rest.size;) {
     IrSymbol symbol = {.align = 1};
     if (!take_string(&rest, &symbol.name) || !take_string(&rest, &symbol.comdat) ||
         rest.size < FIXED_PART_SIZE)

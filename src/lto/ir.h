@@ -28,7 +28,7 @@ bool is_llvm_bitcode(Bytes file);
 
 // Both add to `module`, and return NULL or what is wrong with the file.
 const char *read_llvm_symbols(Bytes file, IrModule *module);
-const char *read_gcc_symbols(Bytes symtab_section, IrModule *module);
+const char *read_gcc_symbols(Bytes section, IrModule *module);
 
 static inline const char *compiler_name(Compiler compiler) {
   return compiler == COMPILER_GCC ? "GCC" : "LLVM";

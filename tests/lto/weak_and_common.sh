@@ -2,7 +2,7 @@
 cat > ir.c <<'EOF'
 volatile int one = 1;
 __attribute__((weak, noinline)) int overridden(void) { return one; }
-__attribute__((weak)) int first_wins(void) { return 2; }
+__attribute__((weak, noinline)) int first_wins(void) { return one + 1; }
 __attribute__((weak)) int setting = 100;
 char table[4096];
 int native_view(void);

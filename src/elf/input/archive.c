@@ -85,7 +85,7 @@ static const char *read_index(Archive *archive, Bytes bytes, u32 word) {
 
 const char *open_archive(Archive *archive, const char *path, Bytes bytes) {
   *archive = (Archive){.path = path, .bytes = bytes, .thin = bytes_start_with(bytes, "!<thin>")};
-  Member member;
+  Member member = {0};
   for (archive->first_member = MAGIC_SIZE; archive->first_member < bytes.size;
        archive->first_member = member.next) {
     const char *problem = read_header(archive, archive->first_member, &member);
@@ -106,7 +106,7 @@ const char *open_archive(Archive *archive, const char *path, Bytes bytes) {
 }
 
 const char *list_members(const Archive *archive, OffsetList *members) {
-  Member member;
+  Member member = {0};
   for (u64 offset = archive->first_member; offset < archive->bytes.size; offset = member.next) {
     const char *problem = read_header(archive, offset, &member);
     if (problem)
@@ -133,7 +133,7 @@ static const char *full_name(const Archive *archive, Text name) {
 
 const char *open_member(const Archive *archive, u64 offset, Origin *origin) {
   *origin = (Origin){.path = archive->path, .holder = archive->path};
-  Member member;
+  Member member = {0};
   const char *problem = read_header(archive, offset, &member);
   if (problem)
     return problem;

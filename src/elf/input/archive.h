@@ -28,6 +28,6 @@ bool is_archive(Bytes bytes);
 // These return NULL or what is wrong with the archive. A member is known by its header's offset.
 const char *open_archive(Archive *archive, const char *path, Bytes bytes);
 const char *list_members(const Archive *archive, OffsetList *members);
-const char *open_member(const Archive *archive, u64 member, Origin *origin);
+const char *open_member(const Archive *archive, u64 offset, Origin *origin);
 
 u64 indexed_member(const ArchiveIndex *index, u32 entry);

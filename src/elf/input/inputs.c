@@ -128,7 +128,7 @@ static void open_paths(void *job, u32 begin, u32 end) {
     if (opening->arguments[i].kind != INPUT_PATH)
       continue;
     const char *path = opening->arguments[i].name;
-    Bytes bytes;
+    Bytes bytes = {0};
     int error = read_file(path, &bytes);
     opening->files[i] = error ? (Opened){path, .error = error} : classify(path, bytes);
   }

@@ -36,7 +36,7 @@ SearchPath make_search_path(const Options *options, const Target *target) {
 // An archive is judged by its first member.
 static bool is_foreign(const char *path, Bytes bytes, const Target *target) {
   Archive archive;
-  Origin first;
+  Origin first = {0};
   if (is_archive(bytes) && !open_archive(&archive, path, bytes) &&
       !open_member(&archive, archive.first_member, &first))
     bytes = first.bytes;

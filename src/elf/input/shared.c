@@ -57,6 +57,8 @@ bool parse_shared(InputFile *file) {
   SharedInfo *shared = NEW(SharedInfo);
   file->kind = FILE_SHARED;
   file->shared = shared;
+  if (!read_segments(file, shared))
+    return false;
   Bytes symbol_versions = {0};
   for (u32 i = 1; i < file->section_count; i++) {
     u32 type = file->sections[i].type;
@@ -70,5 +72,5 @@ bool parse_shared(InputFile *file) {
   if (symbol_versions.data && symbol_versions.size / sizeof(ElfHalf) < file->symbols.count)
     return reject(file, "its table of symbol versions is too short");
   shared->symbol_versions = (const ElfHalf *)symbol_versions.data;
-  return read_segments(file, shared);
+  return true;
 }

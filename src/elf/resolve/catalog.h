@@ -48,7 +48,7 @@ typedef struct {
 Catalog make_catalog(const Inputs *inputs, InputFile *internal, ParseRules rules);
 
 // Reads the candidate if that has not been done yet.
-const NamedFile *read_candidate(const Catalog *catalog, u32 candidate);
+const NamedFile *read_candidate(const Catalog *catalog, u32 number);
 
 static inline u32 first_offer_of(const Catalog *catalog, NameId name) {
   return name < catalog->name_limit ? catalog->first_offers[name] : 0;

@@ -75,7 +75,10 @@ static void find_aliases(Copies *copies, const Symbols *symbols, UnitId library,
 Copies plan_copies(const Symbols *symbols, const Liveness *liveness) {
   const Resolution *resolution = symbols->resolution;
   IdList wanted = parallel_filter(symbols->global_limit, needs_copy, liveness);
-  Copies copies = {.numbers = wanted.count ? NEW_ARRAY(u32, symbols->global_limit) : NULL};
+  if (!wanted.count)
+    return (Copies){0};
+  Copies copies = {.all = {NEW_ARRAY(Copy, wanted.count), 0, wanted.count},
+                   .numbers = NEW_ARRAY(u32, symbols->global_limit)};
   // The symbols of one library have consecutive numbers.
   for (u32 i = 0; i < wanted.count;) {
     UnitId library = resolution->bindings[wanted.items[i]].unit;

@@ -95,9 +95,13 @@ static bool write_member(const Image *image, SectionId id, u64 offset, u64 begin
 bool write_span(const Image *image, const Span *span) {
   const Layout *layout = image->addresses->layout;
   const Output *output = span->output;
+  if (!output) {
+    memset(image->data + span->begin, 0, span->end - span->begin);
+    return false;
+  }
   // The pieces of .init and .fini run one into the next, so the gaps in code must be harmless.
-  u8 fill = output && output->flags & SHF_EXECINSTR ? image->target->code_fill : 0;
-  bool complete = output;
+  u8 fill = output->flags & SHF_EXECINSTR ? image->target->code_fill : 0;
+  bool complete = true;
   u64 done = span->begin;
   for (u32 i = span->first_member; i < span->end_member; i++) {
     u64 offset = member_offset(layout, output, i);
@@ -109,7 +113,7 @@ bool write_span(const Image *image, const Span *span) {
     complete &= write_member(image, layout->members.ids[i], offset, begin, end);
     done = end;
   }
-  u64 output_end = output ? lesser(output->offset + output->size, span->end) : done;
+  u64 output_end = lesser(output->offset + output->size, span->end);
   memset(image->data + done, fill, output_end - done);
   memset(image->data + output_end, 0, span->end - output_end);
   return complete;

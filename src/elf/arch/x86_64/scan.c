@@ -12,30 +12,32 @@ static void refuse_sequence(Scan *scan, const ElfReloc *reloc) {
 }
 
 // Returns how many of the following relocations this one has made needless.
+static u32 scan_tls_call(Scan *scan, const ElfReloc *reloc, Referent referent, TlsModel model) {
+  bool is_module = reloc->type == R_X86_64_TLSLD;
+  if (model != TLS_DYNAMIC && match_tls_call(site_of(scan, reloc)).size) {
+    if (!is_module && model == TLS_INITIAL_EXEC)
+      need(scan, referent, NEEDS_TP_OFFSET);
+    return 1;
+  }
+  if (!is_module)
+    need(scan, referent, NEEDS_TLS_INDEX);
+  else if (model == TLS_DYNAMIC)
+    POKE(&scan->tracer->result->needs_tls_module, true);
+  else // the offsets that are added to its result will count from the thread pointer
+    refuse_sequence(scan, reloc);
+  return 0;
+}
+
 static u32 scan_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent) {
   Site site = site_of(scan, reloc);
   TlsModel model = best_tls_model(scan->linkage, referent.symbol);
   switch (kind) {
   case RELOC_TLS_INDEX:
-    if (model == TLS_DYNAMIC || !match_tls_call(site).size) {
-      need(scan, referent, NEEDS_TLS_INDEX);
-      return 0;
-    }
-    need(scan, referent, model == TLS_INITIAL_EXEC ? NEEDS_TP_OFFSET : 0);
-    return 1;
   case RELOC_TLS_MODULE:
-    if (model == TLS_DYNAMIC)
-      POKE(&scan->tracer->result->needs_tls_module, true);
-    else if (!match_tls_call(site).size)
-      refuse_sequence(scan, reloc);
-    return model != TLS_DYNAMIC;
+    return scan_tls_call(scan, reloc, referent, model);
   case RELOC_TP_SLOT:
     if (model != TLS_LOCAL_EXEC || !can_inline_tp_offset(site))
       need(scan, referent, NEEDS_TP_OFFSET);
-    return 0;
-  case RELOC_TP_OFFSET:
-    if (model == TLS_DYNAMIC || referent.symbol.kind == SYMBOL_IMPORTED)
-      scan_error(scan, reloc, "works only for an executable's own variables; recompile with -fPIC");
     return 0;
   case RELOC_DESCRIPTOR:
     if (model != TLS_LOCAL_EXEC)
@@ -48,8 +50,10 @@ static u32 scan_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent 
       refuse_sequence(scan, reloc);
     return 0;
   default:
-    if (referent.symbol.kind == SYMBOL_IMPORTED)
-      scan_error(scan, reloc, "works only for the module's own variables; recompile with -fPIC");
+    if (kind == RELOC_TP_OFFSET && model == TLS_DYNAMIC)
+      scan_error(scan, reloc, "cannot be used in a shared library; recompile with -fPIC");
+    else if (referent.symbol.kind == SYMBOL_IMPORTED)
+      scan_error(scan, reloc, "cannot reach a shared library's variable; recompile with -fPIC");
     return 0;
   }
 }
