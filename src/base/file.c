@@ -62,6 +62,13 @@ bool file_exists(const char *path) {
   return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+FileIdentity identify_file(const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    return (FileIdentity){0};
+  return (FileIdentity){status.st_dev, status.st_ino, status.st_size};
+}
+
 const char *bytes_as_string(Bytes contents) {
   if (!contents.data || contents.size > LARGEST_STREAM ||
       memchr(contents.data, '\0', contents.size))

@@ -10,6 +10,17 @@ int read_file(const char *path, Bytes *contents);
 // Whether something other than a folder has this path.
 bool file_exists(const char *path);
 
+// A file's identity, which all its names share. It is zero if there is no such file.
+typedef struct {
+  u64 device, inode, size;
+} FileIdentity;
+
+FileIdentity identify_file(const char *path);
+
+static inline bool is_same_file(FileIdentity a, FileIdentity b) {
+  return a.inode && a.inode == b.inode && a.device == b.device;
+}
+
 // A text file's contents as a string, less any byte-order mark. NULL if they are not text.
 const char *bytes_as_string(Bytes contents);
 

@@ -19,6 +19,7 @@ static struct {
   u64 generation; // counts loops, so that a helper joins each only once
   u32 helping;    // helpers inside the current loop
   u32 started;    // helpers that exist
+  u32 arrived;    // of those, how many have finished starting
   u32 threads;    // the limit, the main thread included
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .loop_opened = PTHREAD_COND_INITIALIZER,
@@ -43,6 +44,8 @@ static void *help(void *number) {
   own_number = *(u32 *)number;
   u64 joined = 0;
   pthread_mutex_lock(&pool.lock);
+  pool.arrived++;
+  pthread_cond_signal(&pool.helpers_left);
   for (;;) {
     while (!pool.loop || pool.generation == joined)
       pthread_cond_wait(&pool.loop_opened, &pool.lock);
@@ -70,6 +73,13 @@ static void start_helpers(u32 wanted) {
     pthread_detach(thread);
     pool.started++;
   }
+}
+
+void wait_for_idle_threads(void) {
+  pthread_mutex_lock(&pool.lock);
+  while (pool.arrived < pool.started)
+    pthread_cond_wait(&pool.helpers_left, &pool.lock);
+  pthread_mutex_unlock(&pool.lock);
 }
 
 void parallel_for(u32 count, Task *task, void *job) {

@@ -15,6 +15,9 @@ u32 thread_count(void);
 // The calling thread's number, from 0 for the main thread.
 u32 thread_number(void);
 
+// Waits until no other thread is doing anything, as it must be before a fork.
+void wait_for_idle_threads(void);
+
 typedef void Task(void *job, u32 index);
 void parallel_for(u32 count, Task *task, void *job);
 

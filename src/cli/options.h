@@ -20,6 +20,7 @@ typedef struct {
   InputMode mode;
 } InputArgument;
 
+typedef enum { CHOICE_DEFAULT, CHOICE_YES, CHOICE_NO } Choice;
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED } OutputKind;
 typedef enum { HASH_SYSV = 1, HASH_GNU = 2 } HashStyle;
 typedef enum { BUILD_ID_NONE, BUILD_ID_HASH, BUILD_ID_RANDOM, BUILD_ID_GIVEN } BuildIdKind;
@@ -50,6 +51,7 @@ typedef struct {
   StringList version_scripts, dynamic_lists, exported_patterns;
   Symbolic symbolic;
   bool export_dynamic;
+  Choice allow_shlib_undefined;
   bool no_undefined, no_undefined_version, allow_multiple_definition;
 
   // The output
@@ -67,7 +69,7 @@ typedef struct {
   // Dynamic linking
   const char *interpreter, *soname;
   bool no_interpreter;
-  StringList run_paths;
+  StringList run_paths, link_time_run_paths;
   bool new_dtags;
   HashStyle hash_style;
   bool bind_now, forbid_text_relocations, no_copy_relocations;
@@ -92,4 +94,11 @@ static inline bool is_shared(const Options *options) { return options->kind == O
 
 static inline bool is_position_independent(const Options *options) {
   return options->kind != OUTPUT_EXECUTABLE;
+}
+
+// Whether what the shared libraries in the link need must be there too.
+static inline bool checks_libraries(const Options *options) {
+  return options->allow_shlib_undefined == CHOICE_DEFAULT
+             ? !is_shared(options)
+             : options->allow_shlib_undefined == CHOICE_NO;
 }

@@ -9,6 +9,7 @@
 #include "elf/effort.h"
 #include "elf/layout/default_script.h"
 #include "elf/resolve/compile.h"
+#include "elf/resolve/indirect.h"
 #include "elf/write/write.h"
 #include "lto/plugin.h"
 
@@ -19,10 +20,12 @@ static Resolution resolve(const Inputs *inputs, const Script *script, const Expo
                       options->plugin && compiler_of_plugin(options->plugin) == COMPILER_GCC};
   Catalog catalog = make_catalog(inputs, make_internal_file(options, script), rules);
   end_phase("read symbols");
-  Selector *selector = select_files(&catalog);
+  Selector *selector = select_files(&catalog, options);
   end_phase("select files");
   Resolution resolution = resolve_symbols(catalog.interner, chosen_files(selector), NULL, options);
   check_version_script(policy, &resolution);
+  if (knows_all_libraries(selector))
+    check_library_references(&resolution, policy);
   end_phase("resolve symbols");
   if (!resolution.has_ir)
     return resolution;

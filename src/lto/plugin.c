@@ -5,6 +5,7 @@
 
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/process.h"
 #include "lto/host.h"
 
@@ -54,6 +55,7 @@ static bool receive_objects(FILE *child, CompiledObjects *objects) {
 CompiledObjects run_plugin(const LtoRequest *request) {
   int ends[2];
   fflush(NULL);
+  wait_for_idle_threads();
   signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
   pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
   if (child < 0)

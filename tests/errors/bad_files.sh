@@ -21,3 +21,6 @@ refused 'libcut.a: the archive is cut short' weld a.o libcut.a
 ar rcsT thin.a f.o
 rm f.o
 refused 'thin.a\(f.o\): cannot open f.o' weld a.o thin.a
+cp a.o saved.o
+refused 'a.o is both an input and the output' weld a.o -o ./a.o
+cmp a.o saved.o

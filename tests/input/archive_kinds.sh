@@ -9,6 +9,7 @@ ar rcs sub/plain.a sub/notes sub/*.o
 ar rcS sub/unindexed.a sub/notes sub/*.o
 ar rcsT sub/thin.a sub/*.o
 ar rcST sub/thin_unindexed.a sub/*.o
+ar rcsT sub/nested.a sub/plain.a
 llvm_ar --format=bsd rcs sub/bsd.a sub/*.o
 SYM64_THRESHOLD=1 llvm_ar rcs sub/wide_index.a sub/*.o
 printf '!<arch>\n' > empty.a

@@ -11,3 +11,12 @@ for mode in "${LTO_MODES[@]}"; do
   lto_cc main.c -L. -llate libearly.a -o prog
   exits 2 ./prog
 done
+
+# A library that comes in that way can still call back.
+echo 'int back(void); unsigned __int128 __udivti3(unsigned __int128 a, unsigned __int128 b) { return back(); }' | library caller
+echo 'int anchor2; int back(void) { return 7; }' > back.c
+for mode in gcc llvm; do
+  use_lto $mode
+  lto_cc main.c back.c -L. -Wl,--as-needed -lcaller -o prog
+  exits 7 ./prog
+done

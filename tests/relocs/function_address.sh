@@ -7,3 +7,6 @@ for flags in '-fno-pie -no-pie' '-fno-pie -no-pie -Wl,-z,now,--hash-style=sysv' 
   exits 2 ./prog
   has '<f@plt>' objdump -d prog
 done
+
+echo '__attribute__((visibility("protected"))) int f(void) { return 1; } void *seen(void) { return f; }' | library x
+refused 'protected function.*libx.so' cc -fno-pie -no-pie main.c -L. -lx

@@ -18,3 +18,11 @@ for kind in -pie -no-pie -static; do
   cc $kind main.c -o prog
   ./prog
 done
+strip prog
+./prog
+
+echo '__attribute__((aligned(1 << 16))) _Thread_local int only; int main(void) { return only; }' > zeros.c
+for kind in "${KINDS[@]}"; do
+  cc "$kind" zeros.c -o prog
+  ./prog
+done

@@ -19,3 +19,9 @@ inside: ret
 call inside
 EOF
 refused 'stray.o.*refers to a section that was discarded' cc main.o 1.o stray.o
+
+for n in 3 4; do
+  echo ".section .gnu.linkonce.t.f,\"ax\"; .globl f; f: mov \$$n, %eax; ret" | assemble $n
+done
+cc main.o 3.o 4.o -o prog
+exits 3 ./prog

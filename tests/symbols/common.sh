@@ -18,3 +18,8 @@ exits 2 ./prog
 
 echo 'int optind; int main(void) { return optind; }' | cc -fcommon -xc - -o prog
 exits 1 ./prog
+
+echo 'int table[100]; int in_data = 9;' | library x
+echo 'int table[4], in_data; int main(void) { return in_data; }' | cc -fcommon -xc - -L. -Wl,--as-needed -lx -o prog
+exits 9 ./prog
+has '0*190 B table' nm -S prog

@@ -14,3 +14,7 @@ echo 'ENTRY(c, 2) int from_library(void); int main(void) { return sum() + from_l
 cc main.o more.o -L. -lx -Wl,--gc-sections -o prog
 exits 13 ./prog
 lacks idle readelf -S prog
+
+echo 'int from_library(void) { return sum(); }' | library x -include sum.h
+echo 'int from_library(void); int main(void) { return from_library(); }' | cc -xc - -xnone more.o -L. -lx -Wl,--gc-sections -o prog
+exits 1 ./prog

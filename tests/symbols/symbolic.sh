@@ -14,5 +14,6 @@ done <<'EOF'
 -Bsymbolic-non-weak 12
 -Bsymbolic-non-weak-functions 14
 --dynamic-list=list 6
+-Bsymbolic-functions,--dynamic-list=list 6
 -Bsymbolic,--export-dynamic-symbol=f 1
 EOF

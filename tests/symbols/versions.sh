@@ -31,3 +31,17 @@ cc asks.o own.o -L. -lx -o prog
 exits 2 ./prog
 
 refused 'versions.o: symbol f has version V2, which no version script defines' cc -shared versions.o -Wl,--version-script=one
+
+# The older way to say it gives the old version's body the plain name.
+object older -fPIC <<'EOF'
+int f(void) { return 1; } __asm__(".symver f, f@V1");
+int f2(void) { return 2; } __asm__(".symver f2, f@@V2");
+EOF
+cc -shared older.o -Wl,--version-script=two -o libx.so
+same "$(exports libx.so)" "f@@V2 f@V1"
+exits 1 ./old
+exits 2 ./new
+echo 'V1 { *; };' > all
+echo 'int f(void); int caller(void) { return f(); }' | object caller -fPIC
+echo 'int f(void) { return 1; } __asm__(".symver f, f@V1");' | library x caller.o -Wl,--version-script=all,-z,defs
+same "$(exports libx.so)" "caller@@V1 f@V1"

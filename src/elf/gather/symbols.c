@@ -49,8 +49,9 @@ static Symbol define_external(Job *job, SymbolId id) {
   const Options *options = job->policy->options;
   const Binding *binding = &resolution->bindings[id];
   Place place;
-  if (binding->traits & SEEN_IN_OBJECT &&
-      find_section_bound(job->plan, name_of(resolution, id), &place)) {
+  bool wanted = binding->traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE) ||
+                !(binding->traits & DEFINED_BY_SHARED);
+  if (wanted && find_section_bound(job->plan, name_of(resolution, id), &place)) {
     Symbol bound = expose(job, id, (Symbol){pack_place(place), .kind = SYMBOL_PLACED});
     bound.flags &= ~IS_PREEMPTIBLE;
     return bound;
@@ -190,4 +191,11 @@ void report_reloc(const Sections *sections, const Symbols *symbols, const Target
                describe_place(sections, id, reloc->offset), target->reloc_name(reloc->type),
                has_symbol ? " against " : "",
                has_symbol ? describe_symbol(symbols, unit, reloc->symbol) : "", problem);
+}
+
+IdList sections_bounded_by(const Plan *plan, Symbol symbol) {
+  Place place = unpack_place(symbol.value);
+  bool is_bound = symbol.kind == SYMBOL_PLACED &&
+                  (place.kind == PLACE_OUTPUT_START || place.kind == PLACE_OUTPUT_END);
+  return is_bound ? plan->outputs.items[place.number].orphans : (IdList){0};
 }

@@ -82,6 +82,9 @@ static ALWAYS_INLINE SymbolId id_in(const SymbolView *view, u32 index) {
   return index < first_global ? view->first_local + index : view->globals[index - first_global];
 }
 
+// The sections between a __start_ or __stop_ symbol and its partner; none for any other symbol.
+IdList sections_bounded_by(const Plan *plan, Symbol symbol);
+
 // For any number, local or global.
 Symbol symbol_by_id(const Symbols *symbols, SymbolId id);
 

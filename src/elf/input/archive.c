@@ -131,21 +131,42 @@ static const char *full_name(const Archive *archive, Text name) {
   return copy_text(trim(name, '/'));
 }
 
-const char *open_member(const Archive *archive, u64 offset, Origin *origin) {
+static const char *open_stored_member(const Archive *archive, u64 offset, Origin *origin,
+                                      Member *member) {
   *origin = (Origin){.path = archive->path, .holder = archive->path};
-  Member member = {0};
-  const char *problem = read_header(archive, offset, &member);
+  const char *problem = read_header(archive, offset, member);
   if (problem)
     return problem;
-  origin->member = full_name(archive, member.name);
+  origin->member = full_name(archive, member->name);
   if (!origin->member)
     return "a member's name is missing from the archive";
   if (!archive->thin) {
-    origin->bytes = (Bytes){archive->bytes.data + member.offset, member.size};
-    origin->offset = member.offset;
-    return NULL;
+    origin->bytes = (Bytes){archive->bytes.data + member->offset, member->size};
+    origin->offset = member->offset;
   }
+  return NULL;
+}
+
+// A thin archive names a member of another archive as "/123:456": that archive, and an offset in
+// it.
+static const char *open_nested_member(Text name, Origin *origin) {
+  const char *colon = name.size && *name.data == '/' ? memchr(name.data, ':', name.size) : NULL;
+  if (!colon || !bytes_start_with(origin->bytes, "!<arch>\n"))
+    return NULL;
+  Archive nested;
+  const char *problem = open_archive(&nested, origin->holder, origin->bytes);
+  u64 offset = parse_decimal(colon + 1, name.data + name.size - colon - 1);
+  return problem ? problem : open_stored_member(&nested, offset, origin, &(Member){0});
+}
+
+const char *open_member(const Archive *archive, u64 offset, Origin *origin) {
+  Member member = {0};
+  const char *problem = open_stored_member(archive, offset, origin, &member);
+  if (problem || !archive->thin)
+    return problem;
   origin->holder = path_beside(archive->path, origin->member);
   int error = read_file(origin->holder, &origin->bytes);
-  return error ? format("cannot open %s: %s", origin->holder, strerror(error)) : NULL;
+  if (error)
+    return format("cannot open %s: %s", origin->holder, strerror(error));
+  return open_nested_member(member.name, origin);
 }

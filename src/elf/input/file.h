@@ -38,13 +38,14 @@ typedef enum { USE_NOTHING, USE_RELOCATIONS, USE_LOADED, USE_UNLOADED } SectionU
 typedef struct {
   const ElfWord *members;
   u32 member_count;
-  u32 signature; // a symbol's index
+  u32 signature; // a symbol's index, or 0 if it is the name of the first member
   bool is_comdat;
 } Group;
 
 typedef struct {
   const char *soname; // or NULL
   StringList needed;
+  const char *run_path;           // or NULL
   const ElfHalf *symbol_versions; // or NULL
   StringList version_names;       // by index; NULL where none is defined
   const ElfSegment *segments;
@@ -113,4 +114,11 @@ static inline const char *shared_version_of(const SharedInfo *shared, u32 index)
   u32 version =
       shared->symbol_versions ? shared->symbol_versions[index].value & ~VERSION_HIDDEN : 0;
   return version < shared->version_names.count ? shared->version_names.items[version] : NULL;
+}
+
+// A library's symbol does not state its alignment, but it cannot exceed its section's or address's.
+static inline u64 shared_alignment_of(const InputFile *library, const ElfSymbol *symbol) {
+  u64 most =
+      symbol->section < library->section_count ? library->sections[symbol->section].align : 16;
+  return (u64)1 << __builtin_ctzll(symbol->value | greater(most, 1) | 1 << 30);
 }

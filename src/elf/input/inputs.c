@@ -16,8 +16,9 @@ typedef struct {
   Inputs inputs;
   SearchPath search;
   Map libraries; // source numbers by path, from 1
-  u32 position;  // orders errors
-  u32 depth;     // of scripts within scripts
+  FileIdentity output;
+  u32 position; // orders errors
+  u32 depth;    // of scripts within scripts
 } Walk;
 
 // A file, and its kind unless it is a script or nothing that weld knows.
@@ -109,6 +110,9 @@ static void add_file(Walk *walk, Opened file, const char *given_name, InputMode 
   const char *text = file.is_source || file.error ? NULL : bytes_as_string(file.bytes);
   if (file.error)
     report_error(walk->position, "cannot open %s: %s", file.path, strerror(file.error));
+  else if (file.bytes.size == walk->output.size &&
+           is_same_file(identify_file(file.path), walk->output))
+    report_error(walk->position, "%s is both an input and the output", file.path);
   else if (file.is_source)
     add_source(walk, file, given_name, mode);
   else if (text)
@@ -156,8 +160,10 @@ Inputs open_inputs(const Options *options, const Target *target) {
   Opening opening = {options->inputs.items, NEW_ARRAY(Opened, options->inputs.count)};
   parallel_ranges(options->inputs.count, 32, open_paths, &opening);
 
-  Walk walk = {.search = make_search_path(options, target)};
+  Walk walk = {.search = make_search_path(options, target),
+               .output = identify_file(options->output)};
   for (; walk.position < options->inputs.count; walk.position++)
     add_argument(&walk, &opening.arguments[walk.position], opening.files[walk.position]);
+  walk.inputs.search = walk.search;
   return walk.inputs;
 }

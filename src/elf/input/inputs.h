@@ -1,8 +1,7 @@
 // The command line's inputs, found and opened, with scripts replaced by the files they name.
 #pragma once
 
-#include "cli/options.h"
-#include "elf/target.h"
+#include "elf/input/search.h"
 
 typedef enum { SOURCE_OBJECT, SOURCE_SHARED, SOURCE_ARCHIVE } SourceKind;
 
@@ -28,6 +27,7 @@ typedef struct {
 typedef struct {
   VEC(Source) sources;
   VEC(Item) items;
+  SearchPath search;
   u64 total_size;
 } Inputs;
 

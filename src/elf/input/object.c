@@ -18,6 +18,16 @@ static bool read_group(InputFile *file, u32 index) {
   return true;
 }
 
+// The forerunner of COMDAT groups: of the sections with one such name, the first is kept.
+static void read_link_once(InputFile *file, u32 index) {
+  const char *name = section_name(file, index);
+  if (!name[0] || name[1] != 'g' || !starts_with(name, ".gnu.linkonce."))
+    return;
+  ElfWord *member = NEW(ElfWord);
+  member->value = index;
+  PUSH(&file->groups, (Group){member, 1, 0, true});
+}
+
 // What the pass finds that can be dealt with only when it is over.
 typedef struct {
   u32 wide_sections;
@@ -49,6 +59,8 @@ static bool read_section(InputFile *file, u32 index, Findings *findings) {
   case SECTION_TYPE_DEPENDENT_LIBRARIES:
     return true;
   default:
+    if ((section->flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
+      read_link_once(file, index);
     if (!(section->flags & SHF_EXCLUDE))
       file->section_uses[index] = section->flags & SHF_ALLOC ? USE_LOADED : USE_UNLOADED;
     else if (starts_with(section_name(file, index), ".gnu.lto_.symtab"))
@@ -59,7 +71,7 @@ static bool read_section(InputFile *file, u32 index, Findings *findings) {
 
 static bool check_against_symbols(InputFile *file, u32 wide_sections) {
   EACH(group, file->groups)
-    if (group->signature >= file->symbols.count)
+    if (group->signature ? group->signature >= file->symbols.count : !group->member_count)
       return reject(file, "a group's signature is not in the symbol table");
   if (!wide_sections)
     return true;

@@ -13,6 +13,8 @@ static bool read_dynamic(InputFile *file, u32 index, SharedInfo *shared) {
       shared->soname = string_at(names, entries[i].value);
     else if (entries[i].tag == DT_NEEDED)
       PUSH(&shared->needed, string_at(names, entries[i].value));
+    else if (entries[i].tag == DT_RUNPATH || (entries[i].tag == DT_RPATH && !shared->run_path))
+      shared->run_path = string_at(names, entries[i].value);
     else if (entries[i].tag == DT_FLAGS_1 && entries[i].value & DF_1_PIE)
       return reject(file, "an executable cannot be linked");
   }

@@ -106,6 +106,8 @@ static void close_output(Cursor *cursor, OutputId id) {
   bool is_unused = !output->size && output->type == SHT_NULL;
   if (is_unused || !(output->flags & SHF_ALLOC) || is_tls_zeros(output))
     cursor->scope.dot = cursor->outside;
+  if (is_tls_zeros(output))
+    move_dot(cursor, output->address); // so that addresses never go down
 }
 
 static void run_steps(Cursor *cursor) {

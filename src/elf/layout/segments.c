@@ -26,7 +26,8 @@ static bool continues(const ElfSegment *load, const Output *output, u64 page_siz
     return true;
   bool follows_zeros = load->file_size < load->memory_size && output->type != SHT_NOBITS;
   return permissions_of(output) == load->flags && !follows_zeros &&
-         (output->address < next_page + page_size || output->type == SHT_NOBITS);
+         (output->address < next_page + greater(page_size, output->align) ||
+          output->type == SHT_NOBITS);
 }
 
 static Segments make_loads(Layout *layout, const SegmentSources *from) {
@@ -43,7 +44,9 @@ static Segments make_loads(Layout *layout, const SegmentSources *from) {
     // The loader honours a segment's alignment when it is the one to choose the address.
     if (is_position_independent(from->options))
       load->align = greater(load->align, output->align);
-    if (!is_tls_zeros(output))
+    if (is_tls_zeros(output))
+      load->file_size = load->memory_size = output->address - load->address;
+    else
       extend(load, output);
   }
   return loads;
@@ -107,24 +110,23 @@ static void add_tls(Segments *segments, const Layout *layout) {
 }
 
 // The protected range ends at a page's end, and its segment is made to reach that far.
-static ElfSegment cover_relro(Segments loads, AddressRange relro) {
-  ElfSegment segment = {0};
+static ElfSegment cover_relro(Segments loads, AddressRange relro, u64 page_size) {
   EACH(load, loads) {
     if (load->address < relro.start || load->address >= relro.end)
       continue;
-    if (!segment.type)
-      segment = (ElfSegment){
-          PT_GNU_RELRO, PF_R, load->offset, load->address, .memory_size = relro.end - load->address,
-          .align = 1};
-    // The loader protects the range in one call, so it can have no holes.
-    bool is_last = load + 1 == load_end || load[1].address >= relro.end;
-    load->memory_size =
-        greater(load->memory_size,
-                (is_last ? relro.end : load[1].address & -load[1].align) - load->address);
-    if (load->offset == segment.offset)
-      segment.file_size = lesser(segment.memory_size, load->file_size);
+    u64 size = relro.end - load->address;
+    if (load + 1 != load_end)
+      size = lesser(size, (load[1].address & -page_size) - load->address);
+    load->memory_size = greater(load->memory_size, size);
+    return (ElfSegment){PT_GNU_RELRO,
+                        PF_R,
+                        load->offset,
+                        load->address,
+                        .file_size = lesser(size, load->file_size),
+                        .memory_size = size,
+                        .align = 1};
   }
-  return segment;
+  return (ElfSegment){0};
 }
 
 static ElfSegment stack_segment(const SegmentSources *from) {
@@ -139,7 +141,7 @@ Segments make_segments(Layout *layout, const SegmentSources *from) {
   const Sections *sections = from->sections;
   Segments loads = make_loads(layout, from), all = {0};
   give_offsets(layout, loads);
-  ElfSegment relro = cover_relro(loads, from->relro);
+  ElfSegment relro = cover_relro(loads, from->relro, from->page_size);
 
   PUSH(&all, (ElfSegment){PT_PHDR, PF_R, sizeof(ElfHeader), layout->image_base + sizeof(ElfHeader),
                           .align = 8});

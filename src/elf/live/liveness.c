@@ -66,9 +66,14 @@ static void mark_root_symbols(void *job, u32 begin, u32 end) {
       continue;
     if (symbol.kind == SYMBOL_IN_SECTION)
       POKE(&tracer->result->live[symbol.section], true);
+    IdList bounded = sections_bounded_by(tracer->plan, symbol);
+    EACH(section, bounded)
+      if (!tracer->sections->all[*section].is_linked)
+        POKE(&tracer->result->live[*section], true);
   }
 }
 
+// Marks the section too, if it is a root of its own accord.
 static bool is_root(const void *job, SectionId id) {
   const Tracer *tracer = job;
   const Section *section = &tracer->sections->all[id];

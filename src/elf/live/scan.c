@@ -16,12 +16,12 @@ void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) {
 }
 
 // Code that walks from __start_X to __stop_X uses every section in between.
-static void reach_bounded_sections(const Scan *scan, Place place) {
+static void reach_bounded_sections(const Scan *scan, Symbol symbol) {
   const Tracer *tracer = scan->tracer;
-  if (!scan->found || (place.kind != PLACE_OUTPUT_START && place.kind != PLACE_OUTPUT_END) ||
-      !claim(&tracer->bounded[place.number]))
+  IdList bounded = sections_bounded_by(tracer->plan, symbol);
+  if (!scan->found || !bounded.count || !claim(&tracer->bounded[unpack_place(symbol.value).number]))
     return;
-  EACH(id, tracer->plan->outputs.items[place.number].orphans)
+  EACH(id, bounded)
     if (!tracer->sections->all[*id].is_linked)
       reach_section(tracer, *id, scan->found);
 }
@@ -39,7 +39,7 @@ static bool may_refer_to_discarded(const Section *section) {
 bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent) {
   switch (referent.symbol.kind) {
   case SYMBOL_PLACED:
-    reach_bounded_sections(scan, unpack_place(referent.symbol.value));
+    reach_bounded_sections(scan, referent.symbol);
     return true;
   case SYMBOL_UNDEFINED:
     if (may_stay_undefined(scan, referent.symbol))
@@ -63,12 +63,13 @@ static const char *pic_flag(const Scan *scan) { return scan->linkage.shared ? "-
 static void adopt(Scan *scan, const ElfReloc *reloc, Referent referent) {
   const Resolution *resolution = scan->tracer->symbols->resolution;
   const char *library = resolution->units[resolution->bindings[referent.id].unit].file->origin.path;
-  if (referent.symbol.flags & IS_FUNCTION)
+  bool is_function = referent.symbol.flags & IS_FUNCTION;
+  if (visibility_of(entry_of(resolution, referent.id)) == STV_PROTECTED)
+    scan_error(
+        scan, reloc, "needs the program's own %s, which %s would not use; recompile with -fPIC",
+        is_function ? "address for a protected function" : "copy of a protected variable", library);
+  else if (is_function)
     need(scan, referent, NEEDS_PLT | NEEDS_PLT_AS_ADDRESS);
-  else if (visibility_of(entry_of(resolution, referent.id)) == STV_PROTECTED)
-    scan_error(scan, reloc,
-               "needs a copy of a protected variable, which %s would not use; recompile with -fPIC",
-               library);
   else if (scan->tracer->options->no_copy_relocations)
     scan_error(scan, reloc,
                "needs a copy relocation, which -z nocopyreloc forbids; recompile with -fPIC");

@@ -42,6 +42,14 @@ static const char *likely_cause(const Symbols *symbols, SymbolId id) {
   if (binding->role == ROLE_SHARED_DEFINITION)
     return format("\n  it is declared hidden, so the definition in %s cannot serve",
                   file_name(unit->file));
+  for (UnitId other = 0; binding->traits & DEFINED_BY_SHARED && other < resolution->unit_count;
+       other++) {
+    const Unit *library = &resolution->units[other];
+    for (u32 i = 0; library->is_indirect && i < library->named->count; i++)
+      if (library->symbols[i] == id && role_at(library->named, i) == ROLE_SHARED_DEFINITION)
+        return format("\n  %s defines it, but is not on the command line",
+                      file_name(library->file));
+  }
   if (role_at(unit->named, binding->global) >= ROLE_WEAK_DEFINITION &&
       unit->file->kind == FILE_OBJECT)
     return format(
@@ -66,6 +74,6 @@ void report_undefined_uses(UndefinedUses *undefined, const Symbols *symbols,
     if (end - begin > USES_SHOWN)
       places = format("%s\n  and %u more", places, end - begin - USES_SHOWN);
     report_error(id, "undefined symbol: %s%s%s", demangle(name_of(symbols->resolution, id)), places,
-                 likely_cause(symbols, id));
+                 reported < MOST_ERRORS_SHOWN ? likely_cause(symbols, id) : "");
   }
 }

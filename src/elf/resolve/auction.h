@@ -23,6 +23,10 @@ static inline Claimant claimant_in(u64 bid) {
   return (Claimant){MOST_UNITS - (bid >> 32 & (2 * MOST_UNITS - 1)), INT32_MAX - (bid & INT32_MAX)};
 }
 
+typedef struct {
+  NameId name, meaning;
+} Alias;
+
 // The state of the bidding, by name.
 typedef struct {
   Resolution *resolution;
@@ -31,6 +35,7 @@ typedef struct {
   u64 *bids;
   u16 *traits;
   NameId **names; // by unit: the file's own, or a copy in which some have been redirected
+  VEC(Alias) absorbed, aliases;
 } Auction;
 
 // IR that has been compiled stays in the list of units, and takes no further part.
@@ -38,6 +43,7 @@ static inline bool is_spent(const Auction *auction, const Unit *unit) {
   return auction->earlier && unit->file->ir;
 }
 
-// Amendments to the outcome, for two rare cases that a rank cannot express. See amendments.c.
-void bind_default_versions(Auction *auction);
-void yield_commons_to_libraries(Auction *auction);
+// See amendments.c. The first comes before the bidding for names, and the others after it.
+void absorb_plain_names(Auction *auction);
+void bind_across_versions(Auction *auction);
+void match_commons_with_libraries(Auction *auction);

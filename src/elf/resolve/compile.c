@@ -9,12 +9,14 @@
 typedef struct {
   const Resolution *resolution;
   const ExportPolicy *policy;
-  IdList units; // by input
+  IdList units;      // by input
+  bool *may_be_used; // by name: a library that the compiled code may yet bring in refers to it
 } Court;
 
 static Verdict judge_winner(const Court *court, SymbolId id) {
   const Binding *binding = &court->resolution->bindings[id];
-  if (binding->traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE))
+  if (binding->traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE) ||
+      court->may_be_used[binding->name])
     return VERDICT_PREVAILS;
   Exposure exposure = exposure_of(court->policy, court->resolution, id);
   if (!exposure.exported)
@@ -47,12 +49,27 @@ static void check_plugin(const InputFile *file, const Options *options) {
           compiler == COMPILER_GCC ? "gcc" : "clang");
 }
 
-static CompiledObjects compile(const Resolution *resolution, const ExportPolicy *policy) {
+static bool *find_library_references(const Catalog *catalog, NameId name_limit) {
+  bool *referenced = NEW_ARRAY(bool, name_limit);
+  for (u32 source = 0; source < catalog->inputs->sources.count; source++) {
+    if (catalog->inputs->sources.items[source].kind != SOURCE_SHARED)
+      continue;
+    const NamedFile *named = read_candidate(catalog, catalog->shelves[source].first_candidate);
+    for (u32 i = 0; i < named->count; i++)
+      referenced[named->names[i]] |= role_at(named, i) == ROLE_SHARED_REFERENCE;
+  }
+  return referenced;
+}
+
+static CompiledObjects compile(const Resolution *resolution, const Catalog *catalog,
+                               const ExportPolicy *policy) {
   static const PluginOutput output_kinds[] = {[OUTPUT_EXECUTABLE] = PLUGIN_MAKES_EXECUTABLE,
                                               [OUTPUT_PIE] = PLUGIN_MAKES_PIE,
                                               [OUTPUT_SHARED] = PLUGIN_MAKES_SHARED};
   const Options *options = policy->options;
-  Court court = {.resolution = resolution, .policy = policy};
+  Court court = {.resolution = resolution,
+                 .policy = policy,
+                 .may_be_used = find_library_references(catalog, resolution->name_limit)};
   LtoRequest request = {.plugin = options->plugin,
                         .options = options->plugin_options,
                         .output_kind = output_kinds[options->kind],
@@ -102,7 +119,7 @@ static void refuse_late_ir(const Catalog *catalog, ChosenFiles files) {
 
 Resolution compile_ir(const Resolution *resolution, const Catalog *catalog, Selector *selector,
                       const ExportPolicy *policy) {
-  Reading reading = {catalog, compile(resolution, policy), NULL};
+  Reading reading = {catalog, compile(resolution, catalog, policy), NULL};
   reading.named = NEW_ARRAY(NamedFile, reading.objects.count);
   parallel_for(reading.objects.count, read_object, &reading);
   select_after_compiling(selector, reading.named, reading.objects.count);

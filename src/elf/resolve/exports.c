@@ -51,9 +51,9 @@ static bool binds_to_itself(const Options *options, const ElfSymbol *symbol) {
   if (binding_of(symbol) == STB_GNU_UNIQUE)
     return false;
   bool weak = binding_of(symbol) == STB_WEAK;
-  switch (options->symbolic) {
+  switch (options->dynamic_lists.count ? SYMBOLIC_ALL : options->symbolic) {
   case SYMBOLIC_NONE:
-    return options->dynamic_lists.count > 0;
+    return false;
   case SYMBOLIC_NON_WEAK_FUNCTIONS:
     return is_function(symbol) && !weak;
   case SYMBOLIC_FUNCTIONS:

@@ -32,6 +32,16 @@ bool has_default_version(const NamedFile *named, u32 global, Text version) {
   return own.is_default && text_is(version, own.version.data);
 }
 
+bool initialises_variable(const NamedFile *named, u32 global) {
+  const InputFile *file = named->file;
+  const ElfSymbol *symbol = global_at(named, global);
+  if (role_at(named, global) != ROLE_SHARED_DEFINITION)
+    return role_at(named, global) == ROLE_DEFINITION && !is_function(symbol);
+  return type_of(symbol) == STT_OBJECT && binding_of(symbol) == STB_GLOBAL &&
+         symbol->section < file->section_count &&
+         file->sections[symbol->section].type != SHT_NOBITS;
+}
+
 static Role object_role(const InputFile *file, const ElfSymbol *symbol) {
   bool weak = binding_of(symbol) == STB_WEAK;
   if (symbol->section == SHN_UNDEF) {
@@ -78,7 +88,7 @@ static Text read_object_symbol(NamedFile *named, InputFile *file, u32 global) {
   if (LIKELY(!name[key.size]))
     return key;
   named->roles[global] |= ROLE_HAS_VERSION;
-  named->has_versioned_references |= role <= ROLE_HIDDEN_REFERENCE;
+  named->has_versions = true;
   return name_key(name);
 }
 
@@ -111,9 +121,12 @@ static Text read_shared_symbol(NamedFile *named, const InputFile *file, u32 glob
 }
 
 // A signature is nearly always one of the file's global names, and then costs nothing.
-static NameId name_signature(Interner *interner, const NamedFile *named, u32 index) {
+static NameId name_signature(Interner *interner, const NamedFile *named, const Group *group) {
   const InputFile *file = named->file;
   const SymbolTable *table = &file->symbols;
+  u32 index = group->signature;
+  if (!index)
+    return intern(interner, text_of(section_name(file, group->members[0].value)));
   if (index >= table->first_global)
     return named->names[index - table->first_global];
   u32 section = section_index_of(table, index);
@@ -136,6 +149,6 @@ NamedFile name_file(Interner *interner, InputFile *file) {
   }
   for (u32 i = 0; i < file->groups.count; i++)
     if (file->groups.items[i].is_comdat)
-      named.signatures[i] = name_signature(interner, &named, file->groups.items[i].signature);
+      named.signatures[i] = name_signature(interner, &named, &file->groups.items[i]);
   return named;
 }

@@ -35,7 +35,7 @@ typedef struct {
   NameId *names;      // for each
   u8 *roles;          // for each
   NameId *signatures; // for each group
-  bool has_commons, has_versioned_references;
+  bool has_commons, has_versions;
 } NamedFile;
 
 // Sets the file's `problem` if a symbol is damaged.
@@ -54,6 +54,9 @@ VersionedName split_version(Text name);
 
 // Whether a file's global is the default version of its name, and that version is this one.
 bool has_default_version(const NamedFile *named, u32 global, Text version);
+
+// Whether a global is a variable with an initial value, to which a common symbol gives way.
+bool initialises_variable(const NamedFile *named, u32 global);
 
 static inline Role role_at(const NamedFile *named, u32 global) {
   return named->roles[global] & ROLE_BITS;

@@ -90,7 +90,7 @@ static u16 traits_of(const InputFile *file, Role role, const ElfSymbol *symbol) 
                                       [STV_HIDDEN] = DECLARED_HIDDEN,
                                       [STV_PROTECTED] = DECLARED_PROTECTED};
   if (file->kind == FILE_SHARED)
-    return SEEN_IN_SHARED | (role == ROLE_SHARED_DEFINITION ? 0 : WANTED_BY_SHARED);
+    return role == ROLE_SHARED_DEFINITION ? DEFINED_BY_SHARED : WANTED_BY_SHARED;
   if (file->kind == FILE_INTERNAL)
     return role == ROLE_PROVIDED ? 0 : SEEN_ON_COMMAND_LINE;
   bool strong = role == ROLE_REFERENCE || role == ROLE_HIDDEN_REFERENCE;
@@ -110,8 +110,10 @@ static void bid_for_names(void *job, UnitId id) {
     Role role = settled_role(auction->resolution, unit, i);
     if (role == ROLE_NONE)
       continue;
-    NameId name = named->names[i];
+    NameId name = auction->names[id][i];
     u16 traits = traits_of(unit->file, role, global_at(named, i));
+    if (UNLIKELY(unit->is_indirect))
+      role = ROLE_SHARED_WISH;
     SET_BITS(&auction->traits[name], traits);
     bid(&auction->bids[name], make_bid(role, standing_of(auction, unit, name, false),
                                        (Claimant){id, i}, named->roles[i] & ROLE_HAS_VERSION));
@@ -206,6 +208,8 @@ static void number_symbols(Auction *auction) {
   resolution->bindings = NEW_ARRAY(Binding, resolution->symbol_limit);
   resolution->symbols = NEW_ARRAY(SymbolId, resolution->name_limit);
   parallel_for(resolution->unit_count, number_wins, &numbering);
+  EACH(alias, auction->aliases)
+    resolution->symbols[alias->name] = resolution->symbols[alias->meaning];
   parallel_for(resolution->unit_count, translate_names, auction);
 }
 
@@ -217,8 +221,8 @@ static void enrol(Auction *auction, ChosenFiles files) {
   for (UnitId id = 0; id < files.count; id++) {
     const Chosen *chosen = &files.items[id];
     const NamedFile *named = chosen->named;
-    resolution->units[id] =
-        (Unit){named->file, named, chosen->needed_name, .arrival = chosen->arrival};
+    resolution->units[id] = (Unit){named->file, named, chosen->needed_name,
+                                   .arrival = chosen->arrival, .is_indirect = chosen->is_indirect};
     auction->names[id] = named->names;
     resolution->has_ir |= named->file->ir && !auction->earlier;
     resolution->has_shared |= named->file->kind == FILE_SHARED;
@@ -247,9 +251,10 @@ Resolution resolve_symbols(const Interner *interner, ChosenFiles files, const Re
                      .names = NEW_ARRAY(NameId *, files.count)};
   enrol(&auction, files);
   parallel_for(files.count, bid_for_groups, &auction);
+  absorb_plain_names(&auction);
   parallel_for(files.count, bid_for_names, &auction);
-  bind_default_versions(&auction);
-  yield_commons_to_libraries(&auction);
+  bind_across_versions(&auction);
+  match_commons_with_libraries(&auction);
   number_symbols(&auction);
   return resolution;
 }

@@ -17,6 +17,7 @@ typedef struct {
   const NamedFile *named;
   const char *needed_name; // of a shared library
   Arrival arrival;
+  bool is_indirect;
   SymbolId *symbols;  // for each global
   u8 *section_uses;   // the file's, less the COMDAT groups that it lost
   u32 section_count;  // of those that have a use of their own
@@ -27,11 +28,12 @@ typedef struct {
 // What the files that mention a symbol say about it, taken together.
 enum {
   SEEN_IN_OBJECT = 1 << 0,
-  SEEN_IN_SHARED = 1 << 1,
+  DEFINED_BY_SHARED = 1 << 1,
   SEEN_ON_COMMAND_LINE = 1 << 2,
   SEEN_IN_IR = 1 << 3, // shifted left by the Compiler
   SEEN_IN_ANY_IR = SEEN_IN_IR << COMPILER_GCC | SEEN_IN_IR << COMPILER_LLVM,
   WANTED_BY_SHARED = 1 << 5,
+  SEEN_IN_SHARED = DEFINED_BY_SHARED | WANTED_BY_SHARED,
   WANTED_STRONGLY = 1 << 6, // by an object
   DECLARED_PROTECTED = 1 << 7,
   DECLARED_HIDDEN = 1 << 8,

@@ -5,6 +5,7 @@
 #include "base/diagnostics.h"
 #include "base/map.h"
 #include "base/sort.h"
+#include "elf/resolve/indirect.h"
 
 enum {
   DEFINED = 1 << 0, // by an object
@@ -13,6 +14,7 @@ enum {
   NEEDED = 1 << 3, // by an object
   NEEDED_HIDDEN = 1 << 4,
   NEEDED_BY_SHARED = 1 << 5,
+  DEFINED_INDIRECTLY = 1 << 6,
   ANY_NEED = COMMON | NEEDED | NEEDED_HIDDEN | NEEDED_BY_SHARED,
 };
 
@@ -29,12 +31,16 @@ static const u8 effects[ROLE_BITS + 1] = {
 
 struct Selector {
   const Catalog *catalog;
+  const Options *options;
   ChosenFiles chosen;
   u8 *states;       // by name
   u64 *marked;      // a bit for each offer
   bool *taken;      // by candidate
   Map libraries;    // the sonames of those taken
   Map dependencies; // the sonames that those depend on
+  Map indirect;     // the sonames that were looked for on that account
+  u32 followed;     // how many chosen files have had their dependencies looked for
+  bool lacks_library;
   u32 position;
   Arrival arrival;
   bool looking_back;
@@ -62,7 +68,8 @@ static void choose(Selector *selector, Chosen chosen) {
   chosen.position = selector->position;
   chosen.arrival = selector->arrival;
   PUSH(&selector->chosen, chosen);
-  note_symbols(selector, chosen.named);
+  if (!chosen.is_indirect)
+    note_symbols(selector, chosen.named);
 }
 
 static const char *needed_name_of(const Catalog *catalog, u32 candidate) {
@@ -89,11 +96,10 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
   choose(selector, chosen);
 }
 
-// A common symbol is a variable with no initial value, and gives way to one that has one.
 static bool initialises(const NamedFile *named, NameId name) {
   for (u32 i = 0; i < named->count; i++)
-    if (named->names[i] == name && role_at(named, i) == ROLE_DEFINITION)
-      return !is_function(global_at(named, i));
+    if (named->names[i] == name && initialises_variable(named, i))
+      return true;
   return false;
 }
 
@@ -103,7 +109,7 @@ static bool is_wanted(const Selector *selector, const Offer *offer, bool is_memb
   if (state & DEFINED || selector->taken[offer->candidate])
     return false;
   if (state & COMMON)
-    return is_member && !selector->looking_back &&
+    return !selector->looking_back &&
            initialises(read_candidate(catalog, offer->candidate), offer->name);
   if (state & NEEDED_HIDDEN)
     return is_member;
@@ -112,9 +118,11 @@ static bool is_wanted(const Selector *selector, const Offer *offer, bool is_memb
   if (state & NEEDED)
     return true;
   // Only a library needs the name, and it may well have its own source of it.
-  return !selector->looking_back &&
-         (is_member ||
-          !map_get(&selector->dependencies, text_of(needed_name_of(catalog, offer->candidate))));
+  if (selector->looking_back)
+    return checks_libraries(selector->options) && !selector->lacks_library &&
+           !(state & DEFINED_INDIRECTLY);
+  return is_member ||
+         !map_get(&selector->dependencies, text_of(needed_name_of(catalog, offer->candidate)));
 }
 
 // The first marked offer from `from` on, or a number that is at least `end`.
@@ -195,10 +203,45 @@ static void take_default_version(Selector *selector, NameId wanted) {
 static void take_default_versions(Selector *selector) {
   for (u32 n = 0; n < selector->chosen.count; n++) {
     const NamedFile *named = selector->chosen.items[n].named;
-    for (u32 i = 0; named->has_versioned_references && i < named->count; i++)
+    for (u32 i = 0; named->has_versions && i < named->count; i++)
       if (named->roles[i] == (ROLE_REFERENCE | ROLE_HAS_VERSION))
         take_default_version(selector, named->names[i]);
   }
+}
+
+static void take_indirectly(Selector *selector, const InputFile *needer, const char *soname) {
+  if (map_get(&selector->libraries, text_of(soname)) ||
+      (*map_slot(&selector->indirect, text_of(soname)))++)
+    return;
+  const NamedFile *named =
+      read_needed_library(selector->catalog, selector->options, needer, soname);
+  selector->lacks_library |= !named;
+  if (!named)
+    return;
+  choose(selector, (Chosen){named, .is_indirect = true});
+  for (u32 i = 0; i < named->count; i++)
+    if (role_at(named, i) == ROLE_SHARED_DEFINITION &&
+        named->names[i] < selector->catalog->name_limit)
+      selector->states[named->names[i]] |= DEFINED_INDIRECTLY;
+}
+
+// A library exports everything anyway, so it needs these only for checking.
+static bool follows_dependencies(const Selector *selector) {
+  return !is_shared(selector->options) || checks_libraries(selector->options);
+}
+
+static void take_dependencies(Selector *selector) {
+  for (; follows_dependencies(selector) && selector->followed < selector->chosen.count;
+       selector->followed++) {
+    const InputFile *file = selector->chosen.items[selector->followed].named->file;
+    if (file->shared)
+      EACH(soname, file->shared->needed)
+        take_indirectly(selector, file, *soname);
+  }
+}
+
+bool knows_all_libraries(const Selector *selector) {
+  return follows_dependencies(selector) && !selector->lacks_library;
 }
 
 // What is found this way goes where the last library stands, ahead of the C runtime's closing
@@ -211,14 +254,16 @@ static void look_back(Selector *selector) {
   selector->looking_back = true;
   UNTIL_SETTLED(selector) {
     take_default_versions(selector);
+    take_dependencies(selector);
     visit_items(selector, 0);
   }
   selector->looking_back = false;
 }
 
-Selector *select_files(const Catalog *catalog) {
+Selector *select_files(const Catalog *catalog, const Options *options) {
   Selector *selector = NEW(Selector);
   *selector = (Selector){.catalog = catalog,
+                         .options = options,
                          .states = NEW_ARRAY(u8, catalog->name_limit),
                          .marked = NEW_ARRAY(u64, divide_up(catalog->offer_limit, 64)),
                          .taken = NEW_ARRAY(bool, catalog->candidate_count)};

@@ -19,13 +19,17 @@ typedef struct {
   const char *needed_name; // of a shared library
   u32 position;            // the item of the command line at which it was taken
   Arrival arrival;
+  bool is_indirect;  // a library that is here only because another needs it
   NameId wanted_for; // of a member
 } Chosen;
 
 typedef VEC(Chosen) ChosenFiles;
 typedef struct Selector Selector;
 
-Selector *select_files(const Catalog *catalog);
+Selector *select_files(const Catalog *catalog, const Options *options);
+
+// Whether all the libraries that the chosen ones need were looked for, and found.
+bool knows_all_libraries(const Selector *selector);
 
 // Adds the objects that were compiled from the IR, in its place, and whatever more they need.
 void select_after_compiling(Selector *selector, const NamedFile *objects, u32 count);

@@ -19,12 +19,6 @@ static bool is_read_only(const SharedInfo *library, u64 address) {
   return false;
 }
 
-// A symbol does not state its alignment, but it cannot exceed its section's or its address's.
-static u64 alignment_of(const InputFile *library, const ElfSymbol *entry) {
-  u64 most = entry->section < library->section_count ? library->sections[entry->section].align : 16;
-  return (u64)1 << __builtin_ctzll(entry->value | greater(most, 1) | 1 << 30);
-}
-
 static Text address_key(const ElfSymbol *entry) {
   return (Text){(const char *)entry + offsetof(ElfSymbol, value), sizeof entry->value};
 }
@@ -42,7 +36,7 @@ static void make_room(Copies *copies, Copy *copy, const Resolution *resolution) 
                    file_name(library), demangle(name_of(resolution, copy->symbol)));
   bool read_only = is_read_only(library->shared, entry->value);
   Extent *extent = read_only ? &copies->read_only : &copies->writable;
-  u64 align = alignment_of(library, entry);
+  u64 align = shared_alignment_of(library, entry);
   copy->table = read_only ? TABLE_COPIES_RELRO : TABLE_COPIES;
   copy->offset = align_up(extent->size, align);
   *extent = (Extent){copy->offset + entry->size, greater(extent->align, align)};
