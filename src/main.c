@@ -1,8 +1,9 @@
 // weld: a linker.
 #include "base/diagnostics.h"
 #include "base/file.h"
-#include "base/phase.h"
+#include "base/jobserver.h"
 #include "base/process.h"
+#include "base/timing.h"
 #include "elf/effort.h"
 #include "elf/link.h"
 #include "elf/target.h"
@@ -19,6 +20,7 @@ static void print_version(const char *program) {
 }
 
 int main(int argc, char **argv) {
+  find_jobserver();
   Options options = parse_options(argc, argv);
   if (options.show_help) {
     print_help();
@@ -35,10 +37,12 @@ int main(int argc, char **argv) {
     fatal("no input files");
 
   make_warnings_fatal(options.fatal_warnings);
-  if (options.perf)
-    start_timing_phases();
+  if (options.perf || options.time_trace)
+    start_timing();
   u64 input_size = link_elf(&options);
   if (options.perf)
     print_phase_times();
+  if (options.time_trace)
+    write_time_trace(options.time_trace);
   exit_successfully(is_large_link(input_size));
 }

@@ -2,7 +2,7 @@
 #include "base/diagnostics.h"
 
 #include "base/arena.h"
-#include "base/temporary.h"
+#include "base/cleanup.h"
 
 #include <libiberty/demangle.h>
 #include <pthread.h>
@@ -66,7 +66,7 @@ static u32 print_reports(void) {
 }
 
 static _Noreturn void fail(void) {
-  remove_temporaries();
+  clean_up();
   fflush(stdout);
   _exit(1);
 }

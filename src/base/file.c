@@ -20,7 +20,7 @@ static int copy_contents(int fd, u64 size, Bytes *contents) {
   return got < 0 ? errno : 0;
 }
 
-// For pipes, as the shell's <(...) makes.
+// For what has no size until it is read: pipes, and the kernel's own files.
 static int copy_stream(int fd, Bytes *contents) {
   Buffer buffer = {0};
   u8 block[1 << 14];
@@ -40,7 +40,7 @@ static int read_descriptor(int fd, Bytes *contents) {
   struct stat status;
   if (fstat(fd, &status) != 0)
     return errno;
-  if (!S_ISREG(status.st_mode))
+  if (!S_ISREG(status.st_mode) || status.st_size == 0)
     return copy_stream(fd, contents);
   if (status.st_size <= LARGEST_COPIED_FILE)
     return copy_contents(fd, status.st_size, contents);
@@ -75,6 +75,11 @@ const char *bytes_as_string(Bytes contents) {
     return NULL;
   u32 mark = bytes_start_with(contents, "\xef\xbb\xbf") ? 3 : 0;
   return copy_text((Text){(const char *)contents.data + mark, contents.size - mark});
+}
+
+const char *try_read_text(const char *path) {
+  Bytes contents = {0};
+  return read_file(path, &contents) == 0 ? bytes_as_string(contents) : NULL;
 }
 
 const char *read_text_file(const char *path, const char *what) {

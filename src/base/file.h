@@ -24,6 +24,9 @@ static inline bool is_same_file(FileIdentity a, FileIdentity b) {
 // A text file's contents as a string, less any byte-order mark. NULL if they are not text.
 const char *bytes_as_string(Bytes contents);
 
+// The same, given a path. NULL if there is no such text.
+const char *try_read_text(const char *path);
+
 // The same for a file that the link cannot do without. `what` names its role in errors.
 const char *read_text_file(const char *path, const char *what);
 

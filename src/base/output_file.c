@@ -6,9 +6,9 @@
 #include "base/output_file.h"
 
 #include "base/arena.h"
+#include "base/cleanup.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
-#include "base/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,6 +21,14 @@
 #include <unistd.h>
 
 enum { SMALLEST_MAPPED_OUTPUT = 1 << 20 };
+
+static const char *_Atomic unfinished;
+
+static void remove_unfinished(void) {
+  const char *path = unfinished;
+  if (path)
+    unlink(path);
+}
 
 static _Noreturn void cannot_write(const OutputFile *output) {
   fatal("cannot write %s: %s", output->path, strerror(errno));
@@ -69,8 +77,8 @@ static int recycle(const OutputFile *output) {
 
 static void create_temporary(OutputFile *output) {
   bool large = output->size >= SMALLEST_MAPPED_OUTPUT;
-  output->temporary = temporary_name(output->path);
-  register_temporary(output->temporary);
+  unfinished = output->temporary = temporary_name(output->path);
+  register_cleanup(remove_unfinished);
   output->fd = large ? recycle(output) : -1;
   if (output->fd < 0)
     output->fd = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0777);
@@ -121,5 +129,5 @@ void commit_output(const OutputFile *output) {
     return;
   if (rename(output->temporary, output->path) != 0)
     cannot_write(output);
-  forget_temporary(output->temporary);
+  unfinished = NULL;
 }

@@ -2,6 +2,8 @@
 #include "base/parallel.h"
 
 #include "base/atomic.h"
+#include "base/jobserver.h"
+#include "base/timing.h"
 
 #include <pthread.h>
 
@@ -9,6 +11,7 @@ typedef struct {
   Task *task;
   void *job;
   u32 count;
+  u32 helpers; // that may join
   u32 next;
 } Loop;
 
@@ -21,6 +24,7 @@ static struct {
   u32 started;    // helpers that exist
   u32 arrived;    // of those, how many have finished starting
   u32 threads;    // the limit, the main thread included
+  bool shares_jobs;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .loop_opened = PTHREAD_COND_INITIALIZER,
           .helpers_left = PTHREAD_COND_INITIALIZER,
@@ -29,15 +33,21 @@ static struct {
 static _Thread_local u32 own_number;
 static _Thread_local bool inside_loop;
 
-void set_thread_count(u32 count) { pool.threads = lesser(greater(count, 1), MOST_THREADS); }
+void set_thread_count(u32 count, bool shares_jobs) {
+  pool.threads = lesser(greater(count, 1), MOST_THREADS);
+  pool.shares_jobs = shares_jobs;
+}
+
 u32 thread_count(void) { return pool.threads; }
 u32 thread_number(void) { return own_number; }
 
 static void take_part(Loop *loop) {
+  double start = timing_start();
   inside_loop = true;
   for (u32 index; (index = ADD_ATOMICALLY(&loop->next, 1)) < loop->count;)
     loop->task(loop->job, index);
   inside_loop = false;
+  note_work(own_number, start);
 }
 
 static void *help(void *number) {
@@ -47,7 +57,7 @@ static void *help(void *number) {
   pool.arrived++;
   pthread_cond_signal(&pool.helpers_left);
   for (;;) {
-    while (!pool.loop || pool.generation == joined)
+    while (!pool.loop || pool.generation == joined || own_number > pool.loop->helpers)
       pthread_cond_wait(&pool.loop_opened, &pool.lock);
     Loop *loop = pool.loop;
     joined = pool.generation;
@@ -75,29 +85,23 @@ static void start_helpers(u32 wanted) {
   }
 }
 
-void wait_for_idle_threads(void) {
+void rest_threads(void) {
+  return_tokens();
   pthread_mutex_lock(&pool.lock);
   while (pool.arrived < pool.started)
     pthread_cond_wait(&pool.helpers_left, &pool.lock);
   pthread_mutex_unlock(&pool.lock);
 }
 
-void parallel_for(u32 count, Task *task, void *job) {
-  if (inside_loop || count <= 1 || pool.threads == 1) {
-    for (u32 index = 0; index < count; index++)
-      task(job, index);
-    return;
-  }
-  start_helpers(lesser(pool.threads, count) - 1);
-
-  Loop loop = {.task = task, .job = job, .count = count};
+static void share(Loop *loop) {
+  start_helpers(loop->helpers);
   pthread_mutex_lock(&pool.lock);
-  pool.loop = &loop;
+  pool.loop = loop;
   pool.generation++;
   pthread_mutex_unlock(&pool.lock);
   pthread_cond_broadcast(&pool.loop_opened);
 
-  take_part(&loop);
+  take_part(loop);
 
   // A helper that has not woken yet is not waited for.
   pthread_mutex_lock(&pool.lock);
@@ -105,6 +109,23 @@ void parallel_for(u32 count, Task *task, void *job) {
   while (pool.helping)
     pthread_cond_wait(&pool.helpers_left, &pool.lock);
   pthread_mutex_unlock(&pool.lock);
+}
+
+void parallel_for(u32 count, Task *task, void *job) {
+  if (inside_loop || count <= 1) {
+    for (u32 index = 0; index < count; index++)
+      task(job, index);
+    return;
+  }
+  double start = timing_start();
+  Loop loop = {task, job, count, .helpers = lesser(pool.threads, count) - 1};
+  if (loop.helpers && pool.shares_jobs)
+    loop.helpers = take_tokens(loop.helpers);
+  if (loop.helpers)
+    share(&loop);
+  else
+    take_part(&loop);
+  note_loop(start);
 }
 
 typedef struct {

@@ -8,15 +8,16 @@
 
 enum { MOST_THREADS = 256 };
 
-// Sets how many threads later loops may use. They start when a loop first has work for them.
-void set_thread_count(u32 count);
+// Sets how many threads later loops may use. They start when a loop first has work for them, and
+// with `shares_jobs`, only as the jobserver allows.
+void set_thread_count(u32 count, bool shares_jobs);
 u32 thread_count(void);
 
 // The calling thread's number, from 0 for the main thread.
 u32 thread_number(void);
 
-// Waits until no other thread is doing anything, as it must be before a fork.
-void wait_for_idle_threads(void);
+// For a fork: waits until no other thread is doing anything, and frees their jobs for the child.
+void rest_threads(void);
 
 typedef void Task(void *job, u32 index);
 void parallel_for(u32 count, Task *task, void *job);

@@ -3,16 +3,12 @@
 #include "base/process.h"
 
 #include "base/arena.h"
+#include "base/cleanup.h"
 
 #include <sched.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-u32 available_processors(void) {
-  cpu_set_t set;
-  return sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1;
-}
 
 // `pipe_end` reaches its end when the last of weld's threads has let go of memory and files.
 static int outlive_parent(void *pipe_end) {
@@ -32,6 +28,7 @@ static void start_heir(void) {
 }
 
 void exit_successfully(bool large) {
+  clean_up();
   fflush(stdout);
 #ifdef WELD_SANITIZED
   large = false; // the sanitizers cannot follow a process that shares their memory

@@ -65,6 +65,7 @@ void parallel_traverse(IdList seeds, Visitor *visit, void *job) {
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
   move_items(&seeds, &traversal.shared, seeds.count);
+  // A turn that comes after the work is done costs nothing, and two make it count as parallel.
   if (traversal.shared.count)
-    parallel_for(thread_count(), work, &traversal);
+    parallel_for(greater(thread_count(), 2), work, &traversal);
 }

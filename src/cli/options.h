@@ -81,6 +81,7 @@ typedef struct {
 
   // weld itself
   u32 threads; // 0 leaves it to weld
+  const char *time_trace;
   bool perf, fatal_warnings;
   bool show_help, show_version, stop_after_version;
 } Options;

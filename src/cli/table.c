@@ -218,6 +218,7 @@ const Option option_table[] = {
   HEADING("Running weld"),
   {"threads", "[N]", "Use N threads; the output is the same for any N", CALL(set_threads)},
   {"perf", NULL, "Print the time that each phase took", SET(perf, true)},
+  {"time-trace", "FILE", "Write what each thread did to FILE, in Chrome's trace format", STRING(time_trace)},
   {"fatal-warnings", NULL, "Treat warnings as errors", SET(fatal_warnings, true)},
   {"no-fatal-warnings", NULL, "Do not (default)", SET(fatal_warnings, false)},
   {"v V", NULL, "Print the version, then link if there are inputs", SET(show_version, true)},

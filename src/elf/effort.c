@@ -2,16 +2,16 @@
 #include "elf/effort.h"
 
 #include "base/parallel.h"
-#include "base/process.h"
+#include "base/processors.h"
 
 enum { BYTES_PER_THREAD = 4 << 20, FILES_PER_THREAD = 64 };
 
 void scale_effort(const Options *options, u64 input_size) {
   u64 useful = greater(input_size / BYTES_PER_THREAD, options->inputs.count / FILES_PER_THREAD);
   if (options->threads)
-    set_thread_count(options->threads);
+    set_thread_count(options->threads, false);
   else if (useful > 1)
-    set_thread_count(lesser(useful, available_processors()));
+    set_thread_count(lesser(useful, available_processors()), true);
   if (is_large_link(input_size))
     arena_use_huge_pages();
 }

@@ -4,14 +4,20 @@
 // docs/architecture.md follows a symbol and a relocation through them.
 #include "elf/link.h"
 
+#include "base/diagnostics.h"
 #include "base/output_file.h"
-#include "base/phase.h"
+#include "base/timing.h"
 #include "elf/effort.h"
 #include "elf/layout/default_script.h"
 #include "elf/resolve/compile.h"
 #include "elf/resolve/indirect.h"
 #include "elf/write/write.h"
 #include "lto/plugin.h"
+
+static void end_phase(const char *name) {
+  stop_on_errors();
+  note_phase(name);
+}
 
 static Resolution resolve(const Inputs *inputs, const Script *script, const ExportPolicy *policy,
                           const Target *target) {

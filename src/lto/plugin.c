@@ -3,6 +3,7 @@
 // The child sends back the paths of the objects, and deletes them once the parent has them mapped.
 #include "lto/plugin.h"
 
+#include "base/cleanup.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
@@ -23,6 +24,7 @@ Compiler compiler_of_plugin(const char *path) {
 
 // Each path ends in a NUL, and an empty one ends the list.
 static _Noreturn void serve(const LtoRequest *request, FILE *parent) {
+  forget_cleanups();
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   StringList objects = host_plugin(request);
   PUSH(&objects, "");
@@ -55,7 +57,7 @@ static bool receive_objects(FILE *child, CompiledObjects *objects) {
 CompiledObjects run_plugin(const LtoRequest *request) {
   int ends[2];
   fflush(NULL);
-  wait_for_idle_threads();
+  rest_threads();
   signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
   pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
   if (child < 0)

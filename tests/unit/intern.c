@@ -18,7 +18,7 @@ static void intern_range(void *context, u32 begin, u32 end) {
 }
 
 int main(void) {
-  set_thread_count(4);
+  set_thread_count(4, false);
   Job *job = NEW(Job);
   job->table = new_interner(0);
   for (u32 i = 0; i < COUNT; i++)

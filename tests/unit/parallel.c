@@ -72,7 +72,7 @@ int main(void) {
   static const u32 counts[] = {0, 1, 63, FINE_GRAIN, FINE_GRAIN + 1, 100000};
   static const u32 largest_keys[] = {0, 1, 2047, 2048, UINT32_MAX};
   for (u32 threads = 1; threads <= 5; threads += 2) {
-    set_thread_count(threads);
+    set_thread_count(threads, false);
     for (u32 i = 0; i < COUNT_OF(counts); i++) {
       check_filter_and_sum(counts[i]);
       for (u32 j = 0; j < COUNT_OF(largest_keys); j++)

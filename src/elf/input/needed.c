@@ -40,9 +40,7 @@ static void add_included_folders(SearchPath *search, const char *pattern, u32 de
 
 // ld.so.conf has a folder on each line, or `include` and a pattern for more such files.
 static void add_configured_folders(SearchPath *search, const char *path, u32 depth) {
-  Bytes bytes = {0};
-  const char *text = read_file(path, &bytes) == 0 ? bytes_as_string(bytes) : NULL;
-  for (const char *at = text; at && *at; at = strchrnul(at, '\n')) {
+  for (const char *at = try_read_text(path); at && *at; at = strchrnul(at, '\n')) {
     at += strspn(at, " \t\r\n");
     bool includes = starts_with(at, "include") && isblank((u8)at[strlen("include")]);
     if (includes)

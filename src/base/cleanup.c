@@ -1,0 +1,41 @@
+// A short list of actions, and the signal handlers that run them.
+#include "base/cleanup.h"
+
+#include "base/arena.h"
+
+#include <signal.h>
+
+typedef struct Entry {
+  Cleanup *action;
+  struct Entry *next;
+} Entry;
+
+static Entry *_Atomic entries;
+
+void clean_up(void) {
+  for (Entry *entry = entries; entry; entry = entry->next)
+    entry->action();
+}
+
+void forget_cleanups(void) { entries = NULL; }
+
+static void clean_up_and_die(int number) {
+  clean_up();
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+static void catch_fatal_signals(void) {
+  static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGBUS};
+  for (u32 i = 0; i < COUNT_OF(numbers); i++)
+    if (signal(numbers[i], clean_up_and_die) == SIG_IGN)
+      signal(numbers[i], SIG_IGN); // as under nohup
+}
+
+void register_cleanup(Cleanup *action) {
+  if (!entries)
+    catch_fatal_signals();
+  Entry *entry = NEW(Entry);
+  *entry = (Entry){action, entries};
+  entries = entry;
+}

@@ -1,0 +1,13 @@
+// What must be undone however the link ends: by success, by an error or by a signal.
+#pragma once
+
+// An action may run in a signal handler, and must be harmless when there is nothing to undo.
+// Register it from the main thread.
+typedef void Cleanup(void);
+void register_cleanup(Cleanup *action);
+
+// Runs the actions, the latest first.
+void clean_up(void);
+
+// For a child process, whose parent sees to them.
+void forget_cleanups(void);

@@ -1,0 +1,72 @@
+// MAKEFLAGS has `--jobserver-auth=R,W` for a pipe, or since make 4.4 `--jobserver-auth=fifo:PATH`.
+#include "base/jobserver.h"
+
+#include "base/arena.h"
+#include "base/cleanup.h"
+#include "base/parallel.h"
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static struct {
+  const char *path; // NULL if there is no jobserver
+  int fd;           // 0 until it is first needed
+  char tokens[MOST_THREADS];
+  _Atomic u32 held;
+} jobserver;
+
+// The value of the last of the options that name a jobserver, or NULL.
+static const char *find_address(const char *flags) {
+  const char *address = NULL;
+  for (const char *at = flags; at && (at = strstr(at, "--jobserver-")); at++)
+    if (starts_with(at, "--jobserver-auth=") || starts_with(at, "--jobserver-fds="))
+      address = strchr(at, '=') + 1;
+  return address ? copy_text((Text){address, strcspn(address, " ")}) : NULL;
+}
+
+// Opening the pipe afresh gives a descriptor that can be non-blocking without affecting make's.
+static const char *path_of_pipe(const char *address) {
+  char *comma;
+  int reader = (int)strtol(address, &comma, 10);
+  struct stat in, out;
+  if (*comma != ',' || fstat(reader, &in) != 0 ||
+      fstat((int)strtol(comma + 1, NULL, 10), &out) != 0 || in.st_ino != out.st_ino)
+    return NULL;
+  return format("/proc/self/fd/%d", reader);
+}
+
+void find_jobserver(void) {
+  const char *address = find_address(getenv("MAKEFLAGS"));
+  if (!address)
+    return;
+  const char *path =
+      starts_with(address, "fifo:") ? address + strlen("fifo:") : path_of_pipe(address);
+  struct stat status;
+  if (path && stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+    jobserver.path = path;
+}
+
+void return_tokens(void) {
+  for (u32 left = atomic_exchange(&jobserver.held, 0); left; left--)
+    if (write(jobserver.fd, &jobserver.tokens[left - 1], 1) != 1)
+      break;
+}
+
+u32 take_tokens(u32 wanted) {
+  if (!jobserver.path)
+    return wanted;
+  if (!jobserver.fd) {
+    jobserver.fd = open(jobserver.path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    register_cleanup(return_tokens);
+  }
+  u32 held = jobserver.held;
+  ssize_t got = held < wanted ? read(jobserver.fd, jobserver.tokens + held,
+                                     lesser(wanted, MOST_THREADS) - held)
+                              : 0;
+  if (got > 0)
+    jobserver.held = held += got;
+  return lesser(held, wanted);
+}
