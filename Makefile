@@ -36,6 +36,10 @@ $(BUILD)/obj/%.o: %.c Makefile | packages
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2> /dev/null)),)
+$(BUILD)/obj/src/base/digest_avx2.o: FLAGS += -mavx2
+endif
+
 $(BUILD)/ld.weld: | $(BUILD)/weld
 	ln -sf weld $@
 

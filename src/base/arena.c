@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, REGION_SIZE = 32 << 20, CACHE_LINE = 64 };
+enum { REGION_SIZE = 32 << 20, CACHE_LINE = 64 };
 
 static _Thread_local u8 *cursor;
 static _Thread_local u64 room;

@@ -10,6 +10,7 @@ void *allocate(u64 size) __attribute__((malloc, returns_nonnull));
 
 // From now on, back new memory with huge pages: slower to touch once, faster to fill.
 void arena_use_huge_pages(void);
+enum { HUGE_PAGE = 2 << 20 };
 
 #define NEW(Type) ((Type *)allocate(sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type *)allocate(sizeof(Type) * (u64)(count)))

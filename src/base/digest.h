@@ -8,3 +8,6 @@ typedef struct {
 } Digest;
 
 Digest digest(Bytes bytes, u64 seed);
+
+// Only for `digest`, which checks that the processor can run it.
+Digest digest_with_avx2(Bytes bytes, u64 seed);

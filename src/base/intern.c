@@ -42,7 +42,7 @@ static void resize(Interner *table, u64 wanted) {
   table->slot_bits = ceil_log2(wanted + wanted / 3 + 1);
   if (table->slot_bits > 32)
     die_out_of_memory();
-  table->slots = NEW_ARRAY(u64, (u64)1 << table->slot_bits);
+  table->slots = NEW_SHARED_ARRAY(u64, (u64)1 << table->slot_bits);
   for (u64 i = 0; i < old_count; i++) {
     if (!old_slots[i])
       continue;

@@ -144,6 +144,17 @@ void parallel_ranges(u32 count, u32 grain, RangeTask *task, void *job) {
   parallel_for(divide_up(count, grain), run_range, &(Ranges){task, job, count, grain});
 }
 
+static void touch_page(void *memory, u32 index) {
+  ((volatile u8 *)memory)[(u64)index * HUGE_PAGE] = 0;
+}
+
+void *allocate_for_threads(u64 size) {
+  void *memory = allocate(size);
+  if (pool.threads > 1)
+    parallel_for(divide_up(size, HUGE_PAGE), touch_page, memory);
+  return memory;
+}
+
 typedef struct {
   Predicate *test;
   const void *job;

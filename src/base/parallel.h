@@ -26,6 +26,11 @@ void parallel_for(u32 count, Task *task, void *job);
 typedef void RangeTask(void *job, u32 begin, u32 end);
 void parallel_ranges(u32 count, u32 grain, RangeTask *task, void *job);
 
+// For a large array that a loop is about to fill. Threads that meet an untouched huge page together
+// each clear one, and all but one are thrown away; so its pages are first touched by one each.
+void *allocate_for_threads(u64 size);
+#define NEW_SHARED_ARRAY(Type, count) ((Type *)allocate_for_threads(sizeof(Type) * (u64)(count)))
+
 // A good grain for items that take nanoseconds each.
 enum { FINE_GRAIN = 2048 };
 

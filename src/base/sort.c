@@ -48,7 +48,7 @@ Keyed *sort_by_key(Keyed *items, u32 count, u32 largest_key) {
   u32 digit_bits = divide_up(key_bits, divide_up(key_bits, MOST_DIGIT_BITS));
   u32 ranges = divide_up(count, SORT_GRAIN);
   Pass pass = {.from = items,
-               .to = NEW_ARRAY(Keyed, count),
+               .to = NEW_SHARED_ARRAY(Keyed, count),
                .radix = 1 << digit_bits,
                .positions = NEW_ARRAY(u32, (u64)ranges << digit_bits)};
   for (pass.shift = 32; pass.shift < 32 + key_bits; pass.shift += digit_bits) {

@@ -87,3 +87,8 @@ static inline u32 count_bits(u64 bits) {
   bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
   return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
 }
+
+static inline void prefetch_bytes(const void *start, u64 size) {
+  for (u64 offset = 0; offset < size; offset += 64)
+    __builtin_prefetch((const u8 *)start + offset);
+}

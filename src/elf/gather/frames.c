@@ -103,7 +103,7 @@ static bool holds_frames(const void *sections, SectionId id) {
 Frames split_frames(const Sections *sections, const Symbols *symbols) {
   IdList ids = parallel_filter(sections->limit, holds_frames, sections);
   Frames frames = {NEW_ARRAY(FrameList, ids.count), ids.count,
-                   NEW_ARRAY(const Frame *, sections->limit)};
+                   NEW_SHARED_ARRAY(const Frame *, sections->limit)};
   for (u32 i = 0; i < ids.count; i++)
     frames.lists[i].section = ids.items[i];
   parallel_for(ids.count, split_section, &(Job){&frames, sections, symbols});

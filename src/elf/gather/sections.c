@@ -312,7 +312,7 @@ Sections gather_sections(const Resolution *resolution, const Rules *rules, const
 
   sections.first_table = first_table;
   sections.limit = first_table + TABLE_COUNT;
-  sections.all = NEW_ARRAY(Section, sections.limit);
+  sections.all = NEW_SHARED_ARRAY(Section, sections.limit);
   sections.rules = NEW_ARRAY(u32, sections.limit);
   sections.kinds = NEW_ARRAY(u8, sections.limit);
   if (resolution->common_sizes)

@@ -63,3 +63,8 @@ static inline bool is_writable(const Section *section) {
 }
 
 static inline bool is_loaded(const Section *section) { return section->flags & SHF_ALLOC; }
+
+// The first few: after those, the processor sees the pattern.
+static inline void prefetch_relocs(const Section *section) {
+  prefetch_bytes(section->relocs, lesser(section->reloc_count, 16) * sizeof(ElfReloc));
+}

@@ -153,7 +153,7 @@ static void make_views(Symbols *symbols, const Sections *sections) {
 Symbols define_symbols(const Sections *sections, const Plan *plan, const ExportPolicy *policy) {
   const Resolution *resolution = sections->resolution;
   Symbols symbols = {.resolution = resolution,
-                     .globals = NEW_ARRAY(Symbol, resolution->symbol_limit),
+                     .globals = NEW_SHARED_ARRAY(Symbol, resolution->symbol_limit),
                      .global_limit = resolution->symbol_limit,
                      .views = NEW_ARRAY(SymbolView, resolution->unit_count)};
   make_views(&symbols, sections);

@@ -69,7 +69,7 @@ Addresses find_addresses(const Layout *layout, const Sections *sections, const S
                          liveness,
                          merged,
                          tables,
-                         .globals = NEW_ARRAY(Symbol, symbols->global_limit)};
+                         .globals = NEW_SHARED_ARRAY(Symbol, symbols->global_limit)};
   addresses.got = table_address(&addresses, TABLE_GOT);
   addresses.got_base = table_address(&addresses, TABLE_GOT_PLT);
   addresses.plt_calls = tables->plt.has_secondary

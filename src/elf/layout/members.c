@@ -128,9 +128,9 @@ static void measure_block(void *context, u32 number) {
 Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
                       Sizes sizes) {
   IdList live = parallel_filter(sections->limit, is_live, liveness);
-  Members members = {live.items, NEW_ARRAY(u64, live.count), NEW_ARRAY(u8, live.count),
+  Members members = {live.items, NEW_SHARED_ARRAY(u64, live.count), NEW_ARRAY(u8, live.count),
                      .count = live.count};
-  Job job = {&members, sections, plan, sizes, NEW_ARRAY(Keyed, live.count)};
+  Job job = {&members, sections, plan, sizes, NEW_SHARED_ARRAY(Keyed, live.count)};
   parallel_ranges(live.count, 8 * FINE_GRAIN, key_by_step, &job);
   job.order = sort_by_key(job.order, live.count, plan->steps.count);
   cut_into_blocks(&job);

@@ -47,9 +47,19 @@ static void visit_section(void *job, SectionId id, IdList *found) {
   }
 }
 
+static void visit_found(void *job, SectionId id, IdList *found) {
+  // Those next in line were found long enough ago for their own records to have arrived.
+  const Section *all = ((const Tracer *)job)->sections->all;
+  if (found->count)
+    prefetch_relocs(&all[found->items[found->count - 1]]);
+  visit_section(job, id, found);
+}
+
 static void visit_all(void *job, u32 begin, u32 end) {
   Tracer *tracer = job;
   for (SectionId id = begin; id < end; id++) {
+    if (id + 3 < end && is_loaded(&tracer->sections->all[id + 3]))
+      prefetch_relocs(&tracer->sections->all[id + 3]);
     tracer->result->live[id] = tracer->sections->kinds[id] != SECTION_DROPPED;
     if (tracer->result->live[id])
       visit_section(tracer, id, NULL);
@@ -88,7 +98,7 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
                         const Plan *plan, const Target *target, const Options *options) {
   Liveness liveness = {.linkage = make_linkage(options, sections),
                        .live = NEW_ARRAY(bool, sections->limit),
-                       .fixes = NEW_ARRAY(FixCounts, sections->limit),
+                       .fixes = NEW_SHARED_ARRAY(FixCounts, sections->limit),
                        .needs = NEW_ARRAY(u8, symbols->limit)};
   Tracer tracer = {&liveness,
                    symbols,
@@ -101,7 +111,7 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
                    NO_UNDEFINED_USES};
   if (options->gc_sections) {
     parallel_ranges(symbols->global_limit, FINE_GRAIN, mark_root_symbols, &tracer);
-    parallel_traverse(parallel_filter(sections->limit, is_root, &tracer), visit_section, &tracer);
+    parallel_traverse(parallel_filter(sections->limit, is_root, &tracer), visit_found, &tracer);
   } else {
     parallel_ranges(sections->limit, 128, visit_all, &tracer);
   }

@@ -105,28 +105,29 @@ static void number_pieces(void *context, u32 index) {
   }
 }
 
-// Code may count on as much alignment as a piece had in its section.
-static ALWAYS_INLINE u32 align_log2_at(const Section *section, u32 start) {
-  return __builtin_ctzll(start | (u64)1 << section->align_log2);
+// Code may count on as much alignment as a piece had in its section. `*start` follows the pieces
+// along, but only in a section that has any alignment: finding their ends is not free.
+static ALWAYS_INLINE u32 next_align_log2(const Pieces *pieces, const Section *section, u32 *start) {
+  if (section->align_log2 == 0)
+    return 0;
+  u32 align_log2 = __builtin_ctzll(*start | (u64)1 << section->align_log2);
+  *start = piece_end(pieces, *start);
+  return align_log2;
 }
 
 // The most aligned copy wins, since it can serve for the others, and among those the first.
-static ALWAYS_INLINE u64 bid_for(const Section *section, u32 index, u32 start) {
-  return (u64)(align_log2_at(section, start) + 1) << 59 | (u64)((1 << 28) - 1 - index) << 31 |
-         (INT32_MAX - start);
+static ALWAYS_INLINE u64 bid_for(u32 align_log2, u32 index, u32 piece) {
+  return (u64)(align_log2 + 1) << 59 | (u64)((1 << 28) - 1 - index) << 31 | (INT32_MAX - piece);
 }
-
-#define EACH_PIECE(piece, start, pieces)                                                           \
-  for (u32 piece = 0, start = 0; piece < (pieces)->piece_count;                                    \
-       piece++, start = piece_end(pieces, start))
 
 static void bid_for_pieces(void *context, u32 index) {
   const Job *job = context;
   const Pieces *pieces = &job->all[index];
   const Section *section = &job->sections->all[pieces->section];
   u64 *bids = pool_of(job, pieces)->bids;
-  EACH_PIECE(piece, start, pieces)
-    bid(&bids[pieces->numbers[piece]], bid_for(section, index, start));
+  for (u32 piece = 0, start = 0; piece < pieces->piece_count; piece++)
+    bid(&bids[pieces->numbers[piece]],
+        bid_for(next_align_log2(pieces, section, &start), index, piece));
 }
 
 static void house_pieces(void *context, u32 index) {
@@ -135,28 +136,35 @@ static void house_pieces(void *context, u32 index) {
   const Section *section = &job->sections->all[pieces->section];
   const Pool *pool = pool_of(job, pieces);
   u32 offset = 0;
-  EACH_PIECE(piece, start, pieces) {
-    if (pool->bids[pieces->numbers[piece]] != bid_for(section, index, start))
+  for (u32 piece = 0, start = 0; piece < pieces->piece_count; piece++) {
+    u32 number = pieces->numbers[piece], align_log2 = next_align_log2(pieces, section, &start);
+    if (pool->bids[number] != bid_for(align_log2, index, piece))
       continue;
-    offset = align_up(offset, (u64)1 << align_log2_at(section, start));
-    pool->homes[pieces->numbers[piece]] = (Home){pieces->section, offset};
-    offset += piece_end(pieces, start) - start;
-    PUSH(&pieces->kept, start);
+    offset = align_up(offset, (u64)1 << align_log2);
+    pool->homes[number] = (Home){pieces->section, offset};
+    offset += interned_text(pool->interner, number).size;
+    PUSH(&pieces->kept, number);
   }
   pieces->kept_size = offset;
   pieces->homes = pool->homes;
+  pieces->contents = pool->interner;
 }
 
-void write_pieces(const Pieces *pieces, const Section *section, u8 *out) {
-  u64 offset = 0;
-  EACH(start, pieces->kept) {
-    u64 aligned = align_up(offset, (u64)1 << align_log2_at(section, *start));
-    u32 size = piece_end(pieces, *start) - *start;
-    if (aligned != offset)
-      memset(out + offset, 0, aligned - offset);
-    memcpy(out + aligned, section->data + *start, size);
-    offset = aligned + size;
+void write_pieces(const Pieces *pieces, u8 *out) {
+  u32 done = 0;
+  EACH(number, pieces->kept) {
+    Text piece = interned_text(pieces->contents, *number);
+    u32 offset = pieces->homes[*number].offset;
+    if (offset != done)
+      memset(out + done, 0, offset - done);
+    memcpy(out + offset, piece.data, piece.size);
+    done = offset + piece.size;
   }
+}
+
+void prefetch_map(const Pieces *pieces) {
+  prefetch_bytes(pieces->stretches, (pieces->size / 64 + 1) * sizeof(Stretch));
+  prefetch_bytes(pieces->numbers, pieces->piece_count * sizeof(u32));
 }
 
 static bool is_merged(const void *context, SectionId id) {
@@ -182,8 +190,8 @@ Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *
 
   for (Pool *pool = job.pools; pool < job.pools + plan->outputs.count; pool++)
     if (pool->input_size) {
-      pool->bids = NEW_ARRAY(u64, interned_limit(pool->interner));
-      pool->homes = NEW_ARRAY(Home, interned_limit(pool->interner));
+      pool->bids = NEW_SHARED_ARRAY(u64, interned_limit(pool->interner));
+      pool->homes = NEW_SHARED_ARRAY(Home, interned_limit(pool->interner));
     }
   parallel_for(ids.count, bid_for_pieces, &job);
   parallel_for(ids.count, house_pieces, &job);

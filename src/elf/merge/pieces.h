@@ -24,9 +24,10 @@ typedef struct {
   u32 size, kept_size;
   u32 piece_count;
   Stretch *stretches;
-  u32 *numbers;      // by piece: the same for equal pieces
-  const Home *homes; // by that number
-  IdList kept;       // the input offsets of the pieces that it keeps
+  u32 *numbers;             // by piece: the same for equal pieces
+  const Home *homes;        // by that number
+  const Interner *contents; // likewise
+  IdList kept;              // the numbers of the pieces that it keeps
 } Pieces;
 
 typedef struct {
@@ -37,7 +38,10 @@ typedef struct {
 Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness);
 
 // Copies the pieces that a section keeps.
-void write_pieces(const Pieces *pieces, const Section *section, u8 *out);
+void write_pieces(const Pieces *pieces, u8 *out);
+
+// For a caller that is about to look up most of the pieces, in no order.
+void prefetch_map(const Pieces *pieces);
 
 static inline const Pieces *pieces_of(const Merged *merged, SectionId id) {
   return merged->of_section[id] ? &merged->all[merged->of_section[id] - 1] : NULL;

@@ -179,7 +179,7 @@ static void list_offers(Catalog *catalog) {
     catalog->shelves[i].first_offer = catalog->offer_limit;
     catalog->offer_limit += catalog->shelves[i].offer_count;
   }
-  catalog->offers = NEW_ARRAY(Offer, catalog->offer_limit);
+  catalog->offers = NEW_SHARED_ARRAY(Offer, catalog->offer_limit);
   parallel_for(source_count, fill_offers, catalog);
   catalog->name_limit = interned_limit(catalog->interner);
   catalog->first_offers = NEW_ARRAY(u32, catalog->name_limit);
@@ -236,7 +236,6 @@ Catalog make_catalog(const Inputs *inputs, InputFile *internal, ParseRules rules
   *catalog.internal = name_file(catalog.interner, internal);
   parallel_for(catalog.candidate_count, read_unless_indexed, &catalog);
   list_offers(&catalog);
-  if (thread_count() > 1)
-    read_ahead(&job);
+  read_ahead(&job);
   return catalog;
 }

@@ -205,7 +205,7 @@ static void number_symbols(Auction *auction) {
   Numbering numbering = {auction, NEW_ARRAY(u64, resolution->unit_count)};
   parallel_for(resolution->unit_count, count_wins, &numbering);
   resolution->symbol_limit = prefix_sum(numbering.firsts, resolution->unit_count, 1);
-  resolution->bindings = NEW_ARRAY(Binding, resolution->symbol_limit);
+  resolution->bindings = NEW_SHARED_ARRAY(Binding, resolution->symbol_limit);
   resolution->symbols = NEW_ARRAY(SymbolId, resolution->name_limit);
   parallel_for(resolution->unit_count, number_wins, &numbering);
   EACH(alias, auction->aliases)
@@ -242,11 +242,11 @@ Resolution resolve_symbols(const Interner *interner, ChosenFiles files, const Re
                            .units = NEW_ARRAY(Unit, files.count),
                            .unit_count = files.count,
                            .name_limit = name_limit,
-                           .group_claims = NEW_ARRAY(u64, name_limit)};
+                           .group_claims = NEW_SHARED_ARRAY(u64, name_limit)};
   Auction auction = {.resolution = &resolution,
                      .earlier = earlier,
                      .options = options,
-                     .bids = NEW_ARRAY(u64, name_limit),
+                     .bids = NEW_SHARED_ARRAY(u64, name_limit),
                      .traits = NEW_ARRAY(u16, name_limit),
                      .names = NEW_ARRAY(NameId *, files.count)};
   enrol(&auction, files);

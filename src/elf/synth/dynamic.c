@@ -35,7 +35,7 @@ static void place_fixes(void *context, u32 begin, u32 end) {
 
 static RelocPlan plan_relocs(const DynamicSources *from) {
   u32 limit = from->sections->limit, ranges = divide_up(limit, GRAIN);
-  RelocJob job = {from->liveness->fixes, NEW_ARRAY(FixCounts, limit), NEW_ARRAY(u64, ranges),
+  RelocJob job = {from->liveness->fixes, NEW_SHARED_ARRAY(FixCounts, limit), NEW_ARRAY(u64, ranges),
                   NEW_ARRAY(u64, ranges)};
   parallel_ranges(limit, GRAIN, total_fixes, &job);
   u64 got_by_base = prefix_sum(job.by_base, ranges, 0);

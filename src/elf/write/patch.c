@@ -43,6 +43,25 @@ u64 tombstone_for(const Section *section) {
   return equal(section->name, ".debug_loc") || equal(section->name, ".debug_ranges");
 }
 
+MainStrings find_main_strings(const Patch *patch) {
+  enum { SAMPLE_SIZE = 32 };
+  MainStrings largest = {UINT32_MAX, NULL};
+  for (u32 i = 0; i < lesser(patch->reloc_count, SAMPLE_SIZE); i++) {
+    u32 index = patch->relocs[i].symbol;
+    if (index >= patch->view->table.first_global)
+      continue;
+    Symbol symbol = own_symbol(patch->view, index);
+    const Pieces *pieces = symbol.flags & IS_SECTION && !symbol.value
+                               ? pieces_of(patch->addresses->merged, symbol.section)
+                               : NULL;
+    if (pieces && (!largest.pieces || pieces->size > largest.pieces->size))
+      largest = (MainStrings){index, pieces};
+  }
+  if (largest.pieces && patch->reloc_count > largest.pieces->size / 256)
+    prefetch_map(largest.pieces);
+  return largest;
+}
+
 void report_bad_reloc(const Patch *patch, const ElfReloc *reloc, const char *problem) {
   report_reloc(patch->addresses->sections, patch->addresses->symbols, patch->image->target,
                patch->id, reloc, problem);

@@ -63,3 +63,11 @@ u64 pointer_for(Patch *patch, const ElfReloc *reloc, Symbol symbol);
 
 // What debug information holds in place of an address in code that was dropped.
 u64 tombstone_for(const Section *section);
+
+// Most of debug information's relocations are offsets into one table of strings.
+typedef struct {
+  u32 symbol; // the table's section symbol, or UINT32_MAX if there is no such table
+  const Pieces *pieces;
+} MainStrings;
+
+MainStrings find_main_strings(const Patch *patch);

@@ -78,7 +78,7 @@ static bool write_member(const Image *image, SectionId id, u64 offset, u64 begin
   if (section->kind == SECTION_PLAIN) {
     write_plain(image, id, offset, begin, end);
   } else if (section->kind == SECTION_MERGEABLE) {
-    write_pieces(pieces_of(addresses->merged, id), section, image->data + offset);
+    write_pieces(pieces_of(addresses->merged, id), image->data + offset);
   } else if (section->kind == SECTION_FRAMES) {
     write_frames(image, id);
   } else if (section->type == SHT_NOBITS) {
@@ -90,6 +90,19 @@ static bool write_member(const Image *image, SectionId id, u64 offset, u64 begin
     return contents;
   }
   return true;
+}
+
+// Sections are small and lie far apart, so the processor cannot guess what will be read next.
+static void prefetch_members(const Addresses *addresses, u32 member, u32 end) {
+  enum { FAR = 8, NEAR = 3 };
+  const SectionId *ids = addresses->layout->members.ids;
+  if (member + FAR < end)
+    __builtin_prefetch(&addresses->sections->all[ids[member + FAR]]);
+  if (member + NEAR < end) {
+    const Section *section = &addresses->sections->all[ids[member + NEAR]];
+    prefetch_bytes(section->data, section->data ? lesser(section->size, 512) : 0);
+    prefetch_relocs(section);
+  }
 }
 
 bool write_span(const Image *image, const Span *span) {
@@ -104,6 +117,7 @@ bool write_span(const Image *image, const Span *span) {
   bool complete = true;
   u64 done = span->begin;
   for (u32 i = span->first_member; i < span->end_member; i++) {
+    prefetch_members(image->addresses, i, span->end_member);
     u64 offset = member_offset(layout, output, i);
     u64 begin = greater(offset, span->begin),
         end = lesser(offset + layout->members.sizes[i], span->end);

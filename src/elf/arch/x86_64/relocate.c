@@ -177,25 +177,41 @@ static bool value_for_unloaded(const Patch *patch, const ElfReloc *reloc, RelocK
   }
 }
 
-// Debug information has most of a debug build's relocations, and no scan has read these before.
-void x86_64_relocate_unloaded(Patch *patch) {
-  u64 tombstone = tombstone_for(patch->section);
-  for (const ElfReloc *reloc = patch->relocs, *end = reloc + patch->reloc_count; reloc < end;
-       reloc++) {
-    RelocType type = type_of_reloc(reloc);
-    if (UNLIKELY(reloc->symbol >= patch->view->table.count ||
-                 !fits(reloc->offset, type.width, patch->end))) {
-      report_bad_reloc(patch, reloc,
-                       reloc->symbol >= patch->view->table.count ? "has no symbol"
-                                                                 : "lies outside its section");
-      return;
-    }
-    Symbol symbol = locate(patch, reloc);
-    u64 value = symbol.value + reloc->addend;
-    if (UNLIKELY(type.kind != RELOC_ABSOLUTE && type.kind != RELOC_POINTER) &&
-        !value_for_unloaded(patch, reloc, type.kind, &value))
-      continue;
+// No scan has read these before. Returns false if the rest are not worth reading.
+static bool relocate_unloaded(const Patch *patch, const ElfReloc *reloc, u64 tombstone) {
+  RelocType type = type_of_reloc(reloc);
+  bool has_symbol = reloc->symbol < patch->view->table.count;
+  if (UNLIKELY(!has_symbol || !fits(reloc->offset, type.width, patch->end))) {
+    report_bad_reloc(patch, reloc, has_symbol ? "lies outside its section" : "has no symbol");
+    return false;
+  }
+  Symbol symbol = locate(patch, reloc);
+  u64 value = symbol.value + reloc->addend;
+  if (LIKELY(type.kind == RELOC_ABSOLUTE || type.kind == RELOC_POINTER) ||
+      value_for_unloaded(patch, reloc, type.kind, &value))
     store(patch, reloc, type, field_of(patch, reloc),
           symbol.kind == SYMBOL_DISCARDED ? tombstone : value);
+  return true;
+}
+
+// This loop is most of a debug build's link. The shorter its common path, the more of its cache
+// misses the processor can overlap.
+void x86_64_relocate_unloaded(Patch *patch) {
+  u64 tombstone = tombstone_for(patch->section), size = patch->end;
+  MainStrings strings = find_main_strings(patch);
+  const Pieces pieces = strings.pieces ? *strings.pieces : (Pieces){0};
+  const u64 *addresses = patch->addresses->layout->section_addresses;
+  u8 *out = patch->image->data + patch->file_offset;
+  for (const ElfReloc *reloc = patch->relocs, *end = reloc + patch->reloc_count; reloc < end;
+       reloc++) {
+    if (reloc->symbol == strings.symbol && reloc->type == R_X86_64_32 &&
+        (u64)reloc->addend < pieces.size && fits(reloc->offset, 4, size)) {
+      u64 value = merged_address(&pieces, addresses, reloc->addend);
+      store32(out + reloc->offset, value);
+      if (LIKELY(value <= UINT32_MAX))
+        continue;
+    }
+    if (!relocate_unloaded(patch, reloc, tombstone))
+      return;
   }
 }
