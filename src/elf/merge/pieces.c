@@ -11,7 +11,7 @@
 
 // The pieces of one output section.
 typedef struct {
-  u64 input_size;
+  u64 expected;
   Interner *interner;
   u64 *bids;
   Home *homes;
@@ -172,24 +172,29 @@ static bool is_merged(const void *context, SectionId id) {
   return job->sections->kinds[id] == SECTION_MERGEABLE && job->liveness->live[id];
 }
 
+// A guess at how many new pieces a section brings, since growing a table holds up every thread.
+// Debug information repeats itself far more than a program's own strings do.
+static u64 expected_pieces(const Section *section) {
+  return divide_up(section->size, is_loaded(section) ? 32 : 256);
+}
+
 Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness) {
-  enum { INPUT_BYTES_PER_DISTINCT_PIECE = 256 }; // a guess, on the low side
   Job job = {sections, plan, liveness, .pools = NEW_ARRAY(Pool, plan->outputs.count)};
   IdList ids = parallel_filter(sections->limit, is_merged, &job);
   Merged merged = {job.all = NEW_ARRAY(Pieces, ids.count), NEW_ARRAY(u32, sections->limit)};
   for (u32 i = 0; i < ids.count; i++) {
     merged.all[i].section = ids.items[i];
     merged.of_section[ids.items[i]] = i + 1;
-    pool_of(&job, &merged.all[i])->input_size += sections->all[ids.items[i]].size;
+    pool_of(&job, &merged.all[i])->expected += expected_pieces(&sections->all[ids.items[i]]);
   }
 
   for (Pool *pool = job.pools; pool < job.pools + plan->outputs.count; pool++)
-    if (pool->input_size)
-      pool->interner = new_interner(pool->input_size / INPUT_BYTES_PER_DISTINCT_PIECE);
+    if (pool->expected)
+      pool->interner = new_interner(pool->expected);
   parallel_for(ids.count, number_pieces, &job);
 
   for (Pool *pool = job.pools; pool < job.pools + plan->outputs.count; pool++)
-    if (pool->input_size) {
+    if (pool->expected) {
       pool->bids = NEW_SHARED_ARRAY(u64, interned_limit(pool->interner));
       pool->homes = NEW_SHARED_ARRAY(Home, interned_limit(pool->interner));
     }
