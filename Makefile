@@ -19,7 +19,7 @@ ALIASES := $(BUILD)/ld.weld $(BUILD)/libexec/weld/ld $(BUILD)/libexec/weld/ld.bf
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
-.PHONY: all packages unit-tests test demo lint format clean
+.PHONY: all packages unit-tests test demo bench lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -57,6 +57,12 @@ test: all unit-tests
 
 demo: all
 	@demo/run $(BUILD)
+
+# The peers are the linkers on the PATH. The workloads take some minutes to make, once.
+BENCH_DIR ?= $(BUILD)/bench
+bench: all
+	@bench/workloads $(BENCH_DIR)
+	@MAKEFLAGS= python3 -B bench/run.py $(BUILD)/weld $(BENCH_DIR) $(BENCH_OPTIONS)
 
 lint:
 	@scripts/lint $(FLAGS)
