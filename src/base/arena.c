@@ -60,13 +60,17 @@ void *allocate(u64 size) {
 #endif
 }
 
+void *enlarge(const void *old, u64 kept_size, u64 size) {
+  void *moved = allocate(size);
+  return kept_size ? memcpy(moved, old, kept_size) : moved;
+}
+
 void *grow_array(const void *items, u32 *capacity, u64 item_size) {
   u64 old = *capacity;
   if (old > UINT32_MAX / 2)
     die_out_of_memory();
   *capacity = greater(2 * old, 4);
-  void *moved = allocate(*capacity * item_size);
-  return items ? memcpy(moved, items, old * item_size) : moved;
+  return enlarge(items, items ? old * item_size : 0, *capacity * item_size);
 }
 
 u32 append(Buffer *buffer, const void *data, u32 size) {
@@ -96,4 +100,28 @@ char *format(const char *pattern, ...) {
   char *text = format_list(pattern, arguments);
   va_end(arguments);
   return text;
+}
+
+void append_format(Buffer *buffer, const char *pattern, ...) {
+  va_list arguments;
+  va_start(arguments, pattern);
+  const char *text = format_list(pattern, arguments);
+  va_end(arguments);
+  append(buffer, text, strlen(text));
+}
+
+StringList copy_strings(StringList strings) {
+  StringList copy = {0};
+  EACH(string, strings)
+    PUSH(&copy, *string);
+  return copy;
+}
+
+StringList split_string(const char *string, const char *separators) {
+  StringList parts = {0};
+  char *rest = copy_text(text_of(string));
+  for (const char *part; (part = strsep(&rest, separators));)
+    if (*part)
+      PUSH(&parts, part);
+  return parts;
 }

@@ -15,6 +15,11 @@ enum { HUGE_PAGE = 2 << 20 };
 #define NEW(Type) ((Type *)allocate(sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type *)allocate(sizeof(Type) * (u64)(count)))
 
+// A new array of `count` items that starts with the `kept` first ones of another.
+#define ENLARGE(array, kept, count)                                                                \
+  enlarge(array, sizeof *(array) * (u64)(kept), sizeof *(array) * (u64)(count))
+void *enlarge(const void *old, u64 kept_size, u64 size) __attribute__((returns_nonnull));
+
 char *copy_text(Text text);
 char *format(const char *pattern, ...) PRINTF_LIKE(1);
 char *format_list(const char *pattern, va_list arguments) __attribute__((format(printf, 1, 0)));
@@ -49,3 +54,9 @@ typedef VEC(u8) Buffer;
 
 // Adds bytes to a buffer and returns the offset at which they start.
 u32 append(Buffer *buffer, const void *data, u32 size);
+void append_format(Buffer *buffer, const char *pattern, ...) PRINTF_LIKE(2);
+
+StringList copy_strings(StringList strings);
+
+// The parts of a string between any of the separators, less the empty ones.
+StringList split_string(const char *string, const char *separators);

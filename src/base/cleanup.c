@@ -33,6 +33,9 @@ static void catch_fatal_signals(void) {
 }
 
 void register_cleanup(Cleanup *action) {
+  for (Entry *entry = entries; entry; entry = entry->next)
+    if (entry->action == action)
+      return;
   if (!entries)
     catch_fatal_signals();
   Entry *entry = NEW(Entry);

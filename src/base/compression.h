@@ -7,3 +7,7 @@ typedef enum { COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
 
 // Returns exactly `size` bytes, or NULL if the data is damaged or has another size.
 const u8 *decompress(Compression method, Bytes compressed, u64 size);
+
+// For data that states neither its method nor its size. The result's `data` is NULL if it is
+// damaged.
+Bytes decompress_unlabelled(Bytes compressed);

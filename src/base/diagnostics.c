@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/cleanup.h"
+#include "base/map.h"
 
 #include <libiberty/demangle.h>
 #include <pthread.h>
@@ -18,6 +19,7 @@ typedef struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(Report) reports;
+static Map printed; // a phase that runs again finds the same things
 static bool warnings_are_fatal;
 
 void make_warnings_fatal(bool fatal) { warnings_are_fatal = fatal; }
@@ -54,7 +56,7 @@ static u32 print_reports(void) {
   u32 errors = 0;
   qsort(reports.items, reports.count, sizeof(Report), compare_reports);
   EACH(report, reports) {
-    if (report != reports.items && equal(report->text, report[-1].text))
+    if ((*map_slot(&printed, text_of(report->text)))++)
       continue;
     if (!report->is_error || ++errors <= MOST_ERRORS_SHOWN)
       fprintf(stderr, "weld: %s: %s\n", report->is_error ? "error" : "warning", report->text);

@@ -7,6 +7,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,7 +38,7 @@ static int copy_stream(int fd, Bytes *contents) {
   return 0;
 }
 
-static int read_descriptor(int fd, Bytes *contents) {
+int read_descriptor(int fd, Bytes *contents) {
   struct stat status;
   if (fstat(fd, &status) != 0)
     return errno;
@@ -100,4 +102,9 @@ const char *base_name(const char *path) {
 
 const char *path_beside(const char *path, const char *name) {
   return *name == '/' ? name : format("%.*s%s", (int)(base_name(path) - path), path, name);
+}
+
+const char *real_path(const char *path) {
+  char real[PATH_MAX];
+  return realpath(path, real) ? copy_text(text_of(real)) : path;
 }

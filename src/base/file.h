@@ -6,6 +6,7 @@
 // Makes a whole file readable in memory until the process ends, and keeps no descriptor open.
 // Returns 0 or an errno value.
 int read_file(const char *path, Bytes *contents);
+int read_descriptor(int fd, Bytes *contents);
 
 // Whether something other than a folder has this path.
 bool file_exists(const char *path);
@@ -35,3 +36,6 @@ const char *base_name(const char *path);
 
 // `name`, taken as relative to the folder that holds `path`.
 const char *path_beside(const char *path, const char *name);
+
+// The absolute path with no symbolic links, or the same path if there is no such file.
+const char *real_path(const char *path);

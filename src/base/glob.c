@@ -1,7 +1,8 @@
-// Shortcuts in front of the C library's fnmatch.
+// Shortcuts in front of the C library's fnmatch and glob.
 #include "base/glob.h"
 
 #include <fnmatch.h>
+#include <glob.h>
 
 Glob make_literal_glob(const char *name) { return (Glob){name, strlen(name), GLOB_EXACT}; }
 
@@ -24,4 +25,18 @@ bool glob_matches(const Glob *glob, const char *string) {
   if (glob->kind == GLOB_GENERAL)
     return fnmatch(glob->pattern + size, string + size, 0) == 0;
   return glob->kind == GLOB_PREFIX || string[size] == '\0';
+}
+
+void list_matching_paths(StringList *paths, const char *folder, const char *pattern) {
+  Buffer whole = {0};
+  for (const char *at = folder; *at; at++)
+    append_format(&whole, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+  append_format(&whole, "%s%s", *folder ? "/" : "", pattern);
+  PUSH(&whole, '\0');
+  glob_t matches;
+  if (glob((const char *)whole.items, 0, NULL, &matches) != 0)
+    return;
+  for (size_t i = 0; i < matches.gl_pathc; i++)
+    PUSH(paths, copy_text(text_of(matches.gl_pathv[i])));
+  globfree(&matches);
 }

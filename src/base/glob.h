@@ -1,7 +1,7 @@
 // Shell-style patterns, as scripts use for files, sections and symbols.
 #pragma once
 
-#include "base/types.h"
+#include "base/arena.h"
 
 // Nearly every real pattern is a name or a name and a star, and those need no general matcher.
 typedef enum { GLOB_EXACT, GLOB_PREFIX, GLOB_GENERAL } GlobKind;
@@ -19,3 +19,6 @@ bool glob_matches(const Glob *glob, const char *string);
 static inline bool glob_matches_all(const Glob *glob) {
   return glob->kind == GLOB_PREFIX && glob->literal_size == 0;
 }
+
+// Adds the paths under a folder that match a pattern, in alphabetical order.
+void list_matching_paths(StringList *paths, const char *folder, const char *pattern);

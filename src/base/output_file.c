@@ -41,10 +41,10 @@ static const char *temporary_name(const char *path) {
   return path_beside(path, format(".weld-%016llx", random));
 }
 
-static mode_t executable_mode(void) {
+static mode_t mode_of(const OutputFile *output) {
   mode_t mask = umask(0);
   umask(mask);
-  return 0777 & ~mask;
+  return (output->executable ? 0777 : 0666) & ~mask;
 }
 
 // Whether a file would pass for a new one, once its mode is reset.
@@ -67,7 +67,7 @@ static int recycle(const OutputFile *output) {
     bool ours = fcntl(fd, F_GETLEASE) == F_WRLCK && fstat(fd, &held) == 0 && held.st_nlink == 1 &&
                 stat(output->temporary, &moved) == 0 && held.st_ino == moved.st_ino;
     fcntl(fd, F_SETLEASE, F_UNLCK);
-    if (ours && fchmod(fd, executable_mode()) == 0 && ftruncate(fd, (off_t)output->size) == 0)
+    if (ours && fchmod(fd, mode_of(output)) == 0 && ftruncate(fd, (off_t)output->size) == 0)
       return fd;
     unlink(output->temporary);
   }
@@ -81,12 +81,12 @@ static void create_temporary(OutputFile *output) {
   register_cleanup(remove_unfinished);
   output->fd = large ? recycle(output) : -1;
   if (output->fd < 0)
-    output->fd = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0777);
+    output->fd = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_of(output));
   if (output->fd < 0)
     cannot_write(output);
 
   // Without its blocks reserved, a mapping would meet a full disk as SIGBUS.
-  if (fallocate(output->fd, 0, 0, (off_t)output->size) != 0) {
+  if (output->size && fallocate(output->fd, 0, 0, (off_t)output->size) != 0) {
     if (errno != EOPNOTSUPP)
       cannot_write(output);
   } else if (large) {
@@ -95,8 +95,8 @@ static void create_temporary(OutputFile *output) {
   }
 }
 
-OutputFile open_output(const char *path, u64 size) {
-  OutputFile output = {.path = path, .size = size};
+OutputFile open_output(const char *path, u64 size, bool executable) {
+  OutputFile output = {.path = path, .size = size, .executable = executable};
   signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
   struct stat status;
   if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
@@ -130,4 +130,11 @@ void commit_output(const OutputFile *output) {
   if (rename(output->temporary, output->path) != 0)
     cannot_write(output);
   unfinished = NULL;
+}
+
+void write_text_file(const char *path, Buffer text) {
+  OutputFile output = open_output(path, text.count, false);
+  if (text.count)
+    memcpy(output.data, text.items, text.count);
+  commit_output(&output);
 }

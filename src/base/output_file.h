@@ -2,7 +2,7 @@
 // previous output sees a change.
 #pragma once
 
-#include "base/types.h"
+#include "base/arena.h"
 
 typedef struct {
   u8 *data; // starts out with arbitrary contents: the caller writes every byte
@@ -10,10 +10,13 @@ typedef struct {
   const char *path;
   const char *temporary; // where it is until it is complete; NULL for a device or a pipe
   int fd;
-  bool mapped;
+  bool mapped, executable;
 } OutputFile;
 
-OutputFile open_output(const char *path, u64 size);
+OutputFile open_output(const char *path, u64 size, bool executable);
 
 // Puts the file under its name, ready to run.
 void commit_output(const OutputFile *output);
+
+// For the lesser outputs, such as reports.
+void write_text_file(const char *path, Buffer text);

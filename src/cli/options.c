@@ -53,6 +53,11 @@ static void apply(OptionState *state, const Option *option, const char *argument
   case OPTION_ADDS_STRING:
     PUSH((StringList *)field, argument);
     break;
+  case OPTION_GOES_TO_LLVM:
+    PUSH(&state->options.lto.plugin_options[COMPILER_LLVM],
+         format("%s%s%s", option->forward, argument && !option->value ? "=" : "",
+                argument ? argument : ""));
+    break;
   case OPTION_CALLS:
     option->call(state, argument);
     break;
@@ -115,6 +120,17 @@ static bool parse_short(Parser *parser, const char *spelling) {
   return true;
 }
 
+// What can be settled only when all the options are in.
+static void finish(OptionState *state) {
+  Options *options = &state->options;
+  for (; state->open_groups; state->open_groups--)
+    PUSH(&options->inputs, (InputArgument){.kind = INPUT_GROUP_END});
+  options->final_mode = state->mode;
+  options->lto.output = options->output;
+  options->lto.fatal_warnings = options->fatal_warnings;
+  options->lto.splits_sections = options->gc_sections;
+}
+
 Options parse_options(int argc, char **argv) {
   Parser parser = {.arguments = expand_response_files(argc, argv)};
   Options *options = &parser.state.options;
@@ -123,6 +139,7 @@ Options parse_options(int argc, char **argv) {
                        .init = "_init",
                        .fini = "_fini",
                        .hash_style = HASH_SYSV | HASH_GNU,
+                       .dependent_libraries = true,
                        .relax = true,
                        .relro = true,
                        .separate_code = true,
@@ -135,8 +152,7 @@ Options parse_options(int argc, char **argv) {
     else if (!parse_long(&parser, argument) && !parse_short(&parser, argument))
       report_error(parser.next, "unknown option: %s", argument);
   }
-  for (; parser.state.open_groups; parser.state.open_groups--)
-    PUSH(&options->inputs, (InputArgument){.kind = INPUT_GROUP_END});
+  finish(&parser.state);
   stop_on_errors();
   return *options;
 }

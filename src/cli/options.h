@@ -1,7 +1,7 @@
 // What the command line asks for.
 #pragma once
 
-#include "base/arena.h"
+#include "lto/options.h"
 
 #define WELD_VERSION "0.1.0"
 
@@ -21,7 +21,7 @@ typedef struct {
 } InputArgument;
 
 typedef enum { CHOICE_DEFAULT, CHOICE_YES, CHOICE_NO } Choice;
-typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED } OutputKind;
+typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_OBJECT } OutputKind;
 typedef enum { HASH_SYSV = 1, HASH_GNU = 2 } HashStyle;
 typedef enum { BUILD_ID_NONE, BUILD_ID_HASH, BUILD_ID_RANDOM, BUILD_ID_GIVEN } BuildIdKind;
 typedef enum { STRIP_NOTHING, STRIP_DEBUG, STRIP_ALL } Strip;
@@ -43,11 +43,12 @@ typedef struct {
   StringList library_paths;
   const char *sysroot;
   const char *emulation;
-  bool only_given_paths;
+  bool only_given_paths, dependent_libraries;
+  InputMode final_mode;
 
   // Symbols
   const char *entry, *init, *fini;
-  StringList undefined;
+  StringList undefined, wrapped, excluded_archives;
   StringList version_scripts, dynamic_lists, exported_patterns;
   Symbolic symbolic;
   bool export_dynamic;
@@ -76,12 +77,12 @@ typedef struct {
   bool origin, no_delete, no_dlopen, init_first, interpose;
 
   // Link-time optimisation
-  const char *plugin;
-  StringList plugin_options;
+  LtoOptions lto;
+  Choice fat_objects;
 
   // weld itself
   u32 threads; // 0 leaves it to weld
-  const char *time_trace;
+  const char *time_trace, *dependency_file;
   bool perf, fatal_warnings;
   bool show_help, show_version, stop_after_version;
 } Options;
@@ -93,8 +94,10 @@ void print_help(void);
 
 static inline bool is_shared(const Options *options) { return options->kind == OUTPUT_SHARED; }
 
+static inline bool is_partial(const Options *options) { return options->kind == OUTPUT_OBJECT; }
+
 static inline bool is_position_independent(const Options *options) {
-  return options->kind != OUTPUT_EXECUTABLE;
+  return options->kind == OUTPUT_PIE || is_shared(options);
 }
 
 // Whether what the shared libraries in the link need must be there too.

@@ -131,6 +131,20 @@ static void strip_debug(OptionState *state, const char *unused) {
     state->options.strip = STRIP_DEBUG;
 }
 
+static void name_plugin(OptionState *state, const char *path) {
+  add_plugin(&state->options.lto, path);
+}
+
+static void pass_to_plugin(OptionState *state, const char *option) {
+  add_plugin_option(&state->options.lto, option);
+}
+
+static void exclude_archives(OptionState *state, const char *list) {
+  StringList names = split_string(list, ",:");
+  EACH(name, names)
+    PUSH(&state->options.excluded_archives, *name);
+}
+
 #define FIELD(name) .field = offsetof(OptionState, name)
 #define HEADING(title)                                                                             \
   { .help = (title), .action = OPTION_HEADING }
@@ -140,6 +154,8 @@ static void strip_debug(OptionState *state, const char *unused) {
 #define CHOOSE(name, choice) .action = OPTION_SETS_CHOICE, FIELD(options.name), .value = (choice)
 #define STRING(name) .action = OPTION_SETS_STRING, FIELD(options.name)
 #define ADD(name) .action = OPTION_ADDS_STRING, FIELD(options.name)
+#define LLVM(name) .action = OPTION_GOES_TO_LLVM, .forward = (name)
+#define LLVM_JOINED(name) LLVM(name), .value = true
 #define CALL(function) .action = OPTION_CALLS, .call = (function)
 
 // clang-format off
@@ -160,6 +176,8 @@ const Option option_table[] = {
   {") end-group", NULL, "End the group", CALL(end_group)},
   {"push-state", NULL, "Save -Bstatic, --as-needed and --whole-archive", CALL(push_state)},
   {"pop-state", NULL, "Restore them", CALL(pop_state)},
+  {"dependent-libraries", NULL, "Link the libraries that #pragma comment(lib) names (default)", SET(dependent_libraries, true)},
+  {"no-dependent-libraries", NULL, "Do not", SET(dependent_libraries, false)},
 
   HEADING("Output"),
   {"o output", "FILE", "Write FILE (default: a.out)", STRING(output)},
@@ -182,6 +200,8 @@ const Option option_table[] = {
   HEADING("Symbols"),
   {"e entry", "SYMBOL", "Start the program at SYMBOL (default: _start)", STRING(entry)},
   {"u undefined", "SYMBOL", "Link and keep SYMBOL as if something used it", ADD(undefined)},
+  {"wrap", "SYMBOL", "Send uses of SYMBOL to __wrap_SYMBOL, and of __real_SYMBOL to it", ADD(wrapped)},
+  {"exclude-libs", "LIST", "Export nothing from these archives, or from ALL", CALL(exclude_archives)},
   {"no-undefined", NULL, "Refuse undefined symbols in a shared library too", SET(no_undefined, true)},
   {"allow-shlib-undefined", NULL, "Let the link's libraries have undefined symbols (default with -shared)", CHOOSE(allow_shlib_undefined, CHOICE_YES)},
   {"no-allow-shlib-undefined", NULL, "Refuse them (default otherwise)", CHOOSE(allow_shlib_undefined, CHOICE_NO)},
@@ -212,11 +232,46 @@ const Option option_table[] = {
   {"fini", "SYMBOL", "Call SYMBOL on unloading (default: _fini)", STRING(fini)},
 
   HEADING("Link-time optimisation"),
-  {"plugin", "PLUGIN", "Have this compiler plugin turn IR into code", STRING(plugin)},
-  {"plugin-opt", "OPTION", "Pass OPTION to the plugin", ADD(plugin_options)},
+  {"plugin", "PLUGIN", "Have this compiler plugin turn IR into code, if it can read it", CALL(name_plugin)},
+  {"plugin-opt", "OPTION", "Pass OPTION to the plugin", CALL(pass_to_plugin)},
+  {"lto-gcc", "DRIVER", "Compile GCC's IR with this gcc, and search for no other", STRING(lto.gcc)},
+  {"lto-llvm-plugin", "PLUGIN", "Compile LLVM's IR with this LLVMgold.so, likewise", STRING(lto.llvm_plugin)},
+  {"fat-lto-objects", NULL, "Use the IR of objects that have machine code too", CHOOSE(fat_objects, CHOICE_YES)},
+  {"no-fat-lto-objects", NULL, "Use their machine code, even under their compiler's plugin", CHOOSE(fat_objects, CHOICE_NO)},
+
+  HEADING("Link-time optimisation with LLVM"),
+  {"lto-O0", NULL, "Do not optimise", LLVM("O0")},
+  {"lto-O1", NULL, "Optimise a little", LLVM("O1")},
+  {"lto-O2", NULL, "Optimise (default)", LLVM("O2")},
+  {"lto-O3", NULL, "Optimise more", LLVM("O3")},
+  {"lto-partitions", "N", "Generate full LTO's code in N threads", LLVM("lto-partitions")},
+  {"thinlto-jobs", "N", "Compile N ThinLTO modules at once, or as many as there are processors for 'all'", LLVM("jobs")},
+  {"thinlto-cache-dir", "DIR", "Keep ThinLTO's objects in DIR for later links", LLVM("cache-dir")},
+  {"thinlto-cache-policy", "POLICY", "Prune that cache as POLICY says", LLVM("cache-policy")},
+  {"thinlto-index-only", "[FILE]", "Write each module's index, list the modules in FILE, and stop", LLVM("thinlto-index-only")},
+  {"thinlto-emit-imports-files", NULL, "With it, list what each module imports from", LLVM("thinlto-emit-imports-files")},
+  {"thinlto-prefix-replace", "OLD;NEW", "With it, write those files under NEW in place of OLD", LLVM("thinlto-prefix-replace")},
+  {"thinlto-object-suffix-replace", "OLD;NEW", "With it, name the modules with NEW in place of OLD", LLVM("thinlto-object-suffix-replace")},
+  {"lto-obj-path", "FILE", "Keep full LTO's object as FILE", LLVM("obj-path")},
+  {"lto-emit-asm", NULL, "Write assembly, and stop", LLVM("emit-asm")},
+  {"lto-emit-llvm", NULL, "Write the merged bitcode, and stop", LLVM("emit-llvm")},
+  {"save-temps", NULL, "Keep the bitcode of each stage, and the objects", LLVM("save-temps")},
+  {"mllvm", "OPTION", "Pass OPTION to LLVM itself", LLVM_JOINED("")},
+  {"lto-sample-profile", "FILE", "Optimise by this sampled profile", LLVM("sample-profile")},
+  {"lto-cs-profile-generate", NULL, "Instrument for a context-sensitive profile", LLVM("cs-profile-generate")},
+  {"lto-cs-profile-file", "FILE", "Write or use that profile", LLVM("cs-profile-path")},
+  {"lto-whole-program-visibility", NULL, "Assume that no class is derived from outside the IR", LLVM("whole-program-visibility")},
+  {"lto-debug-pass-manager", NULL, "Print each pass as it runs", LLVM("debug-pass-manager")},
+  {"disable-verify", NULL, "Do not check the IR", LLVM("disable-verify")},
+  {"opt-remarks-filename", "FILE", "Write the optimiser's remarks to FILE", LLVM("opt-remarks-filename")},
+  {"opt-remarks-passes", "REGEX", "Only those of these passes", LLVM("opt-remarks-passes")},
+  {"opt-remarks-format", "FORMAT", "As yaml (default) or bitstream", LLVM("opt-remarks-format")},
+  {"opt-remarks-with-hotness", NULL, "With how often the code runs", LLVM("opt-remarks-with-hotness")},
+  {"opt-remarks-hotness-threshold", "N", "Only for code that runs N times or more", LLVM("opt-remarks-hotness-threshold")},
 
   HEADING("Running weld"),
   {"threads", "[N]", "Use N threads; the output is the same for any N", CALL(set_threads)},
+  {"dependency-file", "FILE", "Write a makefile rule with the files that the link read", STRING(dependency_file)},
   {"perf", NULL, "Print the time that each phase took", SET(perf, true)},
   {"time-trace", "FILE", "Write what each thread did to FILE, in Chrome's trace format", STRING(time_trace)},
   {"fatal-warnings", NULL, "Treat warnings as errors", SET(fatal_warnings, true)},
@@ -227,6 +282,7 @@ const Option option_table[] = {
 
   HEADING("Accepted, and without effect"),
   {"O", "LEVEL", "weld always merges strings and sizes its hash tables well", CALL(check_level)},
+  {"lto-CGO0 lto-CGO1 lto-CGO2 lto-CGO3", NULL, "Code is generated at the level of --lto-O", IGNORED},
   {"sort-common", "[ORDER]", "Common symbols stay in the order of their files", IGNORED},
   {"no-copy-dt-needed-entries", NULL, "It is how weld always behaves", IGNORED},
   {"no-keep-memory reduce-memory-overheads", NULL, "They tune the memory use of GNU ld", IGNORED},

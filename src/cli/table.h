@@ -18,6 +18,7 @@ typedef enum {
   OPTION_SETS_CHOICE,
   OPTION_SETS_STRING,
   OPTION_ADDS_STRING,
+  OPTION_GOES_TO_LLVM, // as `forward`; with its argument after `=`, or joined if `value` is set
   OPTION_CALLS,
 } OptionAction;
 
@@ -28,6 +29,7 @@ typedef struct {
   OptionAction action;
   u32 field; // an offset into OptionState
   u32 value;
+  const char *forward;
   void (*call)(OptionState *state, const char *argument);
 } Option;
 

@@ -7,37 +7,35 @@
 #include "base/diagnostics.h"
 #include "base/output_file.h"
 #include "base/timing.h"
+#include "elf/compile/compile.h"
 #include "elf/effort.h"
 #include "elf/layout/default_script.h"
-#include "elf/resolve/compile.h"
 #include "elf/resolve/indirect.h"
 #include "elf/write/write.h"
-#include "lto/plugin.h"
+#include "report/dependencies.h"
 
 static void end_phase(const char *name) {
   stop_on_errors();
   note_phase(name);
 }
 
-static Resolution resolve(const Inputs *inputs, const Script *script, const ExportPolicy *policy,
-                          const Target *target) {
+static Resolution resolve(Inputs *inputs, const Script *script, const Rules *rules,
+                          const ExportPolicy *policy, const Target *target) {
   const Options *options = policy->options;
-  ParseRules rules = {target,
-                      options->plugin && compiler_of_plugin(options->plugin) == COMPILER_GCC};
-  Catalog catalog = make_catalog(inputs, make_internal_file(options, script), rules);
+  Catalog catalog = make_catalog(inputs, make_internal_file(options, script), target, options);
   end_phase("read symbols");
-  Selector *selector = select_files(&catalog, options);
+  Selection selection = select_files(&catalog, options);
   end_phase("select files");
-  Resolution resolution = resolve_symbols(catalog.interner, chosen_files(selector), NULL, options);
+  Resolution resolution = resolve_symbols(catalog.interner, selection, NULL, options);
   check_version_script(policy, &resolution);
-  if (knows_all_libraries(selector))
-    check_library_references(&resolution, policy);
+  if (resolution.has_ir) {
+    end_phase("resolve IR");
+    resolution = compile_ir(resolution, &catalog, policy, rules);
+    end_phase("compile IR");
+  }
+  check_library_references(&resolution, policy);
   end_phase("resolve symbols");
-  if (!resolution.has_ir)
-    return resolution;
-  Resolution compiled = compile_ir(&resolution, &catalog, selector, policy);
-  end_phase("compile IR");
-  return compiled;
+  return resolution;
 }
 
 u64 link_elf(const Options *options) {
@@ -49,9 +47,10 @@ u64 link_elf(const Options *options) {
   scale_effort(options, inputs.total_size);
   end_phase("open files");
 
-  Resolution resolution = resolve(&inputs, &script, &policy, target);
+  const Rules *rules = compile_rules(&script);
+  Resolution resolution = resolve(&inputs, &script, rules, &policy, target);
 
-  Sections sections = gather_sections(&resolution, compile_rules(&script), target, options);
+  Sections sections = gather_sections(&resolution, rules, target, options);
   end_phase("gather sections");
   Plan plan = make_plan(&script, &sections);
   Symbols symbols = define_symbols(&sections, &plan, &policy);
@@ -73,11 +72,14 @@ u64 link_elf(const Options *options) {
   Addresses addresses = find_addresses(&layout, &sections, &symbols, &liveness, &merged, tables);
   end_phase("lay out");
 
-  OutputFile output = open_output(options->output, layout.file_size);
+  OutputFile output = open_output(options->output, layout.file_size, !is_partial(options));
   end_phase("open output");
   write_image(output.data, &addresses, &unwind, target, options);
   end_phase("write");
   commit_output(&output);
   end_phase("close output");
+  if (options->dependency_file)
+    write_dependency_file(options->dependency_file, options->output,
+                          list_files_read(&inputs, &resolution, options));
   return inputs.total_size;
 }

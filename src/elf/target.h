@@ -27,6 +27,7 @@ typedef struct {
   const char *name;      // for people
   const char *emulation; // for -m
   const char *format;    // for OUTPUT_FORMAT
+  const char *triples;   // a pattern for what compilers call it
   u16 machine;
   const char *interpreter;
   const char *const *library_paths; // ends with NULL

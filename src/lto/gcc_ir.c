@@ -2,8 +2,11 @@
 //
 // An entry is a name and a COMDAT key, each ending in a NUL, then a byte each for the kind and the
 // visibility, an 8-byte size and a 4-byte slot number. The two bytes use the plugin ABI's values.
+#include "base/compression.h"
 #include "lto/ir.h"
 #include "lto/plugin_abi.h"
+
+#include <ctype.h>
 
 enum { FIXED_PART_SIZE = 14 };
 
@@ -16,7 +19,7 @@ static bool take_string(Bytes *rest, Text *string) {
   return true;
 }
 
-const char *read_gcc_symbols(Bytes section, IrModule *module) {
+static const char *read_symbols(Bytes section, IrModule *module) {
   static const IrKind kinds[] = {[PLUGIN_DEFINED] = IR_DEFINED,
                                  [PLUGIN_WEAK_DEFINED] = IR_DEFINED,
                                  [PLUGIN_UNDEFINED] = IR_UNDEFINED,
@@ -40,4 +43,57 @@ const char *read_gcc_symbols(Bytes section, IrModule *module) {
     rest = (Bytes){rest.data + FIXED_PART_SIZE, rest.size - FIXED_PART_SIZE};
   }
   return NULL;
+}
+
+const char *read_gcc_section(const char *name, Bytes section, IrModule *module) {
+  if (starts_with(name, ".symtab"))
+    return read_symbols(section, module);
+  if (starts_with(name, ".asm"))
+    PUSH(&module->assembly, section);
+  else if (starts_with(name, ".symbol_nodes"))
+    PUSH(&module->nodes, section);
+  else if (starts_with(name, ".lto.") && section.size >= 4)
+    module->version = greater(load32(section.data) & 0xffff, 10); // GCC 10 wrote 9
+  return NULL;
+}
+
+// libstdc++'s <iostream> has one such line. It only adds a reference, which weld will learn of.
+static bool is_declaration(const char *line) {
+  return starts_with(line, ".globl ") && !strpbrk(line, ";\n");
+}
+
+// The section has two sizes, a stream, and strings, each after a byte that gives its length.
+static bool has_only_declarations(Bytes section) {
+  if (section.size < 8 || section.data[section.size - 1] != '\0')
+    return false;
+  u64 at = 8 + (u64)load32(section.data), found = 0;
+  for (; at + 1 < section.size; at += 1 + section.data[at]) {
+    if (section.data[at] && !is_declaration((const char *)section.data + at + 1))
+      return false;
+    found += section.data[at];
+  }
+  return found;
+}
+
+bool has_opaque_assembly(const IrModule *module) {
+  EACH(section, module->assembly)
+    if (!has_only_declarations(decompress_unlabelled(*section)))
+      return true;
+  return false;
+}
+
+// The layout of the nodes changes with each version, but section names stand in it as plain
+// strings. Where one starts cannot be told, so each tail of each string is tried.
+bool may_use_section(const IrModule *module, SectionTest *test, const void *context) {
+  enum { LONGEST_NAME = 200 };
+  EACH(section, module->nodes) {
+    Bytes nodes = decompress_unlabelled(*section);
+    for (u64 end = 0; end < nodes.size; end++)
+      for (u64 size = 1;
+           !nodes.data[end] && size <= lesser(end, LONGEST_NAME) && isgraph(nodes.data[end - size]);
+           size++)
+        if (test(context, (const char *)nodes.data + end - size))
+          return true;
+  }
+  return false;
 }

@@ -47,7 +47,7 @@ static PluginStatus PRINTF_LIKE(2) print_message(PluginLevel level, const char *
   va_end(arguments);
   if (level >= PLUGIN_FATAL)
     give_up();
-  if (level == PLUGIN_ERROR || (level == PLUGIN_WARNING && host.request->fatal_warnings))
+  if (level == PLUGIN_ERROR || (level == PLUGIN_WARNING && host.request->options->fatal_warnings))
     host.failed = true;
   return PLUGIN_OK;
 }
@@ -92,21 +92,14 @@ static PluginStatus get_view(const Handle *handle, const void **view) {
   return PLUGIN_OK;
 }
 
-static PluginStatus open_input(Handle *handle, PluginFile *file) {
-  if (handle->file.fd < 0)
-    handle->file.fd = open(handle->file.name, O_RDONLY | O_CLOEXEC);
-  if (handle->file.fd < 0)
-    print_message(PLUGIN_FATAL, "cannot open %s: %s", handle->file.name, strerror(errno));
+// ThinLTO holds all its files at once, and reads them only through their views. So they are not
+// opened again, and there may be more of them than descriptors.
+static PluginStatus hold_input(const Handle *handle, PluginFile *file) {
   *file = handle->file;
   return PLUGIN_OK;
 }
 
-static PluginStatus close_input(Handle *handle) {
-  if (handle->file.fd >= 0)
-    close(handle->file.fd);
-  handle->file.fd = -1;
-  return PLUGIN_OK;
-}
+static PluginStatus release_input(const Handle *handle) { return PLUGIN_OK; }
 
 static PluginStatus add_object(const char *path) {
   pthread_mutex_lock(&host.lock);
@@ -126,7 +119,7 @@ static PluginValue *describe_linker(const LtoRequest *request) {
       FUNCTION(TAG_MESSAGE, print_message),
       {TAG_API_VERSION, .number = 1},
       {TAG_OUTPUT_KIND, .number = (int)request->output_kind},
-      {TAG_OUTPUT_NAME, .string = request->output_name},
+      {TAG_OUTPUT_NAME, .string = request->options->output},
       FUNCTION(TAG_REGISTER_CLAIM_FILE, register_claim),
       FUNCTION(TAG_REGISTER_ALL_SYMBOLS_READ, register_compile),
       FUNCTION(TAG_REGISTER_CLEANUP, register_clean_up),
@@ -135,42 +128,45 @@ static PluginValue *describe_linker(const LtoRequest *request) {
       FUNCTION(TAG_GET_SYMBOLS_V2, get_symbols),
       FUNCTION(TAG_GET_SYMBOLS_V3, get_symbols),
       FUNCTION(TAG_GET_VIEW, get_view),
-      FUNCTION(TAG_GET_INPUT_FILE, open_input),
-      FUNCTION(TAG_RELEASE_INPUT_FILE, close_input),
+      FUNCTION(TAG_GET_INPUT_FILE, hold_input),
+      FUNCTION(TAG_RELEASE_INPUT_FILE, release_input),
       FUNCTION(TAG_ADD_INPUT_FILE, add_object),
       FUNCTION(TAG_ADD_INPUT_LIBRARY, search_again),
       FUNCTION(TAG_SET_EXTRA_LIBRARY_PATH, search_again),
   };
 #undef FUNCTION
-  PluginValue *values = NEW_ARRAY(PluginValue, COUNT_OF(fixed) + request->options.count + 1);
+  StringList options = (request->backend->compiler == COMPILER_GCC ? prepare_gcc : prepare_llvm)(
+      request->backend, request->options, request->product);
+  PluginValue *values = NEW_ARRAY(PluginValue, COUNT_OF(fixed) + options.count + 1);
   PluginValue *next = mempcpy(values, fixed, sizeof fixed);
-  EACH(option, request->options)
+  EACH(option, options)
     *next++ = (PluginValue){TAG_OPTION, .string = *option};
   return values;
 }
 
 static void load_plugin(const LtoRequest *request) {
-  void *library = dlopen(request->plugin, RTLD_NOW);
+  void *library = dlopen(request->backend->plugin, RTLD_NOW);
   if (!library)
     print_message(PLUGIN_FATAL, "cannot load the plugin: %s", dlerror());
   PluginOnload *onload = (PluginOnload *)dlsym(library, "onload");
   if (!onload || onload(describe_linker(request)) != PLUGIN_OK || !host.claim || !host.compile)
-    print_message(PLUGIN_FATAL, "%s does not work as a linker plugin", request->plugin);
+    print_message(PLUGIN_FATAL, "%s does not work as a linker plugin", request->backend->plugin);
 }
 
-// One file is open at a time, so there may be more of them than descriptors.
 static void offer(u32 number) {
   const IrInput *input = &host.request->inputs.items[number];
   Handle *handle = NEW(Handle);
   *handle =
       (Handle){number, {input->holder, -1, (i64)input->offset, (i64)input->bytes.size, handle}};
-  PluginFile file;
-  open_input(handle, &file);
+  PluginFile file = handle->file;
+  file.fd = open(file.name, O_RDONLY | O_CLOEXEC);
+  if (file.fd < 0)
+    print_message(PLUGIN_FATAL, "cannot open %s: %s", file.name, strerror(errno));
   int claimed = 0;
   if (host.claim(&file, &claimed) != PLUGIN_OK || !claimed)
     print_message(PLUGIN_FATAL, "%s: the plugin %s cannot read this file's IR", input->name,
-                  host.request->plugin);
-  close_input(handle);
+                  host.request->backend->plugin);
+  close(file.fd);
 }
 
 StringList host_plugin(const LtoRequest *request) {
@@ -178,9 +174,7 @@ StringList host_plugin(const LtoRequest *request) {
   load_plugin(request);
   for (u32 i = 0; i < request->inputs.count; i++)
     offer(i);
-  if (host.compile() != PLUGIN_OK)
-    print_message(PLUGIN_FATAL, "the plugin %s could not compile the IR", request->plugin);
-  if (host.failed)
+  if (host.compile() != PLUGIN_OK || host.failed)
     give_up();
   return host.objects;
 }

@@ -12,7 +12,8 @@ typedef enum { IR_DEFAULT, IR_PROTECTED, IR_HIDDEN } IrVisibility;
 
 typedef struct {
   Text name;
-  Text comdat; // the key of its group, or empty
+  Text comdat;  // the key of its group, or empty
+  Text section; // if the source names one, and the table tells
   IrKind kind;
   IrVisibility visibility;
   bool weak;
@@ -21,14 +22,35 @@ typedef struct {
 
 typedef struct {
   Compiler compiler;
+  u32 version;          // major
+  const char *producer; // such as "GCC 12.2.0"
+  Bytes bytes;          // the part of the file that the plugin reads
+  bool is_fat;          // the file has machine code too
   VEC(IrSymbol) symbols;
+
+  // LLVM
+  const char *triple, *source;
+  StringList libraries;
+  bool tests_types; // for CFI or devirtualisation, which need to see every class
+
+  // GCC: compressed sections
+  VEC(Bytes) assembly, nodes;
 } IrModule;
 
 bool is_llvm_bitcode(Bytes file);
 
-// Both add to `module`, and return NULL or what is wrong with the file.
-const char *read_llvm_symbols(Bytes file, IrModule *module);
-const char *read_gcc_symbols(Bytes section, IrModule *module);
+// Both return NULL or what is wrong. A section's name is what follows the prefix.
+const char *read_llvm_module(Bytes file, IrModule *module);
+const char *read_gcc_section(const char *name, Bytes section, IrModule *module);
+
+#define GCC_IR_PREFIX ".gnu.lto_"
+
+// Whether it has top-level assembly that may define or use symbols unknown to its table.
+bool has_opaque_assembly(const IrModule *module);
+
+// Whether a GCC module might put a symbol in a section whose name passes the test.
+typedef bool SectionTest(const void *context, const char *name);
+bool may_use_section(const IrModule *module, SectionTest *test, const void *context);
 
 static inline const char *compiler_name(Compiler compiler) {
   return compiler == COMPILER_GCC ? "GCC" : "LLVM";

@@ -5,6 +5,8 @@
 // is arrays of little-endian words, and the strings that it points into.
 #include "lto/ir.h"
 
+#include <stdlib.h>
+
 enum { STRINGS_BLOCK = 23, SYMBOLS_BLOCK = 25 };
 enum { ENTER_BLOCK = 1, DEFINE_ABBREVIATION = 2, FIRST_ABBREVIATION = 4, BLOB_OPERAND = 5 };
 
@@ -79,7 +81,7 @@ typedef struct PACKED {
 
 typedef struct PACKED {
   u32 version;
-  Range producer, modules, comdats, symbols, extras;
+  Range producer, modules, comdats, symbols, extras, triple, source, coff_options, libraries;
 } Header;
 
 typedef struct PACKED {
@@ -151,15 +153,32 @@ static void read_symbols(Tables *tables, const Header *header, IrModule *module)
       const Extra *extra = element_at(tables, header->extras, extras_used++, sizeof(Extra));
       converted.size = extra->common_size;
       converted.align = extra->common_align;
+      converted.section = string_at(tables, extra->section);
     }
+    if (symbol->flags & IS_LLVMS_OWN &&
+        memmem(converted.name.data, converted.name.size, ".type.", 6))
+      module->tests_types = true;
     if ((symbol->flags & (IS_GLOBAL | IS_LLVMS_OWN)) == IS_GLOBAL)
       PUSH(&module->symbols, converted);
   }
 }
 
+static void read_header(Tables *tables, const Header *header, IrModule *module) {
+  const char *producer = copy_text(string_at(tables, header->producer));
+  module->version = strtoul(producer, NULL, 10);
+  module->producer = format("LLVM %s", producer);
+  module->triple = copy_text(string_at(tables, header->triple));
+  module->source = copy_text(string_at(tables, header->source));
+  for (u32 i = 0; i < header->libraries.size && !tables->damaged; i++) {
+    const Range *name = element_at(tables, header->libraries, i, sizeof(Range));
+    PUSH(&module->libraries, copy_text(string_at(tables, *name)));
+  }
+}
+
 bool is_llvm_bitcode(Bytes file) { return bytes_start_with(file, "BC\xc0\xde"); }
 
-const char *read_llvm_symbols(Bytes file, IrModule *module) {
+const char *read_llvm_module(Bytes file, IrModule *module) {
+  *module = (IrModule){COMPILER_LLVM, .bytes = file};
   Tables tables = find_tables(file);
   if (tables.damaged || !tables.strings.data)
     return "its LLVM bitcode is damaged or cut short";
@@ -169,6 +188,7 @@ const char *read_llvm_symbols(Bytes file, IrModule *module) {
   if (header->version < OLDEST_VERSION || header->version > NEWEST_VERSION)
     return format("its LLVM symbol table has version %u, and weld reads versions %d to %d",
                   header->version, OLDEST_VERSION, NEWEST_VERSION);
+  read_header(&tables, header, module);
   read_symbols(&tables, header, module);
   return tables.damaged ? "its LLVM symbol table is damaged" : NULL;
 }

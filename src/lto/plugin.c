@@ -3,29 +3,23 @@
 // The child sends back the paths of the objects, and deletes them once the parent has them mapped.
 #include "lto/plugin.h"
 
-#include "base/cleanup.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
-#include "base/parallel.h"
 #include "base/process.h"
+#include "base/scratch.h"
+#include "base/subprocess.h"
 #include "lto/host.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-Compiler compiler_of_plugin(const char *path) {
-  return strstr(base_name(path), "LLVM") ? COMPILER_LLVM : COMPILER_GCC;
-}
-
 // Each path ends in a NUL, and an empty one ends the list.
 static _Noreturn void serve(const LtoRequest *request, FILE *parent) {
-  forget_cleanups();
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  setenv("TMPDIR", scratch_folder(), true);
   StringList objects = host_plugin(request);
   PUSH(&objects, "");
   EACH(path, objects)
@@ -37,6 +31,17 @@ static _Noreturn void serve(const LtoRequest *request, FILE *parent) {
   _exit(0);
 }
 
+static Bytes read_object(const char *path) {
+  Bytes bytes = {0};
+  int error = read_file(path, &bytes);
+  if (error)
+    fatal("cannot open %s, which the plugin made: %s", path, strerror(error));
+  // Under a name that the user chose, the plugin's next run would overwrite it.
+  if (!starts_with(path, scratch_folder()))
+    bytes.data = memcpy(allocate(bytes.size), bytes.data, bytes.size);
+  return bytes;
+}
+
 // Returns false if the list is not complete.
 static bool receive_objects(FILE *child, CompiledObjects *objects) {
   char *line = NULL;
@@ -44,24 +49,23 @@ static bool receive_objects(FILE *child, CompiledObjects *objects) {
   while (getdelim(&line, &capacity, '\0', child) > 0) {
     if (!*line)
       return true;
-    CompiledObject object = {.path = copy_text(text_of(line))};
-    int error = read_file(object.path, &object.bytes);
-    if (error)
-      report_error(objects->count, "cannot open %s, which the plugin made: %s", object.path,
-                   strerror(error));
-    PUSH(objects, object);
+    PUSH(objects, read_object(line));
   }
   return false;
 }
 
+static const char *describe_inputs(const LtoRequest *request) {
+  const char *first = request->inputs.items[0].name;
+  u32 more = request->inputs.count - 1;
+  return more ? format("%s and %u more", first, more) : first;
+}
+
 CompiledObjects run_plugin(const LtoRequest *request) {
   int ends[2];
-  fflush(NULL);
-  rest_threads();
-  signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
-  pid_t child = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
-  if (child < 0)
+  scratch_folder();
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     fatal("cannot start a process for the plugin: %s", strerror(errno));
+  pid_t child = fork_worker();
   close(ends[child == 0]);
   FILE *other = fdopen(ends[child != 0], "r+");
   if (!other)
@@ -72,14 +76,14 @@ CompiledObjects run_plugin(const LtoRequest *request) {
   CompiledObjects objects = {0};
   bool complete = receive_objects(other, &objects);
   fclose(other);
-  int status = 0;
-  waitpid(child, &status, 0);
+  int status = wait_for_worker();
+  const char *plugin = request->backend->plugin;
   if (WIFSIGNALED(status))
-    fatal("the plugin %s was killed by a signal: %s", request->plugin, strsignal(WTERMSIG(status)));
-  if (!complete && status == 0)
-    exit_successfully(false); // the plugin's options asked for some other result, such as an index
-  if (status != 0)
-    fatal("link-time optimisation failed");
-  stop_on_errors();
+    fatal("the plugin %s was killed by a signal while it compiled %s: %s", plugin,
+          describe_inputs(request), strsignal(WTERMSIG(status)));
+  if (!complete && status == 0 && ends_in_plugin(request->options))
+    exit_successfully(false);
+  if (!complete || status != 0)
+    fatal("the plugin %s did not compile the IR of %s", plugin, describe_inputs(request));
   return objects;
 }

@@ -1,8 +1,7 @@
 // Has a compiler's linker plugin turn IR into native objects.
 #pragma once
 
-#include "lto/ir.h"
-#include "lto/plugin_abi.h"
+#include "lto/backend.h"
 
 typedef struct {
   const char *name;   // for people
@@ -15,26 +14,16 @@ typedef struct {
 typedef Verdict Judge(const void *context, u32 input, const PluginSymbol *symbol);
 
 typedef struct {
-  const char *plugin;
-  StringList options;
+  const Backend *backend;
+  const LtoOptions *options;
   PluginOutput output_kind;
-  const char *output_name;
-  bool fatal_warnings;
+  Product product;
   VEC(IrInput) inputs;
   Judge *judge;
   const void *context;
 } LtoRequest;
 
-// The file itself is gone by the time that the caller sees it.
-typedef struct {
-  const char *path;
-  Bytes bytes;
-} CompiledObject;
-
-typedef VEC(CompiledObject) CompiledObjects;
+typedef VEC(Bytes) CompiledObjects;
 
 // A failure ends the process.
 CompiledObjects run_plugin(const LtoRequest *request);
-
-// Whose IR a plugin reads, going by its name.
-Compiler compiler_of_plugin(const char *path);

@@ -15,4 +15,4 @@ refused 'cut.o: its LLVM bitcode is damaged' lto_cc main.o cut.o
 echo 'int onload(void) { return *(volatile int *)0; }' | library LLVMcrash
 refused 'libLLVMcrash.so was killed by a signal' env ASAN_OPTIONS=handle_segv=0:detect_leaks=0 TSAN_OPTIONS=handle_segv=0 \
   "$WELD" -plugin ./libLLVMcrash.so main.o one.o
-refused 'cannot load the plugin.*LLVMnone' weld -plugin ./LLVMnone.so main.o one.o
+refused 'cannot load the plugin.*LLVMnone' weld --lto-llvm-plugin ./LLVMnone.so main.o one.o

@@ -1,4 +1,5 @@
 // Tells the kinds of file apart, and checks the tables that all ELF files have.
+#include "base/glob.h"
 #include "elf/input/parse.h"
 
 const char *file_name(const InputFile *file) {
@@ -97,11 +98,15 @@ static bool parse_elf(InputFile *file, const ParseRules *rules) {
                                               : "it is neither an object nor a shared library");
 }
 
-static void parse_bitcode(InputFile *file) {
+IrModule *read_bitcode(InputFile *file, Bytes bitcode, const ParseRules *rules) {
   IrModule *module = NEW(IrModule);
-  module->compiler = COMPILER_LLVM;
-  file->problem = read_llvm_symbols(file->origin.bytes, module);
-  adopt_ir(file, module);
+  file->problem = read_llvm_module(bitcode, module);
+  Glob triples = make_glob(rules->target->triples);
+  if (!file->problem && (!glob_matches(&triples, module->triple) ||
+                         strstr(module->triple, "-windows") || strstr(module->triple, "-apple")))
+    reject(file, "not an %s ELF file: its LLVM bitcode is for %s", rules->target->name,
+           module->triple);
+  return module;
 }
 
 InputFile *parse_file(Origin origin, const ParseRules *rules) {
@@ -110,7 +115,7 @@ InputFile *parse_file(Origin origin, const ParseRules *rules) {
   if (bytes_start_with(origin.bytes, ELFMAG))
     parse_elf(file, rules);
   else if (is_llvm_bitcode(origin.bytes))
-    parse_bitcode(file);
+    adopt_ir(file, read_bitcode(file, origin.bytes, rules));
   else
     reject(file, "file format not recognised");
   if (file->problem)

@@ -64,13 +64,23 @@ typedef struct {
   u8 *section_uses; // a SectionUse each
   VEC(Group) groups;
 
+  StringList libraries; // that it asks to be linked with
   const SharedInfo *shared;
   const IrModule *ir;
 } InputFile;
 
+// What to make of the IR in an ELF object.
+typedef enum {
+  IR_IS_CODE,
+  IR_IS_IGNORED,
+  IR_IS_DATA, // it is a compiler's answer to -r, and only to be copied
+} IrRule;
+
 typedef struct {
   const Target *target;
-  bool prefer_gcc_ir; // in an object that has machine code too
+  IrRule ir;
+  bool wants_fat_ir[COMPILER_COUNT]; // of an object that has machine code too
+  bool is_partial;                   // sections that are meant for the final link are kept for it
 } ParseRules;
 
 InputFile *parse_file(Origin origin, const ParseRules *rules);

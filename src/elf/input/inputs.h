@@ -1,6 +1,7 @@
 // The command line's inputs, found and opened, with scripts replaced by the files they name.
 #pragma once
 
+#include "base/map.h"
 #include "elf/input/search.h"
 
 typedef enum { SOURCE_OBJECT, SOURCE_SHARED, SOURCE_ARCHIVE } SourceKind;
@@ -11,8 +12,9 @@ typedef struct {
   const char *path;
   Bytes bytes;
   const char *given_name; // by which to depend on a shared library that has no soname
-  bool ever_whole;        // some mention is under --whole-archive
-  bool ever_optional;     // some mention leaves it to weld what to take from it
+  bool is_bitcode;
+  bool ever_whole;    // some mention is under --whole-archive
+  bool ever_optional; // some mention leaves it to weld what to take from it
 } Source;
 
 typedef enum { ITEM_SOURCE, ITEM_GROUP_START, ITEM_GROUP_END } ItemKind;
@@ -27,8 +29,15 @@ typedef struct {
 typedef struct {
   VEC(Source) sources;
   VEC(Item) items;
+  StringList scripts;
   SearchPath search;
+  Map libraries; // source numbers by path, from 1
+  Map requested; // the dependent libraries that have been looked for
   u64 total_size;
 } Inputs;
 
 Inputs open_inputs(const Options *options, const Target *target);
+
+// Adds a library that the file `asker` asks for to the end of the command line.
+void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
+                           const Options *options);

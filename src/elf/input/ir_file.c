@@ -37,8 +37,11 @@ static Map add_groups(InputFile *file, SymbolBuilder *builder, const IrModule *m
 }
 
 void adopt_ir(InputFile *file, const IrModule *module) {
-  *file =
-      (InputFile){.origin = file->origin, .kind = FILE_IR, .problem = file->problem, .ir = module};
+  *file = (InputFile){.origin = file->origin,
+                      .kind = FILE_IR,
+                      .problem = file->problem,
+                      .libraries = module->libraries,
+                      .ir = module};
   SymbolBuilder builder = new_symbol_builder();
   Map group_sections = add_groups(file, &builder, module);
 

@@ -2,9 +2,10 @@
 #include "elf/input/needed.h"
 
 #include "base/file.h"
+#include "base/glob.h"
 
 #include <ctype.h>
-#include <glob.h>
+
 #include <stdlib.h>
 
 static const char *replace_origin(const char *folder, const InputFile *needer) {
@@ -30,12 +31,11 @@ static void add_folders(SearchPath *search, const char *root, const char *list,
 static void add_configured_folders(SearchPath *search, const char *path, u32 depth);
 
 static void add_included_folders(SearchPath *search, const char *pattern, u32 depth) {
-  glob_t matches;
-  if (depth > 4 || glob(pattern, 0, NULL, &matches) != 0)
-    return;
-  for (size_t i = 0; i < matches.gl_pathc; i++)
-    add_configured_folders(search, matches.gl_pathv[i], depth + 1);
-  globfree(&matches);
+  StringList paths = {0};
+  if (depth <= 4)
+    list_matching_paths(&paths, "", pattern);
+  EACH(path, paths)
+    add_configured_folders(search, *path, depth + 1);
 }
 
 // ld.so.conf has a folder on each line, or `include` and a pattern for more such files.

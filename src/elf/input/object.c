@@ -31,10 +31,34 @@ static void read_link_once(InputFile *file, u32 index) {
 // What the pass finds that can be dealt with only when it is over.
 typedef struct {
   u32 wide_sections;
-  IdList gcc_ir_symbols;
+  u32 ir_marker;
 } Findings;
 
-static bool read_section(InputFile *file, u32 index, Findings *findings) {
+static bool read_libraries(InputFile *file, Bytes names) {
+  if (names.size && names.data[names.size - 1] != '\0')
+    return reject(file, "its list of dependent libraries does not end in a NUL");
+  for (u64 at = 0; at < names.size; at += strlen((const char *)names.data + at) + 1)
+    PUSH(&file->libraries, (const char *)names.data + at);
+  return true;
+}
+
+// Such a section is for the linker's eyes. After -r, IR would no longer match the machine code, and
+// lists of symbols by index would be wrong.
+static void read_excluded(InputFile *file, u32 index, const ParseRules *rules, Findings *findings) {
+  const char *name = section_name(file, index);
+  u32 type = file->sections[index].type;
+  if (starts_with(name, GCC_IR_PREFIX ".symtab") || equal(name, ".llvm.lto"))
+    findings->ir_marker = index;
+  if (!rules->is_partial || type == SECTION_TYPE_ADDRESS_SIGNIFICANCE ||
+      type == SECTION_TYPE_CALL_GRAPH)
+    return;
+  bool is_ir = starts_with(name, GCC_IR_PREFIX) || starts_with(name, ".gnu.debuglto_") ||
+               equal(name, ".llvm.lto");
+  if (!is_ir || rules->ir == IR_IS_DATA)
+    file->section_uses[index] = USE_UNLOADED;
+}
+
+static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Findings *findings) {
   const ElfSection *section = &file->sections[index];
   switch (section->type) {
   case SHT_GROUP:
@@ -52,19 +76,24 @@ static bool read_section(InputFile *file, u32 index, Findings *findings) {
     return true;
   case SHT_REL:
   case SECTION_TYPE_CREL:
+    if (section->info < file->section_count &&
+        file->sections[section->info].type == SECTION_TYPE_CALL_GRAPH)
+      return true;
     return reject(file, "section %s has relocations in the unsupported %s format",
                   section_name(file, index), section->type == SHT_REL ? "REL" : "CREL");
   case SHT_NULL:
   case SHT_STRTAB:
-  case SECTION_TYPE_DEPENDENT_LIBRARIES:
     return true;
+  case SECTION_TYPE_DEPENDENT_LIBRARIES:
+    file->section_uses[index] = rules->is_partial ? USE_UNLOADED : USE_NOTHING;
+    return read_libraries(file, section_bytes(file, index));
   default:
     if ((section->flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
       read_link_once(file, index);
     if (!(section->flags & SHF_EXCLUDE))
       file->section_uses[index] = section->flags & SHF_ALLOC ? USE_LOADED : USE_UNLOADED;
-    else if (starts_with(section_name(file, index), ".gnu.lto_.symtab"))
-      PUSH(&findings->gcc_ir_symbols, index);
+    else
+      read_excluded(file, index, rules, findings);
     return true;
   }
 }
@@ -82,34 +111,16 @@ static bool check_against_symbols(InputFile *file, u32 wide_sections) {
   return true;
 }
 
-// GCC marks an object that has IR and no machine code with this symbol.
-static bool is_slim(const SymbolTable *symbols) {
-  for (u32 i = symbols->first_global; i < symbols->count; i++)
-    if (equal(symbol_name(symbols, i), "__gnu_lto_slim"))
-      return true;
-  return false;
-}
-
-static bool read_gcc_ir(InputFile *file, IdList tables) {
-  IrModule *module = NEW(IrModule);
-  module->compiler = COMPILER_GCC;
-  EACH(index, tables) {
-    file->problem = read_gcc_symbols(section_bytes(file, *index), module);
-    if (file->problem)
-      return false;
-  }
-  adopt_ir(file, module);
-  return true;
-}
-
 bool parse_object(InputFile *file, const ParseRules *rules) {
   Findings findings = {0};
   file->kind = FILE_OBJECT;
   file->section_uses = NEW_ARRAY(u8, file->section_count);
   for (u32 i = 1; i < file->section_count; i++)
-    if (!check_section_extent(file, i) || !read_section(file, i, &findings))
+    if (!check_section_extent(file, i) || !read_section(file, i, rules, &findings))
       return false;
-  if (findings.gcc_ir_symbols.count && (rules->prefer_gcc_ir || is_slim(&file->symbols)))
-    return read_gcc_ir(file, findings.gcc_ir_symbols);
-  return check_against_symbols(file, findings.wide_sections);
+  if (!check_against_symbols(file, findings.wide_sections))
+    return false;
+  if (findings.ir_marker && rules->ir == IR_IS_CODE)
+    read_embedded_ir(file, findings.ir_marker, rules);
+  return !file->problem;
 }

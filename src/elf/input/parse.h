@@ -12,5 +12,10 @@ bool read_symbol_table(InputFile *file, u32 index);
 bool parse_object(InputFile *file, const ParseRules *rules);
 bool parse_shared(InputFile *file);
 
+IrModule *read_bitcode(InputFile *file, Bytes bitcode, const ParseRules *rules);
+
+// Adopts the IR that the `marker` section belongs to, if the link should use it.
+void read_embedded_ir(InputFile *file, u32 marker, const ParseRules *rules);
+
 // Turns the file into a FILE_IR with the module's symbols and groups.
 void adopt_ir(InputFile *file, const IrModule *module);

@@ -7,8 +7,6 @@
 #include "elf/input/archive.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 
 // A leading "=" or "$SYSROOT" stands for the system root.
 static const char *expand_sysroot(const SearchPath *search, const char *path) {
@@ -76,9 +74,8 @@ Found find_library(const SearchPath *search, const char *name, bool static_only)
 }
 
 static bool is_in_sysroot(const SearchPath *search, const char *path) {
-  char root[PATH_MAX], file[PATH_MAX];
-  return *search->sysroot && realpath(search->sysroot, root) && realpath(path, file) &&
-         starts_with(file, format("%s/", root));
+  return *search->sysroot &&
+         starts_with(real_path(path), format("%s/", real_path(search->sysroot)));
 }
 
 Found find_script_input(const SearchPath *search, const char *name, const char *script_path) {

@@ -10,6 +10,7 @@
 typedef struct {
   Catalog *catalog;
   OffsetList *members; // by source
+  u32 first_source;    // of those that are new
   bool *asked;         // by name, when reading ahead
 } Job;
 
@@ -25,36 +26,62 @@ static void list_indexed_members(const ArchiveIndex *index, OffsetList *members)
       PUSH(members, indexed_member(index, i));
 }
 
-static void open_shelf(void *context, u32 number) {
+// An `ar` that has no plugin for some bitcode leaves it out of the index. Looking for that means
+// touching every member, so it is done only where there is some sign of bitcode.
+static bool omits_bitcode(const Catalog *catalog, const Archive *archive, OffsetList indexed) {
+  OffsetList all = {0};
+  if ((!catalog->expects_bitcode && indexed.count && indexed.items[0] == archive->first_member) ||
+      list_members(archive, &all))
+    return false;
+  u32 next = 0;
+  EACH(member, all) {
+    Origin origin;
+    if (next < indexed.count && indexed.items[next] == *member)
+      next++;
+    else if (!open_member(archive, *member, &origin) && is_llvm_bitcode(origin.bytes))
+      return true;
+  }
+  return false;
+}
+
+static void open_shelf(void *context, u32 index) {
   const Job *job = context;
+  u32 number = job->first_source + index;
   const Source *source = source_at(job->catalog, number);
   Shelf *shelf = &job->catalog->shelves[number];
   OffsetList *members = &job->members[number];
-  const char *problem = NULL;
-  if (source->kind == SOURCE_ARCHIVE)
-    problem = open_archive(&shelf->archive, source->path, source->bytes);
-  shelf->trusts_index = shelf->archive.has_index && !source->ever_whole;
-
-  if (source->kind != SOURCE_ARCHIVE)
+  *members = (OffsetList){0};
+  if (source->kind != SOURCE_ARCHIVE) {
     PUSH(members, 0);
-  else if (shelf->trusts_index)
+    return;
+  }
+  const char *problem = open_archive(&shelf->archive, source->path, source->bytes);
+  shelf->trusts_index = shelf->archive.has_index && !source->ever_whole && !shelf->index_is_blind;
+  if (shelf->trusts_index) {
     list_indexed_members(&shelf->archive.index, members);
-  else if (!problem)
+    shelf->trusts_index = !omits_bitcode(job->catalog, &shelf->archive, *members);
+  }
+  if (!shelf->trusts_index && !problem) {
+    *members = (OffsetList){0};
     problem = list_members(&shelf->archive, members);
+  }
   if (problem)
     report_error(number, "%s: %s", source->path, problem);
 }
 
-static void list_candidates(Catalog *catalog, const OffsetList *members) {
-  u32 source_count = catalog->inputs->sources.count;
-  for (u32 i = 0; i < source_count; i++) {
+static void list_candidates(const Job *job) {
+  Catalog *catalog = job->catalog;
+  const Shelf *last = job->first_source ? &catalog->shelves[job->first_source - 1] : &(Shelf){0};
+  u32 known = catalog->candidate_count = last->first_candidate + last->candidate_count;
+  for (u32 i = job->first_source; i < catalog->shelf_count; i++) {
     catalog->shelves[i].first_candidate = catalog->candidate_count;
-    catalog->shelves[i].candidate_count = members[i].count;
-    catalog->candidate_count += members[i].count;
+    catalog->shelves[i].candidate_count = job->members[i].count;
+    catalog->candidate_count += job->members[i].count;
   }
-  Candidate *next = catalog->candidates = NEW_ARRAY(Candidate, catalog->candidate_count);
-  for (u32 i = 0; i < source_count; i++)
-    EACH(member, members[i])
+  catalog->candidates = ENLARGE(catalog->candidates, known, catalog->candidate_count);
+  Candidate *next = catalog->candidates + known;
+  for (u32 i = job->first_source; i < catalog->shelf_count; i++)
+    EACH(member, job->members[i])
       *next++ = (Candidate){.source = i, .member = *member};
 }
 
@@ -86,10 +113,16 @@ static InputFile *parse_candidate(const Catalog *catalog, const Candidate *candi
   return unreadable;
 }
 
+NamedFile name_input(const Catalog *catalog, InputFile *file) {
+  NamedFile named = name_file(catalog->interner, file);
+  apply_wraps(&catalog->wraps, &named);
+  return named;
+}
+
 const NamedFile *read_candidate(const Catalog *catalog, u32 number) {
   Candidate *candidate = &catalog->candidates[number];
   if (!candidate->named.file)
-    candidate->named = name_file(catalog->interner, parse_candidate(catalog, candidate));
+    candidate->named = name_input(catalog, parse_candidate(catalog, candidate));
   return &candidate->named;
 }
 
@@ -224,18 +257,70 @@ static void read_ahead(Job *job) {
   parallel_traverse(seeds, visit_candidate, job);
 }
 
-Catalog make_catalog(const Inputs *inputs, InputFile *internal, ParseRules rules) {
-  u32 source_count = inputs->sources.count;
-  Catalog catalog = {.inputs = inputs, .rules = rules, .shelves = NEW_ARRAY(Shelf, source_count)};
-  Job job = {.catalog = &catalog, .members = NEW_ARRAY(OffsetList, source_count)};
-  parallel_for(source_count, open_shelf, &job);
-  list_candidates(&catalog, job.members);
+// Such an `ar` takes a slim GCC object for an ordinary one, with a single symbol.
+static bool find_blind_indexes(const Catalog *catalog) {
+  bool found = false;
+  NameId mark = find_interned(catalog->interner, text_of("__gnu_lto_slim"));
+  for (u32 offer = first_offer_of(catalog, mark); offer; offer = catalog->offers[offer].next) {
+    Shelf *shelf = &catalog->shelves[catalog->candidates[catalog->offers[offer].candidate].source];
+    found |= shelf->trusts_index;
+    shelf->index_is_blind = true;
+  }
+  return found;
+}
 
+static Job open_new_shelves(Catalog *catalog) {
+  u32 count = catalog->inputs->sources.count;
+  Job job = {catalog, NEW_ARRAY(OffsetList, count), .first_source = catalog->shelf_count};
+  catalog->shelves = ENLARGE(catalog->shelves, catalog->shelf_count, count);
+  catalog->shelf_count = count;
+  parallel_for(count - job.first_source, open_shelf, &job);
+  return job;
+}
+
+static void stock_shelves(Job *job) {
+  Catalog *catalog = job->catalog;
+  for (;;) {
+    list_candidates(job);
+    parallel_for(catalog->candidate_count, read_unless_indexed, catalog);
+    list_offers(catalog);
+    if (!find_blind_indexes(catalog))
+      break;
+    parallel_for(catalog->shelf_count - job->first_source, open_shelf, job);
+  }
+  read_ahead(job);
+}
+
+void update_catalog(Catalog *catalog) {
+  Job job = open_new_shelves(catalog);
+  stock_shelves(&job);
+}
+
+static ParseRules choose_rules(const Target *target, const Options *options) {
+  ParseRules rules = {target, .is_partial = is_partial(options)};
+  for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
+    rules.wants_fat_ir[compiler] = options->fat_objects == CHOICE_DEFAULT
+                                       ? options->lto.plugins[compiler] != NULL
+                                       : options->fat_objects == CHOICE_YES;
+  return rules;
+}
+
+static bool expects_bitcode(const Inputs *inputs, const LtoOptions *options) {
+  bool expected = options->plugins[COMPILER_LLVM] || options->plugin_options[COMPILER_LLVM].count;
+  EACH(source, inputs->sources)
+    expected |= source->is_bitcode;
+  return expected;
+}
+
+Catalog make_catalog(Inputs *inputs, InputFile *internal, const Target *target,
+                     const Options *options) {
+  Catalog catalog = {inputs, choose_rules(target, options),
+                     .expects_bitcode = expects_bitcode(inputs, &options->lto)};
+  Job job = open_new_shelves(&catalog);
   catalog.interner = new_interner(expected_names(&catalog));
+  catalog.wraps = make_wraps(catalog.interner, options->wrapped);
   catalog.internal = NEW(NamedFile);
   *catalog.internal = name_file(catalog.interner, internal);
-  parallel_for(catalog.candidate_count, read_unless_indexed, &catalog);
-  list_offers(&catalog);
-  read_ahead(&job);
+  stock_shelves(&job);
   return catalog;
 }

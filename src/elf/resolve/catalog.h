@@ -6,7 +6,7 @@
 
 #include "elf/input/archive.h"
 #include "elf/input/inputs.h"
-#include "elf/resolve/names.h"
+#include "elf/resolve/wraps.h"
 
 // An object, a shared library or an archive member.
 typedef struct {
@@ -14,12 +14,17 @@ typedef struct {
   u64 member;
   NamedFile named; // `file` is NULL until it has been read
   bool reached;    // by the reading ahead
+
+  // What link-time optimisation has found out about a file of IR
+  NamedFiles replacements; // the objects that stand for it, if it was compiled by itself
+  IdList unlisted_references;
 } Candidate;
 
 // What one source holds.
 typedef struct {
   Archive archive;
-  bool trusts_index; // its members are read only as they are wanted
+  bool trusts_index;   // its members are read only as they are wanted
+  bool index_is_blind; // it was made by an `ar` that could not read the IR
   u32 first_candidate, candidate_count;
   u32 first_offer, offer_count;
 } Shelf;
@@ -32,11 +37,14 @@ typedef struct {
 } Offer;
 
 typedef struct {
-  const Inputs *inputs;
+  Inputs *inputs;
   ParseRules rules;
+  bool expects_bitcode;
   Interner *interner;
+  Wraps wraps;
   NamedFile *internal;
   Shelf *shelves; // by source
+  u32 shelf_count;
   Candidate *candidates;
   u32 candidate_count;
   Offer *offers;
@@ -45,7 +53,13 @@ typedef struct {
   NameId name_limit; // no name from here up is on offer
 } Catalog;
 
-Catalog make_catalog(const Inputs *inputs, InputFile *internal, ParseRules rules);
+Catalog make_catalog(Inputs *inputs, InputFile *internal, const Target *target,
+                     const Options *options);
+
+// Takes in the sources that have been added to the inputs since. Candidates keep their numbers.
+void update_catalog(Catalog *catalog);
+
+NamedFile name_input(const Catalog *catalog, InputFile *file);
 
 // Reads the candidate if that has not been done yet.
 const NamedFile *read_candidate(const Catalog *catalog, u32 number);

@@ -79,6 +79,7 @@ static void check_library(void *context, UnitId number) {
 }
 
 void check_library_references(const Resolution *resolution, const ExportPolicy *policy) {
-  if (checks_libraries(policy->options) && resolution->has_shared)
+  if (checks_libraries(policy->options) && resolution->has_shared &&
+      resolution->selection.knows_all_libraries)
     parallel_for(resolution->unit_count, check_library, &(Job){resolution, policy});
 }

@@ -38,6 +38,8 @@ typedef struct {
   bool has_commons, has_versions;
 } NamedFile;
 
+typedef VEC(NamedFile) NamedFiles;
+
 // Sets the file's `problem` if a symbol is damaged.
 NamedFile name_file(Interner *interner, InputFile *file);
 
@@ -60,6 +62,11 @@ bool initialises_variable(const NamedFile *named, u32 global);
 
 static inline Role role_at(const NamedFile *named, u32 global) {
   return named->roles[global] & ROLE_BITS;
+}
+
+// By an object.
+static inline bool is_reference(Role role) {
+  return role >= ROLE_WEAK_REFERENCE && role <= ROLE_HIDDEN_REFERENCE;
 }
 
 static inline const ElfSymbol *global_at(const NamedFile *named, u32 global) {

@@ -2,12 +2,12 @@
 // then for names. Last, the winners are numbered in link order.
 #include "base/atomic.h"
 #include "base/diagnostics.h"
+#include "base/file.h"
 #include "base/parallel.h"
 #include "elf/resolve/auction.h"
 
 SymbolId find_symbol(const Resolution *resolution, Text name) {
-  NameId id = find_interned(resolution->interner, name);
-  return id < resolution->name_limit ? resolution->symbols[id] : 0;
+  return symbol_named(resolution, find_interned(resolution->interner, name));
 }
 
 Claimant group_owner(const Resolution *resolution, NameId signature) {
@@ -16,9 +16,9 @@ Claimant group_owner(const Resolution *resolution, NameId signature) {
 
 static Standing standing_of(const Auction *auction, const Unit *unit, NameId name, bool for_group) {
   const Resolution *earlier = auction->earlier;
-  if (LIKELY(!earlier) || unit->arrival == ARRIVED_AFTER_IR)
+  if (LIKELY(!earlier))
     return STANDING_ORDINARY;
-  if (unit->arrival == ARRIVED_FROM_IR)
+  if (unit->is_compiled)
     return STANDING_COMPILED;
   UnitId winner =
       for_group ? group_owner(earlier, name).unit : earlier->bindings[earlier->symbols[name]].unit;
@@ -85,25 +85,40 @@ static Role settled_role(const Resolution *resolution, const Unit *unit, u32 glo
   return unit->section_uses[section] == file->section_uses[section] ? role : ROLE_REFERENCE;
 }
 
-static u16 traits_of(const InputFile *file, Role role, const ElfSymbol *symbol) {
+static u16 declared_traits(const Unit *unit, u32 global) {
   static const u16 by_visibility[] = {[STV_INTERNAL] = DECLARED_HIDDEN,
                                       [STV_HIDDEN] = DECLARED_HIDDEN,
                                       [STV_PROTECTED] = DECLARED_PROTECTED};
+  if (UNLIKELY(unit->is_excluded) && !is_reference(role_at(unit->named, global)))
+    return DECLARED_HIDDEN;
+  return by_visibility[visibility_of(global_at(unit->named, global))];
+}
+
+static u16 traits_of(const Unit *unit, u32 global, Role role) {
+  const InputFile *file = unit->file;
   if (file->kind == FILE_SHARED)
     return role == ROLE_SHARED_DEFINITION ? DEFINED_BY_SHARED : WANTED_BY_SHARED;
   if (file->kind == FILE_INTERNAL)
     return role == ROLE_PROVIDED ? 0 : SEEN_ON_COMMAND_LINE;
   bool strong = role == ROLE_REFERENCE || role == ROLE_HIDDEN_REFERENCE;
-  return (file->ir ? SEEN_IN_IR << file->ir->compiler : SEEN_IN_OBJECT) |
-         (strong ? WANTED_STRONGLY : 0) | by_visibility[visibility_of(symbol)];
+  return (file->ir ? 0 : SEEN_IN_OBJECT) | (strong ? WANTED_STRONGLY : 0) |
+         declared_traits(unit, global);
+}
+
+// A declaration limits a symbol's visibility even if the code that used it was optimised away.
+static void keep_declarations(const Auction *auction, const Unit *spent) {
+  for (u32 i = 0; i < spent->named->count; i++)
+    SET_BITS(&auction->traits[spent->named->names[i]], declared_traits(spent, i));
 }
 
 static void bid_for_names(void *job, UnitId id) {
   const Auction *auction = job;
   const Unit *unit = &auction->resolution->units[id];
   const NamedFile *named = unit->named;
-  if (is_spent(auction, unit))
+  if (is_spent(auction, unit)) {
+    keep_declarations(auction, unit);
     return;
+  }
   if (unit->file->section_uses)
     drop_lost_groups(auction->resolution, id);
   for (u32 i = 0; i < named->count; i++) {
@@ -111,7 +126,7 @@ static void bid_for_names(void *job, UnitId id) {
     if (role == ROLE_NONE)
       continue;
     NameId name = auction->names[id][i];
-    u16 traits = traits_of(unit->file, role, global_at(named, i));
+    u16 traits = traits_of(unit, i, role);
     if (UNLIKELY(unit->is_indirect))
       role = ROLE_SHARED_WISH;
     SET_BITS(&auction->traits[name], traits);
@@ -213,6 +228,18 @@ static void number_symbols(Auction *auction) {
   parallel_for(resolution->unit_count, translate_names, auction);
 }
 
+static bool is_excluded(const Options *options, const Chosen *chosen) {
+  const Origin *origin = &chosen->named->file->origin;
+  EACH(name, options->excluded_archives) {
+    const char *archive = base_name(origin->path);
+    if (origin->member && !chosen->is_compiled && !is_partial(options) &&
+        (equal(*name, "ALL") || equal(*name, archive) ||
+         (starts_with(archive, *name) && equal(archive + strlen(*name), ".a"))))
+      return true;
+  }
+  return false;
+}
+
 static void enrol(Auction *auction, ChosenFiles files) {
   Resolution *resolution = auction->resolution;
   if (files.count >= MOST_UNITS)
@@ -221,8 +248,13 @@ static void enrol(Auction *auction, ChosenFiles files) {
   for (UnitId id = 0; id < files.count; id++) {
     const Chosen *chosen = &files.items[id];
     const NamedFile *named = chosen->named;
-    resolution->units[id] = (Unit){named->file, named, chosen->needed_name,
-                                   .arrival = chosen->arrival, .is_indirect = chosen->is_indirect};
+    resolution->units[id] = (Unit){named->file,
+                                   named,
+                                   chosen->needed_name,
+                                   chosen->candidate,
+                                   chosen->is_compiled,
+                                   chosen->is_indirect,
+                                   .is_excluded = is_excluded(auction->options, chosen)};
     auction->names[id] = named->names;
     resolution->has_ir |= named->file->ir && !auction->earlier;
     resolution->has_shared |= named->file->kind == FILE_SHARED;
@@ -235,10 +267,12 @@ static void enrol(Auction *auction, ChosenFiles files) {
   }
 }
 
-Resolution resolve_symbols(const Interner *interner, ChosenFiles files, const Resolution *earlier,
+Resolution resolve_symbols(const Interner *interner, Selection selection, const Resolution *earlier,
                            const Options *options) {
+  ChosenFiles files = selection.files;
   NameId name_limit = interned_limit(interner);
   Resolution resolution = {.interner = interner,
+                           .selection = selection,
                            .units = NEW_ARRAY(Unit, files.count),
                            .unit_count = files.count,
                            .name_limit = name_limit,

@@ -16,8 +16,9 @@ typedef struct {
   const InputFile *file;
   const NamedFile *named;
   const char *needed_name; // of a shared library
-  Arrival arrival;
-  bool is_indirect;
+  u32 candidate;
+  bool is_compiled, is_indirect;
+  bool is_excluded;   // its definitions are hidden by --exclude-libs
   SymbolId *symbols;  // for each global
   u8 *section_uses;   // the file's, less the COMDAT groups that it lost
   u32 section_count;  // of those that have a use of their own
@@ -30,13 +31,11 @@ enum {
   SEEN_IN_OBJECT = 1 << 0,
   DEFINED_BY_SHARED = 1 << 1,
   SEEN_ON_COMMAND_LINE = 1 << 2,
-  SEEN_IN_IR = 1 << 3, // shifted left by the Compiler
-  SEEN_IN_ANY_IR = SEEN_IN_IR << COMPILER_GCC | SEEN_IN_IR << COMPILER_LLVM,
-  WANTED_BY_SHARED = 1 << 5,
+  WANTED_BY_SHARED = 1 << 3,
   SEEN_IN_SHARED = DEFINED_BY_SHARED | WANTED_BY_SHARED,
-  WANTED_STRONGLY = 1 << 6, // by an object
-  DECLARED_PROTECTED = 1 << 7,
-  DECLARED_HIDDEN = 1 << 8,
+  WANTED_STRONGLY = 1 << 4, // by an object
+  DECLARED_PROTECTED = 1 << 5,
+  DECLARED_HIDDEN = 1 << 6,
 };
 
 // The definition that won, or the first reference if there is none.
@@ -57,6 +56,7 @@ typedef struct {
 
 typedef struct {
   const Interner *interner;
+  Selection selection;
   Unit *units;
   u32 unit_count;
   Binding *bindings; // by symbol
@@ -72,7 +72,7 @@ typedef struct {
 
 // `earlier` is the resolution that the compilers were told of, or NULL. It stays in force: the
 // compiled objects inherit what the IR won, and nothing else changes hands.
-Resolution resolve_symbols(const Interner *interner, ChosenFiles files, const Resolution *earlier,
+Resolution resolve_symbols(const Interner *interner, Selection selection, const Resolution *earlier,
                            const Options *options);
 
 // 0 if nothing in the link has this name.
@@ -80,6 +80,11 @@ SymbolId find_symbol(const Resolution *resolution, Text name);
 
 // The COMDAT group that is kept for a signature.
 Claimant group_owner(const Resolution *resolution, NameId signature);
+
+// 0 if nothing in the link has this name.
+static inline SymbolId symbol_named(const Resolution *resolution, NameId name) {
+  return name < resolution->name_limit ? resolution->symbols[name] : 0;
+}
 
 static inline Text name_of(const Resolution *resolution, SymbolId id) {
   return interned_text(resolution->interner, resolution->bindings[id].name);

@@ -29,7 +29,7 @@ static const u8 effects[ROLE_BITS + 1] = {
     [ROLE_ASSIGNED] = DEFINED,
 };
 
-struct Selector {
+typedef struct {
   const Catalog *catalog;
   const Options *options;
   ChosenFiles chosen;
@@ -42,23 +42,24 @@ struct Selector {
   u32 followed;     // how many chosen files have had their dependencies looked for
   bool lacks_library;
   u32 position;
-  Arrival arrival;
   bool looking_back;
-};
+} Selector;
+
+static ALWAYS_INLINE void note_name(const Catalog *catalog, u8 *states, u64 *marked, NameId name,
+                                    Role role) {
+  if (name >= catalog->name_limit)
+    return;
+  u8 before = states[name], effect = effects[role];
+  states[name] = before | effect;
+  if (effect & ~before & ANY_NEED && !(before & DEFINED))
+    for (u32 offer = catalog->first_offers[name]; offer; offer = catalog->offers[offer].next)
+      marked[offer / 64] |= (u64)1 << offer % 64;
+}
 
 static void note_symbols(Selector *selector, const NamedFile *named) {
-  const Catalog *catalog = selector->catalog;
   u8 *states = selector->states;
-  for (u32 i = 0; i < named->count; i++) {
-    NameId name = named->names[i];
-    if (name >= catalog->name_limit)
-      continue;
-    u8 before = states[name], effect = effects[role_at(named, i)];
-    states[name] = before | effect;
-    if (effect & ~before & ANY_NEED && !(before & DEFINED))
-      for (u32 offer = catalog->first_offers[name]; offer; offer = catalog->offers[offer].next)
-        selector->marked[offer / 64] |= (u64)1 << offer % 64;
-  }
+  for (u32 i = 0; i < named->count; i++)
+    note_name(selector->catalog, states, selector->marked, named->names[i], role_at(named, i));
 }
 
 static void choose(Selector *selector, Chosen chosen) {
@@ -66,7 +67,7 @@ static void choose(Selector *selector, Chosen chosen) {
   if (file->problem)
     report_error(selector->chosen.count, "%s: %s", file_name(file), file->problem);
   chosen.position = selector->position;
-  chosen.arrival = selector->arrival;
+
   PUSH(&selector->chosen, chosen);
   if (!chosen.is_indirect)
     note_symbols(selector, chosen.named);
@@ -86,6 +87,7 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
   selector->taken[candidate] = true;
   Chosen chosen = {.named = read_candidate(selector->catalog, candidate),
                    .needed_name = needed_name_of(selector->catalog, candidate),
+                   .candidate = candidate,
                    .wanted_for = wanted_for};
   if (chosen.needed_name) {
     if ((*map_slot(&selector->libraries, text_of(chosen.needed_name)))++)
@@ -93,7 +95,15 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
     EACH(soname, chosen.named->file->shared->needed)
       *map_slot(&selector->dependencies, text_of(*soname)) = 1;
   }
-  choose(selector, chosen);
+  const Candidate *known = &selector->catalog->candidates[candidate];
+  if (!known->replacements.count)
+    choose(selector, chosen);
+  EACH(replacement, known->replacements) {
+    chosen.named = replacement;
+    choose(selector, chosen);
+  }
+  EACH(name, known->unlisted_references)
+    note_name(selector->catalog, selector->states, selector->marked, *name, ROLE_REFERENCE);
 }
 
 static bool initialises(const NamedFile *named, NameId name) {
@@ -240,10 +250,6 @@ static void take_dependencies(Selector *selector) {
   }
 }
 
-bool knows_all_libraries(const Selector *selector) {
-  return follows_dependencies(selector) && !selector->lacks_library;
-}
-
 // What is found this way goes where the last library stands, ahead of the C runtime's closing
 // files.
 static void look_back(Selector *selector) {
@@ -260,57 +266,7 @@ static void look_back(Selector *selector) {
   selector->looking_back = false;
 }
 
-Selector *select_files(const Catalog *catalog, const Options *options) {
-  Selector *selector = NEW(Selector);
-  *selector = (Selector){.catalog = catalog,
-                         .options = options,
-                         .states = NEW_ARRAY(u8, catalog->name_limit),
-                         .marked = NEW_ARRAY(u64, divide_up(catalog->offer_limit, 64)),
-                         .taken = NEW_ARRAY(bool, catalog->candidate_count)};
-  choose(selector, (Chosen){.named = catalog->internal});
-  visit_items(selector, 0);
-  look_back(selector);
-  return selector;
-}
-
-static u32 first_ir_position(const Selector *selector) {
-  u32 position = UINT32_MAX;
-  EACH(chosen, selector->chosen)
-    if (chosen->named->file->ir)
-      position = lesser(position, chosen->position);
-  return position;
-}
-
-// Code generation adds calls to helpers such as `memcpy`. Had the IR made them, they would have
-// gone to the first provider after it, so the shared libraries after it are met afresh.
-void select_after_compiling(Selector *selector, const NamedFile *objects, u32 count) {
-  const Catalog *catalog = selector->catalog;
-  for (NameId name = 0; name < catalog->name_limit; name++)
-    if (!(selector->states[name] & ANY_NEED))
-      selector->states[name] &= ~DEFINED_SHARED;
-
-  u32 start = selector->position = first_ir_position(selector);
-  selector->arrival = ARRIVED_FROM_IR;
-  for (u32 i = 0; i < count; i++)
-    choose(selector, (Chosen){.named = &objects[i]});
-
-  selector->arrival = ARRIVED_AFTER_IR;
-  for (u32 at = 0; at < catalog->inputs->items.count; at++) {
-    const Item *item = &catalog->inputs->items.items[at];
-    if (item->kind != ITEM_SOURCE)
-      continue;
-    u32 candidate = catalog->shelves[item->source].first_candidate;
-    selector->position = greater(start, at);
-    if (catalog->inputs->sources.items[item->source].kind == SOURCE_SHARED &&
-        selector->taken[candidate])
-      note_symbols(selector, read_candidate(catalog, candidate));
-    else if (at >= start)
-      visit_source(selector, item);
-  }
-  look_back(selector);
-}
-
-ChosenFiles chosen_files(const Selector *selector) {
+static ChosenFiles in_link_order(const Selector *selector) {
   u32 count = selector->chosen.count;
   Keyed *order = NEW_ARRAY(Keyed, count);
   for (u32 i = 0; i < count; i++)
@@ -320,4 +276,31 @@ ChosenFiles chosen_files(const Selector *selector) {
   for (u32 i = 0; i < count; i++)
     files.items[i] = selector->chosen.items[value_of(order[i])];
   return files;
+}
+
+static Selection replay(const Catalog *catalog, const Options *options) {
+  Selector selector = {.catalog = catalog,
+                       .options = options,
+                       .states = NEW_ARRAY(u8, catalog->name_limit),
+                       .marked = NEW_ARRAY(u64, divide_up(catalog->offer_limit, 64)),
+                       .taken = NEW_ARRAY(bool, catalog->candidate_count)};
+  choose(&selector, (Chosen){.named = catalog->internal});
+  visit_items(&selector, 0);
+  look_back(&selector);
+  return (Selection){in_link_order(&selector),
+                     follows_dependencies(&selector) && !selector.lacks_library};
+}
+
+Selection select_files(Catalog *catalog, const Options *options) {
+  for (;;) {
+    Selection selection = replay(catalog, options);
+    if (!options->dependent_libraries || is_partial(options))
+      return selection;
+    EACH(chosen, selection.files)
+      EACH(name, chosen->named->file->libraries)
+        add_dependent_library(catalog->inputs, *name, file_name(chosen->named->file), options);
+    if (catalog->shelf_count == catalog->inputs->sources.count)
+      return selection;
+    update_catalog(catalog);
+  }
 }

@@ -8,31 +8,22 @@
 
 #include "elf/resolve/catalog.h"
 
-typedef enum {
-  ARRIVED_FIRST,
-  ARRIVED_FROM_IR,  // it is the output of link-time optimisation
-  ARRIVED_AFTER_IR, // only that output needs it
-} Arrival;
-
 typedef struct {
   const NamedFile *named;
   const char *needed_name; // of a shared library
-  u32 position;            // the item of the command line at which it was taken
-  Arrival arrival;
+  u32 candidate;
+  u32 position;      // the item of the command line at which it was taken
+  bool is_compiled;  // it is the output of link-time optimisation
   bool is_indirect;  // a library that is here only because another needs it
   NameId wanted_for; // of a member
 } Chosen;
 
 typedef VEC(Chosen) ChosenFiles;
-typedef struct Selector Selector;
 
-Selector *select_files(const Catalog *catalog, const Options *options);
+typedef struct {
+  ChosenFiles files;        // in link order, from the linker's internal file
+  bool knows_all_libraries; // those that the chosen ones need were looked for, and found
+} Selection;
 
-// Whether all the libraries that the chosen ones need were looked for, and found.
-bool knows_all_libraries(const Selector *selector);
-
-// Adds the objects that were compiled from the IR, in its place, and whatever more they need.
-void select_after_compiling(Selector *selector, const NamedFile *objects, u32 count);
-
-// In link order. The first is the linker's internal file.
-ChosenFiles chosen_files(const Selector *selector);
+// Adds to the catalog the libraries that chosen objects ask for.
+Selection select_files(Catalog *catalog, const Options *options);

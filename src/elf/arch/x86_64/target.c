@@ -67,6 +67,7 @@ const Target x86_64_target = {
     .name = "x86-64",
     .emulation = "elf_x86_64",
     .format = "elf64-x86-64",
+    .triples = "x86_64-*",
     .machine = EM_X86_64,
     .interpreter = "/lib64/ld-linux-x86-64.so.2",
     .library_paths =

@@ -1,0 +1,49 @@
+// The folder may have to be removed from a signal handler, so that uses system calls alone.
+#include "base/scratch.h"
+
+#include "base/arena.h"
+#include "base/cleanup.h"
+#include "base/diagnostics.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *_Atomic folder;
+
+static void remove_tree(int parent, const char *name) {
+  int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  _Alignas(struct dirent64) char entries[4096];
+  for (ssize_t size; fd >= 0 && (size = getdents64(fd, entries, sizeof entries)) > 0;)
+    for (const char *at = entries; at < entries + size;) {
+      const struct dirent64 *entry = (const struct dirent64 *)at;
+      if (!equal(entry->d_name, ".") && !equal(entry->d_name, "..") &&
+          unlinkat(fd, entry->d_name, 0) != 0)
+        remove_tree(fd, entry->d_name);
+      at += entry->d_reclen;
+    }
+  if (fd >= 0)
+    close(fd);
+  unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+static void remove_folder(void) {
+  if (folder)
+    remove_tree(AT_FDCWD, folder);
+}
+
+const char *scratch_folder(void) {
+  if (folder)
+    return folder;
+  register_cleanup(remove_folder);
+  // Compilers also pass over a TMPDIR that they cannot use.
+  const char *const parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "."};
+  for (u32 i = 0; i < COUNT_OF(parents) && !folder; i++)
+    if (parents[i] && *parents[i])
+      folder = mkdtemp(format("%s/weld-XXXXXX", parents[i]));
+  if (!folder)
+    fatal("cannot make a folder for temporary files: %s; set TMPDIR", strerror(errno));
+  return folder;
+}

@@ -1,0 +1,67 @@
+// Files that have only IR decide. Fat ones go along if they can, and else give their machine code.
+#include "elf/compile/backends.h"
+
+#include "base/diagnostics.h"
+
+bool can_read(const Backend *backend, const IrModule *module) {
+  if (!backend->plugin || !backend->version)
+    return backend->plugin;
+  return module->compiler == COMPILER_GCC ? backend->version == module->version
+                                          : backend->version >= module->version;
+}
+
+static bool is_stronger_reason(const InputFile *file, const InputFile *best) {
+  if (!best || best->ir->is_fat != file->ir->is_fat)
+    return !best || best->ir->is_fat;
+  return file->ir->compiler == COMPILER_LLVM && file->ir->version > best->ir->version;
+}
+
+static void check_gcc_versions(const InputFile *first, const InputFile *file) {
+  if (file->ir->compiler != COMPILER_GCC || file->ir->is_fat || first->ir->is_fat ||
+      file->ir->version == first->ir->version)
+    return;
+  fatal("%s holds IR from %s, and %s holds IR from %s\n"
+        "  IR from two major versions of GCC cannot be linked together; recompile one of them with "
+        "the other's compiler, or without -flto",
+        file_name(first), first->ir->producer, file_name(file), file->ir->producer);
+}
+
+static _Noreturn void report_missing(const InputFile *file, const Backend *backend) {
+  const IrModule *module = file->ir;
+  bool is_gcc = module->compiler == COMPILER_GCC;
+  const char *option = is_gcc ? "--lto-gcc" : "--lto-llvm-plugin";
+  const char *problem = backend->plugin ? format("%s names %s %u, which cannot read it", option,
+                                                 compiler_name(module->compiler), backend->version)
+                                        : "no compiler was found that can read it";
+  fatal("%s holds IR from %s, and %s\n"
+        "  install %s %u%s and put it on the PATH or name it with %s, or recompile the file",
+        file_name(file), module->producer, problem, is_gcc ? "GCC" : "the LLVMgold.so of LLVM",
+        module->version, is_gcc ? "" : " or later", option);
+}
+
+static Backend find_backend(const Trial *trial, const IrModule *module) {
+  const LtoOptions *options = &trial->policy->options->lto;
+  if (module->compiler == COMPILER_LLVM)
+    return find_llvm(options, module->version);
+  // A fat object from some other GCC is no reason to pass over the one that runs the link.
+  u32 named = module->is_fat ? named_gcc_version(options) : 0;
+  return find_gcc(options, named ? named : module->version, trial->catalog->rules.target->triples);
+}
+
+const Backend *choose_backend(Backends *backends, const Trial *trial, IdList units) {
+  const Unit *all = trial->resolution.units;
+  Compiler compiler = all[units.items[0]].file->ir->compiler;
+  const InputFile *reason = backends->reasons[compiler];
+  EACH(id, units) {
+    if (is_stronger_reason(all[*id].file, reason))
+      reason = all[*id].file;
+    check_gcc_versions(reason, all[*id].file);
+  }
+  Backend *backend = &backends->found[compiler];
+  if (reason != backends->reasons[compiler])
+    *backend = find_backend(trial, reason->ir);
+  backends->reasons[compiler] = reason;
+  if (!reason->ir->is_fat && !can_read(backend, reason->ir))
+    report_missing(reason, backend);
+  return backend;
+}

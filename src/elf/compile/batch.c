@@ -1,0 +1,179 @@
+// Puts a request to the plugin, and reads its objects back as inputs.
+#include "elf/compile/batch.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/parallel.h"
+#include "lto/plugin.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  Court court;
+  IdList units;
+} Hearing;
+
+static bool is_undefined(const PluginSymbol *symbol) {
+  return symbol->kind == PLUGIN_UNDEFINED || symbol->kind == PLUGIN_WEAK_UNDEFINED;
+}
+
+static Verdict judge(const void *context, u32 input, const PluginSymbol *symbol) {
+  const Hearing *hearing = context;
+  return verdict_for(&hearing->court, hearing->units.items[input], symbol->name,
+                     is_undefined(symbol));
+}
+
+static Verdict judge_alone(const void *context, u32 input, const PluginSymbol *symbol) {
+  return is_undefined(symbol) ? VERDICT_UNDEFINED : VERDICT_PREVAILS;
+}
+
+static Verdict verdict_at(const Court *court, UnitId id, u32 global) {
+  const NamedFile *named = court->trial->resolution.units[id].named;
+  const SymbolTable *table = &named->file->symbols;
+  return verdict_for(court, id, symbol_name(table, table->first_global + global),
+                     is_reference(role_at(named, global)));
+}
+
+static IrInput describe_input(const InputFile *file) {
+  Bytes bytes = file->ir->bytes;
+  return (IrInput){file_name(file), file->origin.holder,
+                   file->origin.offset + (bytes.data - file->origin.bytes.data), bytes};
+}
+
+static InputFile *parse_compiled(const Trial *trial, Origin origin, Bytes bytes) {
+  origin.bytes = bytes;
+  ParseRules rules = trial->catalog->rules;
+  rules.ir = IR_IS_DATA;
+  InputFile *file = parse_file(origin, &rules);
+  if (file->problem || file->kind != FILE_OBJECT)
+    report_error(0, "the plugin did not make an object of %s: %s", origin.path,
+                 file->problem ? file->problem : "it is of another kind");
+  return file;
+}
+
+NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit) {
+  const InputFile *file = trial->resolution.units[unit].file;
+  LtoRequest request = {backend, &trial->policy->options->lto, PLUGIN_MAKES_OBJECT,
+                        MAKE_AS_COMPILER, .judge = judge_alone};
+  PUSH(&request.inputs, describe_input(file));
+  CompiledObjects objects = run_plugin(&request);
+  NamedFiles named = {0};
+  EACH(bytes, objects)
+    PUSH(&named, name_input(trial->catalog, parse_compiled(trial, file->origin, *bytes)));
+  return named;
+}
+
+static const char *source_of(const InputFile *object) {
+  for (u32 i = 1; i < object->symbols.first_global; i++)
+    if (type_of(&object->symbols.entries[i]) == STT_FILE)
+      return base_name(symbol_name(&object->symbols, i));
+  return "";
+}
+
+// ThinLTO makes an object of each module, in order, and each takes its own module's place and name.
+// Objects that are made of many files take the place of the first of those.
+static void place_objects(Batch *batch, const Resolution *resolution, InputFile **objects) {
+  u32 next = 0, first_merged = 0;
+  bool *is_thin = NEW_ARRAY(bool, batch->objects.count);
+  for (u32 n = 0; n < batch->objects.count; n++)
+    for (u32 i = next; i < batch->units.count && !is_thin[n]; i++) {
+      const InputFile *file = resolution->units[batch->units.items[i]].file;
+      if (!file->ir->source)
+        break;
+      if (!equal(base_name(file->ir->source), source_of(objects[n])))
+        continue;
+      is_thin[n] = true;
+      objects[n]->origin.path = file->origin.path;
+      objects[n]->origin.member = file->origin.member;
+      batch->objects.items[n].member = i;
+      first_merged += first_merged == i && i + 1 < batch->units.count;
+      next = i + 1;
+    }
+  for (u32 n = 0; n < batch->objects.count; n++)
+    if (!is_thin[n])
+      batch->objects.items[n].member = first_merged;
+}
+
+typedef struct {
+  const Trial *trial;
+  Batch *batch;
+  Compiler compiler;
+  CompiledObjects bytes;
+  InputFile **files;
+} Reading;
+
+static void read_object(void *job, u32 number) {
+  const Reading *reading = job;
+  Origin origin = {.path = format("<%s LTO %u>", compiler_name(reading->compiler), number)};
+  InputFile *file = parse_compiled(reading->trial, origin, reading->bytes.items[number]);
+  reading->files[number] = file;
+  reading->batch->objects.items[number].named = name_input(reading->trial->catalog, file);
+}
+
+static void read_objects(Batch *batch, const Trial *trial, Compiler compiler,
+                         CompiledObjects bytes) {
+  Reading reading = {trial, batch, compiler, bytes, NEW_ARRAY(InputFile *, bytes.count)};
+  batch->objects.items = NEW_ARRAY(BatchObject, bytes.count);
+  batch->objects.count = bytes.count;
+  parallel_for(bytes.count, read_object, &reading);
+  stop_on_errors();
+  place_objects(batch, &trial->resolution, reading.files);
+}
+
+Batch compile_batch(const Trial *trial, const Backend *backend, IdList units) {
+  static const PluginOutput output_kinds[] = {[OUTPUT_EXECUTABLE] = PLUGIN_MAKES_EXECUTABLE,
+                                              [OUTPUT_PIE] = PLUGIN_MAKES_PIE,
+                                              [OUTPUT_SHARED] = PLUGIN_MAKES_SHARED,
+                                              [OUTPUT_OBJECT] = PLUGIN_MAKES_OBJECT};
+  const Options *options = trial->policy->options;
+  Hearing hearing = {make_court(trial, units), units};
+  // An object that has both IR and machine code would lose the code when it is linked.
+  bool is_mixed = is_partial(options) && units.count + 1 < trial->resolution.unit_count;
+  LtoRequest request = {backend,
+                        &options->lto,
+                        output_kinds[options->kind],
+                        is_mixed ? MAKE_MACHINE_CODE : MAKE_FOR_OUTPUT,
+                        .judge = judge,
+                        .context = &hearing};
+  Batch batch = {units, .members = NEW_ARRAY(BatchMember, units.count)};
+  for (u32 n = 0; n < units.count; n++) {
+    const Unit *unit = &trial->resolution.units[units.items[n]];
+    PUSH(&request.inputs, describe_input(unit->file));
+    batch.members[n] = (BatchMember){unit->candidate, NEW_ARRAY(u8, unit->named->count)};
+    for (u32 i = 0; i < unit->named->count; i++)
+      batch.members[n].verdicts[i] = verdict_at(&hearing.court, units.items[n], i);
+  }
+  read_objects(&batch, trial, backend->compiler, run_plugin(&request));
+  return batch;
+}
+
+bool still_holds(Batch *batch, const Trial *trial) {
+  const Resolution *resolution = &trial->resolution;
+  UnitId *units = NEW_ARRAY(UnitId, trial->catalog->candidate_count);
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    if (resolution->units[id].file->ir)
+      units[resolution->units[id].candidate] = id;
+  for (u32 n = 0; n < batch->units.count; n++) {
+    batch->units.items[n] = units[batch->members[n].candidate];
+    if (batch->units.items[n] <= (n ? batch->units.items[n - 1] : 0))
+      return false;
+  }
+  Court court = make_court(trial, batch->units);
+  for (u32 n = 0; n < batch->units.count; n++)
+    for (u32 i = 0; i < resolution->units[batch->units.items[n]].named->count; i++)
+      if (!verdict_covers(batch->members[n].verdicts[i],
+                          verdict_at(&court, batch->units.items[n], i)))
+        return false;
+  return true;
+}
+
+static int compare_ids(const void *left, const void *right) {
+  UnitId a = *(const UnitId *)left, b = *(const UnitId *)right;
+  return (a > b) - (a < b);
+}
+
+bool is_in_batch(const Batch *batch, const Resolution *resolution, NameId name) {
+  const Binding *binding = &resolution->bindings[symbol_named(resolution, name)];
+  return is_defined_here(binding) && bsearch(&binding->unit, batch->units.items, batch->units.count,
+                                             sizeof(UnitId), compare_ids);
+}

@@ -1,0 +1,120 @@
+// The rounds. Each sets some files apart or compiles one batch, and resolves again if need be.
+#include "elf/compile/compile.h"
+
+#include "base/diagnostics.h"
+#include "elf/compile/apart.h"
+#include "elf/compile/batch.h"
+
+typedef struct {
+  Trial trial;
+  Catalog *catalog;
+  Backends backends;
+  VEC(Batch) batches;
+} Rounds;
+
+static void resolve_again(Rounds *rounds) {
+  const Options *options = rounds->trial.policy->options;
+  Selection selection = select_files(rounds->catalog, options);
+  stop_on_errors();
+  rounds->trial.resolution = resolve_symbols(rounds->catalog->interner, selection, NULL, options);
+  stop_on_errors();
+}
+
+// Drops the batches that were compiled on assumptions that no longer hold.
+static void review_batches(Rounds *rounds) {
+  u32 kept = 0;
+  EACH(batch, rounds->batches)
+    if (still_holds(batch, &rounds->trial))
+      rounds->batches.items[kept++] = *batch;
+  rounds->batches.count = kept;
+}
+
+// The IR files of one compiler that no batch has.
+static IdList find_waiting(const Rounds *rounds) {
+  const Resolution *resolution = &rounds->trial.resolution;
+  bool *done = NEW_ARRAY(bool, resolution->unit_count);
+  EACH(batch, rounds->batches)
+    EACH(id, batch->units)
+      done[*id] = true;
+  IdList waiting = {0};
+  for (Compiler compiler = 0; compiler < COMPILER_COUNT && !waiting.count; compiler++)
+    for (UnitId id = 0; id < resolution->unit_count; id++) {
+      const IrModule *module = resolution->units[id].file->ir;
+      if (module && module->compiler == compiler && !done[id])
+        PUSH(&waiting, id);
+    }
+  return waiting;
+}
+
+// Returns whether the name was news.
+static bool learn(Rounds *rounds, const Batch *batch, NameId name, Role role) {
+  const Resolution *resolution = &rounds->trial.resolution;
+  if ((*map_slot(&rounds->trial.learned, interned_text(resolution->interner, name)))++)
+    return false;
+  // Which of the batch's files made the reference is not known. Taking it to be the first could
+  // bring in a member that clashes with a later object.
+  const Binding *binding = &resolution->bindings[symbol_named(resolution, name)];
+  bool is_loose = is_defined_here(binding) && !resolution->units[binding->unit].file->origin.member;
+  if (role != ROLE_WEAK_REFERENCE && !is_loose)
+    PUSH(&rounds->catalog->candidates[batch->members[0].candidate].unlisted_references, name);
+  return true;
+}
+
+// Looks for references in the objects that the IR did not list, or whose definition it dropped.
+static bool learn_from(Rounds *rounds, const Batch *batch) {
+  const Resolution *resolution = &rounds->trial.resolution;
+  bool *expected = NEW_ARRAY(bool, interned_limit(resolution->interner));
+  for (u32 n = 0; n < batch->units.count; n++) {
+    const NamedFile *named = resolution->units[batch->units.items[n]].named;
+    for (u32 i = 0; i < named->count; i++)
+      expected[named->names[i]] |= !is_in_batch(batch, resolution, named->names[i]);
+  }
+  EACH(object, batch->objects)
+    for (u32 i = 0; i < object->named.count; i++)
+      expected[object->named.names[i]] |= !is_reference(role_at(&object->named, i));
+
+  bool learned = false;
+  EACH(object, batch->objects)
+    for (u32 i = 0; i < object->named.count; i++)
+      if (!expected[object->named.names[i]])
+        learned |= learn(rounds, batch, object->named.names[i], role_at(&object->named, i));
+  return learned;
+}
+
+// Each object follows the IR file that it stands for, which stays as a record of what it declared.
+static Selection add_objects(const Rounds *rounds) {
+  const Selection *before = &rounds->trial.resolution.selection;
+  ChosenFiles *followers = NEW_ARRAY(ChosenFiles, before->files.count);
+  EACH(batch, rounds->batches)
+    EACH(object, batch->objects)
+      PUSH(&followers[batch->units.items[object->member]],
+           (Chosen){&object->named, .is_compiled = true});
+  Selection after = {.knows_all_libraries = before->knows_all_libraries};
+  for (UnitId id = 0; id < before->files.count; id++) {
+    PUSH(&after.files, before->files.items[id]);
+    EACH(chosen, followers[id])
+      PUSH(&after.files, *chosen);
+  }
+  return after;
+}
+
+Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolicy *policy,
+                      const Rules *rules) {
+  Rounds rounds = {{resolution, catalog, policy, rules, {0}}, .catalog = catalog};
+  for (;;) {
+    review_batches(&rounds);
+    IdList waiting = find_waiting(&rounds);
+    if (!waiting.count)
+      break;
+    const Backend *backend = choose_backend(&rounds.backends, &rounds.trial, waiting);
+    if (set_files_apart(catalog, &rounds.trial, backend, waiting)) {
+      resolve_again(&rounds);
+      continue;
+    }
+    PUSH(&rounds.batches, compile_batch(&rounds.trial, backend, waiting));
+    if (learn_from(&rounds, &rounds.batches.items[rounds.batches.count - 1]))
+      resolve_again(&rounds);
+  }
+  return resolve_symbols(catalog->interner, add_objects(&rounds), &rounds.trial.resolution,
+                         policy->options);
+}

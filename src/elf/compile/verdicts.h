@@ -1,0 +1,33 @@
+// What a compiler is told about each symbol of the files that it compiles together.
+//
+// The optimiser may inline, change or delete a definition only if it knows of every use. So these
+// verdicts decide both how good the code is and whether it is right.
+#pragma once
+
+#include "base/map.h"
+#include "elf/compile/compile.h"
+#include "lto/plugin_abi.h"
+
+// All that verdicts are based on.
+typedef struct {
+  Resolution resolution;
+  const Catalog *catalog;
+  const ExportPolicy *policy;
+  const Rules *rules;
+  Map learned; // the names that compiled code turned out to use
+} Trial;
+
+// The trial as one batch of files sees it. To them, all other IR is as opaque as machine code.
+typedef struct {
+  const Trial *trial;
+  bool *inside;    // by unit
+  bool *kept;      // by symbol: it is used in some way that the resolution's traits do not show
+  UnitId *commons; // by symbol: the file inside with the largest share of another file's common
+} Court;
+
+Court make_court(const Trial *trial, IdList units);
+
+Verdict verdict_for(const Court *court, UnitId unit, const char *name, bool is_reference);
+
+// Whether code that was compiled under one verdict is right under another.
+bool verdict_covers(Verdict given, Verdict actual);

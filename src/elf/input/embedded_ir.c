@@ -1,0 +1,76 @@
+// IR inside an ELF object. GCC's is always there, and LLVM's is if the object is fat: that is, if
+// it has machine code too, for links that want no LTO.
+#include "base/map.h"
+#include "elf/input/parse.h"
+
+// GCC marks an object that has IR and no machine code with this symbol.
+static bool is_slim(const SymbolTable *symbols) {
+  for (u32 i = symbols->first_global; i < symbols->count; i++)
+    if (equal(symbol_name(symbols, i), "__gnu_lto_slim"))
+      return true;
+  return false;
+}
+
+// The comment reads "GCC: (Debian 12.2.0-14) 12.2.0".
+static void read_producer(Bytes comment, IrModule *module) {
+  const char *line = comment.size ? memmem(comment.data, comment.size, "GCC: (", 6) : NULL;
+  if (!line || comment.data[comment.size - 1] != '\0' || !strstr(line, ") "))
+    return;
+  module->producer = format("GCC %s", strrchr(line, ')') + 2);
+}
+
+static bool is_machine_code(const InputFile *file, u32 index) {
+  const ElfSection *section = &file->sections[index];
+  return (section->flags & SHF_ALLOC && section->size && section->type != SHT_NOTE) ||
+         equal(section_name(file, index), ".gnu_object_only");
+}
+
+static IrModule *read_gcc_module(InputFile *file) {
+  IrModule *module = NEW(IrModule);
+  *module =
+      (IrModule){COMPILER_GCC, .bytes = file->origin.bytes, .is_fat = !is_slim(&file->symbols)};
+  for (u32 i = 1; i < file->section_count && !file->problem; i++) {
+    const char *name = section_name(file, i);
+    if (starts_with(name, GCC_IR_PREFIX))
+      file->problem =
+          read_gcc_section(name + strlen(GCC_IR_PREFIX), section_bytes(file, i), module);
+    else if (equal(name, ".comment"))
+      read_producer(section_bytes(file, i), module);
+    else if (!module->is_fat && is_machine_code(file, i))
+      reject(file, "it joins GCC's IR to other machine code, which GCC would drop; "
+                   "make it again with weld -r, or link its parts");
+  }
+  if (!module->producer)
+    module->producer = module->version ? format("GCC %u", module->version) : "a GCC before 10";
+  return module;
+}
+
+// Another linker's -r may have joined a fat object to one that had no IR.
+static bool is_covered_by_ir(const InputFile *file, const IrModule *module) {
+  Map names = {0};
+  EACH(symbol, module->symbols)
+    *map_slot(&names, symbol->name) = symbol->kind != IR_UNDEFINED;
+  u32 sources = 0;
+  for (u32 i = 1; i < file->symbols.count; i++) {
+    const ElfSymbol *entry = &file->symbols.entries[i];
+    sources += type_of(entry) == STT_FILE;
+    if (binding_of(entry) == STB_GLOBAL && entry->section != SHN_UNDEF &&
+        !map_get(&names, text_of(symbol_name(&file->symbols, i))))
+      return false;
+  }
+  return sources <= greater(module->nodes.count, 1);
+}
+
+void read_embedded_ir(InputFile *file, u32 marker, const ParseRules *rules) {
+  bool is_gccs = starts_with(section_name(file, marker), GCC_IR_PREFIX);
+  bool is_fat = !is_gccs || !is_slim(&file->symbols);
+  if (is_fat && !rules->wants_fat_ir[is_gccs ? COMPILER_GCC : COMPILER_LLVM])
+    return;
+  IrModule *module =
+      is_gccs ? read_gcc_module(file) : read_bitcode(file, section_bytes(file, marker), rules);
+  module->is_fat = is_fat;
+  if (!is_fat || (!file->problem && is_covered_by_ir(file, module)))
+    adopt_ir(file, module);
+  else
+    file->problem = NULL;
+}

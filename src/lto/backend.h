@@ -1,0 +1,36 @@
+// Finds an installed compiler that can read a version of IR, and sets its plugin to work.
+//
+// What the command line names is only a first candidate. Drivers pass no plugin, or their own
+// whatever is in the files, so the choice goes by the files.
+#pragma once
+
+#include "lto/options.h"
+#include "lto/plugin_abi.h"
+
+typedef struct {
+  Compiler compiler;
+  const char *plugin; // NULL if none was found
+  u32 version;        // major; 0 if it cannot be told
+  StringList options;
+  const char *driver; // of a GCC that is not the one that runs weld, or NULL
+} Backend;
+
+// What is wanted of one run of a plugin.
+typedef enum {
+  MAKE_FOR_OUTPUT,   // whatever suits the output; for -r, GCC then makes IR again
+  MAKE_MACHINE_CODE, // even for -r
+  MAKE_AS_COMPILER,  // the object that compiling without LTO would have made
+} Product;
+
+// GCC reads only its own major version. `machines` is a pattern for its target.
+Backend find_gcc(const LtoOptions *options, u32 version, const char *machines);
+
+// The version of the GCC that runs weld, or 0.
+u32 named_gcc_version(const LtoOptions *options);
+
+// LLVM reads its own version and older ones.
+Backend find_llvm(const LtoOptions *options, u32 version);
+
+// For the plugin's own process. These set up its environment, and return its options.
+StringList prepare_gcc(const Backend *backend, const LtoOptions *options, Product product);
+StringList prepare_llvm(const Backend *backend, const LtoOptions *options, Product product);

@@ -1,0 +1,102 @@
+// GCC's plugin runs lto-wrapper, which runs the driver, which runs the compiler proper. All four
+// must be of one version, and they learn of each other and of the user's flags from the
+// environment.
+#include "lto/backend.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/scratch.h"
+#include "base/subprocess.h"
+
+#include <stdlib.h>
+
+// These programs live in a folder that is named for their version.
+static u32 version_from_path(const char *path) {
+  const char *folder = copy_text((Text){path, greater(base_name(path) - path, 1) - 1});
+  return strtoul(base_name(folder), NULL, 10);
+}
+
+u32 named_gcc_version(const LtoOptions *options) {
+  StringList given = options->plugin_options[COMPILER_GCC];
+  return given.count ? version_from_path(given.items[0]) : 0;
+}
+
+static Backend try_driver(const char *driver) {
+  const char *wrapper = ask_program(driver, "-print-prog-name=lto-wrapper");
+  const char *version = wrapper ? ask_program(driver, "-dumpversion") : NULL;
+  const char *plugin = version ? path_beside(wrapper, "liblto_plugin.so") : NULL;
+  if (!plugin || !strchr(wrapper, '/') || !file_exists(plugin))
+    return (Backend){0};
+  Backend backend = {COMPILER_GCC, plugin, strtoul(version, NULL, 10), .driver = driver};
+  PUSH(&backend.options, wrapper);
+  PUSH(&backend.options, format("-fresolution=%s/resolutions", scratch_folder()));
+  return backend;
+}
+
+static StringList list_drivers(u32 version, const char *machines) {
+  const char *const names[] = {format("gcc-%u", version), "gcc",
+                               format("%s-gcc-%u", machines, version), format("%s-gcc", machines),
+                               "cc"};
+  StringList drivers = {0}, folders = program_folders();
+  if (getenv("COLLECT_GCC"))
+    PUSH(&drivers, getenv("COLLECT_GCC"));
+  for (u32 i = 0; i < COUNT_OF(names); i++)
+    EACH(folder, folders)
+      list_matching_paths(&drivers, *folder, names[i]);
+  return drivers;
+}
+
+static Backend search_for_gcc(u32 version, const char *machines) {
+  Glob wanted = make_glob(machines);
+  StringList drivers = list_drivers(version, machines);
+  EACH(driver, drivers) {
+    Backend backend = try_driver(*driver);
+    const char *machine = backend.version == version ? ask_program(*driver, "-dumpmachine") : NULL;
+    if (machine && glob_matches(&wanted, machine))
+      return backend;
+  }
+  return (Backend){0};
+}
+
+Backend find_gcc(const LtoOptions *options, u32 version, const char *machines) {
+  if (options->gcc) {
+    Backend backend = try_driver(options->gcc);
+    if (!backend.plugin)
+      fatal("--lto-gcc: %s is not a GCC that has a linker plugin", options->gcc);
+    return backend;
+  }
+  Backend named = {COMPILER_GCC, options->plugins[COMPILER_GCC], named_gcc_version(options),
+                   .options = options->plugin_options[COMPILER_GCC]};
+  bool can_run = named.options.count && getenv("COLLECT_GCC") && file_exists(named.plugin);
+  if (can_run && (!named.version || named.version == version))
+    return named;
+  return search_for_gcc(version, machines);
+}
+
+static const char *without(const char *flags, const char *flag) {
+  for (const char *at; (at = strstr(flags, flag));)
+    flags = format("%.*s%s", (int)(at - flags), flags, at + strlen(flag));
+  return flags;
+}
+
+StringList prepare_gcc(const Backend *backend, const LtoOptions *options, Product product) {
+  const char *flags = getenv("COLLECT_GCC_OPTIONS") ? getenv("COLLECT_GCC_OPTIONS") : "'-flto'";
+  StringList plugin_options = copy_strings(backend->options);
+  if (backend->driver) {
+    flags = without(without(flags, "'-fno-lto'"), "'-fno-use-linker-plugin'");
+    setenv("COLLECT_GCC", backend->driver, true);
+    // Another GCC's would lead to that one's compiler.
+    unsetenv("COMPILER_PATH");
+    unsetenv("GCC_EXEC_PREFIX");
+  }
+  if (product != MAKE_FOR_OUTPUT)
+    flags = format("%s '-flinker-output=nolto-rel'", flags);
+  if (product == MAKE_AS_COMPILER)
+    flags = format("%s '-flto-partition=none'%s", flags,
+                   options->splits_sections ? " '-ffunction-sections' '-fdata-sections'" : "");
+  if (strstr(flags, "'-flinker-output="))
+    PUSH(&plugin_options, "-linker-output-known");
+  setenv("COLLECT_GCC_OPTIONS", flags, true);
+  return plugin_options;
+}

@@ -1,0 +1,21 @@
+// What the command line says about link-time optimisation.
+#pragma once
+
+#include "lto/ir.h"
+
+typedef struct {
+  const char *plugins[COMPILER_COUNT];       // as named by -plugin, or NULL
+  StringList plugin_options[COMPILER_COUNT]; // each in its own plugin's spelling
+  Compiler last_plugin;
+  const char *gcc, *llvm_plugin; // to be used whatever the IR's version, or NULL
+  const char *output;
+  bool fatal_warnings, splits_sections;
+} LtoOptions;
+
+void add_plugin(LtoOptions *options, const char *path);
+
+// For -plugin-opt. A driver may pass one compiler's plugin with options meant for the other's.
+void add_plugin_option(LtoOptions *options, const char *option);
+
+// Whether LLVM is asked for something other than objects, such as ThinLTO's indexes.
+bool ends_in_plugin(const LtoOptions *options);

@@ -1,0 +1,10 @@
+// The files that a link read, and a makefile rule that says so.
+#pragma once
+
+#include "elf/resolve/resolution.h"
+
+// Each once, in the order of the command line.
+StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
+                           const Options *options);
+
+void write_dependency_file(const char *path, const char *output, StringList files);
