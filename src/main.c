@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/timing.h"
 #include "elf/effort.h"
+#include "elf/layout/default_script.h"
 #include "elf/link.h"
 #include "elf/target.h"
 
@@ -19,6 +20,20 @@ static void print_version(const char *program) {
     puts("weld v" WELD_VERSION " (compatible with GNU ld 2.40)");
 }
 
+// Builds cut the script out from between the rules.
+static void print_default_script(const Options *options, const Target *target) {
+  const char *rule = "==================================================";
+  printf("using internal linker script:\n%s\n%s\n%s\n", rule, default_script(options, target),
+         rule);
+}
+
+static bool has_files(const Options *options) {
+  EACH(input, options->inputs)
+    if (input->kind <= INPUT_SCRIPT || input->kind == INPUT_JUST_SYMBOLS)
+      return true;
+  return false;
+}
+
 int main(int argc, char **argv) {
   find_jobserver();
   Options options = parse_options(argc, argv);
@@ -27,13 +42,15 @@ int main(int argc, char **argv) {
     print_targets();
     return 0;
   }
-  if (options.show_version || options.stop_after_version) {
-    find_target(options.emulation);
+  if (options.show_version || options.stop_after_version || options.verbose) {
+    const Target *target = find_target(options.emulation);
     print_version(argv[0]);
-    if (options.stop_after_version || !options.inputs.count)
+    if (options.verbose)
+      print_default_script(&options, target);
+    if (options.stop_after_version || !has_files(&options))
       return 0;
   }
-  if (!options.inputs.count)
+  if (!has_files(&options))
     fatal("no input files");
 
   make_warnings_fatal(options.fatal_warnings);

@@ -8,6 +8,7 @@
 #include "base/diagnostics.h"
 #include "cli/response_file.h"
 #include "cli/table.h"
+#include "cli/values.h"
 
 #include <stdio.h>
 
@@ -38,7 +39,8 @@ static bool needs_argument(const Option *option) {
   return option->argument && *option->argument != '[';
 }
 
-static void apply(OptionState *state, const Option *option, const char *argument) {
+static void apply(OptionState *state, const Option *option, const char *spelling,
+                  const char *argument) {
   void *field = (u8 *)state + option->field;
   switch (option->action) {
   case OPTION_SETS_FLAG:
@@ -49,6 +51,15 @@ static void apply(OptionState *state, const Option *option, const char *argument
     break;
   case OPTION_SETS_STRING:
     *(const char **)field = argument;
+    break;
+  case OPTION_SETS_WORD:
+    store32(field, option->value + parse_word(spelling, argument, option->forward));
+    break;
+  case OPTION_ADDS_INPUT:
+    PUSH(&state->options.inputs, (InputArgument){option->value, argument, state->mode});
+    break;
+  case OPTION_ADDS_START:
+    PUSH((Starts *)field, (Start){option->forward, parse_address(spelling, argument)});
     break;
   case OPTION_ADDS_STRING:
     PUSH((StringList *)field, argument);
@@ -84,7 +95,7 @@ static void parse_keyword(Parser *parser, const char *keyword) {
   const char *value;
   const Option *option = find_option(keyword_table, split_value(keyword, &value));
   if (option && needs_argument(option) == (value != NULL))
-    apply(&parser->state, option, value);
+    apply(&parser->state, option, format("-z %s", option->names), value);
   else
     report_error(parser->next, "unknown option: -z %s", keyword);
 }
@@ -102,7 +113,8 @@ static bool parse_long(Parser *parser, const char *spelling) {
     fatal("option %s takes no argument", spelling);
   if (!value && needs_argument(option))
     value = take_argument(parser, spelling);
-  apply(&parser->state, option, value);
+  apply(&parser->state, option, copy_text((Text){spelling, name.data + name.size - spelling}),
+        value);
   return true;
 }
 
@@ -116,8 +128,21 @@ static bool parse_short(Parser *parser, const char *spelling) {
   if (!option || (*joined && !option->argument))
     return false;
   bool separate = option->argument && !*joined;
-  apply(&parser->state, option, separate ? take_argument(parser, spelling) : joined);
+  apply(&parser->state, option, copy_text((Text){spelling, 2}),
+        separate ? take_argument(parser, spelling) : joined);
   return true;
+}
+
+static void finish_partial(Options *options) {
+  if (options->gc_sections && !options->entry && !options->undefined.count)
+    fatal("--gc-sections with -r needs a symbol to start from; name one with -e or -u");
+  EACH(input, options->inputs)
+    input->mode.static_only = true;
+  options->eh_frame_hdr = false;
+  if (options->strip == STRIP_ALL) {
+    options->strip = STRIP_DEBUG;
+    options->discard = DISCARD_ALL;
+  }
 }
 
 // What can be settled only when all the options are in.
@@ -125,8 +150,15 @@ static void finish(OptionState *state) {
   Options *options = &state->options;
   for (; state->open_groups; state->open_groups--)
     PUSH(&options->inputs, (InputArgument){.kind = INPUT_GROUP_END});
+  if (options->paging != PAGING_USUAL)
+    options->separate_code = options->relro = false;
+  if (is_partial(options))
+    finish_partial(options);
+  if (options->emit_relocs && options->strip == STRIP_ALL)
+    fatal("--emit-relocs needs the symbol table that -s leaves out");
   options->final_mode = state->mode;
-  options->lto.output = options->output;
+  options->has_output_name = options->output;
+  options->lto.output = options->output = options->output ? options->output : "a.out";
   options->lto.fatal_warnings = options->fatal_warnings;
   options->lto.splits_sections = options->gc_sections;
 }
@@ -134,8 +166,7 @@ static void finish(OptionState *state) {
 Options parse_options(int argc, char **argv) {
   Parser parser = {.arguments = expand_response_files(argc, argv)};
   Options *options = &parser.state.options;
-  *options = (Options){.output = "a.out",
-                       .sysroot = "",
+  *options = (Options){.sysroot = "",
                        .init = "_init",
                        .fini = "_fini",
                        .hash_style = HASH_SYSV | HASH_GNU,

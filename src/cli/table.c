@@ -2,20 +2,13 @@
 #include "cli/table.h"
 
 #include "base/diagnostics.h"
+#include "base/file.h"
 #include "base/parallel.h"
+#include "cli/values.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
-
-static u64 parse_number(const char *option, const char *text) {
-  char *end;
-  errno = 0;
-  u64 number = strtoull(text, &end, 0);
-  if (!isdigit((u8)*text) || *end || errno)
-    fatal("%s needs a number, not '%s'", option, text);
-  return number;
-}
 
 static u64 parse_page_size(const char *option, const char *text) {
   u64 size = parse_number(option, text);
@@ -45,9 +38,50 @@ static void set_threads(OptionState *state, const char *text) {
 
 static void check_level(OptionState *state, const char *text) { parse_number("-O", text); }
 
-static void add_library(OptionState *state, const char *name) {
-  PUSH(&state->options.inputs, (InputArgument){INPUT_LIBRARY, name, state->mode});
+// A folder is a run path, as it was for Sun's linker.
+static void add_symbols_or_run_path(OptionState *state, const char *path) {
+  if (file_exists(path))
+    PUSH(&state->options.inputs, (InputArgument){INPUT_JUST_SYMBOLS, path, state->mode});
+  else
+    PUSH(&state->options.run_paths, path);
 }
+
+static void set_input_format(OptionState *state, const char *name) {
+  state->mode.is_binary = equal(name, "binary");
+  if (!state->mode.is_binary && !starts_with(name, "elf") && !equal(name, "default"))
+    fatal("the format of inputs is binary or one of ELF's, not '%s'", name);
+}
+
+static void set_section_start(OptionState *state, const char *text) {
+  const char *sign = strrchr(text, '=');
+  if (!sign)
+    fatal("--section-start needs SECTION=ADDRESS, not '%s'", text);
+  PUSH(&state->options.section_starts,
+       (Start){copy_text((Text){text, sign - text}), parse_address("--section-start", sign + 1)});
+}
+
+static void set_image_base(OptionState *state, const char *text) {
+  PUSH(&state->options.segment_starts, (Start){"text-segment", parse_number("--image-base", text)});
+}
+
+static void separate_sections(OptionState *state, const char *pattern) {
+  if (pattern)
+    PUSH(&state->options.separated_sections, pattern);
+  else
+    state->options.separates_orphans = true;
+}
+
+static void set_nmagic(OptionState *state, const char *unused) {
+  state->options.paging = PAGING_NONE;
+  state->mode.static_only = true;
+}
+
+static void set_omagic(OptionState *state, const char *unused) {
+  state->options.paging = PAGING_NONE_WRITABLE;
+  state->mode.static_only = true;
+}
+
+static void set_verbose(OptionState *state, const char *level) { state->options.verbose = true; }
 
 static void start_group(OptionState *state, const char *unused) {
   state->open_groups++;
@@ -78,17 +112,6 @@ static void clear_pie(OptionState *state, const char *unused) {
 static void set_interpreter(OptionState *state, const char *path) {
   state->options.interpreter = path;
   state->options.no_interpreter = false;
-}
-
-static void set_hash_style(OptionState *state, const char *style) {
-  if (equal(style, "sysv"))
-    state->options.hash_style = HASH_SYSV;
-  else if (equal(style, "gnu"))
-    state->options.hash_style = HASH_GNU;
-  else if (equal(style, "both"))
-    state->options.hash_style = HASH_SYSV | HASH_GNU;
-  else
-    fatal("--hash-style is sysv, gnu or both, not '%s'", style);
 }
 
 static Bytes parse_hex_bytes(const char *text) {
@@ -154,6 +177,10 @@ static void exclude_archives(OptionState *state, const char *list) {
 #define CHOOSE(name, choice) .action = OPTION_SETS_CHOICE, FIELD(options.name), .value = (choice)
 #define STRING(name) .action = OPTION_SETS_STRING, FIELD(options.name)
 #define ADD(name) .action = OPTION_ADDS_STRING, FIELD(options.name)
+#define WORD(name, first, words)                                                                   \
+  .action = OPTION_SETS_WORD, FIELD(options.name), .value = (first), .forward = (words)
+#define INPUT(kind) .action = OPTION_ADDS_INPUT, .value = (kind)
+#define START(list, name) .action = OPTION_ADDS_START, FIELD(options.list), .forward = (name)
 #define LLVM(name) .action = OPTION_GOES_TO_LLVM, .forward = (name)
 #define LLVM_JOINED(name) LLVM(name), .value = true
 #define CALL(function) .action = OPTION_CALLS, .call = (function)
@@ -161,11 +188,14 @@ static void exclude_archives(OptionState *state, const char *list) {
 // clang-format off
 const Option option_table[] = {
   HEADING("Inputs"),
-  {"l library", "NAME", "Link libNAME.so or libNAME.a; with :NAME, that very file", CALL(add_library)},
+  {"l library", "NAME", "Link libNAME.so or libNAME.a; with :NAME, that very file", INPUT(INPUT_LIBRARY)},
   {"L library-path", "DIR", "Search DIR for libraries", ADD(library_paths)},
   {"nostdlib", NULL, "Search only the folders given with -L", SET(only_given_paths, true)},
   {"sysroot", "DIR", "Take the system's libraries from under DIR", STRING(sysroot)},
   {"m", "EMULATION", "Link for this processor", STRING(emulation)},
+  {"b format", "FORMAT", "With 'binary', take later files as raw data; with ELF's name or 'default', stop", CALL(set_input_format)},
+  {"just-symbols", "FILE", "Use the addresses of FILE's symbols, and nothing else of it", INPUT(INPUT_JUST_SYMBOLS)},
+  {"R", "PATH", "The same for a file; for a folder, the same as --rpath", CALL(add_symbols_or_run_path)},
   {"Bstatic static dn non_shared", NULL, "Use no shared libraries from here on", MODE(static_only, true)},
   {"Bdynamic dy call_shared", NULL, "Use shared libraries again", MODE(static_only, false)},
   {"as-needed", NULL, "Depend on later shared libraries only if they are used", MODE(as_needed, true)},
@@ -184,6 +214,10 @@ const Option option_table[] = {
   {"shared Bshareable", NULL, "Make a shared library", CHOOSE(kind, OUTPUT_SHARED)},
   {"pie pic-executable", NULL, "Make a position-independent executable", CHOOSE(kind, OUTPUT_PIE)},
   {"no-pie", NULL, "Make an executable with fixed addresses (default)", CALL(clear_pie)},
+  {"r i relocatable Ur", NULL, "Make an object, for a later link", CHOOSE(kind, OUTPUT_OBJECT)},
+  {"d dc dp", NULL, "Give common symbols their room even so", SET(allocate_commons, true)},
+  {"force-group-allocation", NULL, "Make ordinary sections of COMDAT groups even so", SET(dissolve_groups, true)},
+  {"q emit-relocs", NULL, "Keep the inputs' relocations in a finished output", SET(emit_relocs, true)},
   {"gc-sections", NULL, "Drop sections that nothing uses", SET(gc_sections, true)},
   {"no-gc-sections", NULL, "Keep them (default)", SET(gc_sections, false)},
   {"eh-frame-hdr", NULL, "Index the unwind tables", SET(eh_frame_hdr, true)},
@@ -197,9 +231,32 @@ const Option option_table[] = {
   {"X discard-locals", NULL, "Leave out the assembler's .L labels", CHOOSE(discard, DISCARD_LABELS)},
   {"discard-none", NULL, "Keep every local symbol", CHOOSE(discard, DISCARD_NONE)},
 
+  HEADING("Layout"),
+  {"T script", "FILE", "Lay the output out by this linker script", INPUT(INPUT_SCRIPT)},
+  {"dT default-script", "FILE", "The same, unless there is a -T", STRING(default_script)},
+  {"section-start", "SECTION=ADDRESS", "Put SECTION at this hexadecimal address", CALL(set_section_start)},
+  {"Ttext", "ADDRESS", "The same for .text", START(section_starts, ".text")},
+  {"Tdata", "ADDRESS", "The same for .data", START(section_starts, ".data")},
+  {"Tbss", "ADDRESS", "The same for .bss", START(section_starts, ".bss")},
+  {"Ttext-segment", "ADDRESS", "Start the output at this hexadecimal address", START(segment_starts, "text-segment")},
+  {"Trodata-segment", "ADDRESS", "Start its constants there", START(segment_starts, "rodata-segment")},
+  {"Tldata-segment", "ADDRESS", "Start its large data there", START(segment_starts, "ldata-segment")},
+  {"image-base", "ADDRESS", "Start the output at this address", CALL(set_image_base)},
+  {"orphan-handling", "MODE", "Sections that the script does not place: place (default), discard, warn or error", WORD(orphan_handling, ORPHANS_PLACED, "place discard warn error")},
+  {"sort-section", "KEY", "Sort what the script's wildcards match by name or alignment", WORD(sort_sections, SORT_BY_NAME, "name alignment")},
+  {"unique", "[GLOB]", "Give each such input section, or each orphan, an output section of its own", CALL(separate_sections)},
+  {"check-sections", NULL, "Refuse sections that overlap (default)", SET(allows_overlaps, false)},
+  {"no-check-sections", NULL, "Allow them", SET(allows_overlaps, true)},
+  {"n nmagic", NULL, "Do not align sections to pages in the file, and use no shared libraries", CALL(set_nmagic)},
+  {"N omagic", NULL, "Nor in memory, and make code writable", CALL(set_omagic)},
+  {"no-omagic no-nmagic", NULL, "Align them (default)", CHOOSE(paging, PAGING_USUAL)},
+  {"oformat", "FORMAT", "With 'binary', write only the bytes that are loaded", STRING(format)},
+  {"print-memory-usage", NULL, "Print how full each memory region is", SET(print_memory_usage, true)},
+
   HEADING("Symbols"),
   {"e entry", "SYMBOL", "Start the program at SYMBOL (default: _start)", STRING(entry)},
   {"u undefined", "SYMBOL", "Link and keep SYMBOL as if something used it", ADD(undefined)},
+  {"defsym", "SYMBOL=EXPRESSION", "Define SYMBOL, as a linker script would", INPUT(INPUT_DEFINITION)},
   {"wrap", "SYMBOL", "Send uses of SYMBOL to __wrap_SYMBOL, and of __real_SYMBOL to it", ADD(wrapped)},
   {"exclude-libs", "LIST", "Export nothing from these archives, or from ALL", CALL(exclude_archives)},
   {"no-undefined", NULL, "Refuse undefined symbols in a shared library too", SET(no_undefined, true)},
@@ -227,7 +284,7 @@ const Option option_table[] = {
   {"rpath-link", "DIR", "Search DIR now for the libraries that libraries need", ADD(link_time_run_paths)},
   {"enable-new-dtags", NULL, "Record those folders as DT_RUNPATH (default)", SET(new_dtags, true)},
   {"disable-new-dtags", NULL, "Record them as DT_RPATH", SET(new_dtags, false)},
-  {"hash-style", "STYLE", "Index dynamic symbols by sysv, gnu or both (default)", CALL(set_hash_style)},
+  {"hash-style", "STYLE", "Index dynamic symbols by sysv, gnu or both (default)", WORD(hash_style, HASH_SYSV, "sysv gnu both")},
   {"init", "SYMBOL", "Call SYMBOL on loading (default: _init)", STRING(init)},
   {"fini", "SYMBOL", "Call SYMBOL on unloading (default: _fini)", STRING(fini)},
 
@@ -276,6 +333,7 @@ const Option option_table[] = {
   {"time-trace", "FILE", "Write what each thread did to FILE, in Chrome's trace format", STRING(time_trace)},
   {"fatal-warnings", NULL, "Treat warnings as errors", SET(fatal_warnings, true)},
   {"no-fatal-warnings", NULL, "Do not (default)", SET(fatal_warnings, false)},
+  {"verbose dll-verbose", "[LEVEL]", "Print the version and the linker script", CALL(set_verbose)},
   {"v V", NULL, "Print the version, then link if there are inputs", SET(show_version, true)},
   {"version", NULL, "Print the version and stop", SET(stop_after_version, true)},
   {"help", NULL, "Print this list and stop", SET(show_help, true)},

@@ -17,7 +17,10 @@ typedef enum {
   OPTION_SETS_FLAG,
   OPTION_SETS_CHOICE,
   OPTION_SETS_STRING,
+  OPTION_SETS_WORD, // to its position among `forward`, plus `value`
   OPTION_ADDS_STRING,
+  OPTION_ADDS_INPUT,   // of the kind `value`
+  OPTION_ADDS_START,   // for the section or segment `forward`
   OPTION_GOES_TO_LLVM, // as `forward`; with its argument after `=`, or joined if `value` is set
   OPTION_CALLS,
 } OptionAction;

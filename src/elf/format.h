@@ -110,3 +110,6 @@ static inline bool is_common(const ElfSymbol *symbol) {
 static inline bool is_function(const ElfSymbol *symbol) {
   return type_of(symbol) == STT_FUNC || type_of(symbol) == STT_GNU_IFUNC;
 }
+
+// A section's index, for a field of 16 bits. One that is too large stands elsewhere.
+static inline u16 narrow_index(u32 index) { return index < SHN_LORESERVE ? index : SHN_XINDEX; }

@@ -9,20 +9,23 @@
 #include "base/timing.h"
 #include "elf/compile/compile.h"
 #include "elf/effort.h"
-#include "elf/layout/default_script.h"
+#include "elf/plan/separations.h"
 #include "elf/resolve/indirect.h"
+#include "elf/resolve/internal.h"
+#include "elf/write/binary.h"
 #include "elf/write/write.h"
 #include "report/dependencies.h"
+#include "report/memory.h"
 
 static void end_phase(const char *name) {
   stop_on_errors();
   note_phase(name);
 }
 
-static Resolution resolve(Inputs *inputs, const Script *script, const Rules *rules,
-                          const ExportPolicy *policy, const Target *target) {
+static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Target *target) {
   const Options *options = policy->options;
-  Catalog catalog = make_catalog(inputs, make_internal_file(options, script), target, options);
+  Catalog catalog =
+      make_catalog(inputs, make_internal_file(options, &inputs->script), target, options);
   end_phase("read symbols");
   Selection selection = select_files(&catalog, options);
   end_phase("select files");
@@ -30,7 +33,8 @@ static Resolution resolve(Inputs *inputs, const Script *script, const Rules *rul
   check_version_script(policy, &resolution);
   if (resolution.has_ir) {
     end_phase("resolve IR");
-    resolution = compile_ir(resolution, &catalog, policy, rules);
+    resolution =
+        compile_ir(resolution, &catalog, policy, compile_rules(&inputs->script, &resolution));
     end_phase("compile IR");
   }
   check_library_references(&resolution, policy);
@@ -38,27 +42,45 @@ static Resolution resolve(Inputs *inputs, const Script *script, const Rules *rul
   return resolution;
 }
 
-u64 link_elf(const Options *options) {
-  const Target *target = find_target(options->emulation);
-  Script script = default_script(options, target);
-  ExportPolicy policy = read_export_policy(options);
-  scale_effort(options, 0);
-  Inputs inputs = open_inputs(options, target);
+static void write_output(const Addresses *addresses, const Unwind *unwind, const Target *target,
+                         const Options *options) {
+  const Layout *layout = addresses->layout;
+  bool is_binary = options->writes_binary;
+  OutputFile output = open_output(
+      options->output, is_binary ? binary_size(layout) : layout->file_size, !is_partial(options));
+  end_phase("open output");
+  u8 *image = is_binary ? allocate(layout->file_size) : output.data;
+  write_image(image, addresses, unwind, target, options);
+  if (is_binary)
+    write_binary(output.data, image, layout);
+  end_phase("write");
+  commit_output(&output);
+  end_phase("close output");
+}
+
+u64 link_elf(const Options *given) {
+  const Target *target = find_target(given->emulation);
+  scale_effort(given, 0);
+  Inputs inputs = open_inputs(given, target);
+  const Script *script = &inputs.script;
+  const Options *options = apply_script(given, script, target);
+  ExportPolicy policy = read_export_policy(options, script->versions);
   scale_effort(options, inputs.total_size);
   end_phase("open files");
 
-  const Rules *rules = compile_rules(&script);
-  Resolution resolution = resolve(&inputs, &script, rules, &policy, target);
-
-  Sections sections = gather_sections(&resolution, rules, target, options);
+  Resolution resolution = resolve(&inputs, &policy, target);
+  Sections sections =
+      gather_sections(&resolution, compile_rules(script, &resolution), target, options);
   end_phase("gather sections");
-  Plan plan = make_plan(&script, &sections);
-  Symbols symbols = define_symbols(&sections, &plan, &policy);
+  Symbols symbols = define_symbols(&sections, script, &policy);
   end_phase("define symbols");
   Frames frames = split_frames(&sections, &symbols);
   end_phase("split unwind tables");
-  Liveness liveness = trace_liveness(&symbols, &sections, &frames, &plan, target, options);
+  Liveness liveness = trace_liveness(&symbols, &sections, &frames, target, options);
   end_phase("trace relocations");
+
+  Plan plan = make_plan(script, &sections, &liveness, options);
+  check_separations(&plan, &sections, &symbols, &liveness);
   Merged merged = merge_pieces(&sections, &plan, &liveness);
   Unwind unwind = prune_frames(&frames, &sections, &symbols, &liveness);
   end_phase("merge");
@@ -66,18 +88,17 @@ u64 link_elf(const Options *options) {
       plan_tables(&symbols, &sections, &plan, &liveness, &unwind, &policy, target);
   end_phase("plan tables");
 
-  Members members =
-      order_members(&sections, &plan, &liveness, (Sizes){&merged, &unwind, tables->extents});
-  Layout layout = lay_out(&sections, &plan, members, target, options);
+  Members members = order_members(&sections, &plan, &liveness,
+                                  (Sizes){&merged, &unwind, tables->extents}, options);
+  Layout layout = lay_out(&plan, members,
+                          &(LayoutSources){&sections, &symbols, &merged, &tables->retained,
+                                           tables->extents, target, options});
+  if (options->print_memory_usage)
+    print_memory_usage(&layout);
   Addresses addresses = find_addresses(&layout, &sections, &symbols, &liveness, &merged, tables);
   end_phase("lay out");
 
-  OutputFile output = open_output(options->output, layout.file_size, !is_partial(options));
-  end_phase("open output");
-  write_image(output.data, &addresses, &unwind, target, options);
-  end_phase("write");
-  commit_output(&output);
-  end_phase("close output");
+  write_output(&addresses, &unwind, target, options);
   if (options->dependency_file)
     write_dependency_file(options->dependency_file, options->output,
                           list_files_read(&inputs, &resolution, options));

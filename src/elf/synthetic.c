@@ -27,6 +27,7 @@ const TableKind table_kinds[TABLE_COUNT] = {
     [TABLE_COPIES_RELRO] = {".data.rel.ro", SHT_PROGBITS, RW, 1, 0},
     [TABLE_COPIES] = {".dynbss", SHT_NOBITS, RW, 1, 0},
     [TABLE_COMMENT] = {".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1, 1},
+    [TABLE_STACK_NOTE] = {".note.GNU-stack", SHT_PROGBITS, 0, 1, 0},
     [TABLE_SYMTAB] = {".symtab", SHT_SYMTAB, 0, 8, sizeof(ElfSymbol)},
     [TABLE_SYMTAB_SHNDX] = {".symtab_shndx", SHT_SYMTAB_SHNDX, 0, 4, 4},
     [TABLE_STRTAB] = {".strtab", SHT_STRTAB, 0, 1, 0},

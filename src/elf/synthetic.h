@@ -28,6 +28,8 @@ typedef enum {
   TABLE_COPIES_RELRO,
   TABLE_COPIES,
   TABLE_COMMENT,
+  // No script can discard these.
+  TABLE_STACK_NOTE,
   TABLE_SYMTAB,
   TABLE_SYMTAB_SHNDX,
   TABLE_STRTAB,

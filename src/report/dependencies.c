@@ -28,6 +28,7 @@ StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
   for (UnitId id = 0; id < resolution->unit_count; id++)
     add(&files, resolution->units[id].file->origin.holder);
   add_all(&files, inputs->scripts);
+  add_all(&files, inputs->script.included);
   add_all(&files, options->version_scripts);
   add_all(&files, options->dynamic_lists);
   return files.paths;

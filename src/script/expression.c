@@ -1,183 +1,250 @@
-// Parses expressions by precedence climbing, and evaluates them.
+// Parses expressions by precedence climbing. The operators and their precedence are C's.
 #include "script/expression.h"
-
-#include "base/arena.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
-typedef enum {
-  NUMBER,
-  DOT,
-  HEADERS_SIZE,
-  MAX_PAGE_SIZE,
-  COMMON_PAGE_SIZE,
-  ADD,
-  SUBTRACT,
-  MULTIPLY,
-  AND,
-  OR,
-  ALIGN,
-  DATA_SEGMENT_ALIGN,
-  DATA_SEGMENT_RELRO_END,
-} Operation;
-
-struct Expression {
-  Operation operation;
-  u64 number;
-  const Expression *left, *right;
-};
-
+// Longer tokens come before those that they start with.
 static const struct {
   const char *token;
   Operation operation;
   u32 precedence;
-} operators[] = {
-    {"|", OR, 1}, {"&", AND, 2}, {"+", ADD, 3}, {"-", SUBTRACT, 3}, {"*", MULTIPLY, 4}};
+} operators[] = {{"||", OP_EITHER, 1},
+                 {"&&", OP_BOTH, 2},
+                 {"|", OP_OR, 3},
+                 {"^", OP_XOR, 4},
+                 {"&", OP_AND, 5},
+                 {"==", OP_EQUAL, 6},
+                 {"!=", OP_NOT_EQUAL, 6},
+                 {"<<", OP_SHIFT_LEFT, 8},
+                 {">>", OP_SHIFT_RIGHT, 8},
+                 {"<=", OP_LESS_OR_EQUAL, 7},
+                 {">=", OP_GREATER_OR_EQUAL, 7},
+                 {"<", OP_LESS, 7},
+                 {">", OP_GREATER, 7},
+                 {"+", OP_ADD, 9},
+                 {"-", OP_SUBTRACT, 9},
+                 {"*", OP_MULTIPLY, 10},
+                 {"/", OP_DIVIDE, 10},
+                 {"%", OP_REMAINDER, 10}};
 
+// A letter for each argument: an expression, or a name.
 static const struct {
   const char *name;
   Operation operation;
-} functions[] = {{"ALIGN", ALIGN},
-                 {"DATA_SEGMENT_ALIGN", DATA_SEGMENT_ALIGN},
-                 {"DATA_SEGMENT_RELRO_END", DATA_SEGMENT_RELRO_END}};
+  const char *arguments;
+} functions[] = {{"ABSOLUTE", OP_ABSOLUTE, "e"},
+                 {"ADDR", OP_ADDRESS, "n"},
+                 {"ALIGN", OP_ALIGN_DOT, "e"},
+                 {"ALIGNOF", OP_ALIGNMENT, "n"},
+                 {"ASSERT", OP_ASSERT, "en"},
+                 {"BLOCK", OP_ALIGN_DOT, "e"},
+                 {"DATA_SEGMENT_ALIGN", OP_DATA_SEGMENT_ALIGN, "ee"},
+                 {"DATA_SEGMENT_END", OP_DATA_SEGMENT_END, "e"},
+                 {"DATA_SEGMENT_RELRO_END", OP_DATA_SEGMENT_RELRO_END, "ee"},
+                 {"DEFINED", OP_DEFINED, "n"},
+                 {"LENGTH", OP_LENGTH, "n"},
+                 {"LOADADDR", OP_LOAD_ADDRESS, "n"},
+                 {"LOG2CEIL", OP_LOG2_CEILING, "e"},
+                 {"MAX", OP_MAX, "ee"},
+                 {"MIN", OP_MIN, "ee"},
+                 {"NEXT", OP_ALIGN_DOT, "e"},
+                 {"ORIGIN", OP_ORIGIN, "n"},
+                 {"SEGMENT_START", OP_SEGMENT_START, "ne"},
+                 {"SIZEOF", OP_SIZE, "n"}};
 
-static Expression *node(Operation operation, const Expression *left, const Expression *right) {
+static Expression *node(Location where, Operation operation, const Expression *left,
+                        const Expression *right) {
   Expression *expression = NEW(Expression);
-  *expression = (Expression){.operation = operation, .left = left, .right = right};
+  *expression = (Expression){operation, where, .operands = {left, right}};
   return expression;
 }
 
-static const Expression *parse_number(Lexer *lexer) {
-  const char *text = take_word(lexer, WORD_IDENTIFIER, "a number").text;
-  char *suffix;
+const Expression *make_expression(Operation operation, const Expression *left,
+                                  const Expression *right) {
+  return node(left ? left->where : (Location){0}, operation, left, right);
+}
+
+const Expression *number_expression(u64 number) {
+  Expression *expression = node((Location){0}, OP_NUMBER, NULL, NULL);
+  expression->number = number;
+  return expression;
+}
+
+static Expression *named(Location where, const char *name) {
+  Expression *expression = node(where, equal(name, ".") ? OP_DOT : OP_SYMBOL, NULL, NULL);
+  expression->name = name;
+  return expression;
+}
+
+// Besides C's forms there are $FF, 0FFh, 255d, 377o and 1111b, and K and M for powers of 1024.
+static bool read_number(const char *text, u64 *number) {
+  const char *end = text + strlen(text);
+  char last = (char)tolower((u8)end[-1]);
+  bool is_hex = *text == '$' || (text[0] == '0' && tolower((u8)text[1]) == 'x');
+  u32 shift = last == 'k' ? 10 : last == 'm' ? 20 : 0;
+  int base = is_hex                       ? 0
+             : last == 'h' || last == 'x' ? 16
+             : last == 'd'                ? 10
+             : last == 'o'                ? 8
+             : last == 'b'                ? 2
+                                          : 0;
+  char *stop;
   errno = 0;
-  Expression *expression = node(NUMBER, NULL, NULL);
-  expression->number = strtoull(text, &suffix, 0);
-  if (!strcasecmp(suffix, "K"))
-    expression->number <<= 10;
-  else if (!strcasecmp(suffix, "M"))
-    expression->number <<= 20;
-  else if (*suffix || errno)
-    script_error(lexer, "'%s' is not a 64-bit number", text);
-  return expression;
+  *number = strtoull(text + (*text == '$'), &stop, is_hex ? 16 : base) << shift;
+  return !errno && stop == end - (shift || base);
 }
 
-static const Expression *parse_constant(Lexer *lexer) {
+static const Expression *parse_constant(Lexer *lexer, Location where) {
   bool max = accept(lexer, "MAXPAGESIZE");
   if (!max)
     expect(lexer, "COMMONPAGESIZE");
   expect(lexer, ")");
-  return node(max ? MAX_PAGE_SIZE : COMMON_PAGE_SIZE, NULL, NULL);
+  return node(where, max ? OP_MAX_PAGE_SIZE : OP_COMMON_PAGE_SIZE, NULL, NULL);
 }
 
-static const Expression *parse_call(Lexer *lexer, Operation operation) {
-  const Expression *left = parse_expression(lexer);
-  if (operation == ALIGN && accept(lexer, ")"))
-    return node(ALIGN, node(DOT, NULL, NULL), left);
-  expect(lexer, ",");
-  const Expression *right = parse_expression(lexer);
+static const Expression *parse_call(Lexer *lexer, Expression *call, const char *arguments) {
+  const Expression **operand = call->operands;
+  for (const char *kind = arguments; *kind; kind++) {
+    if (kind != arguments)
+      expect(lexer, ",");
+    if (*kind == 'n')
+      call->name = take_word(lexer, WORD_PATTERN, "a name").text;
+    else
+      *operand++ = parse_expression(lexer);
+  }
+  if (call->operation == OP_ALIGN_DOT && accept(lexer, ",")) {
+    call->operation = OP_ALIGN;
+    *operand = parse_expression(lexer);
+  }
   expect(lexer, ")");
-  return node(operation, left, right);
+  return call;
+}
+
+static const Expression *parse_word(Lexer *lexer, Location where) {
+  Word word = take_word(lexer, WORD_IDENTIFIER, "an expression");
+  if (word.quoted)
+    return named(where, word.text);
+  if (isdigit((u8)*word.text) || (*word.text == '$' && isxdigit((u8)word.text[1]))) {
+    Expression *number = node(where, OP_NUMBER, NULL, NULL);
+    if (!read_number(word.text, &number->number))
+      script_error(where, "'%s' is not a 64-bit number", word.text);
+    return number;
+  }
+  if (equal(word.text, "SIZEOF_HEADERS") || equal(word.text, "sizeof_headers"))
+    return node(where, OP_HEADERS_SIZE, NULL, NULL);
+  if (equal(word.text, "CONSTANT") && accept(lexer, "("))
+    return parse_constant(lexer, where);
+  for (u32 i = 0; i < COUNT_OF(functions); i++)
+    if (equal(word.text, functions[i].name) && accept(lexer, "("))
+      return parse_call(lexer, node(where, functions[i].operation, NULL, NULL),
+                        functions[i].arguments);
+  return named(where, word.text);
 }
 
 static const Expression *parse_operand(Lexer *lexer) {
-  if (isdigit((u8)peek(lexer)))
-    return parse_number(lexer);
-  if (accept(lexer, "(")) {
-    const Expression *inner = parse_expression(lexer);
-    expect(lexer, ")");
-    return inner;
+  static const char signs[] = "-~!";
+  while (accept(lexer, "+"))
+    ;
+  Location where = here(lexer);
+  const char *sign = memchr(signs, *lexer->at, strlen(signs));
+  if (sign) {
+    lexer->at++;
+    enter_nesting(lexer);
+    return node(where, OP_NEGATE + (sign - signs), parse_operand(lexer), NULL);
   }
-  if (accept(lexer, "."))
-    return node(DOT, NULL, NULL);
-  if (accept(lexer, "SIZEOF_HEADERS"))
-    return node(HEADERS_SIZE, NULL, NULL);
-  if (accept_pair(lexer, "CONSTANT", "("))
-    return parse_constant(lexer);
-  for (u32 i = 0; i < COUNT_OF(functions); i++)
-    if (accept_pair(lexer, functions[i].name, "("))
-      return parse_call(lexer, functions[i].operation);
-  const char *name = take_word(lexer, WORD_IDENTIFIER, "an expression").text;
-  script_error(lexer, "'%s' is not supported in an expression", name);
+  if (!accept(lexer, "("))
+    return parse_word(lexer, where);
+  const Expression *inner = parse_expression(lexer);
+  expect(lexer, ")");
+  return inner;
+}
+
+// The number of the operator that comes next, or that of operators if none does.
+static u32 next_operator(Lexer *lexer) {
+  peek(lexer);
+  u32 i = 0;
+  while (i < COUNT_OF(operators) && !starts_with(lexer->at, operators[i].token))
+    i++;
+  return starts_with(lexer->at, "/DISCARD/") ? COUNT_OF(operators) : i;
 }
 
 static const Expression *parse_above(Lexer *lexer, u32 precedence) {
   u32 depth = lexer->depth;
   enter_nesting(lexer);
   const Expression *left = parse_operand(lexer);
-  for (u32 i = 0; i < COUNT_OF(operators);) {
-    if (operators[i].precedence <= precedence || !accept(lexer, operators[i].token)) {
-      i++;
-      continue;
-    }
+  for (u32 i;
+       (i = next_operator(lexer)) < COUNT_OF(operators) && operators[i].precedence > precedence;) {
+    Location where = here(lexer);
+    lexer->at += strlen(operators[i].token);
     enter_nesting(lexer); // a chain of operators is as deep a tree as nested brackets are
-    left = node(operators[i].operation, left, parse_above(lexer, operators[i].precedence));
-    i = 0;
+    left = node(where, operators[i].operation, left, parse_above(lexer, operators[i].precedence));
   }
   lexer->depth = depth;
   return left;
 }
 
-const Expression *parse_expression(Lexer *lexer) { return parse_above(lexer, 0); }
-
-static u64 round_up(u64 value, u64 unit) { return unit ? divide_up(value, unit) * unit : value; }
-
-static Value in_section(u32 section, u64 address, const Scope *scope) {
-  return (Value){section, address - scope->section_addresses[section]};
+const Expression *parse_expression(Lexer *lexer) {
+  const Expression *condition = parse_above(lexer, 0);
+  if (!accept(lexer, "?"))
+    return condition;
+  enter_nesting(lexer);
+  Expression *choice = node(condition->where, OP_CHOOSE, condition, parse_expression(lexer));
+  expect(lexer, ":");
+  choice->operands[2] = parse_expression(lexer);
+  leave_nesting(lexer);
+  return choice;
 }
 
-// Moving or aligning an address keeps it in its section. Other arithmetic gives a plain number.
-static Value combine(Operation operation, Value left, Value right, const Scope *scope) {
-  u64 a = address_of(left, scope), b = address_of(right, scope);
-  switch (operation) {
-  case ADD:
-    return in_section(left.section ? left.section : right.section, a + b, scope);
-  case SUBTRACT:
-    return in_section(right.section ? 0 : left.section, a - b, scope);
-  case MULTIPLY:
-    return (Value){0, a * b};
-  case AND:
-    return (Value){0, a & b};
-  case OR:
-    return (Value){0, a | b};
-  case ALIGN:
-    return in_section(left.section, round_up(a, b), scope);
-  case DATA_SEGMENT_ALIGN: {
-    u64 dot = address_of(scope->dot, scope);
-    u64 shift = scope->relro ? scope->data_segment_shift : dot & (a - 1);
-    return in_section(scope->dot.section, round_up(dot, a) + shift, scope);
-  }
-  case DATA_SEGMENT_RELRO_END:
-    if (!scope->relro)
-      return right;
-    return in_section(right.section, align_up(a + b, scope->max_page_size) - a, scope);
-  default:
-    __builtin_unreachable();
-  }
+const Expression *parse_assigned_value(Lexer *lexer, const char *name) {
+  Location where = here(lexer);
+  if (accept(lexer, "="))
+    return parse_expression(lexer);
+  u32 i = next_operator(lexer);
+  if (i == COUNT_OF(operators) || operators[i].operation >= OP_EQUAL ||
+      !accept(lexer, format("%s=", operators[i].token)))
+    return NULL;
+  return node(where, operators[i].operation, named(where, name), parse_expression(lexer));
 }
 
-Value evaluate(const Expression *expression, const Scope *scope) {
+void list_mentions(const Expression *expression, bool is_optional, Mentions *mentions) {
+  Operation operation = expression->operation;
+  if (operation == OP_SYMBOL)
+    PUSH(mentions, (Mention){expression->name, is_optional});
+  for (u32 i = 0; i < COUNT_OF(expression->operands) && expression->operands[i]; i++)
+    list_mentions(expression->operands[i], is_optional || (operation == OP_CHOOSE && i), mentions);
+}
+
+bool is_address(const Expression *expression, SymbolTest *names_address, const void *context) {
+  bool operands[COUNT_OF(expression->operands)] = {0};
+  for (u32 i = 0; i < COUNT_OF(operands) && expression->operands[i]; i++)
+    operands[i] = is_address(expression->operands[i], names_address, context);
   switch (expression->operation) {
-  case NUMBER:
-    return (Value){0, expression->number};
-  case DOT:
-    return scope->dot;
-  case HEADERS_SIZE:
-    return (Value){0, scope->headers_size};
-  case MAX_PAGE_SIZE:
-    return (Value){0, scope->max_page_size};
-  case COMMON_PAGE_SIZE:
-    return (Value){0, scope->common_page_size};
+  case OP_SYMBOL:
+    return names_address(context, expression->name);
+  case OP_DOT:
+  case OP_ADDRESS:
+  case OP_LOAD_ADDRESS:
+  case OP_SEGMENT_START:
+  case OP_ALIGN_DOT:
+  case OP_DATA_SEGMENT_ALIGN:
+  case OP_DATA_SEGMENT_RELRO_END:
+  case OP_DATA_SEGMENT_END:
+    return true;
+  case OP_ABSOLUTE:
+  case OP_ADD:
+  case OP_AND:
+  case OP_OR:
+  case OP_MAX:
+  case OP_MIN:
+  case OP_ALIGN:
+    return operands[0] || operands[1];
+  case OP_SUBTRACT:
+    return operands[0] && !operands[1];
+  case OP_CHOOSE:
+    return operands[1] || operands[2];
   default:
-    return combine(expression->operation, evaluate(expression->left, scope),
-                   evaluate(expression->right, scope), scope);
+    return false;
   }
-}
-
-Landmark landmark_of(const Expression *expression) {
-  if (expression->operation == DATA_SEGMENT_ALIGN)
-    return MARKS_DATA_START;
-  return expression->operation == DATA_SEGMENT_RELRO_END ? MARKS_RELRO_END : MARKS_NOTHING;
 }

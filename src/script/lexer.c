@@ -10,19 +10,44 @@ enum { DEEPEST_NESTING = 200 };
 
 Lexer new_lexer(const char *text, const char *path) { return (Lexer){path, text, text, 0}; }
 
-void script_error(const Lexer *lexer, const char *pattern, ...) {
-  u32 line = 1;
-  const char *line_start = lexer->text;
-  for (const char *at = lexer->text; at < lexer->at; at++)
-    if (*at == '\n') {
-      line++;
-      line_start = at + 1;
-    }
+static Location location_of(const Lexer *lexer) {
+  return (Location){lexer->path, lexer->text, lexer->at};
+}
+
+Location here(Lexer *lexer) {
+  peek(lexer);
+  return location_of(lexer);
+}
+
+// The line, or the part of a long one that matters, and a mark under the place.
+static const char *quote_line(const char *start, const char *at) {
+  enum { CONTEXT = 60 };
+  start = at - start > CONTEXT ? at - CONTEXT : start;
+  char *line = copy_text((Text){start, at - start + lesser(strcspn(at, "\r\n"), CONTEXT)});
+  int column = 0;
+  for (char *c = line; *c; c++) {
+    *c = iscntrl((u8)*c) ? ' ' : *c;
+    column += c - line < at - start && (*c & 0xc0) != 0x80;
+  }
+  return format("\n  %s\n  %*s^", line, column, "");
+}
+
+void script_error(Location where, const char *pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);
   const char *message = format_list(pattern, arguments);
   va_end(arguments);
-  fatal("%s:%u:%td: %s", lexer->path, line, lexer->at - line_start + 1, message);
+  if (!where.path)
+    fatal("%s", message);
+  u32 line = 1;
+  const char *line_start = where.text;
+  for (const char *at = where.text; at < where.at; at++)
+    if (*at == '\n') {
+      line++;
+      line_start = at + 1;
+    }
+  fatal("%s:%u:%td: %s%s", where.path, line, where.at - line_start + 1, message,
+        quote_line(line_start, where.at));
 }
 
 char peek(Lexer *lexer) {
@@ -34,7 +59,7 @@ char peek(Lexer *lexer) {
     } else if (lexer->at[0] == '/' && lexer->at[1] == '*') {
       const char *end = strstr(lexer->at + 2, "*/");
       if (!end)
-        script_error(lexer, "this comment is never closed");
+        script_error(location_of(lexer), "this comment is never closed");
       lexer->at = end + 2;
     } else {
       return *lexer->at;
@@ -42,11 +67,11 @@ char peek(Lexer *lexer) {
   }
 }
 
-static _Noreturn void report_missing(Lexer *lexer, const char *what) {
+void report_missing(Lexer *lexer, const char *what) {
   if (!peek(lexer))
-    script_error(lexer, "expected %s, but the file ends", what);
+    script_error(location_of(lexer), "expected %s, but the file ends", what);
   int size = (int)lesser(strcspn(lexer->at, " \t\r\n"), 40);
-  script_error(lexer, "expected %s, but found '%.*s'", what, size, lexer->at);
+  script_error(location_of(lexer), "expected %s, but found '%.*s'", what, size, lexer->at);
 }
 
 static bool is_identifier_character(char c) {
@@ -79,8 +104,10 @@ bool accept_pair(Lexer *lexer, const char *keyword, const char *token) {
 
 // How many characters at `at` continue a word: 0 at its end, and 2 for C++'s `::`.
 static u32 word_step(const char *at, WordKind kind) {
-  static const char *const delimiters[] = {
-      [WORD_PATTERN] = "(){};,=:\"", [WORD_FILE] = "();,\"", [WORD_SYMBOL_PATTERN] = "{};:#\""};
+  static const char *const delimiters[] = {[WORD_PATTERN] = "(){};,=:\"",
+                                           [WORD_FILE_PATTERN] = "(){};,=\"",
+                                           [WORD_FILE] = "();,\"",
+                                           [WORD_SYMBOL_PATTERN] = "{};:#\""};
   if (is_identifier_character(*at))
     return 1;
   if (kind == WORD_IDENTIFIER || isspace((u8)*at) || starts_with(at, "/*"))
@@ -93,23 +120,28 @@ static u32 word_step(const char *at, WordKind kind) {
 static Word take_quoted(Lexer *lexer) {
   const char *start = lexer->at + 1, *end = strchr(start, '"');
   if (!end)
-    script_error(lexer, "this quote is never closed");
+    script_error(location_of(lexer), "this quote is never closed");
   lexer->at = end + 1;
   return (Word){copy_text((Text){start, end - start}), true};
 }
 
-Word take_word(Lexer *lexer, WordKind kind, const char *what) {
+Word try_word(Lexer *lexer, WordKind kind) {
   if (peek(lexer) == '"')
     return take_quoted(lexer);
   const char *start = lexer->at;
   for (u32 step; (step = word_step(lexer->at, kind));)
     lexer->at += step;
-  if (lexer->at == start)
+  return (Word){lexer->at == start ? NULL : copy_text((Text){start, lexer->at - start}), false};
+}
+
+Word take_word(Lexer *lexer, WordKind kind, const char *what) {
+  Word word = try_word(lexer, kind);
+  if (!word.text)
     report_missing(lexer, what);
-  return (Word){copy_text((Text){start, lexer->at - start}), false};
+  return word;
 }
 
 void enter_nesting(Lexer *lexer) {
   if (++lexer->depth > DEEPEST_NESTING)
-    script_error(lexer, "this nests more than %d deep", DEEPEST_NESTING);
+    script_error(location_of(lexer), "this nests more than %d deep", DEEPEST_NESTING);
 }

@@ -14,7 +14,18 @@ typedef struct {
   u32 depth; // of nested constructs
 } Lexer;
 
-typedef enum { WORD_IDENTIFIER, WORD_PATTERN, WORD_FILE, WORD_SYMBOL_PATTERN } WordKind;
+// A place in a script. It is blank for what no script says.
+typedef struct {
+  const char *path, *text, *at;
+} Location;
+
+typedef enum {
+  WORD_IDENTIFIER,
+  WORD_PATTERN,
+  WORD_FILE_PATTERN,
+  WORD_FILE,
+  WORD_SYMBOL_PATTERN
+} WordKind;
 
 typedef struct {
   const char *text;
@@ -36,8 +47,15 @@ bool accept_pair(Lexer *lexer, const char *keyword, const char *token);
 // `what` says what is missing if no word comes next.
 Word take_word(Lexer *lexer, WordKind kind, const char *what);
 
+// The text is NULL if no word comes next.
+Word try_word(Lexer *lexer, WordKind kind);
+
 // Bracket a construct that may hold itself, so that no script can overflow the stack.
 void enter_nesting(Lexer *lexer);
 static inline void leave_nesting(Lexer *lexer) { lexer->depth--; }
 
-_Noreturn void script_error(const Lexer *lexer, const char *pattern, ...) PRINTF_LIKE(2);
+// Where the next token starts.
+Location here(Lexer *lexer);
+
+_Noreturn void script_error(Location where, const char *pattern, ...) PRINTF_LIKE(2);
+_Noreturn void report_missing(Lexer *lexer, const char *what);

@@ -1,19 +1,26 @@
 // Linker scripts, as a syntax tree.
 //
-// Two kinds are read: the text files that stand in for libraries, such as libc.so, and the
-// built-in script that describes the default layout.
+// All the scripts of a link add to one Script: those named with -T, those that stand in for
+// libraries, such as libc.so, each --defsym, and the built-in one that has the default layout.
 #pragma once
 
-#include "base/arena.h"
-#include "base/glob.h"
 #include "script/expression.h"
+#include "script/rule.h"
+#include "script/version_script.h"
 
-typedef enum { SCRIPT_FILE, SCRIPT_GROUP_START, SCRIPT_GROUP_END } ScriptInputKind;
+typedef enum {
+  SCRIPT_FILE,
+  SCRIPT_FIRST_FILE,   // from STARTUP
+  SCRIPT_FILE_IN_RULE, // an input unless the link has it already
+  SCRIPT_GROUP_START,
+  SCRIPT_GROUP_END,
+} ScriptInputKind;
 
 typedef struct {
   ScriptInputKind kind;
   const char *name; // a path, or -lNAME
   bool as_needed;
+  bool is_binary;
 } ScriptInput;
 
 // `symbol = value`. The symbol is NULL for the location counter.
@@ -22,48 +29,130 @@ typedef struct {
   const Expression *value;
   bool provide; // define it only if it is used and no input defines it
   bool hidden;
+  bool is_in_output;
   u32 number; // among the script's assignments to symbols
 } Assignment;
 
-typedef enum { SORT_NOT, SORT_BY_NAME, SORT_BY_INIT_PRIORITY } SortOrder;
-
+// Bytes that are spelt out, or else the low `size` bytes of a value.
 typedef struct {
-  Glob name;
-  VEC(Glob) excluded_files;
-} SectionPattern;
+  const u8 *bytes;
+  const Expression *value;
+  u32 size;
+} Data;
 
-// `file(section section ...)`: takes the input sections that match and that no earlier rule took.
+// The name of a memory region, a program header or an output section. It is NULL if none is given.
 typedef struct {
-  Glob file;
-  VEC(SectionPattern) patterns;
-  SortOrder sort;
-  bool keep; // from garbage collection
-} InputRule;
+  const char *name;
+  Location where;
+} Reference;
+
+typedef VEC(Reference) References;
+
+typedef enum { OUTPUT_AS_INPUTS, OUTPUT_NO_LOAD, OUTPUT_NOT_ALLOCATED } OutputType;
+typedef enum { ALWAYS, ONLY_IF_READ_ONLY, ONLY_IF_WRITABLE } Condition;
 
 typedef struct Statement Statement;
 typedef VEC(Statement) Statements;
 
-// `name address : { body }`
+// `name address (type) : AT(load_address) ALIGN(align) { body } >region AT>load_region :segment`
 typedef struct {
   const char *name;
-  const Expression *address; // or NULL
+  Location where;
+  const Expression *address, *load_address, *align, *input_align; // each may be NULL
+  const Expression *end; // where the last section of an overlay leaves the location counter
+  OutputType type;
+  u32 elf_type; // or 0
+  bool is_read_only, aligns_with_input, is_overlay;
+  Condition condition;
   Statements body;
+  Reference region, load_region;
+  References segments;
+  const Data *fill;
 } OutputStatement;
 
-// Exactly one member is set.
+typedef enum {
+  STATEMENT_ASSIGNMENT,
+  STATEMENT_ASSERTION,
+  STATEMENT_OUTPUT,
+  STATEMENT_INSERT_BEFORE, // moves the statements before it to another output section
+  STATEMENT_INSERT_AFTER,
+  STATEMENT_RULE,
+  STATEMENT_DATA,
+  STATEMENT_FILL,
+} StatementKind;
+
 struct Statement {
-  const Assignment *assignment;
-  const InputRule *rule;
-  const OutputStatement *output;
+  StatementKind kind;
+  union {
+    const Assignment *assignment;
+    const Expression *assertion;
+    const OutputStatement *output;
+    const Reference *anchor;
+    const InputRule *rule;
+    const Data *data; // also of a fill
+  };
+};
+
+// The kinds of section that a region takes unbidden: the letters r, w, x, a and i.
+enum {
+  TAKES_READ_ONLY = 1,
+  TAKES_DATA = 2,
+  TAKES_CODE = 4,
+  TAKES_ALLOCATED = 8,
+  TAKES_LOADED = 16
 };
 
 typedef struct {
+  const char *name;
+  const Expression *origin, *length;
+  u8 takes, refuses;
+} MemoryRegion;
+
+// An entry of PHDRS.
+typedef struct {
+  const char *name;
+  u32 type;
+  bool has_file_header, has_program_headers;
+  const Expression *load_address, *flags; // each may be NULL
+} SegmentStatement;
+
+// Output sections that may not refer to each other, or with `only_first`, to the first.
+typedef struct {
+  StringList outputs;
+  bool only_first;
+} Separation;
+
+typedef struct {
+  // Files
   VEC(ScriptInput) inputs;
   StringList search_paths;
-  const char *format; // from OUTPUT_FORMAT, or NULL
-  Statements sections;
+  StringList included;
+  Reference format; // from OUTPUT_FORMAT
+  const char *output;
+
+  // Layout
+  Statements statements;
+  u32 rule_count;
+  VEC(MemoryRegion) regions;
+  Map region_numbers; // by name or alias, from 1
+  VEC(SegmentStatement) segments;
+  VEC(Separation) separations;
+  bool has_insertions, keeps_numbers, allocates_commons, dissolves_groups;
+
+  // Symbols
   VEC(const Assignment *) symbols;
+  Mentions mentions;
+  StringList undefined;
+  const char *entry;
+  VersionScript versions;
 } Script;
 
-// An error in the script ends the process.
-Script parse_script(const char *text, const char *path);
+// An error in the text ends the process. INCLUDE looks in `folders` and in those of SEARCH_DIR.
+void parse_script(Script *script, const char *text, const char *path, StringList folders);
+
+// For --defsym.
+void parse_definition(Script *script, const char *text);
+
+static inline bool is_discard(const OutputStatement *output) {
+  return equal(output->name, "/DISCARD/");
+}

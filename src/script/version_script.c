@@ -29,7 +29,7 @@ static bool parse_language(Lexer *lexer) {
   const char *language = take_word(lexer, WORD_IDENTIFIER, "a language").text;
   bool is_cxx = !strcasecmp(language, "C++");
   if (!is_cxx && strcasecmp(language, "C") != 0)
-    script_error(lexer, "the language is \"C\" or \"C++\", not \"%s\"", language);
+    script_error(here(lexer), "the language is \"C\" or \"C++\", not \"%s\"", language);
   return is_cxx;
 }
 
@@ -59,20 +59,21 @@ static void parse_patterns(VersionScript *script, Lexer *lexer, SymbolPattern mo
   leave_nesting(lexer);
 }
 
-static void parse_node(VersionScript *script, Lexer *lexer) {
+void parse_version_node(VersionScript *script, Lexer *lexer) {
   VersionNode node = {0};
   if (peek(lexer) != '{')
     node.name = take_word(lexer, WORD_SYMBOL_PATTERN, "a version name or '{'").text;
   if (script->nodes.count && (!node.name != !script->nodes.items[0].name))
-    script_error(lexer, "an unnamed version cannot be combined with named ones");
+    script_error(here(lexer), "an unnamed version cannot be combined with named ones");
   if (node.name && map_get(&script->node_numbers, text_of(node.name)))
-    script_error(lexer, "version %s is defined twice", node.name);
+    script_error(here(lexer), "version %s is defined twice", node.name);
 
   parse_patterns(script, lexer, (SymbolPattern){.node = script->nodes.count, .path = lexer->path});
   while (!accept(lexer, ";")) {
     const char *parent = take_word(lexer, WORD_SYMBOL_PATTERN, "';'").text;
     if (!map_get(&script->node_numbers, text_of(parent)))
-      script_error(lexer, "expected ';' or an earlier version's name, but found '%s'", parent);
+      script_error(here(lexer), "expected ';' or an earlier version's name, but found '%s'",
+                   parent);
     PUSH(&node.parents, parent);
   }
   PUSH(&script->nodes, node);
@@ -83,7 +84,7 @@ static void parse_node(VersionScript *script, Lexer *lexer) {
 void parse_version_script(VersionScript *script, const char *text, const char *path) {
   Lexer lexer = new_lexer(text, path);
   while (peek(&lexer))
-    parse_node(script, &lexer);
+    parse_version_node(script, &lexer);
 }
 
 void parse_dynamic_list(VersionScript *script, const char *text, const char *path) {

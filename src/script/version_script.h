@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "base/glob.h"
 #include "base/map.h"
+#include "script/lexer.h"
 
 typedef struct {
   const char *name; // NULL for a script's single unnamed node
@@ -32,6 +33,7 @@ typedef struct {
 
 // An error in the text ends the process.
 void parse_version_script(VersionScript *script, const char *text, const char *path);
+void parse_version_node(VersionScript *script, Lexer *lexer);
 void parse_dynamic_list(VersionScript *script, const char *text, const char *path);
 void add_symbol_pattern(VersionScript *script, SymbolPattern pattern);
 

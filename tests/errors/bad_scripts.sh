@@ -1,7 +1,7 @@
 # An error in a script gives its file, line and column.
 echo '.globl _start; _start: ret' | assemble a
 check() { printf '%b' "$1" > script && refused "script:$2" weld a.o "${3:-}script"; }
-check 'INPUT(a.o)\n  BOGUS(x)' "2:3: unknown or unsupported linker script command 'BOGUS'"
+check 'INPUT(a.o)\n  BOGUS(x)' "2:3: unknown linker script command 'BOGUS'"
 check 'GROUP(a.o' "1:10: expected a file name or '\)', but the file ends"
 check '/* open' '1:1: this comment is never closed'
 check 'INPUT(none.o)' ' cannot find none.o'

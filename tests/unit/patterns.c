@@ -19,14 +19,15 @@ static void check_rules(void) {
     patterns[i] = format("%s%s", random_string("..a", 9), random_below(2) ? "a*" : "?");
     text = format("%s *(%s)", text, patterns[i]);
   }
-  Script script = parse_script(format("SECTIONS { out : { %s } }", text), "test");
-  const Rules *rules = compile_rules(&script);
+  Script script = {0};
+  parse_script(&script, format("SECTIONS { out : { %s } }", text), "test", (StringList){0});
+  const Rules *rules = compile_rules(&script, NULL);
   for (u32 i = 0; i < 500; i++) {
     const char *name = random_string("..a", 11);
     u32 first = 0;
     while (first < RULES && fnmatch(patterns[first], name, 0) != 0)
       first++;
-    CHECK(match_rule(rules, "file.o", name) == (first < RULES ? first + 1 : ORPHAN));
+    CHECK(match_rule(rules, NULL, name, 0) == (first < RULES ? first + 1 : ORPHAN));
   }
 }
 

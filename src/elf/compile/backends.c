@@ -26,7 +26,7 @@ static void check_gcc_versions(const InputFile *first, const InputFile *file) {
         file_name(first), first->ir->producer, file_name(file), file->ir->producer);
 }
 
-static _Noreturn void report_missing(const InputFile *file, const Backend *backend) {
+static _Noreturn void report_no_compiler(const InputFile *file, const Backend *backend) {
   const IrModule *module = file->ir;
   bool is_gcc = module->compiler == COMPILER_GCC;
   const char *option = is_gcc ? "--lto-gcc" : "--lto-llvm-plugin";
@@ -62,6 +62,6 @@ const Backend *choose_backend(Backends *backends, const Trial *trial, IdList uni
     *backend = find_backend(trial, reason->ir);
   backends->reasons[compiler] = reason;
   if (!reason->ir->is_fat && !can_read(backend, reason->ir))
-    report_missing(reason, backend);
+    report_no_compiler(reason, backend);
   return backend;
 }

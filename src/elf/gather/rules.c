@@ -2,6 +2,9 @@
 // patterns, and one comparison of eight bytes rules out most of those.
 #include "elf/gather/rules.h"
 
+#include "base/atomic.h"
+#include "base/parallel.h"
+
 static u64 head_of(const char *name, u64 most) {
   u64 head = 0;
   for (u32 i = 0; i < lesser(most, 8) && name[i]; i++)
@@ -16,8 +19,10 @@ static void add_probes(Rules *rules, const InputRule *rule) {
     Probe probe = {.head = head_of(glob->pattern, glob->literal_size),
                    .head_mask = fixed >= 8 ? UINT64_MAX : ((u64)1 << 8 * fixed) - 1,
                    .pattern = pattern,
-                   .rule = rules->entries.count - 1,
-                   .checks_file = !glob_matches_all(&rule->file) || pattern->excluded_files.count};
+                   .rule = rule,
+                   .looks_further = !glob_matches_all(&rule->file.name) || rule->file.has_colon ||
+                                    pattern->excluded_files.count || rule->needed_flags ||
+                                    rule->forbidden_flags};
     if (fixed >= 2)
       PUSH(&rules->probes[(u8)(probe.head >> 8)], probe);
     for (u32 c = 0; fixed < 2 && c < COUNT_OF(rules->probes); c++)
@@ -25,35 +30,72 @@ static void add_probes(Rules *rules, const InputRule *rule) {
   }
 }
 
-const Rules *compile_rules(const Script *script) {
-  Rules *rules = NEW(Rules);
-  PUSH(&rules->entries, (RuleEntry){0});
-  EACH(outer, script->sections) {
-    if (!outer->output)
-      continue;
-    EACH(inner, outer->output->body) {
-      if (!inner->rule)
-        continue;
-      PUSH(&rules->entries, (RuleEntry){inner->rule, outer->output, is_discard(outer->output)});
-      add_probes(rules, inner->rule);
-    }
-  }
-  return rules;
+static bool fits_further(const Probe *probe, const Origin *origin, u64 flags) {
+  const InputRule *rule = probe->rule;
+  const char *archive = origin->member ? origin->path : NULL;
+  const char *name = origin->member ? origin->member : origin->path;
+  return (flags & (rule->needed_flags | rule->forbidden_flags)) == rule->needed_flags &&
+         file_matches(&rule->file, archive, name) &&
+         !file_is_excluded(probe->pattern->excluded_files, archive, name);
 }
 
-static bool file_matches(const Rules *rules, const Probe *probe, const char *file_name) {
-  EACH(excluded, probe->pattern->excluded_files)
-    if (glob_matches(excluded, file_name))
-      return false;
-  return glob_matches(&rules->entries.items[probe->rule].rule->file, file_name);
-}
-
-u32 match_rule(const Rules *rules, const char *file_name, const char *section_name) {
+u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags) {
   u64 head = head_of(section_name, 8);
   EACH(probe, rules->probes[(u8)(head >> 8)])
     if ((head & probe->head_mask) == probe->head &&
         glob_matches(&probe->pattern->name, section_name) &&
-        (!probe->checks_file || file_matches(rules, probe, file_name)))
-      return probe->rule;
+        (!probe->looks_further || !origin || fits_further(probe, origin, flags)))
+      return probe->rule->number;
   return ORPHAN;
+}
+
+typedef struct {
+  const Resolution *resolution;
+  Rules rules;
+  bool is_writable;
+} Survey;
+
+static void survey_unit(void *job, UnitId id) {
+  Survey *survey = job;
+  const Unit *unit = &survey->resolution->units[id];
+  const InputFile *file = unit->file;
+  for (u32 i = 1; file->kind == FILE_OBJECT && i < file->section_count; i++)
+    if (unit->section_uses[i] >= USE_LOADED && file->sections[i].flags & SHF_WRITE &&
+        match_rule(&survey->rules, &file->origin, section_name(file, i), file->sections[i].flags))
+      POKE(&survey->is_writable, true);
+}
+
+static bool meets_condition(const OutputStatement *output, const Resolution *resolution) {
+  if (output->condition == ALWAYS)
+    return true;
+  Survey survey = {.resolution = resolution};
+  EACH(statement, output->body)
+    if (statement->kind == STATEMENT_RULE)
+      add_probes(&survey.rules, statement->rule);
+  parallel_for(resolution->unit_count, survey_unit, &survey);
+  return survey.is_writable == (output->condition == ONLY_IF_WRITABLE);
+}
+
+static void add_rules(Rules *rules, const OutputStatement *output) {
+  EACH(statement, output->body)
+    if (statement->kind == STATEMENT_RULE) {
+      rules->entries[statement->rule->number] =
+          (RuleEntry){statement->rule, output, is_discard(output)};
+      add_probes(rules, statement->rule);
+    }
+}
+
+const Rules *compile_rules(const Script *script, const Resolution *resolution) {
+  Rules *rules = NEW(Rules);
+  rules->entries = NEW_ARRAY(RuleEntry, script->rule_count + 1);
+  rules->is_void = NEW_ARRAY(bool, script->statements.count);
+  for (u32 i = 0; i < script->statements.count; i++) {
+    const Statement *statement = &script->statements.items[i];
+    if (statement->kind != STATEMENT_OUTPUT)
+      continue;
+    rules->is_void[i] = !meets_condition(statement->output, resolution);
+    if (!rules->is_void[i])
+      add_rules(rules, statement->output);
+  }
+  return rules;
 }

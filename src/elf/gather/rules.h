@@ -1,10 +1,11 @@
 // Finds the first of a script's rules that takes an input section.
 #pragma once
 
+#include "elf/resolve/resolution.h"
 #include "script/script.h"
 
 typedef struct {
-  const InputRule *rule;
+  const InputRule *rule; // NULL for ORPHAN, and in an output section whose condition failed
   const OutputStatement *output;
   bool discards;
 } RuleEntry;
@@ -12,21 +13,23 @@ typedef struct {
 typedef struct {
   u64 head, head_mask; // the first eight characters that the pattern demands
   const SectionPattern *pattern;
-  u32 rule;
-  bool checks_file;
+  const InputRule *rule;
+  bool looks_further; // at the file, or at the section's flags
 } Probe;
 
+typedef VEC(Probe) Probes;
+
 typedef struct {
-  VEC(RuleEntry) entries; // in the script's order, after a blank one for ORPHAN
-  VEC(Probe) probes[256]; // the patterns that could match, by a name's second character
+  RuleEntry *entries; // by rule number
+  Probes probes[256]; // the patterns that could match, by a name's second character
+  bool *is_void;      // by statement: it is an output section whose condition failed
 } Rules;
 
 // The rule number of a section that no rule takes.
 enum { ORPHAN = 0 };
 
-const Rules *compile_rules(const Script *script);
-u32 match_rule(const Rules *rules, const char *file_name, const char *section_name);
+// Conditions such as ONLY_IF_RO go by the sections of the objects in the link.
+const Rules *compile_rules(const Script *script, const Resolution *resolution);
 
-static inline bool is_discard(const OutputStatement *output) {
-  return equal(output->name, "/DISCARD/");
-}
+// With no `origin`, the section may be in any file and have any flags.
+u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags);

@@ -2,19 +2,22 @@
 #include "elf/gather/sections.h"
 
 #include "base/diagnostics.h"
+#include "base/glob.h"
 #include "base/parallel.h"
 #include "elf/gather/contents.h"
+#include <ctype.h>
 
 typedef struct {
   Properties properties;
   bool wants_executable_stack;
   u64 loaded_size;
+  IdList nameable;
 } Summary;
 
 typedef struct {
   Sections *sections;
   const Rules *rules;
-  bool strips_debug;
+  const Options *options;
   u64 *firsts;        // by unit
   Summary *summaries; // by unit
 } Job;
@@ -70,9 +73,9 @@ static bool is_mergeable(const Section *section) {
   return true;
 }
 
-static SectionKind kind_of(const Section *section) {
+static SectionKind kind_of(const Job *job, const Section *section) {
   if (section->flags & SHF_MERGE)
-    return is_mergeable(section) ? SECTION_MERGEABLE : SECTION_PLAIN;
+    return is_mergeable(section) && !is_partial(job->options) ? SECTION_MERGEABLE : SECTION_PLAIN;
   bool is_frames = section->name[0] && section->name[1] == 'e' && equal(section->name, ".eh_frame");
   return is_frames && section->data && is_loaded(section) ? SECTION_FRAMES : SECTION_PLAIN;
 }
@@ -85,18 +88,54 @@ static bool is_found_by_place(const Section *section) {
 }
 
 // Returns false if the script discards the section.
+bool stays_apart(const Options *options, const Section *section) {
+  EACH(pattern, options->separated_sections) {
+    Glob glob = make_glob(*pattern);
+    if (glob_matches(&glob, section->name))
+      return true;
+  }
+  return section->flags & SHF_GROUP && retains_groups(options);
+}
+
+static u8 traits_of(const Section *section) {
+  u32 flags = section->flags, type = section->type;
+  return TRAIT_EXISTS | (flags & SHF_ALLOC ? TRAIT_LOADED : 0) |
+         (type != SHT_NOBITS ? TRAIT_HAS_BYTES : 0) | (flags & SHF_WRITE ? TRAIT_WRITABLE : 0) |
+         (flags & SHF_EXECINSTR ? TRAIT_CODE : 0) | (flags & SHF_TLS ? TRAIT_TLS : 0) |
+         (type != SHT_NOBITS && type != SHT_PROGBITS ? TRAIT_SPECIAL_TYPE : 0);
+}
+
+static bool is_c_identifier(const char *name) {
+  bool valid = *name != '.' && *name && !isdigit((u8)*name);
+  for (; valid && *name; name++)
+    valid = isalnum((u8)*name) || *name == '_';
+  return valid;
+}
+
+// Returns false if the script discards the section.
 static bool apply_rules(const Job *job, SectionId id, SectionKind kind) {
   Section *section = &job->sections->all[id];
-  const Origin *origin = &file_of(job, section)->origin;
-  u32 rule = match_rule(job->rules, origin->member ? origin->member : origin->path, section->name);
-  const RuleEntry *entry = &job->rules->entries.items[rule];
-  if (entry->discards)
+  u32 rule = match_rule(job->rules, &file_of(job, section)->origin, section->name, section->flags);
+  const RuleEntry *entry = &job->rules->entries[rule];
+  // The symbol table is not the script's to drop, nor to join to anything else.
+  bool is_symtab = id >= table_section(job->sections, TABLE_STACK_NOTE);
+  if (is_symtab ? rule && !equal(entry->output->name, section->name)
+                : !entry->discards && stays_apart(job->options, section))
+    entry = &job->rules->entries[rule = ORPHAN];
+  if (entry->discards ||
+      (!rule && job->options->orphan_handling == ORPHANS_DISCARDED && section->unit))
     return false;
+  if (rule && entry->output->type == OUTPUT_NO_LOAD && kind != SECTION_TABLE)
+    kind = SECTION_PLAIN;
   job->sections->rules[id] = rule;
   job->sections->kinds[id] = section->kind = kind;
-  section->is_root = (entry->rule && entry->rule->keep) || section->flags & SECTION_FLAG_RETAIN ||
+  job->sections->traits[id] = traits_of(section);
+  section->is_root = (rule && entry->rule->keep) || section->flags & SECTION_FLAG_RETAIN ||
                      is_found_by_place(section);
-  job->summaries[section->unit].loaded_size += is_loaded(section) ? section->size : 0;
+  Summary *summary = &job->summaries[section->unit];
+  summary->loaded_size += is_loaded(section) ? section->size : 0;
+  if (is_c_identifier(section->name) && (!rule || equal(entry->output->name, section->name)))
+    PUSH(&summary->nameable, id);
   return true;
 }
 
@@ -117,10 +156,11 @@ static bool add_section(const Job *job, SectionId id, UnitId unit, u32 index) {
     return refuse(job, section, "its alignment is not a power of two up to 1 GiB");
   if (header->size >> 47)
     return refuse(job, section, "it is larger than the address space");
-  if (read_message(job, section) || (job->strips_debug && is_debug_information(section)))
+  if (read_message(job, section) ||
+      (job->options->strip != STRIP_NOTHING && is_debug_information(section)))
     return false;
   const char *problem = is_compressed(section) ? expand_section(section) : NULL;
-  return problem ? refuse(job, section, problem) : apply_rules(job, id, kind_of(section));
+  return problem ? refuse(job, section, problem) : apply_rules(job, id, kind_of(job, section));
 }
 
 static void attach_relocs(const Job *job, Section *section, const ElfSection *header) {
@@ -130,6 +170,10 @@ static void attach_relocs(const Job *job, Section *section, const ElfSection *he
                            : "it has relocations, but no data");
     return;
   }
+  const OutputStatement *output =
+      job->rules->entries[job->sections->rules[section - job->sections->all]].output;
+  if (output && output->type == OUTPUT_NO_LOAD)
+    return;
   section->relocs = (const ElfReloc *)(file_of(job, section)->origin.bytes.data + header->offset);
   section->reloc_count = header->size / sizeof(ElfReloc);
   if (section->kind == SECTION_FRAMES)
@@ -159,7 +203,7 @@ static void join_groups(Section *all, const InputFile *file, const SectionId *id
 
 static bool moves_to_array(const Job *job, SectionId id) {
   const Section *section = &job->sections->all[id];
-  const OutputStatement *output = job->rules->entries.items[job->sections->rules[id]].output;
+  const OutputStatement *output = job->rules->entries[job->sections->rules[id]].output;
   return (starts_with(section->name, ".ctors") || starts_with(section->name, ".dtors")) && output &&
          (equal(output->name, ".init_array") || equal(output->name, ".fini_array"));
 }
@@ -168,12 +212,12 @@ static bool moves_to_array(const Job *job, SectionId id) {
 static void finish_section(const Job *job, SectionId *ids, u32 index) {
   Section *all = job->sections->all, *section = &all[ids[index]];
   const InputFile *file = file_of(job, section);
-  if (moves_to_array(job, ids[index]))
+  if (moves_to_array(job, ids[index]) && !is_partial(job->options))
     reverse_pointers(section);
   u32 link = section->flags & SHF_LINK_ORDER ? file->sections[index].link : 0;
   if (!link || link >= file->section_count)
     return;
-  section->is_linked = true;
+  section->linked_to = ids[link];
   join(all, ids[link], ids[index]);
   if (!ids[link]) {
     job->sections->kinds[ids[index]] = section->kind = SECTION_DROPPED;
@@ -240,7 +284,8 @@ static void gather_unit(void *context, UnitId id) {
   join_groups(all, file, ids);
   EACH(index, unfinished)
     finish_section(job, ids, *index);
-  add_commons(job, next, id);
+  if (!is_partial(job->options) || job->options->allocate_commons)
+    add_commons(job, next, id);
 }
 
 // Debug information refers to its COMDAT parts, such as a header's macros, by local symbols.
@@ -266,8 +311,22 @@ static void find_twins(void *context, UnitId id) {
   }
 }
 
-static void add_tables(const Job *job) {
+// Two of weld's own sections are known from the start, and so can be ordinary inputs.
+static SectionKind fill_in_table(const Job *job, Table table, Section *section) {
   static const char comment[] = "weld " WELD_VERSION;
+  if (table == TABLE_COMMENT && !is_partial(job->options)) {
+    section->data = (const u8 *)comment;
+    section->size = sizeof comment;
+    return SECTION_MERGEABLE;
+  }
+  if (table == TABLE_STACK_NOTE && is_partial(job->options)) {
+    section->flags = job->sections->has_executable_stack ? SHF_EXECINSTR : 0;
+    return SECTION_PLAIN;
+  }
+  return SECTION_TABLE;
+}
+
+static void add_tables(const Job *job) {
   for (Table table = 0; table < TABLE_COUNT; table++) {
     const TableKind *kind = &table_kinds[table];
     SectionId id = table_section(job->sections, table);
@@ -277,23 +336,31 @@ static void add_tables(const Job *job) {
                          .flags = kind->flags,
                          .entry_size = kind->entry_size,
                          .align_log2 = ceil_log2(kind->align)};
-    if (table == TABLE_COMMENT) {
-      section->data = (const u8 *)comment;
-      section->size = sizeof comment;
-    }
-    apply_rules(job, id, section->data ? SECTION_MERGEABLE : SECTION_TABLE);
+    apply_rules(job, id, fill_in_table(job, table, section));
     section->is_root = true;
   }
+}
+
+static void add_to_run(Sections *sections, SectionId id) {
+  u32 *number = map_slot(&sections->run_numbers, text_of(sections->all[id].name));
+  if (!*number) {
+    PUSH(&sections->runs, (IdList){0});
+    *number = sections->runs.count;
+  }
+  PUSH(&sections->runs.items[*number - 1], id);
 }
 
 static void sum_up(Sections *sections, const Summary *summaries, const Target *target) {
   bool is_first = true;
   for (UnitId id = 0; id < sections->resolution->unit_count; id++) {
-    if (sections->resolution->units[id].file->kind != FILE_OBJECT)
+    const InputFile *file = sections->resolution->units[id].file;
+    EACH(section, summaries[id].nameable)
+      add_to_run(sections, *section);
+    sections->has_executable_stack |= summaries[id].wants_executable_stack;
+    sections->loaded_size = lesser(sections->loaded_size + summaries[id].loaded_size, INT64_MAX);
+    if (file->kind != FILE_OBJECT || file->has_no_code)
       continue;
     merge_properties(&sections->properties, summaries[id].properties, is_first, target);
-    sections->wants_executable_stack |= summaries[id].wants_executable_stack;
-    sections->loaded_size = lesser(sections->loaded_size + summaries[id].loaded_size, INT64_MAX);
     is_first = false;
   }
 }
@@ -301,9 +368,8 @@ static void sum_up(Sections *sections, const Summary *summaries, const Target *t
 Sections gather_sections(const Resolution *resolution, const Rules *rules, const Target *target,
                          const Options *options) {
   u32 unit_count = resolution->unit_count;
-  Sections sections = {.resolution = resolution, .ids = NEW_ARRAY(SectionId *, unit_count)};
-  Job job = {&sections, rules, options->strip != STRIP_NOTHING, NEW_ARRAY(u64, unit_count),
-             NEW_ARRAY(Summary, unit_count)};
+  Sections sections = {resolution, rules, .ids = NEW_ARRAY(SectionId *, unit_count)};
+  Job job = {&sections, rules, options, NEW_ARRAY(u64, unit_count), NEW_ARRAY(Summary, unit_count)};
   for (UnitId id = 0; id < unit_count; id++)
     job.firsts[id] = resolution->units[id].section_count + resolution->units[id].common_count;
   u64 first_table = prefix_sum(job.firsts, unit_count, 1);
@@ -315,11 +381,14 @@ Sections gather_sections(const Resolution *resolution, const Rules *rules, const
   sections.all = NEW_SHARED_ARRAY(Section, sections.limit);
   sections.rules = NEW_ARRAY(u32, sections.limit);
   sections.kinds = NEW_ARRAY(u8, sections.limit);
+  sections.traits = NEW_ARRAY(u8, sections.limit);
   if (resolution->common_sizes)
     sections.commons = NEW_ARRAY(SectionId, resolution->symbol_limit);
   parallel_for(unit_count, gather_unit, &job);
   parallel_for(unit_count, find_twins, &job);
-  add_tables(&job);
   sum_up(&sections, job.summaries, target);
+  if (options->stack != STACK_FROM_INPUTS)
+    sections.has_executable_stack = options->stack == STACK_EXECUTABLE;
+  add_tables(&job);
   return sections;
 }

@@ -25,25 +25,43 @@ typedef struct {
   u32 reloc_count;
   UnitId unit;
   SectionId companion; // the next in a ring of sections that live or die together, or 0
+  SectionId linked_to; // the companion that it describes, and is no reason to keep; or 0
   u32 type, flags;
   u16 entry_size;
   u8 align_log2;
   u8 kind;
-  bool is_root;   // for garbage collection
-  bool is_linked; // it describes its companion, and is no reason to keep it
+  bool is_root; // for garbage collection
 } Section;
+
+// What the placing of orphans goes by.
+enum {
+  TRAIT_EXISTS = 1 << 0,
+  TRAIT_LOADED = 1 << 1,
+  TRAIT_HAS_BYTES = 1 << 2,
+  TRAIT_WRITABLE = 1 << 3,
+  TRAIT_CODE = 1 << 4,
+  TRAIT_TLS = 1 << 5,
+  TRAIT_SPECIAL_TYPE = 1 << 6,
+};
 
 typedef struct {
   const Resolution *resolution;
+  const Rules *rule_book;
   Section *all;
   SectionId limit;
   SectionId first_table; // the tables come last
   u32 *rules;            // by section: the number of the rule that takes it
   u8 *kinds;             // by section: the same as `kind`, for passes that need no more
+  u8 *traits;            // by section
   SectionId **ids;       // by unit, then by index in the file
   SectionId *commons;    // by symbol, if the link has common symbols
+
+  // Sections that C code can name, and find between `__start_NAME` and `__stop_NAME`
+  VEC(IdList) runs;
+  Map run_numbers; // by name, from 1
+
   Properties properties; // of all the objects together
-  bool wants_executable_stack;
+  bool has_executable_stack;
   u64 loaded_size; // at most
 } Sections;
 
@@ -68,3 +86,6 @@ static inline bool is_loaded(const Section *section) { return section->flags & S
 static inline void prefetch_relocs(const Section *section) {
   prefetch_bytes(section->relocs, lesser(section->reloc_count, 16) * sizeof(ElfReloc));
 }
+
+// Whether a section is kept from the script's rules, and gets an output section of its own.
+bool stays_apart(const Options *options, const Section *section);

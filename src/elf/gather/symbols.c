@@ -10,27 +10,23 @@
 typedef struct {
   Symbols *symbols;
   const Sections *sections;
-  const Plan *plan;
   const ExportPolicy *policy;
   bool has_unknown_versions;
 } Job;
 
-static bool is_c_identifier(const char *name) {
-  bool valid = *name && !isdigit((u8)*name);
-  for (; valid && *name; name++)
-    valid = isalnum((u8)*name) || *name == '_';
-  return valid;
+// `__start_X` and `__stop_X` bound the output section X, if C code could name it.
+static IdList run_named(const Sections *sections, const char *name) {
+  u32 number = map_get(&sections->run_numbers, text_of(name));
+  return number ? sections->runs.items[number - 1] : (IdList){0};
 }
 
-// `__start_X` and `__stop_X` bound the output section X, if C code could name it.
-static bool find_section_bound(const Plan *plan, Text name, Place *place) {
+static bool find_section_bound(const Sections *sections, Text name, Place *place) {
   bool start = starts_with(name.data, "__start_");
   if (!start && !starts_with(name.data, "__stop_"))
     return false;
-  const char *section = copy_text(name) + strlen(start ? "__start_" : "__stop_");
-  *place = (Place){start ? PLACE_OUTPUT_START : PLACE_OUTPUT_END,
-                   map_get(&plan->output_ids, text_of(section))};
-  return place->number && is_c_identifier(section);
+  IdList run = run_named(sections, copy_text(name) + strlen(start ? "__start_" : "__stop_"));
+  *place = (Place){start ? PLACE_OUTPUT_START : PLACE_OUTPUT_END, run.count ? run.items[0] : 0};
+  return run.count;
 }
 
 static Symbol expose(Job *job, SymbolId id, Symbol symbol) {
@@ -44,6 +40,12 @@ static Symbol expose(Job *job, SymbolId id, Symbol symbol) {
   return symbol;
 }
 
+static Symbol leave_undefined(const Resolution *resolution, SymbolId id) {
+  bool is_strong = resolution->bindings[id].traits & WANTED_STRONGLY ||
+                   binding_of(entry_of(resolution, id)) != STB_WEAK;
+  return (Symbol){.kind = SYMBOL_UNDEFINED, .flags = is_strong ? 0 : IS_WEAK};
+}
+
 static Symbol define_external(Job *job, SymbolId id) {
   const Resolution *resolution = job->sections->resolution;
   const Options *options = job->policy->options;
@@ -51,7 +53,7 @@ static Symbol define_external(Job *job, SymbolId id) {
   Place place;
   bool wanted = binding->traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE) ||
                 !(binding->traits & DEFINED_BY_SHARED);
-  if (wanted && find_section_bound(job->plan, name_of(resolution, id), &place)) {
+  if (wanted && find_section_bound(job->sections, name_of(resolution, id), &place)) {
     Symbol bound = expose(job, id, (Symbol){pack_place(place), .kind = SYMBOL_PLACED});
     bound.flags &= ~IS_PREEMPTIBLE;
     return bound;
@@ -76,7 +78,7 @@ static Symbol define_by_linker(Job *job, SymbolId id) {
   const ElfSymbol *entry = entry_of(resolution, id);
   Place place = unpack_place(entry->value);
   u16 traits = resolution->bindings[id].traits;
-  if (!(traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED)))
+  if (!is_wanted(&resolution->bindings[id]))
     return (Symbol){.kind = SYMBOL_UNUSED};
   // Start-up code tests these to learn whether there is such a table.
   if (place.kind == PLACE_TABLE &&
@@ -84,13 +86,19 @@ static Symbol define_by_linker(Job *job, SymbolId id) {
        (place.number == TABLE_EH_FRAME_HDR && !options->eh_frame_hdr)))
     return (Symbol){.kind = SYMBOL_UNDEFINED,
                     .flags = IS_LOCAL | (traits & WANTED_STRONGLY ? 0 : IS_WEAK)};
-  return expose(
-      job, id,
-      (Symbol){entry->value, .kind = SYMBOL_PLACED, .flags = flags_for_type(type_of(entry))});
+  Nature nature = place.kind == PLACE_ASSIGNED ? job->symbols->natures[place.number]
+                                               : (Nature){.type = type_of(entry)};
+  return expose(job, id,
+                (Symbol){entry->value, .kind = nature.is_number ? SYMBOL_COMPUTED : SYMBOL_PLACED,
+                         .flags = flags_for_type(nature.type)});
 }
 
 static Symbol define(Job *job, SymbolId id) {
   const Binding *binding = &job->sections->resolution->bindings[id];
+  bool has_room =
+      is_bound_to_common(binding) ? job->sections->commons[id] : is_defined_here(binding);
+  if (is_partial(job->policy->options) && !has_room)
+    return leave_undefined(job->sections->resolution, id);
   if (!is_defined_here(binding))
     return define_external(job, id);
   if (binding->unit == INTERNAL_UNIT)
@@ -150,14 +158,15 @@ static void make_views(Symbols *symbols, const Sections *sections) {
   symbols->limit = next;
 }
 
-Symbols define_symbols(const Sections *sections, const Plan *plan, const ExportPolicy *policy) {
+Symbols define_symbols(const Sections *sections, const Script *script, const ExportPolicy *policy) {
   const Resolution *resolution = sections->resolution;
   Symbols symbols = {.resolution = resolution,
                      .globals = NEW_SHARED_ARRAY(Symbol, resolution->symbol_limit),
                      .global_limit = resolution->symbol_limit,
-                     .views = NEW_ARRAY(SymbolView, resolution->unit_count)};
+                     .views = NEW_ARRAY(SymbolView, resolution->unit_count),
+                     .natures = find_natures(script, resolution, policy->options)};
   make_views(&symbols, sections);
-  Job job = {&symbols, sections, plan, policy, false};
+  Job job = {&symbols, sections, policy, false};
   parallel_ranges(symbols.global_limit, FINE_GRAIN, define_range, &job);
   if (job.has_unknown_versions)
     number_unknown_versions(&job);
@@ -193,9 +202,9 @@ void report_reloc(const Sections *sections, const Symbols *symbols, const Target
                has_symbol ? describe_symbol(symbols, unit, reloc->symbol) : "", problem);
 }
 
-IdList sections_bounded_by(const Plan *plan, Symbol symbol) {
+IdList sections_bounded_by(const Sections *sections, Symbol symbol) {
   Place place = unpack_place(symbol.value);
   bool is_bound = symbol.kind == SYMBOL_PLACED &&
                   (place.kind == PLACE_OUTPUT_START || place.kind == PLACE_OUTPUT_END);
-  return is_bound ? plan->outputs.items[place.number].orphans : (IdList){0};
+  return is_bound ? run_named(sections, sections->all[place.number].name) : (IdList){0};
 }

@@ -4,7 +4,8 @@
 // but they have numbers too, after the globals, since some need a slot in the GOT.
 #pragma once
 
-#include "elf/gather/plan.h"
+#include "elf/gather/assigned.h"
+#include "elf/gather/sections.h"
 #include "elf/resolve/exports.h"
 #include "elf/resolve/internal.h"
 
@@ -12,7 +13,8 @@ typedef enum {
   SYMBOL_UNUSED, // one that the linker would provide, or a library has, and nothing wants
   SYMBOL_IN_SECTION,
   SYMBOL_ABSOLUTE,
-  SYMBOL_PLACED, // by the linker: its value is a packed Place
+  SYMBOL_PLACED,   // by the linker: its value is a packed Place
+  SYMBOL_COMPUTED, // likewise, but it is a number, which does not move with the program
   SYMBOL_IMPORTED,
   SYMBOL_UNDEFINED,
   SYMBOL_DISCARDED, // with its section
@@ -51,10 +53,11 @@ typedef struct {
   Symbol *globals;
   SymbolId global_limit, limit;
   SymbolView *views;       // by unit
+  const Nature *natures;   // of the script's symbols
   StringList new_versions; // that an executable's symbols name, and no script defines
 } Symbols;
 
-Symbols define_symbols(const Sections *sections, const Plan *plan, const ExportPolicy *policy);
+Symbols define_symbols(const Sections *sections, const Script *script, const ExportPolicy *policy);
 
 static ALWAYS_INLINE u8 flags_for_type(u8 type) {
   static const u8 flags[16] = {[STT_FUNC] = IS_FUNCTION,
@@ -83,7 +86,7 @@ static ALWAYS_INLINE SymbolId id_in(const SymbolView *view, u32 index) {
 }
 
 // The sections between a __start_ or __stop_ symbol and its partner; none for any other symbol.
-IdList sections_bounded_by(const Plan *plan, Symbol symbol);
+IdList sections_bounded_by(const Sections *sections, Symbol symbol);
 
 // For any number, local or global.
 Symbol symbol_by_id(const Symbols *symbols, SymbolId id);
@@ -96,5 +99,9 @@ void report_reloc(const Sections *sections, const Symbols *symbols, const Target
                   SectionId id, const ElfReloc *reloc, const char *problem) COLD;
 
 static inline bool is_defined(Symbol symbol) {
-  return symbol.kind >= SYMBOL_IN_SECTION && symbol.kind <= SYMBOL_PLACED;
+  return symbol.kind >= SYMBOL_IN_SECTION && symbol.kind <= SYMBOL_COMPUTED;
+}
+
+static inline bool is_placed(Symbol symbol) {
+  return symbol.kind == SYMBOL_PLACED || symbol.kind == SYMBOL_COMPUTED;
 }

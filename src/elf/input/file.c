@@ -81,17 +81,25 @@ static bool read_section_table(InputFile *file, const ElfHeader *header) {
   return read_string_table(file, names, &file->section_names);
 }
 
-static bool parse_elf(InputFile *file, const ParseRules *rules) {
+bool read_elf_header(InputFile *file, const ParseRules *rules) {
   const char *foreign = foreign_kind(file->origin.bytes, rules->target);
+  if (!bytes_start_with(file->origin.bytes, ELFMAG))
+    return reject(file, "file format not recognised");
   if (foreign)
     return reject(file, "not an %s file: %s", rules->target->name, foreign);
   if (file->origin.bytes.size < sizeof(ElfHeader))
     return reject(file, "it is cut short, within its ELF header");
+  return read_section_table(file, (const ElfHeader *)file->origin.bytes.data);
+}
+
+static bool parse_elf(InputFile *file, const ParseRules *rules) {
+  if (!read_elf_header(file, rules))
+    return false;
   const ElfHeader *header = (const ElfHeader *)file->origin.bytes.data;
   if (header->type == ET_REL)
-    return read_section_table(file, header) && parse_object(file, rules);
+    return parse_object(file, rules);
   if (header->type == ET_DYN && !file->origin.member)
-    return read_section_table(file, header) && parse_shared(file);
+    return parse_shared(file);
   if (header->type == ET_DYN)
     return reject(file, "a shared library cannot be linked from inside an archive");
   return reject(file, header->type == ET_EXEC ? "an executable cannot be linked"
@@ -112,12 +120,10 @@ IrModule *read_bitcode(InputFile *file, Bytes bitcode, const ParseRules *rules) 
 InputFile *parse_file(Origin origin, const ParseRules *rules) {
   InputFile *file = NEW(InputFile);
   file->origin = origin;
-  if (bytes_start_with(origin.bytes, ELFMAG))
-    parse_elf(file, rules);
-  else if (is_llvm_bitcode(origin.bytes))
+  if (is_llvm_bitcode(origin.bytes))
     adopt_ir(file, read_bitcode(file, origin.bytes, rules));
   else
-    reject(file, "file format not recognised");
+    parse_elf(file, rules);
   if (file->problem)
     *file = (InputFile){.origin = origin, .problem = file->problem};
   return file;

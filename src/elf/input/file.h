@@ -67,6 +67,7 @@ typedef struct {
   StringList libraries; // that it asks to be linked with
   const SharedInfo *shared;
   const IrModule *ir;
+  bool has_no_code; // it is made up, and has no say in which protections the output claims
 } InputFile;
 
 // What to make of the IR in an ELF object.
@@ -131,4 +132,15 @@ static inline u64 shared_alignment_of(const InputFile *library, const ElfSymbol 
   u64 most =
       symbol->section < library->section_count ? library->sections[symbol->section].align : 16;
   return (u64)1 << __builtin_ctzll(symbol->value | greater(most, 1) | 1 << 30);
+}
+
+// The name by which copies of a group are known to be the same.
+static inline const char *signature_of(const InputFile *file, const Group *group) {
+  const SymbolTable *table = &file->symbols;
+  if (!group->signature)
+    return section_name(file, group->members[0].value);
+  u32 section = section_index_of(table, group->signature);
+  bool is_section =
+      type_of(&table->entries[group->signature]) == STT_SECTION && section < file->section_count;
+  return is_section ? section_name(file, section) : symbol_name(table, group->signature);
 }

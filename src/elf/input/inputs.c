@@ -8,15 +8,19 @@
 #include "base/parallel.h"
 #include "elf/input/archive.h"
 #include "elf/input/search.h"
+#include "elf/layout/default_script.h"
 #include "script/script.h"
 
 enum { DEEPEST_NESTING = 16 };
 
 typedef struct {
   Inputs *inputs;
+  const Options *options;
   FileIdentity output;
   u32 position; // orders errors
   u32 depth;    // of scripts within scripts
+  bool replaces_default_script;
+
 } Walk;
 
 // A file, and its kind unless it is a script or nothing that weld knows.
@@ -26,6 +30,7 @@ typedef struct {
   int error;
   bool is_source, is_bitcode;
   SourceKind kind;
+  Treatment treatment;
 } Opened;
 
 static Opened classify(const char *path, Bytes bytes) {
@@ -49,8 +54,8 @@ static void add_source(Walk *walk, Opened file, const char *given_name, InputMod
   u32 *number =
       file.kind == SOURCE_OBJECT ? &own : map_slot(&inputs->libraries, text_of(file.path));
   if (!*number) {
-    PUSH(&inputs->sources,
-         (Source){file.kind, file.path, file.bytes, given_name, .is_bitcode = file.is_bitcode});
+    PUSH(&inputs->sources, (Source){file.kind, file.path, file.bytes, given_name, file.treatment,
+                                    .is_bitcode = file.is_bitcode});
     *number = inputs->sources.count;
     inputs->total_size += file.kind == SOURCE_SHARED ? 0 : file.bytes.size;
   }
@@ -63,6 +68,18 @@ static void add_source(Walk *walk, Opened file, const char *given_name, InputMod
 }
 
 static void add_file(Walk *walk, Opened file, const char *given_name, InputMode mode);
+
+static bool is_named(const Walk *walk, const char *name, const char *path) {
+  FileIdentity file = identify_file(path);
+  EACH(input, walk->options->inputs)
+    if (input->kind == INPUT_PATH && equal(base_name(input->name), base_name(name)) &&
+        is_same_file(identify_file(input->name), file))
+      return true;
+  EACH(source, walk->inputs->sources)
+    if (equal(source->path, path))
+      return true;
+  return false;
+}
 
 static void add_found(Walk *walk, Found found, const char *name, InputMode mode,
                       const char *script) {
@@ -77,38 +94,59 @@ static void add_found(Walk *walk, Found found, const char *name, InputMode mode,
                                  : "");
 }
 
-static void add_script_input(Walk *walk, const ScriptInput *input, const char *script,
-                             InputMode mode) {
-  if (input->kind != SCRIPT_FILE) {
-    ItemKind kind = input->kind == SCRIPT_GROUP_START ? ITEM_GROUP_START : ITEM_GROUP_END;
-    PUSH(&walk->inputs->items, (Item){.kind = kind});
+static void move_last_item_to_front(Inputs *inputs) {
+  Item last = inputs->items.items[inputs->items.count - 1];
+  memmove(inputs->items.items + 1, inputs->items.items, (inputs->items.count - 1) * sizeof last);
+  inputs->items.items[0] = last;
+}
+
+static void add_script_input(Walk *walk, ScriptInput input, const char *script, InputMode mode) {
+  Inputs *inputs = walk->inputs;
+  if (input.kind >= SCRIPT_GROUP_START) {
+    PUSH(&inputs->items,
+         (Item){.kind = input.kind == SCRIPT_GROUP_START ? ITEM_GROUP_START : ITEM_GROUP_END});
     return;
   }
-  mode.as_needed |= input->as_needed;
-  Found found = starts_with(input->name, "-l")
-                    ? find_library(&walk->inputs->search, input->name + 2, mode.static_only)
-                    : find_script_input(&walk->inputs->search, input->name, script);
-  add_found(walk, found, input->name, mode, script);
+  mode.as_needed |= input.as_needed;
+  mode.is_binary = input.is_binary;
+  Found found = starts_with(input.name, "-l")
+                    ? find_library(&inputs->search, input.name + 2, mode.static_only)
+                    : find_script_input(&inputs->search, input.name, script);
+  // A rule may well name a member of an archive, which is no file of its own.
+  if (input.kind == SCRIPT_FILE_IN_RULE && (!found.path || is_named(walk, input.name, found.path)))
+    return;
+  u32 count = inputs->items.count;
+  add_found(walk, found, input.name, mode, script);
+  if (input.kind == SCRIPT_FIRST_FILE && inputs->items.count > count)
+    move_last_item_to_front(inputs);
 }
 
 static void add_script(Walk *walk, const char *path, const char *text, InputMode mode) {
   if (++walk->depth > DEEPEST_NESTING)
     fatal("%s: scripts nest more than %d deep; does it name itself?", path, DEEPEST_NESTING);
   PUSH(&walk->inputs->scripts, path);
-  Script script = parse_script(text, path);
-  if (script.sections.count)
-    fatal("%s: SECTIONS is not supported in a script that is given as an input", path);
-  if (script.format && !equal(script.format, walk->inputs->search.target->format))
-    fatal("%s: the script is for %s, not %s", path, script.format,
-          walk->inputs->search.target->format);
-  EACH(folder, script.search_paths)
-    add_search_folder(&walk->inputs->search, *folder);
-  EACH(input, script.inputs)
-    add_script_input(walk, input, path, mode);
+  Script *script = &walk->inputs->script;
+  u32 first_folder = script->search_paths.count, first_input = script->inputs.count;
+  parse_script(script, text, path, walk->inputs->search.folders);
+  for (u32 i = first_folder; i < script->search_paths.count; i++)
+    add_search_folder(&walk->inputs->search, script->search_paths.items[i]);
+  // The scripts among these files add their own.
+  for (u32 i = first_input, end = script->inputs.count; i < end; i++)
+    add_script_input(walk, script->inputs.items[i], path, mode);
   walk->depth--;
 }
 
+static void add_layout_script(Walk *walk, const char *name, InputMode mode) {
+  const char *path = find_script(&walk->inputs->search, name);
+  if (is_same_file(identify_file(path), walk->output))
+    fatal("%s is both an input and the output", path);
+  add_script(walk, path, read_text_file(path, "linker script"), mode);
+  walk->replaces_default_script = true;
+}
+
 static void add_file(Walk *walk, Opened file, const char *given_name, InputMode mode) {
+  if (mode.is_binary && file.kind != SOURCE_ARCHIVE)
+    file = (Opened){file.path, file.bytes, file.error, true, .treatment = TAKE_AS_BINARY};
   const char *text = file.is_source || file.error ? NULL : bytes_as_string(file.bytes);
   if (file.error)
     report_error(walk->position, "cannot open %s: %s", file.path, strerror(file.error));
@@ -131,7 +169,8 @@ typedef struct {
 static void open_paths(void *job, u32 begin, u32 end) {
   const Opening *opening = job;
   for (u32 i = begin; i < end; i++) {
-    if (opening->arguments[i].kind != INPUT_PATH)
+    if (opening->arguments[i].kind != INPUT_PATH &&
+        opening->arguments[i].kind != INPUT_JUST_SYMBOLS)
       continue;
     const char *path = opening->arguments[i].name;
     Bytes bytes = {0};
@@ -149,6 +188,18 @@ static void add_argument(Walk *walk, const InputArgument *argument, Opened opene
     add_found(walk, find_library(&walk->inputs->search, argument->name, argument->mode.static_only),
               format("-l%s", argument->name), argument->mode, "");
     break;
+  case INPUT_SCRIPT:
+    add_layout_script(walk, argument->name, argument->mode);
+    break;
+  case INPUT_DEFINITION:
+    parse_definition(&walk->inputs->script, argument->name);
+    break;
+  case INPUT_JUST_SYMBOLS:
+    add_file(
+        walk,
+        (Opened){opened.path, opened.bytes, opened.error, true, .treatment = TAKE_JUST_SYMBOLS},
+        argument->name, (InputMode){0});
+    break;
   case INPUT_GROUP_START:
     PUSH(&walk->inputs->items, (Item){.kind = ITEM_GROUP_START});
     break;
@@ -163,10 +214,32 @@ Inputs open_inputs(const Options *options, const Target *target) {
   parallel_ranges(options->inputs.count, 32, open_paths, &opening);
 
   Inputs inputs = {.search = make_search_path(options, target)};
-  Walk walk = {&inputs, .output = identify_file(options->output)};
+  Walk walk = {&inputs, options, .output = identify_file(options->output)};
   for (; walk.position < options->inputs.count; walk.position++)
     add_argument(&walk, &opening.arguments[walk.position], opening.files[walk.position]);
+  if (options->default_script && !walk.replaces_default_script)
+    add_layout_script(&walk, options->default_script, options->final_mode);
+  if (!walk.replaces_default_script || inputs.script.has_insertions)
+    parse_script(&inputs.script, default_script(options, target), "the built-in linker script",
+                 (StringList){0});
   return inputs;
+}
+
+const Options *apply_script(const Options *given, const Script *script, const Target *target) {
+  Options *options = memcpy(NEW(Options), given, sizeof *given);
+  Reference format = given->format ? (Reference){.name = given->format} : script->format;
+  options->writes_binary = format.name && equal(format.name, "binary");
+  if (format.name && !options->writes_binary && !equal(format.name, target->format))
+    script_error(format.where, "this link makes %s, not %s", target->format, format.name);
+  if (script->output && !given->has_output_name)
+    options->output = options->lto.output = script->output;
+  options->entry = given->entry ? given->entry : script->entry;
+  options->allocate_commons |= script->allocates_commons;
+  options->dissolve_groups |= script->dissolves_groups;
+  options->undefined = copy_strings(given->undefined);
+  EACH(name, script->undefined)
+    PUSH(&options->undefined, *name);
+  return options;
 }
 
 // GNU ld ignores these requests, so one that cannot be met must not fail a link that needs no more.
@@ -177,7 +250,7 @@ void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
   Found found = find_library(&inputs->search, name, options->final_mode.static_only);
   if (!found.path)
     found = find_script_input(&inputs->search, name, "");
-  Walk walk = {inputs, .output = identify_file(options->output)};
+  Walk walk = {inputs, options, .output = identify_file(options->output)};
   InputMode mode = options->final_mode;
   mode.whole_archive = false;
   if (!found.path)

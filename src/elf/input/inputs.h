@@ -3,8 +3,10 @@
 
 #include "base/map.h"
 #include "elf/input/search.h"
+#include "script/script.h"
 
 typedef enum { SOURCE_OBJECT, SOURCE_SHARED, SOURCE_ARCHIVE } SourceKind;
+typedef enum { TAKE_AS_IS, TAKE_AS_BINARY, TAKE_JUST_SYMBOLS } Treatment;
 
 // A file on disk. A library that is named several times is one source.
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
   const char *path;
   Bytes bytes;
   const char *given_name; // by which to depend on a shared library that has no soname
+  Treatment treatment;    // of an object
   bool is_bitcode;
   bool ever_whole;    // some mention is under --whole-archive
   bool ever_optional; // some mention leaves it to weld what to take from it
@@ -29,7 +32,8 @@ typedef struct {
 typedef struct {
   VEC(Source) sources;
   VEC(Item) items;
-  StringList scripts;
+  Script script;
+  StringList scripts; // their paths
   SearchPath search;
   Map libraries; // source numbers by path, from 1
   Map requested; // the dependent libraries that have been looked for
@@ -37,6 +41,9 @@ typedef struct {
 } Inputs;
 
 Inputs open_inputs(const Options *options, const Target *target);
+
+// The options, with those added that the script's commands stand for.
+const Options *apply_script(const Options *given, const Script *script, const Target *target);
 
 // Adds a library that the file `asker` asks for to the end of the command line.
 void add_dependent_library(Inputs *inputs, const char *name, const char *asker,

@@ -91,3 +91,8 @@ Found find_script_input(const SearchPath *search, const char *name, const char *
     return found;
   return find_file(search, name, found);
 }
+
+const char *find_script(const SearchPath *search, const char *name) {
+  const char *path = file_exists(name) ? NULL : find_file(search, name, (Found){0}).path;
+  return path ? path : name;
+}

@@ -24,3 +24,6 @@ Found find_library(const SearchPath *search, const char *name, bool static_only)
 
 // For a name in the script at `script_path`.
 Found find_script_input(const SearchPath *search, const char *name, const char *script_path);
+
+// For -T and the like. Returns `name` itself if there is no such file anywhere.
+const char *find_script(const SearchPath *search, const char *name);

@@ -4,42 +4,42 @@
 #include "base/parallel.h"
 #include "elf/layout/segments.h"
 
-const Output *output_of_place(const Addresses *addresses, Place place) {
-  const Layout *layout = addresses->layout;
+Value value_of_place(const Layout *layout, const Sections *sections, Place place) {
+  OutputId id;
   switch (place.kind) {
   case PLACE_ASSIGNED:
-    return &layout->outputs[layout->assigned[place.number].section];
+    return layout->assigned[place.number].value;
   case PLACE_TABLE:
-    return output_holding(layout, table_section(addresses->sections, place.number));
+    id = output_of(layout->plan, table_section(sections, place.number));
+    return (Value){id, layout->section_addresses[table_section(sections, place.number)] -
+                           layout->outputs[id].address};
   case PLACE_OUTPUT_START:
   case PLACE_OUTPUT_END:
-    return &layout->outputs[place.number];
-  case PLACE_TLS_BASE:
-    return &layout->outputs[map_get(&layout->plan->output_ids, text_of(".tbss"))];
-  case PLACE_FILE_HEADER:
-    break;
+    id = find_output(layout->plan, sections->all[place.number].name);
+    return (Value){id, place.kind == PLACE_OUTPUT_END ? layout->outputs[id].size : 0};
+  default:
+    return (Value){ABSOLUTE_ADDRESS, layout->image_base};
   }
-  return &layout->outputs[0];
+}
+
+const Output *output_of_place(const Addresses *addresses, Place place) {
+  const Layout *layout = addresses->layout;
+  if (place.kind == PLACE_ASSIGNED)
+    return layout->assigned[place.number].home
+               ? &layout->outputs[layout->assigned[place.number].home]
+               : NULL;
+  EACH_OUTPUT(output, layout)
+    if (place.kind == PLACE_TLS_BASE && output->flags & SHF_TLS)
+      return output;
+  return &layout->outputs[value_of_place(layout, addresses->sections, place).section];
 }
 
 static u64 address_of_place(const Addresses *addresses, Place place) {
-  const Output *output = output_of_place(addresses, place);
-  switch (place.kind) {
-  case PLACE_ASSIGNED:
-    return output->address + addresses->layout->assigned[place.number].offset;
-  case PLACE_TABLE:
-    return table_address(addresses, place.number);
-  case PLACE_OUTPUT_START:
-    return output->address;
-  case PLACE_OUTPUT_END:
-    return output->address + output->size;
-  case PLACE_TLS_BASE:
-    // In an executable, the offsets that code adds to this count from the thread pointer.
+  // In an executable, the offsets that code adds to this count from the thread pointer.
+  if (place.kind == PLACE_TLS_BASE)
     return addresses->liveness->linkage.shared ? addresses->tls_start : addresses->thread_pointer;
-  case PLACE_FILE_HEADER:
-    break;
-  }
-  return addresses->layout->image_base;
+  Value value = value_of_place(addresses->layout, addresses->sections, place);
+  return addresses->layout->outputs[value.section].address + value.offset;
 }
 
 static u64 adopted_address(const Addresses *addresses, SymbolId id) {
@@ -53,7 +53,7 @@ static void place_globals(void *job, u32 begin, u32 end) {
   const Addresses *addresses = job;
   for (SymbolId id = begin; id < end; id++) {
     Symbol symbol = place_symbol(addresses, addresses->symbols->globals[id], 0);
-    if (symbol.kind == SYMBOL_PLACED)
+    if (is_placed(symbol))
       symbol.value = address_of_place(addresses, unpack_place(symbol.value));
     else if (symbol.kind == SYMBOL_IMPORTED)
       symbol.value = adopted_address(addresses, id);

@@ -19,8 +19,9 @@ typedef struct {
 Addresses find_addresses(const Layout *layout, const Sections *sections, const Symbols *symbols,
                          const Liveness *liveness, const Merged *merged, const Tables *tables);
 
-// The output section in which the linker put a symbol of its own.
+// The output section in which the linker put a symbol of its own, or NULL if it is absolute.
 const Output *output_of_place(const Addresses *addresses, Place place);
+Value value_of_place(const Layout *layout, const Sections *sections, Place place);
 
 static inline u64 table_address(const Addresses *addresses, Table table) {
   return addresses->layout->section_addresses[table_section(addresses->sections, table)];

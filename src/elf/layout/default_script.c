@@ -2,118 +2,161 @@
 // reads, code, constants, and writable data, whose first part becomes read-only after relocation.
 #include "elf/layout/default_script.h"
 
-// The holes are filled in this order: the base address, twice; the ifunc bounds; a page break,
-// twice; the PLT's slots, if they are bound early and if they are not; and three symbols.
-#define SCRIPT                                                                                     \
-  "SECTIONS {\n"                                                                                   \
-  "  PROVIDE(__executable_start = %#lx);\n"                                                        \
-  "  . = %#lx + SIZEOF_HEADERS;\n"                                                                 \
-  "  .interp : { *(.interp) }\n"                                                                   \
-  "  .note.gnu.property : { *(.note.gnu.property) }\n"                                             \
-  "  .note.gnu.build-id : { *(.note.gnu.build-id) }\n"                                             \
-  "  .hash : { *(.hash) }\n"                                                                       \
-  "  .gnu.hash : { *(.gnu.hash) }\n"                                                               \
-  "  .dynsym : { *(.dynsym) }\n"                                                                   \
-  "  .dynstr : { *(.dynstr) }\n"                                                                   \
-  "  .gnu.version : { *(.gnu.version) }\n"                                                         \
-  "  .gnu.version_d : { *(.gnu.version_d) }\n"                                                     \
-  "  .gnu.version_r : { *(.gnu.version_r) }\n"                                                     \
-  "  .rela.dyn : { *(.rela.dyn) }\n"                                                               \
-  "  .rela.plt : { *(.rela.plt) %s }\n"                                                            \
-  "  %s\n"                                                                                         \
-  "  .init : { KEEP(*(.init)) }\n"                                                                 \
-  "  .plt : { *(.plt) }\n"                                                                         \
-  "  .plt.sec : { *(.plt.sec) }\n"                                                                 \
-  "  .text : {\n"                                                                                  \
-  "    *(.text.unlikely .text.unlikely.*)\n"                                                       \
-  "    *(.text.exit .text.exit.*)\n"                                                               \
-  "    *(.text.startup .text.startup.*)\n"                                                         \
-  "    *(.text.hot .text.hot.*)\n"                                                                 \
-  "    *(SORT(.text.sorted.*))\n"                                                                  \
-  "    *(.text .text.* .gnu.linkonce.t.*)\n"                                                       \
-  "  }\n"                                                                                          \
-  "  .fini : { KEEP(*(.fini)) }\n"                                                                 \
-  "  PROVIDE(__etext = .); PROVIDE(_etext = .); PROVIDE(etext = .);\n"                             \
-  "  %s\n"                                                                                         \
-  "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"                                       \
-  "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"                                                       \
-  "  .eh_frame : { KEEP(*(.eh_frame)) }\n"                                                         \
-  "  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }\n"                           \
-  "  . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));\n"                   \
-  "  .tdata : { PROVIDE_HIDDEN(__tdata_start = .); *(.tdata .tdata.* .gnu.linkonce.td.*) }\n"      \
-  "  .tbss : { *(.tbss .tbss.* .gnu.linkonce.tb.*) *(.tcommon) }\n"                                \
-  "  .preinit_array : {\n"                                                                         \
-  "    PROVIDE_HIDDEN(__preinit_array_start = .);\n"                                               \
-  "    KEEP(*(.preinit_array))\n"                                                                  \
-  "    PROVIDE_HIDDEN(__preinit_array_end = .);\n"                                                 \
-  "  }\n"                                                                                          \
-  "  .init_array : {\n"                                                                            \
-  "    PROVIDE_HIDDEN(__init_array_start = .);\n"                                                  \
-  "    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*)))\n"            \
-  "    KEEP(*(.init_array EXCLUDE_FILE(*crtbegin.o *crtbegin?.o *crtend.o *crtend?.o) .ctors))\n"  \
-  "    PROVIDE_HIDDEN(__init_array_end = .);\n"                                                    \
-  "  }\n"                                                                                          \
-  "  .fini_array : {\n"                                                                            \
-  "    PROVIDE_HIDDEN(__fini_array_start = .);\n"                                                  \
-  "    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) SORT_BY_INIT_PRIORITY(.dtors.*)))\n"            \
-  "    KEEP(*(.fini_array EXCLUDE_FILE(*crtbegin.o *crtbegin?.o *crtend.o *crtend?.o) .dtors))\n"  \
-  "    PROVIDE_HIDDEN(__fini_array_end = .);\n"                                                    \
-  "  }\n"                                                                                          \
-  "  .ctors : { KEEP(*(.ctors)) }\n"                                                               \
-  "  .dtors : { KEEP(*(.dtors)) }\n"                                                               \
-  "  .data.rel.ro : {\n"                                                                           \
-  "    *(.data.rel.ro.local* .gnu.linkonce.d.rel.ro.local.*)\n"                                    \
-  "    *(.data.rel.ro .data.rel.ro.* .gnu.linkonce.d.rel.ro.*)\n"                                  \
-  "  }\n"                                                                                          \
-  "  .dynamic : { *(.dynamic) }\n"                                                                 \
-  "  .got : { *(.got) }\n"                                                                         \
-  "  %s\n"                                                                                         \
-  "  . = DATA_SEGMENT_RELRO_END(0, .);\n"                                                          \
-  "  %s\n"                                                                                         \
-  "  .data : { *(.data .data.* .gnu.linkonce.d.*) }\n"                                             \
-  "  %s; PROVIDE(edata = .); %s;\n"                                                                \
-  "  .bss : { *(.dynbss) *(.bss .bss.* .gnu.linkonce.b.*) *(COMMON) }\n"                           \
-  "  .lbss : { *(.lbss .lbss.*) *(LARGE_COMMON) }\n"                                               \
-  "  .lrodata ALIGN(CONSTANT(MAXPAGESIZE)) : { *(.lrodata .lrodata.*) }\n"                         \
-  "  .ldata ALIGN(CONSTANT(MAXPAGESIZE)) : { *(.ldata .ldata.*) }\n"                               \
-  "  . = ALIGN(8);\n"                                                                              \
-  "  %s; PROVIDE(end = .);\n"                                                                      \
-  "  .comment : { *(.comment) }\n"                                                                 \
-  "  .gnu.build.attributes : { *(.gnu.build.attributes .gnu.build.attributes.*) }\n"               \
-  "  .debug_aranges : { *(.debug_aranges) }\n"                                                     \
-  "  .debug_info : { *(.debug_info) }\n"                                                           \
-  "  .debug_abbrev : { *(.debug_abbrev) }\n"                                                       \
-  "  .debug_line : { *(.debug_line .debug_line.*) }\n"                                             \
-  "  .debug_str : { *(.debug_str) }\n"                                                             \
-  "  .debug_line_str : { *(.debug_line_str) }\n"                                                   \
-  "  .debug_loclists : { *(.debug_loclists) }\n"                                                   \
-  "  .debug_macro : { *(.debug_macro) }\n"                                                         \
-  "  .debug_rnglists : { *(.debug_rnglists) }\n"                                                   \
-  "  .symtab : { *(.symtab) }\n"                                                                   \
-  "  .symtab_shndx : { *(.symtab_shndx) }\n"                                                       \
-  "  .strtab : { *(.strtab) }\n"                                                                   \
-  "  /DISCARD/ : {\n"                                                                              \
-  "    *(.gnu.lto_* .gnu.warning* .gnu_debuglink .note.GNU-split-stack .llvm.lto .sframe)\n"       \
-  "  }\n"                                                                                          \
-  "}\n"
+// With -r, sections keep their names: nearly all are orphans.
+static const char partial_script[] = "SECTIONS {\n"
+                                     "  .text : { *(.text) }\n"
+                                     "  .rodata : { *(.rodata) }\n"
+                                     "  .data : { *(.data) }\n"
+                                     "  .tbss : { *(.tbss) *(.tcommon) }\n"
+                                     "  .bss : { *(.bss) *(COMMON) }\n"
+                                     "  .lbss : { *(.lbss) *(LARGE_COMMON) }\n"
+                                     "  .comment : { *(.comment) }\n"
+                                     "}\n";
+
+static const char loader_tables[] = "  .interp : { *(.interp) }\n"
+                                    "  .note.gnu.property : { *(.note.gnu.property) }\n"
+                                    "  .note.gnu.build-id : { *(.note.gnu.build-id) }\n"
+                                    "  .hash : { *(.hash) }\n"
+                                    "  .gnu.hash : { *(.gnu.hash) }\n"
+                                    "  .dynsym : { *(.dynsym) }\n"
+                                    "  .dynstr : { *(.dynstr) }\n"
+                                    "  .gnu.version : { *(.gnu.version) }\n"
+                                    "  .gnu.version_d : { *(.gnu.version_d) }\n"
+                                    "  .gnu.version_r : { *(.gnu.version_r) }\n"
+                                    "  .rela.dyn : { *(.rela.dyn) }\n"
+                                    "  .relr.dyn : { *(.relr.dyn) }\n";
+
+static const char code[] = "  .init : { KEEP(*(SORT_NONE(.init))) }\n"
+                           "  .plt : { *(.plt) }\n"
+                           "  .plt.sec : { *(.plt.sec) }\n"
+                           "  .text : {\n"
+                           "    *(.text.unlikely .text.unlikely.*)\n"
+                           "    *(.text.exit .text.exit.*)\n"
+                           "    *(.text.startup .text.startup.*)\n"
+                           "    *(.text.hot .text.hot.*)\n"
+                           "    *(SORT(.text.sorted.*))\n"
+                           "    *(.text .text.* .gnu.linkonce.t.*)\n"
+                           "  }\n"
+                           "  .fini : { KEEP(*(SORT_NONE(.fini))) }\n"
+                           "  PROVIDE(__etext = .); PROVIDE(_etext = .); PROVIDE(etext = .);\n";
+
+static const char constants[] =
+    "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"
+    "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
+    "  .eh_frame : { KEEP(*(.eh_frame)) }\n"
+    "  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }\n";
+
+static const char relocated_constants[] =
+    "  .tdata : { PROVIDE_HIDDEN(__tdata_start = .); *(.tdata .tdata.* .gnu.linkonce.td.*) }\n"
+    "  .tbss : { *(.tbss .tbss.* .gnu.linkonce.tb.*) *(.tcommon) }\n"
+    "  .preinit_array : {\n"
+    "    PROVIDE_HIDDEN(__preinit_array_start = .);\n"
+    "    KEEP(*(.preinit_array))\n"
+    "    PROVIDE_HIDDEN(__preinit_array_end = .);\n"
+    "  }\n"
+    "  .init_array : {\n"
+    "    PROVIDE_HIDDEN(__init_array_start = .);\n"
+    "    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*)))\n"
+    "    KEEP(*(.init_array EXCLUDE_FILE(*crtbegin.o *crtbegin?.o *crtend.o *crtend?.o) .ctors))\n"
+    "    PROVIDE_HIDDEN(__init_array_end = .);\n"
+    "  }\n"
+    "  .fini_array : {\n"
+    "    PROVIDE_HIDDEN(__fini_array_start = .);\n"
+    "    KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*) SORT_BY_INIT_PRIORITY(.dtors.*)))\n"
+    "    KEEP(*(.fini_array EXCLUDE_FILE(*crtbegin.o *crtbegin?.o *crtend.o *crtend?.o) .dtors))\n"
+    "    PROVIDE_HIDDEN(__fini_array_end = .);\n"
+    "  }\n"
+    "  .ctors : { KEEP(*(.ctors)) }\n"
+    "  .dtors : { KEEP(*(.dtors)) }\n"
+    "  .data.rel.ro : {\n"
+    "    *(.data.rel.ro.local* .gnu.linkonce.d.rel.ro.local.*)\n"
+    "    *(.data.rel.ro .data.rel.ro.* .gnu.linkonce.d.rel.ro.*)\n"
+    "  }\n"
+    "  .dynamic : { *(.dynamic) }\n"
+    "  .got : { *(.got) }\n";
+
+static const char zeros_and_large_data[] =
+    "  .bss : { *(.dynbss) *(.bss .bss.* .gnu.linkonce.b.*) *(COMMON) }\n"
+    "  .lbss : { *(.lbss .lbss.*) *(LARGE_COMMON) }\n"
+    "  . = SEGMENT_START(\"ldata-segment\", .);\n"
+    "  .lrodata : ALIGN(CONSTANT(MAXPAGESIZE)) { *(.lrodata .lrodata.*) }\n"
+    "  .ldata : ALIGN(CONSTANT(MAXPAGESIZE)) { *(.ldata .ldata.*) }\n"
+    "  . = ALIGN(8);\n";
+
+static const char unloaded[] =
+    "  .comment : { *(.comment) }\n"
+    "  .gnu.build.attributes : { *(.gnu.build.attributes .gnu.build.attributes.*) }\n"
+    "  .debug_aranges : { *(.debug_aranges) }\n"
+    "  .debug_info : { *(.debug_info) }\n"
+    "  .debug_abbrev : { *(.debug_abbrev) }\n"
+    "  .debug_line : { *(.debug_line .debug_line.*) }\n"
+    "  .debug_str : { *(.debug_str) }\n"
+    "  .debug_line_str : { *(.debug_line_str) }\n"
+    "  .debug_loclists : { *(.debug_loclists) }\n"
+    "  .debug_macro : { *(.debug_macro) }\n"
+    "  .debug_rnglists : { *(.debug_rnglists) }\n"
+    "  .symtab : { *(.symtab) }\n"
+    "  .symtab_shndx : { *(.symtab_shndx) }\n"
+    "  .strtab : { *(.strtab) }\n"
+    "  /DISCARD/ : { *(.gnu.lto_* .gnu_debuglink .note.GNU-split-stack .llvm.lto .sframe) }\n";
+
+static void add(Buffer *script, const char *text) { append(script, text, strlen(text)); }
 
 // An executable has these whether it uses them or not.
-static const char *landmark(const Options *options, const char *name) {
-  return is_shared(options) ? format("PROVIDE(%s = .)", name) : format("%s = .", name);
+static void add_landmark(Buffer *script, const Options *options, const char *name) {
+  append_format(script, is_shared(options) ? "  PROVIDE(%s = .);\n" : "  %s = .;\n", name);
 }
 
-Script default_script(const Options *options, const Target *target) {
-  u64 base = image_base(options, target);
+static void add_read_only_part(Buffer *script, const Options *options, const Target *target) {
+  u64 base = is_position_independent(options)
+                 ? 0
+                 : align_up(target->image_base, greater(options->max_page_size, 1));
+  append_format(script, "  PROVIDE(__executable_start = SEGMENT_START(\"text-segment\", %#lx));\n",
+                base);
+  append_format(script, "  . = SEGMENT_START(\"text-segment\", %#lx) + SIZEOF_HEADERS;\n", base);
+  add(script, loader_tables);
   // Only a static executable with fixed addresses has no loader to call its ifunc resolvers.
-  const char *ifuncs = is_position_independent(options)
-                           ? "*(.rela.iplt)"
-                           : "PROVIDE_HIDDEN(__rela_iplt_start = .); *(.rela.iplt) "
-                             "PROVIDE_HIDDEN(__rela_iplt_end = .);";
-  const char *page_break = options->separate_code ? ". = ALIGN(CONSTANT(MAXPAGESIZE));" : "";
-  const char *plt_slots = ".got.plt : { *(.got.plt) }";
-  const char *text =
-      format(SCRIPT, base, base, ifuncs, page_break, page_break, options->bind_now ? plt_slots : "",
-             options->bind_now ? "" : plt_slots, landmark(options, "_edata"),
-             landmark(options, "__bss_start"), landmark(options, "_end"));
-  return parse_script(text, "the built-in linker script");
+  add(script, is_position_independent(options)
+                  ? "  .rela.plt : { *(.rela.plt) *(.rela.iplt) }\n"
+                  : "  .rela.plt : {\n"
+                    "    *(.rela.plt)\n"
+                    "    PROVIDE_HIDDEN(__rela_iplt_start = .); *(.rela.iplt) "
+                    "PROVIDE_HIDDEN(__rela_iplt_end = .);\n"
+                    "  }\n");
+  const char *page_break = options->separate_code ? "  . = ALIGN(CONSTANT(MAXPAGESIZE));\n" : "";
+  add(script, page_break);
+  add(script, code);
+  add(script, page_break);
+  add(script, "  . = SEGMENT_START(\"rodata-segment\", .);\n");
+  add(script, constants);
+}
+
+static void add_writable_part(Buffer *script, const Options *options) {
+  const char *plt_slots = "  .got.plt : { *(.got.plt) }\n";
+  add(script, options->paging == PAGING_NONE_WRITABLE
+                  ? "  . = .;\n"
+                  : "  . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));\n");
+  add(script, relocated_constants);
+  add(script, options->bind_now ? plt_slots : "");
+  add(script, "  . = DATA_SEGMENT_RELRO_END(0, .);\n");
+  add(script, options->bind_now ? "" : plt_slots);
+  add(script, "  .data : { *(.data .data.* .gnu.linkonce.d.*) *(.tm_clone_table) }\n  . = .;\n");
+  add_landmark(script, options, "_edata");
+  add(script, "  PROVIDE(edata = .);\n");
+  add_landmark(script, options, "__bss_start");
+  add(script, zeros_and_large_data);
+  add_landmark(script, options, "_end");
+  add(script, "  PROVIDE(end = .);\n");
+}
+
+const char *default_script(const Options *options, const Target *target) {
+  if (is_partial(options))
+    return partial_script;
+  Buffer script = {0};
+  add(&script, "SECTIONS {\n");
+  add_read_only_part(&script, options, target);
+  add_writable_part(&script, options);
+  add(&script, unloaded);
+  append(&script, "}\n", sizeof "}\n");
+  return (const char *)script.items;
 }

@@ -2,16 +2,44 @@
 #pragma once
 
 #include "elf/layout/members.h"
+#include "elf/synth/retained.h"
+#include "script/evaluate.h"
 
 typedef struct {
   const char *name;
   u32 type, flags, entry_size;
   u64 align;
-  u64 address, offset, size;
+  u64 address, load_address, size;
+  u32 region, load_region; // 0 for none
   u32 first_member, end_member;
-  u32 header; // its index among the section headers; for an empty one, which has none, a
-              // neighbour's
+  bool is_present;    // in the file. An empty section is usually left out.
+  bool has_own_bytes; // the script gives it data, or a pattern for its gaps
+
+  bool is_in_segment;
+  u64 offset;
+  u32 header;      // its index among the section headers, or a neighbour's if it is not present
+  u32 reloc_count; // of those that are retained
+  u64 relocs_offset;
 } Output;
+
+typedef struct {
+  u64 origin, length;
+  u64 next;      // its first free address
+  OutputId last; // whose distance from its load address the next section keeps
+} Region;
+
+// A symbol of the script's.
+typedef struct {
+  Value value;
+  OutputId home; // the section that it is listed under; 0 if it is absolute
+  bool is_defined;
+} Assigned;
+
+// What a step found.
+typedef struct {
+  u64 address; // before it
+  u64 value;   // of data or a fill
+} StepResult;
 
 typedef VEC(ElfSegment) Segments;
 
@@ -24,18 +52,32 @@ typedef struct {
   Members members;
   Output *outputs; // by OutputId
   u32 output_limit;
-  u64 *section_addresses; // by input section; for one that is not loaded, its offset in its output
-  Value *assigned;        // by assignment number
-  u64 image_base;
+  Region *regions; // from 1, after all of memory
+  StepResult *steps;
+  u64 *section_addresses; // by input section
+  Assigned *assigned;     // by assignment number
+  u64 image_base;         // the address of the file's header
   Segments segments;
 
-  // The file ends with the names of the sections, and their headers.
+  // The tail of the file: see file.c.
   u32 header_count;
-  u64 names_offset, names_size, headers_offset, file_size;
+  u32 *first_relocs;  // by input section: its first among its output's retained relocations
+  u64 *group_offsets; // by retained group, and one more
+  u64 tail_offset, names_offset, names_size, headers_offset, file_size;
 } Layout;
 
-Layout lay_out(const Sections *sections, const Plan *plan, Members members, const Target *target,
-               const Options *options);
+// What the layout is made from.
+typedef struct {
+  const Sections *sections;
+  const Symbols *symbols;
+  const Merged *merged;
+  const Retained *retained;
+  const Extent *extents; // by table
+  const Target *target;
+  const Options *options;
+} LayoutSources;
+
+Layout lay_out(const Plan *plan, Members members, const LayoutSources *from);
 
 static inline const Output *output_holding(const Layout *layout, SectionId id) {
   return &layout->outputs[output_of(layout->plan, id)];
@@ -55,4 +97,14 @@ static inline bool is_tls_zeros(const Output *output) {
   return output->flags & SHF_TLS && output->type == SHT_NOBITS;
 }
 
+static inline bool takes_memory(const Output *output) {
+  return output->flags & SHF_ALLOC && !is_tls_zeros(output);
+}
+
 #define SECTION_NAMES_NAME ".shstrtab"
+#define GROUP_NAME ".group"
+#define RELOCS_PREFIX ".rela"
+
+#define EACH_OUTPUT(output, layout)                                                                \
+  for (Output *output = (layout)->outputs; output < (layout)->outputs + (layout)->output_limit;    \
+       output++)

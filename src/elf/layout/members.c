@@ -14,6 +14,7 @@ typedef struct {
   const Plan *plan;
   Sizes sizes;
   Keyed *order;
+  const Options *options;
 } Job;
 
 static bool is_live(const void *liveness, SectionId id) {
@@ -36,16 +37,67 @@ static i64 priority_of(const char *name) {
   return starts_with(name, ".ctors.") || starts_with(name, ".dtors.") ? 65535 - number : number;
 }
 
+typedef struct {
+  const Job *job;
+  SortOrder files, sections;
+  bool follows_links;
+} Sorting;
+
+static int compare_numbers(i64 a, i64 b) { return (a > b) - (a < b); }
+
+static int compare_by(SortKey key, const Section *a, const Section *b) {
+  if (key == SORT_BY_ALIGNMENT)
+    return compare_numbers(b->align_log2, a->align_log2);
+  int by_priority = key == SORT_BY_INIT_PRIORITY
+                        ? compare_numbers(priority_of(a->name), priority_of(b->name))
+                        : 0;
+  return by_priority || key <= SORT_NEVER ? by_priority : strcmp(a->name, b->name);
+}
+
+static int compare_files(const Origin *a, const Origin *b) {
+  int by_path = strcmp(a->path, b->path);
+  return by_path || !a->member || !b->member ? by_path : strcmp(a->member, b->member);
+}
+
 static int compare_members(const void *left, const void *right, void *context) {
-  const Job *job = context;
-  Keyed a = *(const Keyed *)left, b = *(const Keyed *)right;
-  const char *a_name = job->sections->all[value_of(a)].name,
-             *b_name = job->sections->all[value_of(b)].name;
-  if (job->plan->steps.items[key_of(a)].sort == SORT_BY_INIT_PRIORITY &&
-      priority_of(a_name) != priority_of(b_name))
-    return priority_of(a_name) < priority_of(b_name) ? -1 : 1;
-  int by_name = strcmp(a_name, b_name);
-  return by_name ? by_name : (a > b) - (a < b);
+  const Sorting *sorting = context;
+  const Sections *sections = sorting->job->sections;
+  const Unit *units = sections->resolution->units;
+  const u32 *steps = sorting->job->plan->section_steps;
+  const Section *a = &sections->all[value_of(*(const Keyed *)left)],
+                *b = &sections->all[value_of(*(const Keyed *)right)];
+  int order = 0;
+  if (sorting->follows_links)
+    order = compare_numbers(keyed(steps[a->linked_to], a->linked_to),
+                            keyed(steps[b->linked_to], b->linked_to));
+  if (!order && sorting->files.first > SORT_NEVER)
+    order = compare_files(&units[a->unit].file->origin, &units[b->unit].file->origin) *
+            (sorting->files.is_reversed ? -1 : 1);
+  if (!order) {
+    order = compare_by(sorting->sections.first, a, b);
+    order = order ? order : compare_by(sorting->sections.second, a, b);
+    order = sorting->sections.is_reversed ? -order : order;
+  }
+  return order ? order : compare_numbers(a - b, 0);
+}
+
+// The pieces of .init and .fini are parts of one function, which --sort-section must not shuffle.
+static void sort_step(const Job *job, const Step *step, Keyed *order, u32 count) {
+  const InputRule *rule = step->statement.rule;
+  const Section *first = &job->sections->all[value_of(*order)];
+  Sorting sorting = {job, .follows_links = first->linked_to};
+  if (rule) {
+    sorting.files = rule->file_sort;
+    sorting.sections = rule->sort;
+    if (!rule->sort.second && rule->sort.first != SORT_NEVER && !equal(first->name, ".init") &&
+        !equal(first->name, ".fini") && first->kind != SECTION_FRAMES &&
+        first->type != SHT_INIT_ARRAY && first->type != SHT_FINI_ARRAY)
+      *(rule->sort.first ? &sorting.sections.second : &sorting.sections.first) =
+          job->options->sort_sections;
+  }
+  if (sorting.follows_links || sorting.files.first > SORT_NEVER ||
+      sorting.sections.first > SORT_NEVER)
+    qsort_r(order, count, sizeof(Keyed), compare_members, &sorting);
 }
 
 static void cut_into_blocks(Job *job) {
@@ -55,8 +107,8 @@ static void cut_into_blocks(Job *job) {
   members->step_blocks = NEW_ARRAY(u32, step_count + 1);
   for (u32 step = 0; step < step_count; step++) {
     u32 first = members->step_starts[step], end = find_key(job->order, members->count, step + 1);
-    if (job->plan->steps.items[step].sort != SORT_NOT)
-      qsort_r(job->order + first, end - first, sizeof(Keyed), compare_members, job);
+    if (end - first > 1)
+      sort_step(job, &job->plan->steps.items[step], job->order + first, end - first);
     for (; first < end; first += BLOCK_SIZE)
       PUSH(&members->blocks, (Block){first, .end = lesser(first + BLOCK_SIZE, end)});
     members->step_starts[step + 1] = end;
@@ -126,11 +178,11 @@ static void measure_block(void *context, u32 number) {
 }
 
 Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
-                      Sizes sizes) {
+                      Sizes sizes, const Options *options) {
   IdList live = parallel_filter(sections->limit, is_live, liveness);
   Members members = {live.items, NEW_SHARED_ARRAY(u64, live.count), NEW_ARRAY(u8, live.count),
                      .count = live.count};
-  Job job = {&members, sections, plan, sizes, NEW_SHARED_ARRAY(Keyed, live.count)};
+  Job job = {&members, sections, plan, sizes, NEW_SHARED_ARRAY(Keyed, live.count), options};
   parallel_ranges(live.count, 8 * FINE_GRAIN, key_by_step, &job);
   job.order = sort_by_key(job.order, live.count, plan->steps.count);
   cut_into_blocks(&job);
@@ -138,14 +190,20 @@ Members order_members(const Sections *sections, const Plan *plan, const Liveness
   return members;
 }
 
-u64 step_over(const Members *members, const Block *block, u64 address) {
+u64 step_over(const Members *members, const Block *block, BlockStart start) {
+  u64 address = start.address;
+  if (start.align) {
+    for (u32 i = block->first; i < block->end; i++)
+      address = align_up(address, start.align) + members->sizes[i];
+    return address;
+  }
   address = step_through(members, block->first, block->anchor, address);
-  return lesser(align_for(members, block->anchor, address) + block->rigid_size, ADDRESS_LIMIT);
+  return align_for(members, block->anchor, address) + lesser(block->rigid_size, SIZE_LIMIT);
 }
 
 typedef struct {
   const Members *members;
-  const u64 *block_starts;
+  const BlockStart *starts;
   u64 *addresses;
 } Placing;
 
@@ -153,13 +211,14 @@ static void place_block(void *context, u32 number) {
   const Placing *job = context;
   const Members *members = job->members;
   const Block *block = &members->blocks.items[number];
-  u64 address = job->block_starts[number];
+  BlockStart at = job->starts[number];
   for (u32 i = block->first; i < block->end; i++) {
-    address = job->addresses[members->ids[i]] = align_for(members, i, address);
-    address += members->sizes[i];
+    at.address = at.align ? align_up(at.address, at.align) : align_for(members, i, at.address);
+    job->addresses[members->ids[i]] = at.address;
+    at.address += members->sizes[i];
   }
 }
 
-void place_members(const Members *members, const u64 *block_starts, u64 *addresses) {
-  parallel_for(members->blocks.count, place_block, &(Placing){members, block_starts, addresses});
+void place_members(const Members *members, const BlockStart *starts, u64 *addresses) {
+  parallel_for(members->blocks.count, place_block, &(Placing){members, starts, addresses});
 }

@@ -41,15 +41,20 @@ typedef struct {
 } Sizes;
 
 Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
-                      Sizes sizes);
+                      Sizes sizes, const Options *options);
 
 Traits combine_traits(Traits a, Traits b);
 
-// The address at which a block ends, if it starts at `address`.
-u64 step_over(const Members *members, const Block *block, u64 address);
+typedef struct {
+  u64 address;
+  u64 align; // that SUBALIGN gives all its members, or 0
+} BlockStart;
 
-// Sets the address of every member, by section, given where each block starts.
-void place_members(const Members *members, const u64 *block_starts, u64 *addresses);
+// The address at which a block ends.
+u64 step_over(const Members *members, const Block *block, BlockStart start);
 
-// No sum of sizes goes past this, so that none can wrap round unnoticed.
-#define ADDRESS_LIMIT ((u64)1 << 56)
+// Sets the address of every member, by section.
+void place_members(const Members *members, const BlockStart *starts, u64 *addresses);
+
+// No section may be this large, so that no sum of sizes can wrap round unnoticed.
+#define SIZE_LIMIT ((u64)1 << 48)

@@ -1,18 +1,32 @@
 // Program headers, which tell the kernel and the loader what to map and where to find things.
 #pragma once
 
-#include "elf/layout/layout.h"
+#include "elf/layout/walk.h"
 
+typedef VEC(Output *) OutputList;
+
+// A segment as a list of sections, before it has a size.
 typedef struct {
-  const Sections *sections;
-  const Options *options;
-  u64 page_size;
-  u64 headers_size;
-  AddressRange relro;
-} SegmentSources;
+  u32 type, flags; // the flags of its sections are added, unless `has_fixed_flags`
+  OutputList outputs;
+  bool has_fixed_flags, has_headers, has_load_address;
+  u64 load_address;
+} Draft;
 
-// Derives the segments from the outputs' addresses, and gives the loaded outputs their offsets.
-Segments make_segments(Layout *layout, const SegmentSources *from);
+typedef VEC(Draft) Drafts;
+
+// By PHDRS if the script has it, and otherwise by the sections' addresses and permissions.
+Drafts draft_segments(Walk *walk);
+
+// Gives the layout its segments, and the outputs that are in them their offsets.
+void make_segments(Walk *walk);
+
+// Those that are in memory and not empty, by load address or by address.
+OutputList sort_loaded_outputs(const Layout *layout, bool by_load_address);
 
 // The first of a type, or NULL.
 const ElfSegment *find_segment(const Layout *layout, u32 type);
+
+static inline u32 permissions_of(const Output *output) {
+  return PF_R | (output->flags & SHF_WRITE ? PF_W : 0) | (output->flags & SHF_EXECINSTR ? PF_X : 0);
+}

@@ -41,7 +41,8 @@ static ALWAYS_INLINE Fix fix_for_preemptible(Linkage linkage, Symbol symbol, Fie
 }
 
 static ALWAYS_INLINE bool is_fixed_number(Symbol symbol) {
-  return symbol.kind == SYMBOL_ABSOLUTE || symbol.kind == SYMBOL_UNDEFINED;
+  return symbol.kind == SYMBOL_ABSOLUTE || symbol.kind == SYMBOL_COMPUTED ||
+         symbol.kind == SYMBOL_UNDEFINED;
 }
 
 static ALWAYS_INLINE Fix fix_for(Linkage linkage, Symbol symbol, Field field, bool writable) {

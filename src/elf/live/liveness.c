@@ -21,7 +21,7 @@ static FixCounts scan_relocs(Tracer *tracer, SectionId id, u32 first, u32 count,
                .reloc_count = count,
                .end = end,
                .found = found};
-  tracer->target->scan(&scan);
+  (is_partial(tracer->options) ? scan_references : tracer->target->scan)(&scan);
   return scan.fixes;
 }
 
@@ -76,9 +76,9 @@ static void mark_root_symbols(void *job, u32 begin, u32 end) {
       continue;
     if (symbol.kind == SYMBOL_IN_SECTION)
       POKE(&tracer->result->live[symbol.section], true);
-    IdList bounded = sections_bounded_by(tracer->plan, symbol);
+    IdList bounded = sections_bounded_by(tracer->sections, symbol);
     EACH(section, bounded)
-      if (!tracer->sections->all[*section].is_linked)
+      if (!tracer->sections->all[*section].linked_to)
         POKE(&tracer->result->live[*section], true);
   }
 }
@@ -95,7 +95,7 @@ static bool is_root(const void *job, SectionId id) {
 }
 
 Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const Frames *frames,
-                        const Plan *plan, const Target *target, const Options *options) {
+                        const Target *target, const Options *options) {
   Liveness liveness = {.linkage = make_linkage(options, sections),
                        .live = NEW_ARRAY(bool, sections->limit),
                        .fixes = NEW_SHARED_ARRAY(FixCounts, sections->limit),
@@ -104,10 +104,9 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
                    symbols,
                    sections,
                    frames,
-                   plan,
                    target,
                    options,
-                   NEW_ARRAY(bool, plan->outputs.count),
+                   NEW_ARRAY(bool, sections->limit),
                    NO_UNDEFINED_USES};
   if (options->gc_sections) {
     parallel_ranges(symbols->global_limit, FINE_GRAIN, mark_root_symbols, &tracer);

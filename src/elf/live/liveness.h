@@ -31,4 +31,4 @@ typedef struct {
 
 // Reports undefined symbols, and relocations that cannot be met.
 Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const Frames *frames,
-                        const Plan *plan, const Target *target, const Options *options);
+                        const Target *target, const Options *options);

@@ -18,17 +18,18 @@ void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) {
 // Code that walks from __start_X to __stop_X uses every section in between.
 static void reach_bounded_sections(const Scan *scan, Symbol symbol) {
   const Tracer *tracer = scan->tracer;
-  IdList bounded = sections_bounded_by(tracer->plan, symbol);
+  IdList bounded = sections_bounded_by(tracer->sections, symbol);
   if (!scan->found || !bounded.count || !claim(&tracer->bounded[unpack_place(symbol.value).number]))
     return;
   EACH(id, bounded)
-    if (!tracer->sections->all[*id].is_linked)
+    if (!tracer->sections->all[*id].linked_to)
       reach_section(tracer, *id, scan->found);
 }
 
 static bool may_stay_undefined(const Scan *scan, Symbol symbol) {
-  return symbol.flags & IS_WEAK || (scan->linkage.shared && symbol.flags & IS_PREEMPTIBLE &&
-                                    !scan->tracer->options->no_undefined);
+  return symbol.flags & IS_WEAK || is_partial(scan->tracer->options) ||
+         (scan->linkage.shared && symbol.flags & IS_PREEMPTIBLE &&
+          !scan->tracer->options->no_undefined);
 }
 
 // Older compilers leave these outside the groups of the functions that they describe.
@@ -110,4 +111,9 @@ void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, 
     need(scan, referent, NEEDS_NAME);
   scan->fixes.by_name += fix == FIX_BY_NAME;
   scan->fixes.by_base += fix == FIX_BY_BASE;
+}
+
+void scan_references(Scan *scan) {
+  for (u32 i = 0; i < scan->reloc_count; i++)
+    follow(scan, &scan->relocs[i], 0, &(Referent){0});
 }

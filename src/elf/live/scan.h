@@ -12,10 +12,10 @@ typedef struct {
   const Symbols *symbols;
   const Sections *sections;
   const Frames *frames;
-  const Plan *plan;
+
   const Target *target;
   const Options *options;
-  bool *bounded; // by output section: its __start_ or __stop_ has been reached
+  bool *bounded; // by the first section of a run: its __start_ or __stop_ has been reached
   UndefinedUses undefined;
 } Tracer;
 
@@ -43,6 +43,9 @@ void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) PRI
 
 bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent);
 void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, Fix fix);
+
+// For -r, in which a relocation needs nothing but its symbol.
+void scan_references(Scan *scan);
 
 static ALWAYS_INLINE void reach_section(const Tracer *tracer, SectionId id, IdList *found) {
   if (claim(&tracer->result->live[id])) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "elf/live/liveness.h"
+#include "elf/plan/plan.h"
 
 // Where the one copy of a piece is.
 typedef struct {

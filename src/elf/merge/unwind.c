@@ -79,7 +79,7 @@ static void find_homes(void *context, u32 index) {
 Unwind prune_frames(const Frames *frames, const Sections *sections, const Symbols *symbols,
                     const Liveness *liveness) {
   u32 count = frames->list_count;
-  Unwind unwind = {.all = NEW_ARRAY(KeptFrames, count), .count = count};
+  Unwind unwind = {.all = NEW_ARRAY(KeptFrames, count), .count = count, .live = liveness->live};
   for (u32 i = 0; i < count; i++)
     unwind.all[i].frames = &frames->lists[i];
 

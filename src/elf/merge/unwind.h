@@ -16,6 +16,7 @@ typedef struct {
   KeptFrames *all;
   u32 count;
   u32 fde_count;
+  const bool *live; // by section
 } Unwind;
 
 Unwind prune_frames(const Frames *frames, const Sections *sections, const Symbols *symbols,
@@ -28,3 +29,34 @@ const KeptFrames *kept_frames_of(const Unwind *unwind, SectionId id);
 enum { FRAME_ALIGN = 4 };
 
 static inline u32 padded_size(const Frame *frame) { return align_up(frame->size, FRAME_ALIGN); }
+
+// A walk over the records that a section keeps, in the order of the output.
+typedef struct {
+  const KeptFrames *kept;
+  const bool *live;
+  u32 next;
+  const Frame *frame;
+  u32 offset; // in the section's part of the output
+} Records;
+
+static inline Records records_of(const Unwind *unwind, SectionId id) {
+  return (Records){kept_frames_of(unwind, id), .live = unwind->live};
+}
+
+static ALWAYS_INLINE bool next_record(Records *at) {
+  const FrameList *list = at->kept->frames;
+  at->offset += at->frame ? padded_size(at->frame) : 0;
+  // Of a section's equal CIEs, the first has the home.
+  while (at->next < list->cies.count) {
+    Home home = at->kept->cie_homes[at->next];
+    at->frame = &list->cies.items[at->next++];
+    if (home.section == list->section && home.offset == at->offset)
+      return true;
+  }
+  while (at->next - list->cies.count < list->fdes.count) {
+    at->frame = &list->fdes.items[at->next++ - list->cies.count];
+    if (at->live[at->frame->function])
+      return true;
+  }
+  return false;
+}

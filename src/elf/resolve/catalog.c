@@ -6,6 +6,7 @@
 #include "base/diagnostics.h"
 #include "base/parallel.h"
 #include "base/worklist.h"
+#include "elf/input/raw.h"
 
 typedef struct {
   Catalog *catalog;
@@ -103,6 +104,9 @@ static u64 expected_names(const Catalog *catalog) {
 static InputFile *parse_candidate(const Catalog *catalog, const Candidate *candidate) {
   const Source *source = source_at(catalog, candidate->source);
   Origin origin = {.path = source->path, .bytes = source->bytes, .holder = source->path};
+  if (source->treatment != TAKE_AS_IS)
+    return source->treatment == TAKE_AS_BINARY ? wrap_binary(origin)
+                                               : take_just_symbols(origin, &catalog->rules);
   const char *problem = NULL;
   if (source->kind == SOURCE_ARCHIVE)
     problem = open_member(&catalog->shelves[candidate->source].archive, candidate->member, &origin);

@@ -4,8 +4,8 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 
-ExportPolicy read_export_policy(const Options *options) {
-  ExportPolicy policy = {.options = options};
+ExportPolicy read_export_policy(const Options *options, VersionScript versions) {
+  ExportPolicy policy = {options, .versions = versions};
   EACH(path, options->version_scripts)
     parse_version_script(&policy.versions, read_text_file(*path, "version script"), *path);
   EACH(path, options->dynamic_lists)
@@ -69,6 +69,8 @@ static bool binds_to_itself(const Options *options, const ElfSymbol *symbol) {
 Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, SymbolId id) {
   const Options *options = policy->options;
   const Binding *binding = &resolution->bindings[id];
+  if (is_partial(options))
+    return (Exposure){0};
   if (binding->traits & DECLARED_HIDDEN ||
       (binding->unit == INTERNAL_UNIT && visibility_of(entry_of(resolution, id)) == STV_HIDDEN))
     return (Exposure){.local = true};

@@ -22,8 +22,8 @@ typedef struct {
   Text unknown_version; // one in the symbol's name that no script defines
 } Exposure;
 
-// Reads the version scripts and dynamic lists.
-ExportPolicy read_export_policy(const Options *options);
+// Reads the version scripts and dynamic lists. `versions` are those of the linker script.
+ExportPolicy read_export_policy(const Options *options, VersionScript versions);
 
 // For a symbol that this output defines.
 Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, SymbolId id);

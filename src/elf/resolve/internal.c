@@ -2,6 +2,7 @@
 #include "elf/resolve/internal.h"
 
 #include "elf/input/builder.h"
+#include "elf/resolve/wraps.h"
 #include "elf/synthetic.h"
 
 static const struct {
@@ -30,16 +31,24 @@ static void define(SymbolBuilder *builder, const char *name, Place place, bool p
                          .value = pack_place(place)});
 }
 
+static void add_implicit_symbols(SymbolBuilder *builder, const Options *options) {
+  refer_to(builder, entry_name(options), !is_shared(options));
+  refer_to(builder, options->init, false);
+  refer_to(builder, options->fini, false);
+  for (u32 i = 0; i < COUNT_OF(implicit_symbols); i++)
+    define(builder, implicit_symbols[i].name, implicit_symbols[i].place, true, true);
+}
+
 InputFile *make_internal_file(const Options *options, const Script *script) {
   SymbolBuilder builder = new_symbol_builder();
-  refer_to(&builder, entry_name(options), options->entry || !is_shared(options));
-  refer_to(&builder, options->init, false);
-  refer_to(&builder, options->fini, false);
+  if (options->entry)
+    refer_to(&builder, options->entry, true);
   EACH(name, options->undefined)
     refer_to(&builder, *name, true);
-
-  for (u32 i = 0; i < COUNT_OF(implicit_symbols); i++)
-    define(&builder, implicit_symbols[i].name, implicit_symbols[i].place, true, true);
+  EACH(mention, script->mentions)
+    refer_to(&builder, wrapped_name(options->wrapped, mention->name), !mention->is_optional);
+  if (!is_partial(options))
+    add_implicit_symbols(&builder, options);
   EACH(item, script->symbols) {
     const Assignment *assignment = *item;
     define(&builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},

@@ -11,7 +11,7 @@ typedef enum {
   PLACE_TABLE,    // at the start of the Table `number`
   PLACE_FILE_HEADER,
   PLACE_TLS_BASE,
-  PLACE_OUTPUT_START, // of the output section `number`
+  PLACE_OUTPUT_START, // of the output section that has the input section `number`
   PLACE_OUTPUT_END,
 } PlaceKind;
 

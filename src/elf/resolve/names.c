@@ -122,17 +122,10 @@ static Text read_shared_symbol(NamedFile *named, const InputFile *file, u32 glob
 
 // A signature is nearly always one of the file's global names, and then costs nothing.
 static NameId name_signature(Interner *interner, const NamedFile *named, const Group *group) {
-  const InputFile *file = named->file;
-  const SymbolTable *table = &file->symbols;
-  u32 index = group->signature;
-  if (!index)
-    return intern(interner, text_of(section_name(file, group->members[0].value)));
-  if (index >= table->first_global)
-    return named->names[index - table->first_global];
-  u32 section = section_index_of(table, index);
-  bool is_section = type_of(&table->entries[index]) == STT_SECTION && section < file->section_count;
-  return intern(interner,
-                text_of(is_section ? section_name(file, section) : symbol_name(table, index)));
+  u32 first_global = named->file->symbols.first_global;
+  if (group->signature && group->signature >= first_global)
+    return named->names[group->signature - first_global];
+  return intern(interner, text_of(signature_of(named->file, group)));
 }
 
 NamedFile name_file(Interner *interner, InputFile *file) {

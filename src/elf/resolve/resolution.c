@@ -285,7 +285,8 @@ Resolution resolve_symbols(const Interner *interner, Selection selection, const 
                      .names = NEW_ARRAY(NameId *, files.count)};
   enrol(&auction, files);
   parallel_for(files.count, bid_for_groups, &auction);
-  absorb_plain_names(&auction);
+  if (!is_partial(options))
+    absorb_plain_names(&auction);
   parallel_for(files.count, bid_for_names, &auction);
   bind_across_versions(&auction);
   match_commons_with_libraries(&auction);

@@ -102,3 +102,8 @@ static inline bool is_defined_here(const Binding *binding) {
 static inline bool is_bound_to_common(const Binding *binding) {
   return binding->role == ROLE_COMMON || binding->role == ROLE_LARGEST_COMMON;
 }
+
+// Whether the linker should define a symbol that it is able to.
+static inline bool is_wanted(const Binding *binding) {
+  return binding->traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED);
+}

@@ -113,7 +113,7 @@ static bool initialises(const NamedFile *named, NameId name) {
   return false;
 }
 
-static bool is_wanted(const Selector *selector, const Offer *offer, bool is_member) {
+static bool should_take(const Selector *selector, const Offer *offer, bool is_member) {
   const Catalog *catalog = selector->catalog;
   u8 state = selector->states[offer->name];
   if (state & DEFINED || selector->taken[offer->candidate])
@@ -153,7 +153,7 @@ static void search_once(Selector *selector, u32 source) {
   for (u32 at = shelf->first_offer; (at = next_marked(selector->marked, at, end)) < end; at++) {
     selector->marked[at / 64] &= ~((u64)1 << at % 64);
     const Offer *offer = &catalog->offers[at];
-    if (is_wanted(selector, offer, is_archive))
+    if (should_take(selector, offer, is_archive))
       take(selector, offer->candidate, offer->name);
   }
 }

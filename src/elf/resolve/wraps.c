@@ -27,3 +27,13 @@ void apply_wraps(const Wraps *wraps, NamedFile *named) {
     if (is_reference(role_at(named, i)))
       named->names[i] = unwrap(wraps, named->names[i]);
 }
+
+const char *wrapped_name(StringList wrapped, const char *name) {
+  EACH(other, wrapped) {
+    if (equal(name, *other))
+      return format("__wrap_%s", name);
+    if (starts_with(name, "__real_") && equal(name + strlen("__real_"), *other))
+      return *other;
+  }
+  return name;
+}

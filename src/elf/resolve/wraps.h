@@ -18,3 +18,6 @@ void apply_wraps(const Wraps *wraps, NamedFile *named);
 static inline NameId unwrap(const Wraps *wraps, NameId name) {
   return name < wraps->limit && wraps->targets[name] ? wraps->targets[name] : name;
 }
+
+// The same for a name in a script's expression.
+const char *wrapped_name(StringList wrapped, const char *name);

@@ -108,7 +108,7 @@ static bool is_in_output(const void *context, SectionId id) {
 
 static void add_array(Dynamic *dynamic, u64 tag, u64 size_tag, const DynamicSources *from,
                       const char *name) {
-  Search search = {from, map_get(&from->plan->output_ids, text_of(name))};
+  Search search = {from, find_output(from->plan, name)};
   if (!search.output || !parallel_filter(from->sections->limit, is_in_output, &search).count)
     return;
   add(dynamic, tag, ENTRY_OUTPUT, search.output);

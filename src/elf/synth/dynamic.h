@@ -1,6 +1,7 @@
 // The dynamic section: the loader's table of contents for the output.
 #pragma once
 
+#include "elf/plan/plan.h"
 #include "elf/synth/got.h"
 #include "elf/synth/versions.h"
 

@@ -4,9 +4,14 @@
 #include "base/diagnostics.h"
 #include "base/parallel.h"
 
+static bool is_named(const Symtab *symtab, SymbolId id) {
+  return symtab->retained->is_named && symtab->retained->is_named[id];
+}
+
 bool lists_local(const Symtab *symtab, const SymbolView *view, u32 index) {
   Symbol symbol = own_symbol(view, index);
-  Discard discard = symtab->options->discard;
+  Discard discard =
+      is_named(symtab, view->first_local + index) ? DISCARD_NONE : symtab->options->discard;
   if (symbol.flags & IS_SECTION || discard == DISCARD_ALL)
     return false;
   if (symbol.kind != SYMBOL_IN_SECTION)
@@ -26,7 +31,10 @@ bool lists_global(const Symtab *symtab, SymbolId id) {
     return symtab->liveness->live[symbol.section];
   if (symbol.kind != SYMBOL_IMPORTED && symbol.kind != SYMBOL_UNDEFINED)
     return is_defined(symbol);
-  return copy_of(symtab->copies, id) ||
+  if (is_partial(symtab->options))
+    return symtab->symbols->resolution->bindings[id].traits &
+           (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE);
+  return copy_of(symtab->copies, id) || is_named(symtab, id) ||
          (!(symbol.flags & IS_LOCAL) &&
           is_wanted_from_outside(symtab->symbols, symtab->liveness, symtab->options, id));
 }
@@ -52,11 +60,13 @@ static SymtabCounts count_locals(const Symtab *symtab, const SymbolView *view) {
 static SymtabCounts count_globals(const Symtab *symtab, SymbolId begin) {
   const Symbols *symbols = symtab->symbols;
   // A nameless file symbol keeps hidden globals from passing for the last object's own.
-  SymtabCounts counts = {.locals = begin == 0};
+  SymtabCounts counts = {.locals = begin == 0 && !is_partial(symtab->options)};
   for (SymbolId id = begin; id < lesser(begin + SYMTAB_GLOBALS_PER_PART, symbols->global_limit);
        id++)
     if (lists_global(symtab, id)) {
-      *(symbols->globals[id].flags & IS_LOCAL ? &counts.locals : &counts.globals) += 1;
+      *(symbols->globals[id].flags & IS_LOCAL && is_defined(symbols->globals[id])
+            ? &counts.locals
+            : &counts.globals) += 1;
       counts.names_size += listed_name_of(symbols->resolution, id).size + 1;
     }
   return counts;
@@ -70,9 +80,24 @@ static void count_part(void *job, u32 part) {
                              : count_globals(symtab, (part - unit_count) * SYMTAB_GLOBALS_PER_PART);
 }
 
+static void number_anchors(Symtab *symtab, const Plan *plan) {
+  const Retained *retained = symtab->retained;
+  symtab->section_symbols = NEW_ARRAY(u32, plan->outputs.count);
+  symtab->group_symbols = NEW_ARRAY(u32, retained->groups.count);
+  for (OutputId id = 0; id < plan->outputs.count; id++)
+    if (retained->has_sections[id])
+      symtab->section_symbols[id] = symtab->total.locals++;
+  for (u32 i = 0; i < retained->groups.count; i++)
+    if (!retained->groups.items[i].symbol) {
+      symtab->group_symbols[i] = symtab->total.locals++;
+      symtab->total.names_size += strlen(retained->groups.items[i].signature) + 1;
+    }
+}
+
 Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liveness *liveness,
-                   const Copies *copies, const Options *options) {
-  Symtab symtab = {symbols, sections, liveness, copies, .options = options};
+                   const Plan *plan, const Copies *copies, const Retained *retained,
+                   const Options *options) {
+  Symtab symtab = {symbols, sections, liveness, copies, retained, .options = options};
   if (options->strip == STRIP_ALL)
     return symtab;
   symtab.part_count =
@@ -81,6 +106,8 @@ Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liven
   parallel_for(symtab.part_count, count_part, &symtab);
 
   symtab.total = (SymtabCounts){.locals = 1, .names_size = 1};
+  if (retains_relocs(options))
+    number_anchors(&symtab, plan);
   for (u32 i = 0; i < symtab.part_count; i++) {
     SymtabCounts own = symtab.starts[i];
     symtab.starts[i] = symtab.total;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "elf/synth/dynamic_symbols.h"
+#include "elf/synth/retained.h"
 
 typedef struct {
   u64 locals, globals, names_size;
@@ -16,14 +17,20 @@ typedef struct {
   const Sections *sections;
   const Liveness *liveness;
   const Copies *copies;
+  const Retained *retained;
   const Options *options;
   u32 part_count;
   SymtabCounts *starts; // by part; globals count from the end of the locals
   SymtabCounts total;
+
+  // These come before the parts, if relocations are retained.
+  u32 *section_symbols; // by output: an index, or 0
+  u32 *group_symbols;   // likewise, by group
 } Symtab;
 
 Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liveness *liveness,
-                   const Copies *copies, const Options *options);
+                   const Plan *plan, const Copies *copies, const Retained *retained,
+                   const Options *options);
 
 enum { SYMTAB_GLOBALS_PER_PART = 2048 };
 

@@ -1,5 +1,6 @@
 // Runs the planners in turn, and notes how large each table will be.
 #include "elf/synth/tables.h"
+#include "base/diagnostics.h"
 
 static void set_size(Tables *tables, Table table, u64 size) { tables->extents[table].size = size; }
 
@@ -57,9 +58,10 @@ static void size_dynamic(Tables *tables, const Options *options, const Target *t
 static void size_symtab(Tables *tables, const Plan *plan) {
   const SymtabCounts *total = &tables->symtab.total;
   u64 count = total->locals + total->globals;
+  u64 most_headers =
+      plan->outputs.count * (tables->retained.reloc_counts ? 2 : 1) + tables->retained.groups.count;
   set_size(tables, TABLE_SYMTAB, count * sizeof(ElfSymbol));
-  set_size(tables, TABLE_SYMTAB_SHNDX,
-           plan->outputs.count >= SHN_LORESERVE ? count * sizeof(ElfWord) : 0);
+  set_size(tables, TABLE_SYMTAB_SHNDX, most_headers >= SHN_LORESERVE ? count * sizeof(ElfWord) : 0);
   set_size(tables, TABLE_STRTAB, total->names_size);
 }
 
@@ -75,11 +77,22 @@ static void make_build_id(Tables *tables, const Options *options) {
 
 static void size_unwind(Tables *tables, const Unwind *unwind, const Options *options) {
   static const u32 terminator = 0;
-  if (!unwind->count)
+  if (!unwind->count || is_partial(options))
     return;
   set_contents(tables, TABLE_EH_FRAME_END, &terminator, sizeof terminator);
   if (options->eh_frame_hdr)
     set_size(tables, TABLE_EH_FRAME_HDR, EH_FRAME_HDR_HEADER_SIZE + 8 * (u64)unwind->fde_count);
+}
+
+// A script may leave out what only a loader reads, but not what the code itself goes through.
+static void check_discarded(const Tables *tables, const Sections *sections) {
+  static const Table needed[] = {TABLE_GOT,          TABLE_PLT,      TABLE_PLT_SEC,  TABLE_COPIES,
+                                 TABLE_COPIES_RELRO, TABLE_RELA_PLT, TABLE_RELA_IPLT};
+  for (u32 i = 0; i < COUNT_OF(needed); i++)
+    if (tables->extents[needed[i]].size &&
+        sections->kinds[table_section(sections, needed[i])] == SECTION_DROPPED)
+      report_error(i, "the linker script discards %s, which the program needs",
+                   table_kinds[needed[i]].name);
 }
 
 const Tables *plan_tables(const Symbols *symbols, const Sections *sections, const Plan *plan,
@@ -91,12 +104,15 @@ const Tables *plan_tables(const Symbols *symbols, const Sections *sections, cons
   tables->got = plan_got(symbols, liveness, target);
   tables->dynamic = plan_dynamic(
       &(DynamicSources){symbols, sections, plan, liveness, &tables->got, &tables->copies, policy});
-  tables->symtab = plan_symtab(symbols, sections, liveness, &tables->copies, options);
+  tables->retained = retain(sections, symbols, plan, liveness, unwind, options);
+  tables->symtab =
+      plan_symtab(symbols, sections, liveness, plan, &tables->copies, &tables->retained, options);
 
   size_got(tables, symbols, sections, target);
   if (liveness->linkage.dynamic)
     size_dynamic(tables, options, target);
   size_symtab(tables, plan);
+  check_discarded(tables, sections);
   size_unwind(tables, unwind, options);
   if (options->build_id != BUILD_ID_NONE)
     make_build_id(tables, options);

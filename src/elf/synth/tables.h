@@ -17,6 +17,7 @@ typedef struct {
   Got got;
   PltShape plt;
   Dynamic dynamic;
+  Retained retained;
   Symtab symtab;
   Extent extents[TABLE_COUNT];
   const u8 *contents[TABLE_COUNT]; // of those that are known already

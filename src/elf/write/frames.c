@@ -6,22 +6,18 @@
 #include "elf/write/parts.h"
 #include "elf/write/patch.h"
 
-// Copies a record to `offset` in its section's part of the output, and relocates it.
-static u8 *write_record(const Patch *whole, const Frame *frame, u32 offset) {
-  u8 *out = memcpy(whole->image->data + whole->file_offset + offset,
+// Copies a record to its place in the output, and relocates it.
+static u8 *write_record(const Patch *whole, const Records *at) {
+  const Frame *frame = at->frame;
+  u8 *out = memcpy(whole->image->data + whole->file_offset + at->offset,
                    whole->section->data + frame->offset, frame->size);
   for (u32 i = frame->size; i < padded_size(frame); i++)
     out[i] = 0;
   store32(out, padded_size(frame) - 4);
-  if (!frame->reloc_count)
-    return out;
-  Patch patch = *whole;
-  patch.relocs += frame->first_reloc;
-  patch.reloc_count = frame->reloc_count;
-  patch.end = frame->offset + frame->size;
-  patch.file_offset += (u64)offset - frame->offset;
-  patch.address += (u64)offset - frame->offset;
-  whole->image->target->relocate(&patch);
+  if (frame->reloc_count && !is_partial(whole->image->options)) {
+    Patch patch = patch_for_record(whole, at);
+    whole->image->target->relocate(&patch);
+  }
   return out;
 }
 
@@ -37,28 +33,18 @@ static Keyed index_entry(const Patch *patch, const Frame *fde, u64 fde_address) 
 }
 
 void write_frames(const Image *image, SectionId id) {
-  const Addresses *addresses = image->addresses;
-  const KeptFrames *kept = kept_frames_of(image->unwind, id);
   Patch patch = make_patch(image, id);
-  // Of a section's equal CIEs, the first has the home.
-  for (u32 i = 0, next = 0; i < kept->frames->cies.count; i++)
-    if (kept->cie_homes[i].section == id && kept->cie_homes[i].offset == next) {
-      write_record(&patch, &kept->frames->cies.items[i], next);
-      next += padded_size(&kept->frames->cies.items[i]);
-    }
-
-  u32 offset = kept->cies_size, number = kept->first_fde;
-  EACH(fde, kept->frames->fdes) {
-    if (!addresses->liveness->live[fde->function])
+  Records at = records_of(image->unwind, id);
+  for (u32 number = at.kept->first_fde; next_record(&at);) {
+    u8 *record = write_record(&patch, &at);
+    if (!at.frame->function)
       continue;
-    Home cie = kept->cie_homes[fde->cie];
-    u64 address = patch.address + offset,
-        cie_address = addresses->layout->section_addresses[cie.section] + cie.offset;
-    store32(write_record(&patch, fde, offset) + FRAME_CIE_POINTER,
-            address + FRAME_CIE_POINTER - cie_address);
+    Home cie = at.kept->cie_homes[at.frame->cie];
+    u64 address = patch.address + at.offset;
+    u64 cie_address = image->addresses->layout->section_addresses[cie.section] + cie.offset;
+    store32(record + FRAME_CIE_POINTER, address + FRAME_CIE_POINTER - cie_address);
     if (image->fde_table)
-      image->fde_table[number++] = index_entry(&patch, fde, address);
-    offset += padded_size(fde);
+      image->fde_table[number++] = index_entry(&patch, at.frame, address);
   }
 }
 

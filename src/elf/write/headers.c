@@ -10,6 +10,8 @@ static u64 entry_point(const Image *image) {
   const Layout *layout = addresses->layout;
   const char *name = entry_name(image->options);
   Symbol symbol = addresses->globals[find_symbol(addresses->symbols->resolution, text_of(name))];
+  if (is_partial(image->options))
+    return 0;
   if (is_defined(symbol))
     return symbol.value;
   char *end;
@@ -18,8 +20,9 @@ static u64 entry_point(const Image *image) {
     return number;
   if (is_shared(image->options) && !image->options->entry)
     return 0;
-  u64 text = layout->outputs[map_get(&layout->plan->output_ids, text_of(".text"))].address;
-  report_warning(0, "cannot find the entry symbol %s; starting at %#lx", name, text);
+  u64 text = layout->outputs[find_output(layout->plan, ".text")].address;
+  if (!image->options->writes_binary)
+    report_warning(0, "cannot find the entry symbol %s; starting at %#lx", name, text);
   return text;
 }
 
@@ -33,11 +36,18 @@ static bool is_gnu_extension(const void *context, SymbolId id) {
 
 static bool uses_gnu_extensions(const Addresses *addresses) {
   const Resolution *resolution = addresses->symbols->resolution;
+  EACH_OUTPUT(output, addresses->layout)
+    if (output->flags & SECTION_FLAG_RETAIN)
+      return true;
   return addresses->tables->extents[TABLE_RELA_IPLT].size ||
          parallel_filter(resolution->symbol_limit, is_gnu_extension, resolution).count;
 }
 
 static void write_file_header(const Image *image) {
+  static const u16 types[] = {[OUTPUT_EXECUTABLE] = ET_EXEC,
+                              [OUTPUT_PIE] = ET_DYN,
+                              [OUTPUT_SHARED] = ET_DYN,
+                              [OUTPUT_OBJECT] = ET_REL};
   const Layout *layout = image->addresses->layout;
   u32 names_index = layout->header_count - 1;
   if (layout->segments.count >= PN_XNUM)
@@ -46,25 +56,27 @@ static void write_file_header(const Image *image) {
   *(ElfHeader *)image->data =
       (ElfHeader){.ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
                             uses_gnu_extensions(image->addresses) ? ELFOSABI_GNU : ELFOSABI_NONE},
-                  .type = is_position_independent(image->options) ? ET_DYN : ET_EXEC,
+                  .type = types[image->options->kind],
                   .machine = image->target->machine,
                   .version = EV_CURRENT,
                   .entry = entry_point(image),
-                  .segments_offset = sizeof(ElfHeader),
+                  .segments_offset = layout->segments.count ? sizeof(ElfHeader) : 0,
                   .sections_offset = layout->headers_offset,
                   .header_size = sizeof(ElfHeader),
-                  .segment_size = sizeof(ElfSegment),
+                  .segment_size = layout->segments.count ? sizeof(ElfSegment) : 0,
                   .segment_count = layout->segments.count,
                   .section_size = sizeof(ElfSection),
                   .section_count = layout->header_count < SHN_LORESERVE ? layout->header_count : 0,
-                  .section_names = names_index < SHN_LORESERVE ? names_index : SHN_XINDEX};
-  memcpy(image->data + sizeof(ElfHeader), layout->segments.items,
-         layout->segments.count * sizeof(ElfSegment));
+                  .section_names = narrow_index(names_index)};
+  if (layout->segments.count)
+    memcpy(image->data + sizeof(ElfHeader), layout->segments.items,
+           layout->segments.count * sizeof(ElfSegment));
 }
 
 static u32 header_of(const Image *image, Table table) {
   const Addresses *addresses = image->addresses;
-  return table_size(image, table)
+  return table_size(image, table) &&
+                 addresses->sections->kinds[table_section(addresses->sections, table)]
              ? output_holding(addresses->layout, table_section(addresses->sections, table))->header
              : 0;
 }
@@ -95,26 +107,89 @@ static void link_tables(const Image *image) {
   link_table(image, TABLE_SYMTAB_SHNDX, TABLE_SYMTAB, 0);
 }
 
+typedef struct {
+  ElfSection *headers;
+  char *names;
+  u32 next_name;
+} Writer;
+
+static u32 add_name(Writer *writer, const char *prefix, const char *name) {
+  u32 start = writer->next_name;
+  writer->next_name = stpcpy(stpcpy(writer->names + start, prefix), name) + 1 - writer->names;
+  return start;
+}
+
+static u32 linked_header(const Addresses *addresses, const Output *output) {
+  const Layout *layout = addresses->layout;
+  SectionId linked =
+      output->flags & SHF_LINK_ORDER
+          ? addresses->sections->all[layout->members.ids[output->first_member]].linked_to
+          : 0;
+  return linked ? output_holding(layout, linked)->header : 0;
+}
+
+static void describe_output(Writer *writer, const Image *image, const Output *output) {
+  const char *prefix = output->reloc_count ? RELOCS_PREFIX : "";
+  u32 name = add_name(writer, prefix, output->name);
+  writer->headers[output->header] = (ElfSection){name + strlen(prefix),
+                                                 output->type,
+                                                 output->flags,
+                                                 output->address,
+                                                 output->offset,
+                                                 output->size,
+                                                 linked_header(image->addresses, output),
+                                                 0,
+                                                 output->align,
+                                                 output->entry_size};
+  if (output->reloc_count)
+    writer->headers[output->header + 1] =
+        (ElfSection){name,
+                     SHT_RELA,
+                     SHF_INFO_LINK | (output->flags & (SHF_GROUP | SHF_EXCLUDE)),
+                     0,
+                     output->relocs_offset,
+                     output->reloc_count * sizeof(ElfReloc),
+                     header_of(image, TABLE_SYMTAB),
+                     output->header,
+                     8,
+                     sizeof(ElfReloc)};
+}
+
+static void describe_groups(Writer *writer, const Image *image) {
+  const Tables *tables = image->addresses->tables;
+  const u64 *offsets = image->addresses->layout->group_offsets;
+  u32 name = tables->retained.groups.count ? add_name(writer, "", GROUP_NAME) : 0;
+  for (u32 i = 0; i < tables->retained.groups.count; i++) {
+    SymbolId symbol = tables->retained.groups.items[i].symbol;
+    writer->headers[1 + i] =
+        (ElfSection){name,
+                     SHT_GROUP,
+                     0,
+                     0,
+                     offsets[i],
+                     offsets[i + 1] - offsets[i],
+                     header_of(image, TABLE_SYMTAB),
+                     symbol ? image->symbol_indexes[symbol] : tables->symtab.group_symbols[i],
+                     sizeof(ElfWord),
+                     sizeof(ElfWord)};
+  }
+}
+
 static void write_section_headers(const Image *image) {
   const Layout *layout = image->addresses->layout;
-  char *names = (char *)image->data + layout->names_offset, *name = names + 1;
-  ElfSection *headers = (ElfSection *)(image->data + layout->headers_offset);
+  Writer writer = {(ElfSection *)(image->data + layout->headers_offset),
+                   (char *)image->data + layout->names_offset, 1};
   u32 last = layout->header_count - 1;
   // Counts that are too large for the file's header stand here.
-  headers[0] = (ElfSection){.size = last + 1 < SHN_LORESERVE ? 0 : last + 1,
-                            .link = last < SHN_LORESERVE ? 0 : last};
-  for (const Output *output = layout->outputs; output < layout->outputs + layout->output_limit;
-       output++) {
-    if (!output->size)
-      continue;
-    headers[output->header] = (ElfSection){
-        name - names,   output->type, output->flags,          output->address,
-        output->offset, output->size, .align = output->align, .entry_size = output->entry_size};
-    name = stpcpy(name, output->name) + 1;
-  }
-  headers[last] = (ElfSection){name - names, SHT_STRTAB, .offset = layout->names_offset,
-                               .size = layout->names_size, .align = 1};
-  stpcpy(name, SECTION_NAMES_NAME);
+  writer.headers[0] = (ElfSection){.size = last + 1 < SHN_LORESERVE ? 0 : last + 1,
+                                   .link = last < SHN_LORESERVE ? 0 : last};
+  describe_groups(&writer, image);
+  EACH_OUTPUT(output, layout)
+    if (output->is_present)
+      describe_output(&writer, image, output);
+  writer.headers[last] =
+      (ElfSection){add_name(&writer, "", SECTION_NAMES_NAME), SHT_STRTAB,
+                   .offset = layout->names_offset, .size = layout->names_size, .align = 1};
   link_tables(image);
 }
 

@@ -9,13 +9,12 @@ typedef struct {
   const Unwind *unwind;
   const Target *target;
   const Options *options;
-  u64 *fde_table; // for .eh_frame_hdr, filled in as the FDEs are written; or NULL
+  u8 *tables[TABLE_COUNT]; // where each is written; to no effect, if the script left it out
+  u64 *fde_table;          // for .eh_frame_hdr, filled in as the FDEs are written; or NULL
+  u32 *symbol_indexes;     // by symbol, filled in as .symtab is written; NULL if nothing needs them
 } Image;
 
-static inline void *table_data(const Image *image, Table table) {
-  const Addresses *addresses = image->addresses;
-  return image->data + file_offset_of(addresses->layout, table_section(addresses->sections, table));
-}
+static inline void *table_data(const Image *image, Table table) { return image->tables[table]; }
 
 static inline u64 table_size(const Image *image, Table table) {
   return image->addresses->tables->extents[table].size;

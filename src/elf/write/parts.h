@@ -6,10 +6,12 @@
 void write_frames(const Image *image, SectionId id);
 
 // These come after the sections, which fill in their share of .rela.dyn and of the FDE table.
+void write_script_bytes(const Image *image);
 void write_frame_index(const Image *image);
 void write_got(const Image *image);
 void write_dynamic(const Image *image);
 void write_symtab(const Image *image);
+void write_retained(const Image *image);
 void write_headers(const Image *image);
 
 // A global symbol's entry for either symbol table, less its name. Returns its section's index,

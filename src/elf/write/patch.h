@@ -22,6 +22,17 @@ typedef struct Patch {
 // Covers all of a section.
 Patch make_patch(const Image *image, SectionId id);
 
+// Covers one unwind record of it.
+static inline Patch patch_for_record(const Patch *whole, const Records *at) {
+  Patch patch = *whole;
+  patch.relocs = at->frame->reloc_count ? whole->relocs + at->frame->first_reloc : NULL;
+  patch.reloc_count = at->frame->reloc_count;
+  patch.end = at->frame->offset + at->frame->size;
+  patch.file_offset += (u64)at->offset - at->frame->offset;
+  patch.address += (u64)at->offset - at->frame->offset;
+  return patch;
+}
+
 void report_overflow(const Patch *patch, const ElfReloc *reloc, u64 value, i64 least, i64 most)
     COLD;
 void report_bad_reloc(const Patch *patch, const ElfReloc *reloc, const char *problem) COLD;

@@ -3,6 +3,7 @@
 
 #include "elf/write/parts.h"
 #include "elf/write/patch.h"
+#include <stdlib.h>
 
 enum { SPAN_SIZE = 256 << 10 };
 
@@ -43,16 +44,21 @@ static void cut_output(Spans *spans, const Addresses *addresses, const Output *o
   }
 }
 
+static int compare_spans(const void *left, const void *right) {
+  const Span *a = left, *b = right;
+  return (a->begin > b->begin) - (a->begin < b->begin);
+}
+
 Spans cut_into_spans(const Addresses *addresses) {
   const Layout *layout = addresses->layout;
   Spans spans = {0};
   PUSH(&spans, (Span){0});
-  for (u32 loaded = 2; loaded-- > 0;)
-    for (const Output *output = layout->outputs; output < layout->outputs + layout->output_limit;
-         output++)
-      if (has_file_bytes(output) && !!(output->flags & SHF_ALLOC) == loaded)
-        cut_output(&spans, addresses, output);
-  PUSH(&spans, (Span){.begin = layout->names_offset, .end = layout->file_size});
+  EACH_OUTPUT(output, layout)
+    if (has_file_bytes(output))
+      cut_output(&spans, addresses, output);
+  qsort(spans.items, spans.count, sizeof(Span), compare_spans);
+  for (u64 at = layout->tail_offset; at < layout->file_size; at += SPAN_SIZE)
+    PUSH(&spans, (Span){.begin = at, .end = layout->file_size});
   // The gap after an output section goes to its last span.
   for (u32 i = 0; i + 1 < spans.count; i++)
     spans.items[i].end = spans.items[i + 1].begin;
@@ -65,7 +71,7 @@ static void write_plain(const Image *image, SectionId id, u64 offset, u64 begin,
     memcpy(image->data + begin, section->data + (begin - offset), end - begin);
   else
     memset(image->data + begin, 0, end - begin);
-  if (!section->reloc_count)
+  if (!section->reloc_count || is_partial(image->options))
     return;
   Patch patch = make_patch(image, id);
   (is_loaded(section) ? image->target->relocate : image->target->relocate_unloaded)(&patch);
@@ -114,7 +120,7 @@ bool write_span(const Image *image, const Span *span) {
   }
   // The pieces of .init and .fini run one into the next, so the gaps in code must be harmless.
   u8 fill = output->flags & SHF_EXECINSTR ? image->target->code_fill : 0;
-  bool complete = true;
+  bool complete = !output->has_own_bytes;
   u64 done = span->begin;
   for (u32 i = span->first_member; i < span->end_member; i++) {
     prefetch_members(image->addresses, i, span->end_member);

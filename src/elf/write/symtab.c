@@ -6,7 +6,7 @@
 static u32 locate_entry(const Addresses *addresses, Symbol symbol, const Output *output,
                         ElfSymbol *entry) {
   entry->value = symbol.value - (symbol.flags & IS_TLS ? addresses->tls_start : 0);
-  entry->section = output->header < SHN_LORESERVE ? output->header : SHN_XINDEX;
+  entry->section = narrow_index(output->header);
   return output->header;
 }
 
@@ -15,6 +15,14 @@ static u32 describe_own(const Addresses *addresses, Symbol symbol, ElfSymbol *en
     return locate_entry(addresses, symbol, output_holding(addresses->layout, symbol.section),
                         entry);
   return 0; // absolute, and right as it is
+}
+
+static u8 visibility_for(const Binding *binding, const ElfSymbol *entry, Symbol symbol) {
+  if (binding->traits & DECLARED_HIDDEN ||
+      (binding->unit == INTERNAL_UNIT && visibility_of(entry) == STV_HIDDEN))
+    return STV_HIDDEN;
+  bool is_section_bound = symbol.kind == SYMBOL_PLACED && !is_defined_here(binding);
+  return binding->traits & DECLARED_PROTECTED || is_section_bound ? STV_PROTECTED : STV_DEFAULT;
 }
 
 static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
@@ -26,18 +34,23 @@ static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol 
         addresses, symbol,
         output_holding(addresses->layout, table_section(addresses->sections, copy->table)), entry);
   }
+  const Resolution *resolution = addresses->symbols->resolution;
+  const Binding *binding = &resolution->bindings[id];
+  u8 other = visibility_for(binding, entry, symbol);
+  if (is_bound_to_common(binding)) { // under -r, where it stays common
+    *entry = (ElfSymbol){0,
+                         entry->info,
+                         other,
+                         entry->section,
+                         resolution->common_aligns[binding->name],
+                         resolution->common_sizes[binding->name]};
+    return 0;
+  }
   u8 type = symbol.flags & IS_FUNCTION ? STT_FUNC : type_of(entry);
   *entry = (ElfSymbol){.info = ELF64_ST_INFO(symbol.flags & IS_WEAK ? STB_WEAK : STB_GLOBAL, type),
+                       .other = other,
                        .value = symbol.value};
   return 0;
-}
-
-static u8 visibility_for(const Binding *binding, const ElfSymbol *entry, Symbol symbol) {
-  if (binding->traits & DECLARED_HIDDEN ||
-      (binding->unit == INTERNAL_UNIT && visibility_of(entry) == STV_HIDDEN))
-    return STV_HIDDEN;
-  bool is_section_bound = symbol.kind == SYMBOL_PLACED && !is_defined_here(binding);
-  return binding->traits & DECLARED_PROTECTED || is_section_bound ? STV_PROTECTED : STV_DEFAULT;
 }
 
 u32 describe_global(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
@@ -48,19 +61,25 @@ u32 describe_global(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
   if (!is_defined(symbol))
     return describe_external(addresses, id, entry);
 
-  u8 type = type_of(entry), bind = symbol.kind == SYMBOL_PLACED ? STB_GLOBAL : binding_of(entry);
+  u8 type = type_of(entry), bind = binding_of(entry);
+  Place place = unpack_place(addresses->symbols->globals[id].value);
   if (is_bound_to_common(binding)) {
     type = type == STT_TLS ? STT_TLS : STT_OBJECT;
     entry->size = addresses->sections->all[symbol.section].size;
+  } else if (is_placed(symbol)) {
+    Nature nature = place.kind == PLACE_ASSIGNED ? addresses->symbols->natures[place.number]
+                                                 : (Nature){.type = type};
+    type = nature.type;
+    bind = STB_GLOBAL;
+    entry->size = nature.size;
   }
   entry->info = ELF64_ST_INFO(symbol.flags & IS_LOCAL ? STB_LOCAL : bind, type);
   entry->other = visibility_for(binding, entry, symbol);
-  if (symbol.kind != SYMBOL_PLACED)
+  if (!is_placed(symbol))
     return describe_own(addresses, symbol, entry);
-  entry->size = 0;
-  return locate_entry(
-      addresses, symbol,
-      output_of_place(addresses, unpack_place(addresses->symbols->globals[id].value)), entry);
+  const Output *output = output_of_place(addresses, place);
+  entry->value = symbol.value;
+  return output ? locate_entry(addresses, symbol, output, entry) : 0;
 }
 
 typedef struct {
@@ -68,12 +87,15 @@ typedef struct {
   ElfWord *wide_sections; // or NULL
   char *names;
   SymtabCounts next;
+  u32 *indexes; // by symbol, or NULL
 } Writer;
 
-static void put(Writer *writer, ElfSymbol entry, u32 section, Text name) {
+static void put(Writer *writer, SymbolId id, ElfSymbol entry, u32 section, Text name) {
   u64 index = binding_of(&entry) == STB_LOCAL ? writer->next.locals++ : writer->next.globals++;
   entry.name = name.data ? writer->next.names_size : 0;
   writer->entries[index] = entry;
+  if (writer->indexes && id)
+    writer->indexes[id] = index;
   if (writer->wide_sections)
     writer->wide_sections[index].value = entry.section == SHN_XINDEX ? section : 0;
   if (!name.data)
@@ -90,22 +112,38 @@ static void write_locals(Writer *writer, const Addresses *addresses, const Symbo
     ElfSymbol entry = view->table.entries[i];
     entry.info = ELF64_ST_INFO(STB_LOCAL, type_of(&entry));
     u32 section = describe_own(addresses, place_symbol(addresses, own_symbol(view, i), 0), &entry);
-    put(writer, entry, section, text_of(symbol_name(&view->table, i)));
+    put(writer, view->first_local + i, entry, section, text_of(symbol_name(&view->table, i)));
   }
 }
 
 static void write_globals(Writer *writer, const Addresses *addresses, SymbolId begin) {
   const Symbols *symbols = addresses->symbols;
-  if (begin == 0)
-    put(writer, (ElfSymbol){.info = STT_FILE, .section = SHN_ABS}, 0, (Text){0});
+  if (begin == 0 && !is_partial(addresses->tables->symtab.options))
+    put(writer, 0, (ElfSymbol){.info = STT_FILE, .section = SHN_ABS}, 0, (Text){0});
   for (SymbolId id = begin; id < lesser(begin + SYMTAB_GLOBALS_PER_PART, symbols->global_limit);
        id++) {
     if (!lists_global(&addresses->tables->symtab, id))
       continue;
     ElfSymbol entry;
     u32 section = describe_global(addresses, id, &entry);
-    put(writer, entry, section, listed_name_of(symbols->resolution, id));
+    put(writer, id, entry, section, listed_name_of(symbols->resolution, id));
   }
+}
+
+// The symbols by which retained relocations know sections, and groups their signatures.
+static void write_anchors(Writer *writer, const Addresses *addresses) {
+  const Symtab *symtab = &addresses->tables->symtab;
+  EACH_OUTPUT(output, addresses->layout)
+    if (symtab->section_symbols[output - addresses->layout->outputs])
+      put(writer, 0,
+          (ElfSymbol){.info = STT_SECTION,
+                      .section = narrow_index(output->header),
+                      .value = output->address},
+          output->header, (Text){0});
+  for (u32 i = 0; i < symtab->retained->groups.count; i++)
+    if (symtab->group_symbols[i])
+      put(writer, 0, (ElfSymbol){.section = narrow_index(1 + i)}, 1 + i,
+          text_of(symtab->retained->groups.items[i].signature));
 }
 
 static Writer make_writer(const Image *image, SymtabCounts start) {
@@ -113,7 +151,7 @@ static Writer make_writer(const Image *image, SymtabCounts start) {
   return (Writer){table_data(image, TABLE_SYMTAB),
                   table_size(image, TABLE_SYMTAB_SHNDX) ? table_data(image, TABLE_SYMTAB_SHNDX)
                                                         : NULL,
-                  table_data(image, TABLE_STRTAB), start};
+                  table_data(image, TABLE_STRTAB), start, image->symbol_indexes};
 }
 
 static void write_part(void *job, u32 part) {
@@ -131,6 +169,8 @@ void write_symtab(const Image *image) {
   if (!symtab->part_count)
     return;
   Writer writer = make_writer(image, (SymtabCounts){0});
-  put(&writer, (ElfSymbol){0}, 0, text_of(""));
+  put(&writer, 0, (ElfSymbol){0}, 0, text_of(""));
+  if (symtab->section_symbols)
+    write_anchors(&writer, image->addresses);
   parallel_for(symtab->part_count, write_part, (void *)image);
 }

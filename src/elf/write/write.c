@@ -51,9 +51,23 @@ static void write_build_id(Job *job) {
   }
 }
 
+static void find_tables(Image *image) {
+  const Layout *layout = image->addresses->layout;
+  for (Table table = 0; table < TABLE_COUNT; table++) {
+    SectionId id = table_section(image->addresses->sections, table);
+    bool is_written =
+        has_file_bytes(output_holding(layout, id)) || table_kinds[table].type == SHT_NOBITS;
+    image->tables[table] =
+        is_written ? image->data + file_offset_of(layout, id) : allocate(table_size(image, table));
+  }
+}
+
 void write_image(u8 *data, const Addresses *addresses, const Unwind *unwind, const Target *target,
                  const Options *options) {
-  Image image = {data, addresses, unwind, target, options, NULL};
+  Image image = {data, addresses, unwind, target, .options = options};
+  find_tables(&image);
+  if (retains_relocs(options))
+    image.symbol_indexes = NEW_ARRAY(u32, addresses->symbols->limit);
   if (table_size(&image, TABLE_EH_FRAME_HDR))
     image.fde_table = NEW_ARRAY(u64, unwind->fde_count);
   Job job = {&image, .spans = cut_into_spans(addresses)};
@@ -63,10 +77,12 @@ void write_image(u8 *data, const Addresses *addresses, const Unwind *unwind, con
   }
 
   parallel_for(job.spans.count, fill_span, &job);
+  write_script_bytes(&image);
   write_frame_index(&image);
   write_got(&image);
   write_dynamic(&image);
   write_symtab(&image);
+  write_retained(&image);
   write_headers(&image);
   write_build_id(&job);
 }

@@ -1,0 +1,64 @@
+// Their tables are built in memory, and need no checking.
+#include "elf/input/raw.h"
+
+#include "elf/input/builder.h"
+#include "elf/input/parse.h"
+
+#include <ctype.h>
+
+InputFile *wrap_binary(Origin origin) {
+  static const char names[] = "\0.data";
+  static const u8 uses[] = {USE_NOTHING, USE_LOADED};
+  char *stem = format("_binary_%s", origin.path);
+  for (char *at = stem; *at; at++)
+    *at = isalnum((u8)*at) ? *at : '_';
+
+  SymbolBuilder builder = new_symbol_builder();
+  u8 info = ELF64_ST_INFO(STB_GLOBAL, STT_NOTYPE);
+  add_symbol(&builder, text_of(format("%s_start", stem)), (ElfSymbol){.info = info, .section = 1});
+  add_symbol(&builder, text_of(format("%s_end", stem)),
+             (ElfSymbol){.info = info, .section = 1, .value = origin.bytes.size});
+  add_symbol(&builder, text_of(format("%s_size", stem)),
+             (ElfSymbol){.info = info, .section = SHN_ABS, .value = origin.bytes.size});
+
+  ElfSection *sections = NEW_ARRAY(ElfSection, COUNT_OF(uses));
+  sections[1] =
+      (ElfSection){1, SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, .size = origin.bytes.size, .align = 1};
+  InputFile *file = NEW(InputFile);
+  *file = (InputFile){origin,
+                      FILE_OBJECT,
+                      .symbols = built_symbols(&builder, 1),
+                      .sections = sections,
+                      .section_count = COUNT_OF(uses),
+                      .section_names = {names, sizeof names},
+                      .section_uses = memcpy(allocate(sizeof uses), uses, sizeof uses),
+                      .has_no_code = true};
+  return file;
+}
+
+InputFile *take_just_symbols(Origin origin, const ParseRules *rules) {
+  InputFile *file = NEW(InputFile);
+  file->origin = origin;
+  bool is_read = read_elf_header(file, rules);
+  for (u32 i = 1; is_read && i < file->section_count; i++)
+    if (file->sections[i].type == SHT_SYMTAB)
+      is_read = check_section_extent(file, i) && read_symbol_table(file, i);
+
+  SymbolBuilder builder = new_symbol_builder();
+  for (u32 i = file->symbols.first_global; is_read && i < file->symbols.count; i++) {
+    ElfSymbol symbol = file->symbols.entries[i];
+    if (symbol.section == SHN_UNDEF || is_common(&symbol) || binding_of(&symbol) == STB_LOCAL)
+      continue;
+    symbol.section = SHN_ABS;
+    add_symbol(&builder, text_of(symbol_name(&file->symbols, i)), symbol);
+  }
+  *file = (InputFile){origin,
+                      FILE_OBJECT,
+                      file->problem,
+                      built_symbols(&builder, 1),
+                      .section_count = 1,
+                      .sections = NEW(ElfSection),
+                      .section_uses = allocate(1),
+                      .has_no_code = true};
+  return file;
+}

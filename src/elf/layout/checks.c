@@ -1,0 +1,101 @@
+// An error says by how much, and what to look at first.
+#include "elf/layout/checks.h"
+
+#include "base/diagnostics.h"
+#include "elf/layout/segments.h"
+
+enum { LARGEST_SHOWN = 3 };
+
+static const char *describe_largest(const Layout *layout, const Sections *sections, u32 region) {
+  const Members *members = &layout->members;
+  const char *text = "";
+  u32 shown[LARGEST_SHOWN];
+  for (u32 n = 0; n < LARGEST_SHOWN; n++) {
+    u32 best = UINT32_MAX;
+    EACH_OUTPUT(output, layout)
+      for (u32 i = output->first_member; is_in_region(output, region) && i < output->end_member;
+           i++)
+        if (members->sizes[i] > (best == UINT32_MAX ? 0 : members->sizes[best]) &&
+            !memmem(shown, n * sizeof i, &i, sizeof i))
+          best = i;
+    if (best == UINT32_MAX)
+      break;
+    const Section *section = &sections->all[members->ids[shown[n] = best]];
+    text = format("%s\n  %10lu bytes: %s of %s", text, members->sizes[best], section->name,
+                  file_name(sections->resolution->units[section->unit].file));
+  }
+  return *text ? format("; the largest things in it are%s", text) : "";
+}
+
+static void check_region(const Layout *layout, const Sections *sections, u32 number) {
+  const Region *region = &layout->regions[number];
+  const char *name = layout->plan->script->regions.items[number - 1].name;
+  const Output *first_over = NULL;
+  u64 used = 0;
+  EACH_OUTPUT(output, layout) {
+    if (!is_in_region(output, number))
+      continue;
+    u64 start = output->region == number ? output->address : output->load_address;
+    if (start < region->origin) {
+      report_error(number, "section %s starts at %#lx, before its memory region %s", output->name,
+                   start, name);
+      continue;
+    }
+    used = greater(used, start - region->origin + output->size);
+    first_over = first_over || used <= region->length ? first_over : output;
+  }
+  if (first_over)
+    report_error(
+        number, "section %s does not fit in memory region %s, which overflows by %lu bytes%s",
+        first_over->name, name, used - region->length, describe_largest(layout, sections, number));
+}
+
+static u64 start_of(const Output *output, bool as_loaded) {
+  return as_loaded ? output->load_address : output->address;
+}
+
+static void check_overlaps(const Layout *layout, bool as_loaded) {
+  OutputList outputs = sort_loaded_outputs(layout, as_loaded);
+  const Output *last = NULL;
+  EACH(item, outputs) {
+    const Output *output = *item;
+    if (!takes_memory(output) || (as_loaded && !has_file_bytes(output)))
+      continue;
+    u64 start = start_of(output, as_loaded), last_start = last ? start_of(last, as_loaded) : 0;
+    // Sections that run at one address and are loaded at two are overlays.
+    bool is_overlay = last && !as_loaded && start == last_start &&
+                      (last->load_address != output->load_address ||
+                       layout->plan->outputs.items[output - layout->outputs]->is_overlay);
+    bool is_news =
+        as_loaded ? last && (start != output->address || last_start != last->address) : !is_overlay;
+    if (last && start - last_start < last->size && is_news)
+      report_error(start, "sections %s [%#lx, %#lx] and %s [%#lx, %#lx] overlap%s", last->name,
+                   last_start, last_start + last->size - 1, output->name, start,
+                   start + output->size - 1, as_loaded ? " where they are loaded" : "");
+    if (!last || start + output->size > last_start + last->size)
+      last = output;
+  }
+}
+
+static void check_output(const Layout *layout, OutputId id, const Options *options) {
+  const Output *output = &layout->outputs[id];
+  if (output->size >= SIZE_LIMIT ||
+      (output->size && output->address + (output->size - 1) < output->address))
+    fatal("section %s does not fit in the address space", output->name);
+  if (layout->plan->script->regions.count && is_in_region(output, 0) && !output->region &&
+      !layout->plan->outputs.items[id]->address && !is_partial(options))
+    report_error(id, "no memory region takes section %s; name one with >REGION", output->name);
+}
+
+void check_layout(const Layout *layout, const LayoutSources *from) {
+  for (OutputId id = 1; id < layout->output_limit; id++)
+    check_output(layout, id, from->options);
+  if (is_partial(from->options))
+    return;
+  for (u32 i = 0; i < layout->plan->script->regions.count; i++)
+    check_region(layout, from->sections, i + 1);
+  if (from->options->allows_overlaps)
+    return;
+  check_overlaps(layout, false);
+  check_overlaps(layout, true);
+}

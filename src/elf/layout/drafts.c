@@ -1,0 +1,199 @@
+// Decides which sections each segment has. Loaded sections are gathered into as few PT_LOAD
+// segments as their addresses and permissions allow. The others only point at parts of those.
+#include "elf/layout/segments.h"
+
+#include <stdlib.h>
+
+static int compare_outputs(const void *left, const void *right, void *by_load_address) {
+  const Output *a = *(Output *const *)left, *b = *(Output *const *)right;
+  if (*(bool *)by_load_address && a->load_address != b->load_address)
+    return a->load_address < b->load_address ? -1 : 1;
+  if (a->address != b->address)
+    return a->address < b->address ? -1 : 1;
+  return (a > b) - (a < b);
+}
+
+OutputList sort_loaded_outputs(const Layout *layout, bool by_load_address) {
+  OutputList list = {0};
+  EACH_OUTPUT(output, layout)
+    if (output->size && output->flags & SHF_ALLOC)
+      PUSH(&list, output);
+  if (list.count)
+    qsort_r(list.items, list.count, sizeof(Output *), compare_outputs, &by_load_address);
+  return list;
+}
+
+static Draft *add_draft(Drafts *drafts, u32 type, Output *output) {
+  PUSH(drafts, (Draft){type, .flags = PF_R});
+  Draft *draft = &drafts->items[drafts->count - 1];
+  if (output)
+    PUSH(&draft->outputs, output);
+  return draft;
+}
+
+// The end of a PT_LOAD segment so far.
+typedef struct {
+  u64 end, shift; // from addresses to load addresses
+  u32 flags;
+  bool ends_in_zeros;
+} Edge;
+
+// A page has one set of permissions, so sections that share a page must share a segment.
+static bool continues(Edge edge, const Output *output, const Walk *walk) {
+  u64 page_size = walk->scope.max_page_size, next_page = align_up(edge.end, page_size);
+  bool has_bytes = output->type != SHT_NOBITS;
+  if (output->address < edge.end ||
+      (has_bytes && output->load_address - output->address != edge.shift))
+    return false;
+  bool is_paged = walk->from->options->paging == PAGING_USUAL;
+  if (output->address < next_page && is_paged)
+    return true;
+  return (permissions_of(output) == edge.flags || !is_paged) &&
+         !(edge.ends_in_zeros && has_bytes) &&
+         output->address - edge.end < next_page - edge.end + greater(page_size, output->align);
+}
+
+// The loader and the C library read the program headers from memory. Firmware has no use for them.
+static bool maps_headers(const Walk *walk, const Output *first) {
+  const Layout *layout = walk->layout;
+  u64 size = walk->scope.headers_size;
+  if (walk->from->options->paging != PAGING_USUAL || first->address < size ||
+      first->load_address < size)
+    return false;
+  bool has_room = (first->address & (walk->scope.max_page_size - 1)) >= size;
+  return (has_room && !layout->plan->script->regions.count) ||
+         is_dynamic(walk->from->options, walk->from->symbols->resolution);
+}
+
+static Drafts draft_loads(const Walk *walk, OutputList outputs) {
+  Drafts loads = {0};
+  Edge edge = {0};
+  EACH(item, outputs) {
+    Output *output = *item;
+    if (is_tls_zeros(output) && loads.count && output->address < edge.end) {
+      PUSH(&loads.items[loads.count - 1].outputs, output);
+      continue;
+    }
+    if (!loads.count || !continues(edge, output, walk)) {
+      add_draft(&loads, PT_LOAD, NULL);
+      edge = (Edge){output->address, .shift = output->load_address - output->address};
+    }
+    PUSH(&loads.items[loads.count - 1].outputs, output);
+    u64 size = is_tls_zeros(output) ? 0 : output->size;
+    edge = (Edge){output->address + size, edge.shift, edge.flags | permissions_of(output),
+                  size && output->type == SHT_NOBITS};
+  }
+  if (loads.count)
+    loads.items[0].has_headers = maps_headers(walk, outputs.items[0]);
+  return loads;
+}
+
+static void add_table(Drafts *drafts, u32 type, Table table, const Walk *walk) {
+  const Layout *layout = walk->layout;
+  Output *output =
+      &layout->outputs[output_of(layout->plan, table_section(walk->from->sections, table))];
+  if (output->size && output->flags & SHF_ALLOC && walk->from->extents[table].size)
+    add_draft(drafts, type, output);
+}
+
+// Readers step through a segment's notes by one alignment, and cannot skip gaps.
+static void add_notes(Drafts *drafts, OutputList outputs) {
+  const Output *last = NULL;
+  EACH(item, outputs) {
+    Output *output = *item;
+    if (output->type != SHT_NOTE)
+      continue;
+    if (last && last->align == output->align && last->address + last->size == output->address)
+      PUSH(&drafts->items[drafts->count - 1].outputs, output);
+    else
+      add_draft(drafts, PT_NOTE, output);
+    last = output;
+  }
+}
+
+static void add_tls(Drafts *drafts, OutputList outputs) {
+  Draft tls = {PT_TLS, PF_R, .has_fixed_flags = true};
+  EACH(output, outputs)
+    if ((*output)->flags & SHF_TLS)
+      PUSH(&tls.outputs, *output);
+  if (tls.outputs.count)
+    PUSH(drafts, tls);
+}
+
+static void add_relro(Drafts *drafts, OutputList outputs, const DataSegment *data) {
+  Draft relro = {PT_GNU_RELRO, PF_R, .has_fixed_flags = true};
+  EACH(output, outputs)
+    if ((*output)->address >= data->start && (*output)->address < data->relro_end)
+      PUSH(&relro.outputs, *output);
+  if (relro.outputs.count)
+    PUSH(drafts, relro);
+}
+
+static Drafts draft_by_default(const Walk *walk) {
+  OutputList outputs = sort_loaded_outputs(walk->layout, false);
+
+  Drafts loads = draft_loads(walk, outputs), all = {0};
+  if (loads.count && loads.items[0].has_headers)
+    add_draft(&all, PT_PHDR, NULL);
+  add_table(&all, PT_INTERP, TABLE_INTERP, walk);
+  EACH(load, loads)
+    PUSH(&all, *load);
+  add_table(&all, PT_DYNAMIC, TABLE_DYNAMIC, walk);
+  add_notes(&all, outputs);
+  add_tls(&all, outputs);
+  add_table(&all, PT_GNU_PROPERTY, TABLE_PROPERTIES, walk);
+  add_table(&all, PT_GNU_EH_FRAME, TABLE_EH_FRAME_HDR, walk);
+  add_draft(&all, PT_GNU_STACK, NULL)->flags =
+      PF_R | PF_W | (walk->from->sections->has_executable_stack ? PF_X : 0);
+  add_relro(&all, outputs, &walk->data);
+  return all;
+}
+
+static Draft start_draft(Walk *walk, const SegmentStatement *segment) {
+  return (Draft){.type = segment->type,
+                 .flags = segment->flags ? evaluate_outside(walk, segment->flags) : PF_R,
+                 .has_fixed_flags = segment->flags,
+                 .has_headers = segment->type == PT_LOAD &&
+                                (segment->has_file_header || segment->has_program_headers),
+                 .has_load_address = segment->load_address,
+                 .load_address =
+                     segment->load_address ? evaluate_outside(walk, segment->load_address) : 0};
+}
+
+static void join_segments(Drafts *drafts, const Script *script, References names, Output *output,
+                          bool is_inherited) {
+  EACH(name, names) {
+    u32 i = 0;
+    while (i < drafts->count && !equal(script->segments.items[i].name, name->name))
+      i++;
+    if (i == drafts->count && !equal(name->name, "NONE"))
+      script_error(name->where, "PHDRS has no segment %s", name->name);
+    if (i < drafts->count && !(is_inherited && drafts->items[i].type == PT_INTERP))
+      PUSH(&drafts->items[i].outputs, output);
+  }
+}
+
+// A section that names no segments is in those of the last one that did, or else of the first.
+static Drafts draft_by_script(Walk *walk) {
+  const Layout *layout = walk->layout;
+  const Plan *plan = layout->plan;
+  Drafts drafts = {0};
+  EACH(segment, plan->script->segments)
+    PUSH(&drafts, start_draft(walk, segment));
+  References names = {0};
+  for (OutputId id = 1; id < layout->output_limit && !names.count; id++)
+    names = plan->outputs.items[id]->segments;
+  for (OutputId id = 1; id < layout->output_limit; id++) {
+    References own = plan->outputs.items[id]->segments;
+    Output *output = &layout->outputs[id];
+    names = own.count ? own : names;
+    if (output->size && (own.count || output->flags & SHF_ALLOC))
+      join_segments(&drafts, plan->script, names, output, !own.count);
+  }
+  return drafts;
+}
+
+Drafts draft_segments(Walk *walk) {
+  return walk->layout->plan->script->segments.count ? draft_by_script(walk)
+                                                    : draft_by_default(walk);
+}

@@ -1,0 +1,8 @@
+// The parts of the file that no segment covers.
+#pragma once
+
+#include "elf/layout/layout.h"
+#include "elf/synth/retained.h"
+
+// Numbers the section headers, and gives an offset to all that does not have one yet.
+void lay_out_file(Layout *layout, const LayoutSources *from);

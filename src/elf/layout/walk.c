@@ -1,0 +1,249 @@
+// The location counter's rules are GNU ld's. Each memory region has a next free address, all of
+// memory being one more region, and it is from there that a section starts, and not from `.`.
+#include "elf/layout/walk.h"
+
+#include "elf/gather/assigned.h"
+
+// What holds for one run, or for the output section that is open in it.
+typedef struct {
+  Walk *walk;
+  Provenance provenance;
+  u64 tls_zeros_end; // where the next section of those would start
+  u64 dot_outside;
+  u64 padding;      // that its alignment took
+  u64 used_align;   // by its address
+  u64 stated_align; // by ALIGN
+  u64 input_align;  // by SUBALIGN, or 0
+  bool has_symbols;
+} Run;
+
+static void trace(Walk *walk, u64 value) {
+  walk->trace = (walk->trace ^ value ^ walk->trace >> 29) * 0x9e3779b97f4a7c15;
+}
+
+static void note_problem(Walk *walk, Location where, const char *problem) {
+  if (walk->problem || !problem)
+    return;
+  walk->problem = problem;
+  walk->where = where;
+}
+
+static Outcome evaluate_here(Walk *walk, const Expression *expression) {
+  Outcome outcome = evaluate(expression, &walk->scope);
+  note_problem(walk, outcome.where, outcome.problem);
+  trace(walk, outcome.value.offset);
+  return outcome;
+}
+
+u64 evaluate_outside(Walk *walk, const Expression *expression) {
+  u32 section = walk->scope.section;
+  walk->scope.section = 0;
+  u64 value = number_in(evaluate_here(walk, expression).value, &walk->scope);
+  walk->scope.section = section;
+  return value;
+}
+
+static void move_dot(Run *run, const Expression *expression) {
+  Walk *walk = run->walk;
+  Scope *scope = &walk->scope;
+  Outcome outcome = evaluate_here(walk, expression);
+  u64 address = address_of(outcome.value, scope);
+  if (outcome.problem)
+    return;
+  if (!scope->section) {
+    scope->dot = walk->layout->regions[0].next = address;
+    run->provenance.looks_ahead = true;
+  } else if (address < scope->dot) {
+    note_problem(walk, expression->where,
+                 format("this moves the location counter backwards, from %#lx to %#lx", scope->dot,
+                        address));
+  } else {
+    scope->dot = address;
+  }
+}
+
+static void assign(Run *run, const Assignment *assignment) {
+  Walk *walk = run->walk;
+  const Resolution *resolution = walk->from->symbols->resolution;
+  u32 slot = slot_of(assignment, resolution);
+  if (slot == UINT32_MAX)
+    return;
+  Outcome outcome = evaluate(assignment->value, &walk->scope);
+  // Only other parts of the script may want it, and they will say so if they do.
+  u16 traits = resolution->bindings[find_symbol(resolution, name_key(assignment->symbol))].traits;
+  if (!assignment->provide || traits & (SEEN_IN_OBJECT | WANTED_BY_SHARED))
+    note_problem(walk, outcome.where, outcome.problem);
+  if (outcome.value.section == PLAIN_NUMBER)
+    outcome.value.section = walk->scope.section;
+  walk->layout->assigned[slot] = (Assigned){outcome.value, .is_defined = !outcome.problem};
+  walk->provenances[slot] = run->provenance;
+  walk->provenances[slot].is_from_dot = outcome.is_from_dot;
+  trace(walk, outcome.value.offset + !outcome.problem);
+  run->has_symbols = true;
+}
+
+static u64 value_of_data(Walk *walk, const Data *data) {
+  return data && data->value ? number_in(evaluate_here(walk, data->value).value, &walk->scope) : 0;
+}
+
+static void run_statement(Run *run, const Statement *statement, StepResult *result) {
+  Walk *walk = run->walk;
+  if (statement->kind == STATEMENT_ASSERTION) {
+    evaluate_here(walk, statement->assertion);
+  } else if (statement->kind != STATEMENT_ASSIGNMENT) {
+    result->value = value_of_data(walk, statement->data);
+    walk->scope.dot += statement->kind == STATEMENT_DATA ? statement->data->size : 0;
+  } else if (statement->assignment->symbol) {
+    assign(run, statement->assignment);
+  } else {
+    move_dot(run, statement->assignment->value);
+  }
+}
+
+static u64 evaluate_alignment(Walk *walk, const Expression *expression, u64 otherwise) {
+  u64 value = expression ? evaluate_outside(walk, expression) : otherwise;
+  if (value > 1 << 30)
+    note_problem(walk, expression->where, "an alignment may be at most 1 GiB");
+  return expression ? (u64)1 << ceil_log2(lesser(value, 1 << 30)) : otherwise;
+}
+
+static u64 choose_address(Run *run, const Output *output, const OutputStatement *statement) {
+  Walk *walk = run->walk;
+  if (statement->address)
+    walk->scope.dot = evaluate_outside(walk, statement->address);
+  bool has_address = output->flags & SHF_ALLOC || statement->type == OUTPUT_NOT_ALLOCATED;
+  if (is_partial(walk->from->options) || !(has_address || statement->address))
+    return 0;
+  if (statement->address)
+    return walk->scope.dot;
+  u64 next = walk->layout->regions[output->region].next;
+  return is_tls_zeros(output) ? greater(next, run->tls_zeros_end) : next;
+}
+
+static void open_output(Run *run, OutputId id, StepResult *result) {
+  Walk *walk = run->walk;
+  Output *output = &walk->layout->outputs[id];
+  const OutputStatement *statement = walk->layout->plan->outputs.items[id];
+  run->stated_align = evaluate_alignment(walk, statement->align, 1);
+  run->input_align = evaluate_alignment(walk, statement->input_align, 0);
+  output->align = greater(
+      output->align,
+      greater(run->stated_align, output->first_member < output->end_member ? run->input_align : 0));
+  run->used_align = statement->address ? run->stated_align : output->align;
+
+  u64 start = choose_address(run, output, statement);
+  output->address = walk->output_addresses[id] = align_up(start, run->used_align);
+  run->padding = output->address - start;
+  run->dot_outside = walk->scope.dot;
+  run->has_symbols = false;
+  run->provenance.after = id;
+  walk->scope.dot = output->address;
+  walk->scope.section = id;
+  result->value = value_of_data(walk, statement->fill);
+}
+
+static u64 choose_load_address(Run *run, const Output *output, const OutputStatement *statement) {
+  const Layout *layout = run->walk->layout;
+  if (statement->load_address)
+    return evaluate_outside(run->walk, statement->load_address);
+  if (output->load_region) {
+    u64 next = layout->regions[output->load_region].next;
+    if (statement->aligns_with_input)
+      return next + run->padding;
+    return align_up(next,
+                    output->load_region == output->region ? run->used_align : run->stated_align);
+  }
+  const Output *last = &layout->outputs[layout->regions[output->region].last];
+  bool went_back = output->size && output->address < last->address &&
+                   output->address + output->size <= last->address;
+  if (went_back || !(output->flags & SHF_ALLOC))
+    return output->address;
+  return align_up(output->address + last->load_address - last->address, run->used_align);
+}
+
+static void use_regions(Walk *walk, const Output *output, const OutputStatement *statement) {
+  Region *regions = walk->layout->regions;
+  regions[output->region].next = walk->scope.dot;
+  if (output->load_region && output->load_region != output->region &&
+      (output->type != SHT_NOBITS || statement->aligns_with_input))
+    regions[output->load_region].next =
+        output->load_address + (is_tls_zeros(output) ? 0 : output->size);
+}
+
+static void note_distance(const Run *run, OutputId id) {
+  const Layout *layout = run->walk->layout;
+  const Output *output = &layout->outputs[id];
+  Region *region = &layout->regions[output->region];
+  bool is_telling =
+      output->size || (region->last ? output->address >= layout->outputs[region->last].address
+                                    : output->address != output->load_address);
+  if (takes_memory(output) && is_telling && !output->load_region)
+    region->last = id;
+}
+
+static void close_output(Run *run, OutputId id) {
+  Walk *walk = run->walk;
+  Output *output = &walk->layout->outputs[id];
+  const OutputStatement *statement = walk->layout->plan->outputs.items[id];
+  output->size = walk->scope.dot - output->address;
+  walk->scope.section = 0;
+  walk->scope.dot = output->address;
+  output->load_address = choose_load_address(run, output, statement);
+  trace(walk, output->address + 3 * output->load_address + 5 * output->size);
+  if (output->size || output->is_present || output->first_member < output->end_member)
+    note_distance(run, id);
+  if (!output->size && !output->is_present && !run->has_symbols && !statement->end) {
+    walk->scope.dot = run->dot_outside;
+    return;
+  }
+  run->provenance.looks_ahead = false;
+  if (output->size)
+    walk->data.relro_align = greater(walk->data.relro_align, output->align);
+  *(is_tls_zeros(output) ? &run->tls_zeros_end : &walk->scope.dot) = output->address + output->size;
+  if (statement->end)
+    walk->scope.dot = evaluate_outside(walk, statement->end);
+  if (output->flags & SHF_ALLOC)
+    use_regions(walk, output, statement);
+}
+
+static void place_blocks(Run *run, u32 step) {
+  Walk *walk = run->walk;
+  const Members *members = &walk->layout->members;
+  for (u32 block = members->step_blocks[step]; block < members->step_blocks[step + 1]; block++) {
+    walk->block_starts[block] = (BlockStart){walk->scope.dot, run->input_align};
+    walk->scope.dot = step_over(members, &members->blocks.items[block], walk->block_starts[block]);
+    trace(walk, walk->scope.dot);
+  }
+}
+
+static void open_regions(Walk *walk) {
+  const Script *script = walk->layout->plan->script;
+  walk->layout->regions[0] = (Region){.length = UINT64_MAX};
+  for (u32 i = 0; i < script->regions.count; i++) {
+    Region *region = &walk->layout->regions[i + 1];
+    region->origin = region->next = evaluate_outside(walk, script->regions.items[i].origin);
+    region->length = evaluate_outside(walk, script->regions.items[i].length);
+    region->last = 0;
+  }
+}
+
+void run_steps(Walk *walk) {
+  const Plan *plan = walk->layout->plan;
+  Run run = {walk, .provenance.run = ++walk->run};
+  walk->trace = walk->scope.dot = 0;
+  walk->problem = NULL;
+  open_regions(walk);
+  for (u32 i = 0; i < plan->steps.count; i++) {
+    const Step *step = &plan->steps.items[i];
+    StepResult *result = &walk->layout->steps[i];
+    result->address = walk->scope.dot;
+    if (step->kind == STEP_OPEN)
+      open_output(&run, step->output, result);
+    else if (step->kind == STEP_SECTIONS)
+      place_blocks(&run, i);
+    else if (step->kind == STEP_CLOSE)
+      close_output(&run, step->output);
+    else
+      run_statement(&run, &step->statement, result);
+  }
+}

@@ -1,0 +1,37 @@
+// The file starts at the lowest load address, and gaps between sections are zeros.
+#include "elf/write/binary.h"
+
+#include "base/diagnostics.h"
+
+static bool is_written(const Output *output) {
+  return has_file_bytes(output) && output->flags & SHF_ALLOC;
+}
+
+static const Output *find_extreme(const Layout *layout, bool highest) {
+  const Output *found = NULL;
+  EACH_OUTPUT(output, layout)
+    if (is_written(output) && (!found || (highest ? output->load_address + output->size >
+                                                        found->load_address + found->size
+                                                  : output->load_address < found->load_address)))
+      found = output;
+  return found;
+}
+
+u64 binary_size(const Layout *layout) {
+  const Output *first = find_extreme(layout, false), *last = find_extreme(layout, true);
+  u64 size = first ? last->load_address + last->size - first->load_address : 0;
+  if (size > layout->file_size + ((u64)1 << 31))
+    fatal("a binary file would have a gap of over 2 GiB: section %s is loaded at %#lx, and %s at "
+          "%#lx",
+          first->name, first->load_address, last->name, last->load_address);
+  return size;
+}
+
+void write_binary(u8 *out, const u8 *image, const Layout *layout) {
+  const Output *first = find_extreme(layout, false);
+  memset(out, 0, binary_size(layout));
+  EACH_OUTPUT(output, layout)
+    if (is_written(output))
+      memcpy(out + (output->load_address - first->load_address), image + output->offset,
+             output->size);
+}

@@ -1,0 +1,68 @@
+// Writes the relocations and groups that the output retains, in terms of its own symbol table.
+#include "base/parallel.h"
+#include "elf/write/parts.h"
+#include "elf/write/patch.h"
+
+// The input's section symbols are gone, so their relocations count from the output section's.
+static ElfReloc restate(const Patch *patch, const ElfReloc *reloc) {
+  const Image *image = patch->image;
+  ElfReloc result = {patch->address + reloc->offset, reloc->type, 0, reloc->addend};
+  Symbol symbol = locate(patch, reloc);
+  if (symbol.kind == SYMBOL_DISCARDED) {
+    result.addend = (i64)tombstone_for(patch->section);
+    result.type = result.addend ? reloc->type : 0;
+  } else if (symbol.flags & IS_SECTION && symbol.kind == SYMBOL_IN_SECTION) {
+    const Layout *layout = image->addresses->layout;
+    OutputId output = output_of(layout->plan, symbol.section);
+    result.symbol = image->addresses->tables->symtab.section_symbols[output];
+    result.addend = (i64)(result.addend + symbol.value - layout->outputs[output].address);
+  } else {
+    result.symbol = image->symbol_indexes[id_of(patch, reloc)];
+  }
+  return result;
+}
+
+static void write_relocs_of(const Image *image, SectionId id) {
+  const Layout *layout = image->addresses->layout;
+  ElfReloc *out = (ElfReloc *)(image->data + output_holding(layout, id)->relocs_offset) +
+                  layout->first_relocs[id];
+  Patch patch = make_patch(image, id);
+  if (patch.section->kind != SECTION_FRAMES) {
+    for (u32 i = 0; i < patch.reloc_count; i++)
+      *out++ = restate(&patch, &patch.relocs[i]);
+    return;
+  }
+  for (Records at = records_of(image->unwind, id); next_record(&at);) {
+    Patch record = patch_for_record(&patch, &at);
+    for (u32 i = 0; i < record.reloc_count; i++)
+      *out++ = restate(&record, &record.relocs[i]);
+  }
+}
+
+static void write_relocs(void *job, u32 begin, u32 end) {
+  const Image *image = job;
+  for (SectionId id = begin; id < end; id++)
+    if (image->addresses->tables->retained.reloc_counts[id])
+      write_relocs_of(image, id);
+}
+
+// A group is a word of flags, and the indexes of its sections and of their relocations.
+static void write_group(const Image *image, u32 number) {
+  const Layout *layout = image->addresses->layout;
+  const RetainedGroup *group = &image->addresses->tables->retained.groups.items[number];
+  ElfWord *out = (ElfWord *)(image->data + layout->group_offsets[number]);
+  out++->value = group->is_comdat ? GRP_COMDAT : 0;
+  EACH(id, group->outputs) {
+    out++->value = layout->outputs[*id].header;
+    if (layout->outputs[*id].reloc_count)
+      out++->value = layout->outputs[*id].header + 1;
+  }
+}
+
+void write_retained(const Image *image) {
+  const Retained *retained = &image->addresses->tables->retained;
+  if (retained->reloc_counts)
+    parallel_ranges(image->addresses->sections->limit, 128, write_relocs, (void *)image);
+  for (u32 i = 0; i < retained->groups.count; i++)
+    write_group(image, i);
+}
