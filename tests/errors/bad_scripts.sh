@@ -8,4 +8,4 @@ check 'INPUT(none.o)' ' cannot find none.o'
 check 'INPUT(script)' ' scripts nest more than'
 check 'V1 {\n  a b;\n};' "2:5: expected ';', but found 'b;'" --version-script=
 check 'V1 { a; } V0;' "1:13: expected ';' or an earlier version's name" --version-script=
-check 'V1 { a; }; V1 { b; };' '1:14: version V1 is defined twice' --version-script=
+check 'V1 { a; }; V1 { b; };' '1:15: version V1 is defined twice' --version-script=

@@ -1,8 +1,8 @@
 # Weak and common symbols resolve between IR and native code as they do without LTO.
 cat > ir.c <<'EOF'
-volatile int one = 1;
-__attribute__((weak, noinline)) int overridden(void) { return one; }
-__attribute__((weak, noinline)) int first_wins(void) { return one + 1; }
+int one = 1;
+__attribute__((weak)) int overridden(void) { return one; }
+__attribute__((weak)) int first_wins(void) { return one + 1; }
 __attribute__((weak)) int setting = 100;
 char table[4096];
 int native_view(void);

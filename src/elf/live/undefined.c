@@ -35,6 +35,17 @@ static const char *describe_use(const UndefinedUse *use, const Symbols *symbols,
   return place;
 }
 
+// Compiled code is made of many files, and is named for none of them.
+static const char *find_ir_user(const Resolution *resolution, SymbolId id) {
+  for (UnitId user = 0; user < resolution->unit_count; user++) {
+    const Unit *unit = &resolution->units[user];
+    for (u32 i = 0; unit->file->ir && i < unit->named->count; i++)
+      if (unit->symbols[i] == id)
+        return format("\n  first used in the IR of %s", file_name(unit->file));
+  }
+  return "";
+}
+
 static const char *likely_cause(const Symbols *symbols, SymbolId id) {
   const Resolution *resolution = symbols->resolution;
   const Binding *binding = &resolution->bindings[id];
@@ -55,7 +66,7 @@ static const char *likely_cause(const Symbols *symbols, SymbolId id) {
     return format(
         "\n  %s defines it in a COMDAT group, but the copy of that group that was kept does not",
         file_name(unit->file));
-  return "";
+  return unit->is_compiled ? find_ir_user(resolution, id) : "";
 }
 
 void report_undefined_uses(UndefinedUses *undefined, const Symbols *symbols,

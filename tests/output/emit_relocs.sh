@@ -1,0 +1,21 @@
+# --emit-relocs gives each relocation its final place, and a symbol and addend that agree with it.
+assemble a <<'EOF'
+.globl _start; _start: nop
+.section .rodata.str1.1, "aMS", @progbits, 1; .string "one"
+.data; .quad 0
+EOF
+assemble b <<'EOF'
+.section .rodata.str1.1, "aMS", @progbits, 1; .string "one"; .Ltwo: .string "two"
+.data; .globl table; table: .quad _start + 1, .Ltwo, local
+local: .byte 0
+EOF
+weld -q -x a.o b.o -o prog
+table=$(address_of table prog)
+objcopy -O binary -j .data prog data
+count=0
+while read -r offset _ _ value _ _ addend; do
+  same $((0x$value + 0x$addend)) "$(od -An -td8 -j $((0x$offset - table + 8)) -N8 data | xargs)"
+  count=$((count + 1))
+done < <(readelf -rW prog | grep R_X86)
+same $count 3
+refused 'needs the symbol table' weld -q -s a.o
