@@ -1,6 +1,7 @@
 # `make` builds weld in build/, and installs nothing. See the README for the other targets.
 
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-unused-parameter
 FLAGS := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread $(WARNINGS)
@@ -16,10 +17,13 @@ endif
 SOURCES := $(sort $(shell find src -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 ALIASES := $(BUILD)/ld.weld $(BUILD)/libexec/weld/ld $(BUILD)/libexec/weld/ld.bfd
+RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld
+ALIASES += $(RUN_NAMES:%=$(BUILD)/libexec/weld/run/%)
+HELP_FILES := man/man1/weld.1 bash-completion/completions/weld zsh/site-functions/_weld
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
-.PHONY: all packages unit-tests test demo bench lint format clean
+.PHONY: all install uninstall deb packages unit-tests test demo bench lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -43,9 +47,36 @@ endif
 $(BUILD)/ld.weld: | $(BUILD)/weld
 	ln -sf weld $@
 
+$(BUILD)/libexec/weld/run/%: | $(BUILD)/libexec/weld/ld
+	@mkdir -p $(@D)
+	ln -sf ../ld $@
+
 $(BUILD)/libexec/weld/%: | $(BUILD)/weld
 	@mkdir -p $(@D)
 	ln -sf ../../weld $@
+
+# Every link is relative, so that the tree can be moved.
+ROOT = "$(DESTDIR)$(PREFIX)"
+install: all
+	install -D -m 755 $(BUILD)/weld $(ROOT)/bin/weld
+	install -D -m 644 -t $(ROOT)/share/doc/weld README.md LICENSE
+	install -D -m 644 -t $(ROOT)/share/doc/weld/docs docs/*
+	install -d $(ROOT)/libexec/weld/run $(addprefix $(ROOT)/share/,$(dir $(HELP_FILES)))
+	ln -sf weld $(ROOT)/bin/ld.weld
+	for name in ld ld.bfd; do ln -sf ../../bin/weld $(ROOT)/libexec/weld/$$name; done
+	for name in $(RUN_NAMES); do ln -sf ../ld $(ROOT)/libexec/weld/run/$$name; done
+	$(BUILD)/weld --help=man > $(ROOT)/share/man/man1/weld.1
+	$(BUILD)/weld --help=bash > $(ROOT)/share/bash-completion/completions/weld
+	$(BUILD)/weld --help=zsh > $(ROOT)/share/zsh/site-functions/_weld
+
+uninstall:
+	rm -rf $(ROOT)/libexec/weld $(ROOT)/share/doc/weld
+	rm -f $(ROOT)/bin/weld $(ROOT)/bin/ld.weld $(addprefix $(ROOT)/share/,$(HELP_FILES))
+
+deb: all
+	rm -rf $(BUILD)/package
+	$(MAKE) install PREFIX=/usr DESTDIR=$(BUILD)/package
+	scripts/deb $(BUILD)
 
 packages:
 	@CC='$(CC)' scripts/packages check

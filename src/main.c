@@ -3,18 +3,19 @@
 #include "base/file.h"
 #include "base/jobserver.h"
 #include "base/process.h"
+#include "base/replay.h"
 #include "base/timing.h"
+#include "cli/help.h"
+#include "cli/stand_in.h"
 #include "elf/effort.h"
 #include "elf/layout/default_script.h"
 #include "elf/link.h"
-#include "elf/target.h"
 
 #include <stdio.h>
 
 // Build systems decide what a linker can do from this line, and some trust only GNU's own form.
 static void print_version(const char *program) {
-  const char *name = base_name(program);
-  if (equal(name, "ld") || equal(name, "ld.bfd"))
+  if (equal(program, "ld") || equal(program, "ld.bfd"))
     puts("GNU ld (2.40 compatible; this is weld " WELD_VERSION ", not GNU Binutils) 2.40");
   else
     puts("weld v" WELD_VERSION " (compatible with GNU ld 2.40)");
@@ -23,8 +24,11 @@ static void print_version(const char *program) {
 // Builds cut the script out from between the rules.
 static void print_default_script(const Options *options, const Target *target) {
   const char *rule = "==================================================";
-  printf("using internal linker script:\n%s\n%s\n%s\n", rule, default_script(options, target),
-         rule);
+  printf("using internal linker script:\n%s\n", rule);
+  printf("OUTPUT_FORMAT(\"%s\")\n", target->format);
+  for (const char *const *folder = target->library_paths; *folder; folder++)
+    printf("SEARCH_DIR(\"%s\");\n", *folder);
+  printf("%s\n%s\n", default_script(options, target), rule);
 }
 
 static bool has_files(const Options *options) {
@@ -34,32 +38,55 @@ static bool has_files(const Options *options) {
   return false;
 }
 
+// Returns whether there was any question.
+static bool answer_questions(const Options *options, const char *program) {
+  const Target *target = find_target(options->emulation);
+  bool shows_version = options->show_version || options->stop_after_version || options->verbose;
+  if (options->help)
+    print_help(options->help);
+  if (options->help == HELP_PLAIN)
+    print_targets();
+  if (shows_version)
+    print_version(program);
+  if (options->verbose)
+    print_default_script(options, target);
+  if (options->print_ld_folder)
+    puts(find_ld_folder());
+  if (options->print_format)
+    puts(target->format);
+  if (options->print_sysroot)
+    puts(options->sysroot);
+  return shows_version || options->help || options->print_ld_folder || options->print_format ||
+         options->print_sysroot;
+}
+
+static _Noreturn void link_and_exit(const Options *options) {
+  if (options->replayed_folder)
+    start_replaying(".", options->replayed_folder);
+  else if (options->reproduce)
+    start_recording(options->reproduce, options->arguments);
+  if (options->perf || options->time_trace)
+    start_timing();
+  u64 input_size = link_elf(options);
+  if (options->perf)
+    print_phase_times();
+  if (options->time_trace)
+    write_time_trace(options->time_trace);
+  exit_successfully(is_large_link(input_size));
+}
+
 int main(int argc, char **argv) {
+  const char *program = base_name(argv[0]);
+  if (equal(program, "cc"))
+    run_compiler(argv);
+  if (argc > 1 && (equal(argv[1], "--run") || equal(argv[1], "-run")))
+    run_with_weld(argv + 2);
+
   find_jobserver();
   Options options = parse_options(argc, argv);
-  if (options.show_help) {
-    print_help();
-    print_targets();
-    return 0;
-  }
-  if (options.show_version || options.stop_after_version || options.verbose) {
-    const Target *target = find_target(options.emulation);
-    print_version(argv[0]);
-    if (options.verbose)
-      print_default_script(&options, target);
-    if (options.stop_after_version || !has_files(&options))
-      return 0;
-  }
-  if (!has_files(&options))
+  bool was_asked = answer_questions(&options, program);
+  if (has_files(&options) && !options.help && !options.stop_after_version)
+    link_and_exit(&options);
+  if (!was_asked)
     fatal("no input files");
-
-  make_warnings_fatal(options.fatal_warnings);
-  if (options.perf || options.time_trace)
-    start_timing();
-  u64 input_size = link_elf(&options);
-  if (options.perf)
-    print_phase_times();
-  if (options.time_trace)
-    write_time_trace(options.time_trace);
-  exit_successfully(is_large_link(input_size));
 }

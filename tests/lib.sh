@@ -47,6 +47,8 @@ refused() {
   ! grep -E 'terminated with signal|Sanitizer|runtime error' errors || fail "weld crashed"
 }
 
+linked_by_weld() { has '\] +weld [0-9]' readelf -p .comment "$1"; }
+
 # address_of SYMBOL FILE
 address_of() { echo $((0x$(nm "$2" | awk -v name="$1" '$3 == name { print $1 }'))); }
 

@@ -2,6 +2,8 @@
 #include "base/compression.h"
 
 #include "base/arena.h"
+#include "base/diagnostics.h"
+#include "base/parallel.h"
 
 #include <zlib.h>
 #include <zstd.h>
@@ -38,4 +40,61 @@ Bytes decompress_unlabelled(Bytes compressed) {
     bytes = decompress_up_to(is_zstd ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, compressed,
                              ratio * compressed.size);
   return bytes;
+}
+
+// Shards are compressed apart. zstd's are frames, and zlib's are blocks that end on a whole byte.
+enum { SHARD_SIZE = 1 << 20 };
+
+typedef struct {
+  Compression method;
+  Bytes bytes;
+  Bytes *shards;
+  u32 *sums;
+} Job;
+
+static Bytes deflate_shard(Bytes shard, bool is_last) {
+  enum { FLUSH_SIZE = 16, WINDOW_BITS = 15, MEMORY_LEVEL = 8 };
+  z_stream stream = {.next_in = (u8 *)shard.data, .avail_in = shard.size};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    die_out_of_memory();
+  stream.avail_out = deflateBound(&stream, shard.size) + FLUSH_SIZE;
+  const u8 *start = stream.next_out = allocate(stream.avail_out);
+  deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
+  deflateEnd(&stream);
+  return (Bytes){start, stream.total_out};
+}
+
+static void compress_shard(void *context, u32 number) {
+  const Job *job = context;
+  u64 start = (u64)number * SHARD_SIZE;
+  Bytes shard = {job->bytes.data + start, lesser(SHARD_SIZE, job->bytes.size - start)};
+  if (job->method == COMPRESSION_ZLIB) {
+    job->shards[number] = deflate_shard(shard, start + shard.size == job->bytes.size);
+    job->sums[number] = adler32(1, shard.data, shard.size);
+    return;
+  }
+  u8 *out = allocate(ZSTD_compressBound(shard.size));
+  u64 size = ZSTD_compress(out, ZSTD_compressBound(shard.size), shard.data, shard.size,
+                           ZSTD_CLEVEL_DEFAULT);
+  if (ZSTD_isError(size))
+    die_out_of_memory();
+  job->shards[number] = (Bytes){out, size};
+}
+
+void compress_in_parallel(Compression method, Bytes bytes, Chunks *chunks) {
+  u32 count = divide_up(bytes.size, SHARD_SIZE), *sum = NEW(u32);
+  Job job = {method, bytes, NEW_ARRAY(Bytes, count), NEW_ARRAY(u32, count)};
+  parallel_for(count, compress_shard, &job);
+  if (method == COMPRESSION_ZLIB)
+    PUSH(chunks, (Bytes){(const u8 *)"\x78\x01", 2});
+  *sum = 1;
+  for (u64 i = 0; i < count; i++) {
+    PUSH(chunks, job.shards[i]);
+    *sum =
+        adler32_combine(*sum, job.sums[i], (long)lesser(SHARD_SIZE, bytes.size - i * SHARD_SIZE));
+  }
+  *sum = __builtin_bswap32(*sum);
+  if (method == COMPRESSION_ZLIB)
+    PUSH(chunks, (Bytes){(const u8 *)sum, sizeof *sum});
 }

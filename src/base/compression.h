@@ -1,6 +1,7 @@
 // Compressed data, by zlib and zstd.
 #pragma once
 
+#include "base/arena.h"
 #include "base/types.h"
 
 typedef enum { COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
@@ -11,3 +12,8 @@ const u8 *decompress(Compression method, Bytes compressed, u64 size);
 // For data that states neither its method nor its size. The result's `data` is NULL if it is
 // damaged.
 Bytes decompress_unlabelled(Bytes compressed);
+
+typedef VEC(Bytes) Chunks;
+
+// Adds the pieces of one compressed stream.
+void compress_in_parallel(Compression method, Bytes bytes, Chunks *chunks);

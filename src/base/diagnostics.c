@@ -20,13 +20,15 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(Report) reports;
 static Map printed; // a phase that runs again finds the same things
-static bool warnings_are_fatal;
+static DiagnosticStyle style = {.error_limit = USUAL_ERROR_LIMIT};
 
-void make_warnings_fatal(bool fatal) { warnings_are_fatal = fatal; }
+void set_diagnostic_style(DiagnosticStyle wanted) { style = wanted; }
+u64 most_errors_shown(void) { return style.error_limit ? style.error_limit : UINT64_MAX; }
 
 static void record(Report report) {
   pthread_mutex_lock(&lock);
-  PUSH(&reports, report);
+  if (report.is_error || !style.no_warnings)
+    PUSH(&reports, report);
   pthread_mutex_unlock(&lock);
 }
 
@@ -39,9 +41,10 @@ static void record(Report report) {
   } while (0)
 
 void report_error(u64 order, const char *pattern, ...) { RECORD(order, true, pattern); }
+void report_defect(u64 order, const char *pattern, ...) { RECORD(order, !style.forgives, pattern); }
 
 void report_warning(u64 order, const char *pattern, ...) {
-  RECORD(order, warnings_are_fatal, pattern);
+  RECORD(order, style.fatal_warnings && !style.no_warnings, pattern);
 }
 
 static int compare_reports(const void *left, const void *right) {
@@ -51,18 +54,39 @@ static int compare_reports(const void *left, const void *right) {
   return strcmp(a->text, b->text);
 }
 
+static bool wants_colour(void) {
+  if (style.colour != COLOUR_ON_TERMINAL)
+    return style.colour == COLOUR_ALWAYS;
+  const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+  return isatty(STDERR_FILENO) && !(refusal && *refusal) && !(terminal && equal(terminal, "dumb"));
+}
+
+// A name from a file must not be able to steer the terminal.
+static void print_report(const Report *report) {
+  char *text = copy_text(text_of(report->text));
+  for (char *at = text; *at; at++)
+    *at = ((u8)*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7f ? '?' : *at;
+  const char *label = report->is_error ? "error" : "warning";
+  int headline = (int)strcspn(text, "\n");
+  if (wants_colour())
+    fprintf(stderr, "weld: \033[1;%dm%s:\033[0;1m %.*s\033[0m%s\n", report->is_error ? 31 : 35,
+            label, headline, text, text + headline);
+  else
+    fprintf(stderr, "weld: %s: %s\n", label, text);
+}
+
 // Returns the number of errors.
-static u32 print_reports(void) {
-  u32 errors = 0;
+static u64 print_reports(void) {
+  u64 errors = 0;
+  fflush(stdout);
   qsort(reports.items, reports.count, sizeof(Report), compare_reports);
-  EACH(report, reports) {
-    if ((*map_slot(&printed, text_of(report->text)))++)
-      continue;
-    if (!report->is_error || ++errors <= MOST_ERRORS_SHOWN)
-      fprintf(stderr, "weld: %s: %s\n", report->is_error ? "error" : "warning", report->text);
-  }
-  if (errors > MOST_ERRORS_SHOWN)
-    fprintf(stderr, "weld: %u more errors are not shown\n", errors - MOST_ERRORS_SHOWN);
+  EACH(report, reports)
+    if (!(*map_slot(&printed, text_of(report->text)))++ &&
+        (!report->is_error || ++errors <= most_errors_shown()))
+      print_report(report);
+  if (errors > most_errors_shown())
+    fprintf(stderr, "weld: %lu more errors are not shown; --error-limit=0 shows all\n",
+            errors - most_errors_shown());
   reports.count = 0;
   return errors;
 }
@@ -90,12 +114,17 @@ void die_out_of_memory(void) {
   fail();
 }
 
-const char *demangle(Text name) {
-  const char *mangled = copy_text(name);
-  char *readable = cplus_demangle(mangled, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+const char *source_name(Text name, bool with_parameters) {
+  const char *whole = copy_text(name), *version = strchrnul(whole, '@');
+  char *readable = cplus_demangle(copy_text((Text){whole, version - whole}),
+                                  DMGL_AUTO | DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0));
   if (!readable)
-    return mangled;
-  const char *kept = copy_text(text_of(readable));
+    return whole;
+  const char *kept = format("%s%s", readable, version);
   free(readable);
   return kept;
+}
+
+const char *demangle(Text name) {
+  return style.keeps_mangling ? copy_text(name) : source_name(name, true);
 }

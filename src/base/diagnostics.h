@@ -6,10 +6,25 @@
 
 #include "base/types.h"
 
-enum { MOST_ERRORS_SHOWN = 20 };
+typedef enum { COLOUR_ON_TERMINAL, COLOUR_ALWAYS, COLOUR_NEVER } Colour;
 
-void report_error(u64 order, const char *pattern, ...) PRINTF_LIKE(2) COLD;
-void report_warning(u64 order, const char *pattern, ...) PRINTF_LIKE(2) COLD;
+typedef struct {
+  u64 error_limit; // 0 for none
+  Colour colour;
+  bool fatal_warnings, no_warnings, keeps_mangling;
+  bool forgives; // --noinhibit-exec
+} DiagnosticStyle;
+
+enum { USUAL_ERROR_LIMIT = 20 };
+
+void set_diagnostic_style(DiagnosticStyle style);
+u64 most_errors_shown(void);
+
+typedef void Reporter(u64 order, const char *pattern, ...) PRINTF_LIKE(2);
+COLD Reporter report_error, report_warning;
+
+// An error after which there can still be an output, if the user wants one regardless.
+COLD Reporter report_defect;
 
 // Prints what has been reported, and exits with status 1 if there was an error.
 void stop_on_errors(void);
@@ -18,7 +33,8 @@ void stop_on_errors(void);
 _Noreturn void fatal(const char *pattern, ...) PRINTF_LIKE(1) COLD;
 _Noreturn void die_out_of_memory(void) COLD;
 
-void make_warnings_fatal(bool fatal);
-
-// A symbol's name as its programmer wrote it, or unchanged if it is not mangled.
+// A symbol's name for a message: as its programmer wrote it, or unchanged if it is not mangled.
 const char *demangle(Text name);
+
+// The same whatever the style, with or without the types of a function's parameters.
+const char *source_name(Text name, bool with_parameters);

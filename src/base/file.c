@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/diagnostics.h"
+#include "base/replay.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,6 +65,15 @@ bool file_exists(const char *path) {
   return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
+int read_input(const char *path, Bytes *contents) {
+  int error = read_file(locate_input(path), contents);
+  if (!error)
+    record_input(path, *contents);
+  return error;
+}
+
+bool input_exists(const char *path) { return file_exists(locate_input(path)); }
+
 FileIdentity identify_file(const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -86,7 +96,7 @@ const char *try_read_text(const char *path) {
 
 const char *read_text_file(const char *path, const char *what) {
   Bytes contents = {0};
-  int error = read_file(path, &contents);
+  int error = read_input(path, &contents);
   if (error)
     fatal("cannot read %s %s: %s", what, path, strerror(error));
   const char *text = bytes_as_string(contents);

@@ -8,6 +8,10 @@
 int read_file(const char *path, Bytes *contents);
 int read_descriptor(int fd, Bytes *contents);
 
+// The same for one of the link's inputs, which --reproduce must know of.
+int read_input(const char *path, Bytes *contents);
+bool input_exists(const char *path);
+
 // Whether something other than a folder has this path.
 bool file_exists(const char *path);
 

@@ -2,15 +2,16 @@
 //
 // A long option takes one dash or two, and its value after `=` or as the next argument. A
 // one-letter option takes its value joined or next. With one dash the long reading is tried first,
-// so `-export-dynamic` is not `-e xport-dynamic`; but `-oX` always names the output.
+// so `-export-dynamic` is not `-e xport-dynamic`; but `-oX` always names the output. Last, a long
+// option may be cut short, as long as it is the only one that starts that way.
 #include "cli/options.h"
 
-#include "base/diagnostics.h"
+#include "base/spelling.h"
 #include "cli/response_file.h"
 #include "cli/table.h"
 #include "cli/values.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
   StringList arguments;
@@ -25,18 +26,37 @@ static Text take_name(const char **names) {
   return name;
 }
 
-static const Option *find_option(const Option *table, Text wanted) {
+static const Option *find_option(const Option *table, Text wanted, bool may_be_cut) {
+  const Option *found = NULL;
   for (const Option *option = table; option->help; option++)
     for (const char *names = option->names; names && *names;) {
       Text name = take_name(&names);
-      if (name.size == wanted.size && memcmp(name.data, wanted.data, name.size) == 0)
+      if (name.size < wanted.size || *name.data != *wanted.data ||
+          memcmp(name.data, wanted.data, wanted.size) != 0)
+        continue;
+      if (name.size == wanted.size)
         return option;
+      may_be_cut &= !found || found == option;
+      found = option;
     }
-  return NULL;
+  return may_be_cut ? found : NULL;
 }
 
-static bool needs_argument(const Option *option) {
-  return option->argument && *option->argument != '[';
+static const char *suggest(const Option *table, Text wanted) {
+  u32 least = 1 + lesser(wanted.size / 4, 3);
+  const char *nearest = NULL;
+  for (const Option *option = table; option->help; option++)
+    for (const char *names = option->names; names && *names;) {
+      Text name = take_name(&names);
+      u32 distance = edit_distance(name, wanted, least - 1);
+      if (distance < least && least > 1) {
+        least = greater(distance, 1);
+        nearest = copy_text(name);
+      }
+    }
+  return nearest ? format("; did you mean %s%s?",
+                          table == keyword_table ? "-z " : dashes_for(nearest), nearest)
+                 : "";
 }
 
 static void apply(OptionState *state, const Option *option, const char *spelling,
@@ -49,20 +69,28 @@ static void apply(OptionState *state, const Option *option, const char *spelling
   case OPTION_SETS_CHOICE:
     store32(field, option->value);
     break;
-  case OPTION_SETS_STRING:
-    *(const char **)field = argument;
+  case OPTION_SETS_BITS:
+    store32(field, load32(field) | option->value);
     break;
+
   case OPTION_SETS_WORD:
-    store32(field, option->value + parse_word(spelling, argument, option->forward));
+    store32(field,
+            option->value + (argument ? parse_word(spelling, argument, option->forward) : 0));
+    break;
+  case OPTION_SETS_NUMBER:
+    store64(field, parse_number(spelling, argument));
+    break;
+  case OPTION_SETS_STRING:
+    *(const char **)field = argument ? argument : "";
+    break;
+  case OPTION_ADDS_STRING:
+    PUSH((StringList *)field, argument);
     break;
   case OPTION_ADDS_INPUT:
     PUSH(&state->options.inputs, (InputArgument){option->value, argument, state->mode});
     break;
   case OPTION_ADDS_START:
     PUSH((Starts *)field, (Start){option->forward, parse_address(spelling, argument)});
-    break;
-  case OPTION_ADDS_STRING:
-    PUSH((StringList *)field, argument);
     break;
   case OPTION_GOES_TO_LLVM:
     PUSH(&state->options.lto.plugin_options[COMPILER_LLVM],
@@ -71,6 +99,9 @@ static void apply(OptionState *state, const Option *option, const char *spelling
     break;
   case OPTION_CALLS:
     option->call(state, argument);
+    break;
+  case OPTION_REFUSED:
+    report_error(0, "%s is not supported. %s.", spelling, option->help);
     break;
   case OPTION_HEADING:
   case OPTION_IGNORED:
@@ -93,21 +124,23 @@ static Text split_value(const char *text, const char **value) {
 
 static void parse_keyword(Parser *parser, const char *keyword) {
   const char *value;
-  const Option *option = find_option(keyword_table, split_value(keyword, &value));
-  if (option && needs_argument(option) == (value != NULL))
-    apply(&parser->state, option, format("-z %s", option->names), value);
+  Text name = split_value(keyword, &value);
+  const Option *option = find_option(keyword_table, name, false);
+  if (!option)
+    report_error(parser->next, "unknown option: -z %s%s", keyword, suggest(keyword_table, name));
+  else if (needs_argument(option) != (value != NULL))
+    report_error(parser->next, "option -z %s %s", keyword,
+                 value ? "takes no value" : "needs a value");
   else
-    report_error(parser->next, "unknown option: -z %s", keyword);
+    apply(&parser->state, option, format("-z %.*s", TEXT_ARGS(name)), value);
 }
 
-static bool parse_long(Parser *parser, const char *spelling) {
+static bool parse_long(Parser *parser, const char *spelling, bool may_be_cut) {
   bool two_dashes = spelling[1] == '-';
   const char *value;
   Text name = split_value(spelling + 1 + two_dashes, &value);
-  if (name.size < 2 || (!two_dashes && *name.data == 'o'))
-    return false;
-  const Option *option = find_option(option_table, name);
-  if (!option)
+  const Option *option = name.size < 2 ? NULL : find_option(option_table, name, may_be_cut);
+  if (!option || (!two_dashes && *name.data == 'o' && !starts_with(name.data, "orphan-handling")))
     return false;
   if (value && !option->argument)
     fatal("option %s takes no argument", spelling);
@@ -124,17 +157,37 @@ static bool parse_short(Parser *parser, const char *spelling) {
     parse_keyword(parser, *joined ? joined : take_argument(parser, spelling));
     return true;
   }
-  const Option *option = find_option(option_table, (Text){spelling + 1, 1});
+  const Option *option = find_option(option_table, (Text){spelling + 1, 1}, false);
   if (!option || (*joined && !option->argument))
     return false;
-  bool separate = option->argument && !*joined;
+  const char *value = needs_argument(option) && !*joined ? take_argument(parser, spelling) : joined;
   apply(&parser->state, option, copy_text((Text){spelling, 2}),
-        separate ? take_argument(parser, spelling) : joined);
+        *value || needs_argument(option) ? value : NULL);
   return true;
 }
 
+// -sx is -s -x.
+static bool parse_bundle(Parser *parser, const char *spelling) {
+  if (strspn(spelling + 1, "sSxXMtqrEnN") != strlen(spelling + 1))
+    return false;
+  for (const char *letter = spelling + 1; *letter; letter++)
+    parse_short(parser, format("-%c", *letter));
+  return true;
+}
+
+static void parse_argument(Parser *parser, const char *argument) {
+  if (argument[0] != '-' || !argument[1])
+    PUSH(&parser->state.options.inputs, (InputArgument){INPUT_PATH, argument, parser->state.mode});
+  else if (!parse_long(parser, argument, false) && !parse_short(parser, argument) &&
+           !parse_long(parser, argument, true) && !parse_bundle(parser, argument))
+    report_error(
+        parser->next, "unknown option: %s%s", argument,
+        suggest(option_table, split_value(argument + strspn(argument, "-"), &(const char *){0})));
+}
+
 static void finish_partial(Options *options) {
-  if (options->gc_sections && !options->entry && !options->undefined.count)
+  if (options->gc_sections && !options->entry && !options->undefined.count &&
+      !options->gc_keeps_exported)
     fatal("--gc-sections with -r needs a symbol to start from; name one with -e or -u");
   EACH(input, options->inputs)
     input->mode.static_only = true;
@@ -143,6 +196,27 @@ static void finish_partial(Options *options) {
     options->strip = STRIP_DEBUG;
     options->discard = DISCARD_ALL;
   }
+}
+
+static void refuse_conflicts(const Options *options) {
+  if (options->emit_relocs && options->strip == STRIP_ALL)
+    fatal("--emit-relocs needs the symbol table that -s leaves out");
+  if (retains_relocs(options) && options->debug_file)
+    fatal("--separate-debug-file cannot be combined with -r or --emit-relocs");
+  if (is_partial(options) && options->gdb_index)
+    fatal("--gdb-index cannot be combined with -r");
+  if (!is_shared(options) && (options->filters.count || options->auxiliaries.count))
+    fatal("%s %s needs -shared", options->filters.count ? "-F" : "-f",
+          *(options->filters.count ? options->filters : options->auxiliaries).items);
+}
+
+// What a link writes when it is run again stays in the folder of the copy.
+static void keep_outputs_here(Options *options) {
+  const char **paths[] = {&options->output, &options->map, &options->dependency_file,
+                          &options->debug_file, &options->time_trace};
+  for (u32 i = 0; i < COUNT_OF(paths); i++)
+    if (*paths[i] && strchr(*paths[i], '/'))
+      *paths[i] = strrchr(*paths[i], '/') + 1;
 }
 
 // What can be settled only when all the options are in.
@@ -154,75 +228,40 @@ static void finish(OptionState *state) {
     options->separate_code = options->relro = false;
   if (is_partial(options))
     finish_partial(options);
-  if (options->emit_relocs && options->strip == STRIP_ALL)
-    fatal("--emit-relocs needs the symbol table that -s leaves out");
+  if (options->replayed_folder)
+    keep_outputs_here(options);
+  const char *run_path = getenv("LD_RUN_PATH");
+  if (!options->run_paths.count && run_path && *run_path)
+    PUSH(&options->run_paths, run_path);
   options->final_mode = state->mode;
   options->has_output_name = options->output;
   options->lto.output = options->output = options->output ? options->output : "a.out";
-  options->lto.fatal_warnings = options->fatal_warnings;
+  options->lto.fatal_warnings = options->diagnostics.fatal_warnings;
   options->lto.splits_sections = options->gc_sections;
+  refuse_conflicts(options);
 }
 
 Options parse_options(int argc, char **argv) {
-  Parser parser = {.arguments = expand_response_files(argc, argv)};
+  StringList files = {0};
+  Parser parser = {.arguments = expand_response_files(argc, argv, &files)};
   Options *options = &parser.state.options;
-  *options = (Options){.sysroot = "",
+  *options = (Options){.arguments = parser.arguments,
+                       .response_files = files,
+                       .sysroot = "",
                        .init = "_init",
                        .fini = "_fini",
                        .hash_style = HASH_SYSV | HASH_GNU,
+                       .start_stop_visibility = STV_PROTECTED,
                        .dependent_libraries = true,
                        .relax = true,
                        .relro = true,
                        .separate_code = true,
-                       .new_dtags = true};
-
-  while (parser.next < parser.arguments.count) {
-    const char *argument = parser.arguments.items[parser.next++];
-    if (argument[0] != '-' || !argument[1])
-      PUSH(&options->inputs, (InputArgument){INPUT_PATH, argument, parser.state.mode});
-    else if (!parse_long(&parser, argument) && !parse_short(&parser, argument))
-      report_error(parser.next, "unknown option: %s", argument);
-  }
+                       .new_dtags = true,
+                       .diagnostics.error_limit = USUAL_ERROR_LIMIT};
+  while (parser.next < parser.arguments.count)
+    parse_argument(&parser, parser.arguments.items[parser.next++]);
+  set_diagnostic_style(options->diagnostics);
   finish(&parser.state);
   stop_on_errors();
   return *options;
-}
-
-static const char *dashes_for(Text name) {
-  static const char *const traditional[] = {"static", "shared", "pie", "plugin", "nostdlib"};
-  for (u32 i = 0; i < COUNT_OF(traditional); i++)
-    if (text_is(name, traditional[i]))
-      return "-";
-  return name.size == 1 || *name.data == 'B' ? "-" : "--";
-}
-
-static void print_option(const Option *option, bool is_keyword) {
-  enum { HELP_COLUMN = 32 };
-  int column = printf("  ");
-  for (const char *names = option->names; *names;) {
-    Text name = take_name(&names);
-    column += printf("%s%.*s", is_keyword ? "-z " : dashes_for(name), TEXT_ARGS(name));
-    if (needs_argument(option))
-      column += printf("%c%s", is_keyword ? '=' : ' ', option->argument);
-    else if (option->argument)
-      column += printf("[=%s", option->argument + 1);
-    column += printf("%s", *names ? ", " : "");
-  }
-  if (column >= HELP_COLUMN - 1)
-    column = printf("\n") - 1;
-  printf("%*s%s\n", HELP_COLUMN - column, "", option->help);
-}
-
-static void print_table(const Option *table) {
-  for (const Option *option = table; option->help; option++)
-    if (option->action == OPTION_HEADING)
-      printf("\n%s:\n", option->help);
-    else
-      print_option(option, table == keyword_table);
-}
-
-void print_help(void) {
-  puts("Usage: weld [options] file...\n\nAn argument @FILE stands for the arguments in FILE.");
-  print_table(option_table);
-  print_table(keyword_table);
 }

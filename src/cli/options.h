@@ -1,8 +1,10 @@
 // What the command line asks for.
 #pragma once
 
+#include "base/diagnostics.h"
 #include "lto/options.h"
 #include "script/rule.h"
+#include <elf.h>
 
 #define WELD_VERSION "0.1.0"
 
@@ -12,6 +14,8 @@ typedef struct {
   bool whole_archive;
   bool static_only;
   bool is_binary;
+  bool copies_needed; // --copy-dt-needed-entries
+  bool is_lazy;       // between --start-lib and --end-lib
 } InputMode;
 
 typedef enum {
@@ -44,6 +48,18 @@ typedef enum {
   ORPHANS_REPORTED,
   ORPHANS_REFUSED
 } OrphanHandling;
+typedef enum {
+  DEBUG_AS_IS,
+  DEBUG_ZLIB,
+  DEBUG_ZLIB_GABI,
+  DEBUG_ZLIB_GNU,
+  DEBUG_ZSTD
+} DebugCompression;
+typedef enum { HELP_NONE, HELP_PLAIN, HELP_MANUAL, HELP_BASH, HELP_ZSH } HelpFormat;
+typedef enum { REPORT_NOTHING, REPORT_WARNING, REPORT_ERROR } Severity;
+
+// Kinds of symbol that a dynamic list takes whole.
+enum { LIST_DATA = 1, LIST_NEW = 2, LIST_TYPEINFO = 4 };
 
 typedef struct {
   const char *name;
@@ -72,26 +88,43 @@ typedef struct {
 
   // Symbols
   const char *entry, *init, *fini;
-  StringList undefined, wrapped, excluded_archives;
-  StringList version_scripts, dynamic_lists, exported_patterns;
+  StringList undefined, required, wrapped, excluded_archives;
+  StringList version_scripts, dynamic_lists, exported_lists, exported_patterns;
+  u32 listed_kinds;
   Symbolic symbolic;
-  bool export_dynamic;
-  Choice allow_shlib_undefined;
-  bool no_undefined, no_undefined_version, allow_multiple_definition;
+  bool export_dynamic, default_version;
+  u32 start_stop_visibility;
+
+  // What may stay undefined
+  Choice allow_undefined, allow_shlib_undefined;
+  StringList allowed_undefined;
+  bool warn_undefined, no_undefined_version, allow_multiple_definition, binds_weak_to_zero;
 
   // The output
   const char *output;
   bool has_output_name;
   OutputKind kind;
-  bool gc_sections, eh_frame_hdr, relax;
+  bool gc_sections, gc_keeps_exported, gc_ignores_bounds;
+  bool eh_frame_hdr, relax;
   bool emit_relocs, allocate_commons, dissolve_groups;
   BuildIdKind build_id;
   Bytes build_id_bytes; // only the size, unless they are given
-  Strip strip;
-  Discard discard;
+  const char *package_metadata;
   u64 max_page_size, common_page_size, stack_size;
   StackMode stack;
-  bool relro, separate_code;
+  bool relro, separate_code, no_stack_segment;
+
+  // The processor's features, as bits of its properties
+  u32 forced_features, needed_level;
+  Severity missing_features;
+  bool guards_plt, forbids_adoption;
+
+  // Symbols and debug information
+  Strip strip;
+  Discard discard;
+  const char *retained_symbols, *debug_file; // the second is "" for the usual name
+  DebugCompression debug_compression;
+  bool gdb_index;
 
   // Layout
   const char *default_script, *format;
@@ -107,26 +140,37 @@ typedef struct {
   const char *interpreter, *soname;
   bool no_interpreter;
   StringList run_paths, link_time_run_paths;
-  bool new_dtags;
+  StringList filters, auxiliaries, auditors, dependency_auditors;
+  bool new_dtags, packs_relocs;
   HashStyle hash_style;
-  bool bind_now, forbid_text_relocations, no_copy_relocations;
-  bool origin, no_delete, no_dlopen, init_first, interpose;
+  bool bind_now, forbid_text_relocations, no_copy_relocations, loads_once;
+  u32 loader_flags; // for DT_FLAGS_1
+  u64 spare_tags;
 
   // Link-time optimisation
   LtoOptions lto;
   Choice fat_objects;
 
+  // What to tell the user
+  DiagnosticStyle diagnostics;
+  const char *map; // "" for the standard output
+  const char *dependency_file;
+  StringList traced_symbols, allowed_backward;
+  u32 trace_level;
+  bool cross_references, print_gc_sections, print_memory_usage;
+  bool warn_common, warn_backward, warn_executable_stack, warn_writable_code;
+
   // weld itself
+  StringList arguments, response_files;
   u32 threads; // 0 leaves it to weld
-  const char *time_trace, *dependency_file;
-  bool perf, fatal_warnings, verbose, print_memory_usage;
-  bool show_help, show_version, stop_after_version;
+  const char *time_trace, *reproduce, *replayed_folder;
+  HelpFormat help;
+  bool perf, verbose, show_version, stop_after_version, print_ld_folder, print_format,
+      print_sysroot;
 } Options;
 
 // Response files are expanded first. A bad option ends the process.
 Options parse_options(int argc, char **argv);
-
-void print_help(void);
 
 static inline bool is_shared(const Options *options) { return options->kind == OUTPUT_SHARED; }
 
@@ -155,4 +199,15 @@ static inline const u64 *find_start(const Starts *starts, const char *name) {
     if (equal(starts->items[i].name, name))
       return &starts->items[i].address;
   return NULL;
+}
+
+static inline Reporter *undefined_reporter(const Options *options) {
+  return options->warn_undefined ? report_warning : report_defect;
+}
+
+static inline bool lets_stay_undefined(const Options *options, Text name) {
+  EACH(allowed, options->allowed_undefined)
+    if (text_is(name, *allowed))
+      return true;
+  return false;
 }

@@ -27,6 +27,13 @@ static const char *unquote(const char *at, char **out, const char *path) {
   return at;
 }
 
+// GCC does not quote a name that starts with a #, so one that is a file is no comment.
+static bool is_comment(const char *text, StringList before) {
+  const char *word = copy_text((Text){text, *text == '#' ? strcspn(text, " \t\r\n") : 0});
+  return *word && !file_exists(word) &&
+         !(before.count && equal(before.items[before.count - 1], "-o"));
+}
+
 StringList split_arguments(const char *text, const char *path) {
   StringList arguments = {0};
   char *out = allocate(strlen(text) + 1);
@@ -35,13 +42,17 @@ StringList split_arguments(const char *text, const char *path) {
       text++;
       continue;
     }
+    if (is_comment(text, arguments)) {
+      text = strchrnul(text, '\n');
+      continue;
+    }
     PUSH(&arguments, out);
     text = unquote(text, &out, path);
   }
   return arguments;
 }
 
-static void expand(StringList *arguments, const char *argument, u32 depth) {
+static void expand(StringList *arguments, StringList *files, const char *argument, u32 depth) {
   // As in GCC, an argument such as the run path @loader_path stays as it is.
   const char *path = argument + 1;
   if (*argument != '@' || !file_exists(path)) {
@@ -50,14 +61,15 @@ static void expand(StringList *arguments, const char *argument, u32 depth) {
   }
   if (depth == DEEPEST_NESTING)
     fatal("%s: response files nest more than %d deep; does it name itself?", path, DEEPEST_NESTING);
+  PUSH(files, path);
   StringList inner = split_arguments(read_text_file(path, "response file"), path);
   EACH(word, inner)
-    expand(arguments, *word, depth + 1);
+    expand(arguments, files, *word, depth + 1);
 }
 
-StringList expand_response_files(int argc, char **argv) {
+StringList expand_response_files(int argc, char **argv, StringList *files) {
   StringList arguments = {0};
   for (int i = 1; i < argc; i++)
-    expand(&arguments, argv[i], 0);
+    expand(&arguments, files, argv[i], 0);
   return arguments;
 }

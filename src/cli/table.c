@@ -1,177 +1,16 @@
 // Every option that weld takes: its spellings, its help and its effect.
 #include "cli/table.h"
 
-#include "base/diagnostics.h"
-#include "base/file.h"
-#include "base/parallel.h"
-#include "cli/values.h"
-
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-
-static u64 parse_page_size(const char *option, const char *text) {
-  u64 size = parse_number(option, text);
-  if (!is_power_of_two(size) || size > 1 << 30)
-    fatal("%s needs a power of two up to 1 GiB, not '%s'", option, text);
-  return size;
-}
-
-static void set_max_page_size(OptionState *state, const char *text) {
-  state->options.max_page_size = parse_page_size("-z max-page-size", text);
-}
-
-static void set_common_page_size(OptionState *state, const char *text) {
-  state->options.common_page_size = parse_page_size("-z common-page-size", text);
-}
-
-static void set_stack_size(OptionState *state, const char *text) {
-  state->options.stack_size = parse_number("-z stack-size", text);
-}
-
-static void set_threads(OptionState *state, const char *text) {
-  u64 count = text ? parse_number("--threads", text) : 0;
-  if (text && count == 0)
-    fatal("--threads needs a count of at least 1");
-  state->options.threads = lesser(count, MOST_THREADS);
-}
-
-static void check_level(OptionState *state, const char *text) { parse_number("-O", text); }
-
-// A folder is a run path, as it was for Sun's linker.
-static void add_symbols_or_run_path(OptionState *state, const char *path) {
-  if (file_exists(path))
-    PUSH(&state->options.inputs, (InputArgument){INPUT_JUST_SYMBOLS, path, state->mode});
-  else
-    PUSH(&state->options.run_paths, path);
-}
-
-static void set_input_format(OptionState *state, const char *name) {
-  state->mode.is_binary = equal(name, "binary");
-  if (!state->mode.is_binary && !starts_with(name, "elf") && !equal(name, "default"))
-    fatal("the format of inputs is binary or one of ELF's, not '%s'", name);
-}
-
-static void set_section_start(OptionState *state, const char *text) {
-  const char *sign = strrchr(text, '=');
-  if (!sign)
-    fatal("--section-start needs SECTION=ADDRESS, not '%s'", text);
-  PUSH(&state->options.section_starts,
-       (Start){copy_text((Text){text, sign - text}), parse_address("--section-start", sign + 1)});
-}
-
-static void set_image_base(OptionState *state, const char *text) {
-  PUSH(&state->options.segment_starts, (Start){"text-segment", parse_number("--image-base", text)});
-}
-
-static void separate_sections(OptionState *state, const char *pattern) {
-  if (pattern)
-    PUSH(&state->options.separated_sections, pattern);
-  else
-    state->options.separates_orphans = true;
-}
-
-static void set_nmagic(OptionState *state, const char *unused) {
-  state->options.paging = PAGING_NONE;
-  state->mode.static_only = true;
-}
-
-static void set_omagic(OptionState *state, const char *unused) {
-  state->options.paging = PAGING_NONE_WRITABLE;
-  state->mode.static_only = true;
-}
-
-static void set_verbose(OptionState *state, const char *level) { state->options.verbose = true; }
-
-static void start_group(OptionState *state, const char *unused) {
-  state->open_groups++;
-  PUSH(&state->options.inputs, (InputArgument){.kind = INPUT_GROUP_START});
-}
-
-static void end_group(OptionState *state, const char *unused) {
-  if (state->open_groups-- == 0)
-    fatal("--end-group has no --start-group before it");
-  PUSH(&state->options.inputs, (InputArgument){.kind = INPUT_GROUP_END});
-}
-
-static void push_state(OptionState *state, const char *unused) {
-  PUSH(&state->saved_modes, state->mode);
-}
-
-static void pop_state(OptionState *state, const char *unused) {
-  if (state->saved_modes.count == 0)
-    fatal("--pop-state has no --push-state before it");
-  state->mode = state->saved_modes.items[--state->saved_modes.count];
-}
-
-static void clear_pie(OptionState *state, const char *unused) {
-  if (state->options.kind == OUTPUT_PIE)
-    state->options.kind = OUTPUT_EXECUTABLE;
-}
-
-static void set_interpreter(OptionState *state, const char *path) {
-  state->options.interpreter = path;
-  state->options.no_interpreter = false;
-}
-
-static Bytes parse_hex_bytes(const char *text) {
-  Buffer bytes = {0};
-  for (const char *at = text + 2; *at || bytes.count == 0;) {
-    if (*at == '-' || *at == ':') {
-      at++;
-      continue;
-    }
-    if (!isxdigit((u8)at[0]) || !isxdigit((u8)at[1]))
-      fatal("--build-id needs pairs of hexadecimal digits, not '%s'", text);
-    PUSH(&bytes, strtoul((char[]){at[0], at[1], '\0'}, NULL, 16));
-    at += 2;
-  }
-  return (Bytes){bytes.items, bytes.count};
-}
-
-static void set_build_id(OptionState *state, const char *style) {
-  static const struct {
-    const char *name;
-    BuildIdKind kind;
-    u32 size;
-  } styles[] = {{"sha1", BUILD_ID_HASH, 20},   {"tree", BUILD_ID_HASH, 20},
-                {"md5", BUILD_ID_HASH, 16},    {"fast", BUILD_ID_HASH, 8},
-                {"uuid", BUILD_ID_RANDOM, 16}, {"none", BUILD_ID_NONE, 0}};
-  for (u32 i = 0; i < COUNT_OF(styles); i++)
-    if (!style || equal(style, styles[i].name)) {
-      state->options.build_id = styles[i].kind;
-      state->options.build_id_bytes = (Bytes){NULL, styles[i].size};
-      return;
-    }
-  if (!starts_with(style, "0x") && !starts_with(style, "0X"))
-    fatal("--build-id is sha1, md5, fast, uuid, none or 0xHEX, not '%s'", style);
-  state->options.build_id = BUILD_ID_GIVEN;
-  state->options.build_id_bytes = parse_hex_bytes(style);
-}
-
-static void strip_debug(OptionState *state, const char *unused) {
-  if (state->options.strip == STRIP_NOTHING)
-    state->options.strip = STRIP_DEBUG;
-}
-
-static void name_plugin(OptionState *state, const char *path) {
-  add_plugin(&state->options.lto, path);
-}
-
-static void pass_to_plugin(OptionState *state, const char *option) {
-  add_plugin_option(&state->options.lto, option);
-}
-
-static void exclude_archives(OptionState *state, const char *list) {
-  StringList names = split_string(list, ",:");
-  EACH(name, names)
-    PUSH(&state->options.excluded_archives, *name);
-}
+#include "cli/actions.h"
 
 #define FIELD(name) .field = offsetof(OptionState, name)
 #define HEADING(title)                                                                             \
   { .help = (title), .action = OPTION_HEADING }
 #define IGNORED .action = OPTION_IGNORED
+#define REFUSED .action = OPTION_REFUSED
+#define BITS(name, bits) .action = OPTION_SETS_BITS, FIELD(options.name), .value = (bits)
+
+#define NUMBER(name) .action = OPTION_SETS_NUMBER, FIELD(options.name)
 #define SET(name, on) .action = OPTION_SETS_FLAG, FIELD(options.name), .value = (on)
 #define MODE(name, on) .action = OPTION_SETS_FLAG, FIELD(mode.name), .value = (on)
 #define CHOOSE(name, choice) .action = OPTION_SETS_CHOICE, FIELD(options.name), .value = (choice)
@@ -189,7 +28,7 @@ static void exclude_archives(OptionState *state, const char *list) {
 const Option option_table[] = {
   HEADING("Inputs"),
   {"l library", "NAME", "Link libNAME.so or libNAME.a; with :NAME, that very file", INPUT(INPUT_LIBRARY)},
-  {"L library-path", "DIR", "Search DIR for libraries", ADD(library_paths)},
+  {"L Y library-path", "DIR", "Search DIR for libraries", ADD(library_paths)},
   {"nostdlib", NULL, "Search only the folders given with -L", SET(only_given_paths, true)},
   {"sysroot", "DIR", "Take the system's libraries from under DIR", STRING(sysroot)},
   {"m", "EMULATION", "Link for this processor", STRING(emulation)},
@@ -204,6 +43,11 @@ const Option option_table[] = {
   {"no-whole-archive", NULL, "Link only the members that are needed (default)", MODE(whole_archive, false)},
   {"( start-group", NULL, "Start a group of archives that need each other", CALL(start_group)},
   {") end-group", NULL, "End the group", CALL(end_group)},
+  {"start-lib", NULL, "Take the objects that follow as the members of an archive", CALL(start_library)},
+  {"end-lib", NULL, "End that archive", CALL(end_library)},
+  {"copy-dt-needed-entries add-needed", NULL, "Also use the libraries that later shared libraries need", MODE(copies_needed, true)},
+  {"no-copy-dt-needed-entries no-add-needed", NULL, "Do not (default)", MODE(copies_needed, false)},
+  {"a", "KIND", "'archive' is -Bstatic, and 'shared' or 'default' is -Bdynamic", CALL(choose_libraries)},
   {"push-state", NULL, "Save -Bstatic, --as-needed and --whole-archive", CALL(push_state)},
   {"pop-state", NULL, "Restore them", CALL(pop_state)},
   {"dependent-libraries", NULL, "Link the libraries that #pragma comment(lib) names (default)", SET(dependent_libraries, true)},
@@ -220,16 +64,27 @@ const Option option_table[] = {
   {"q emit-relocs", NULL, "Keep the inputs' relocations in a finished output", SET(emit_relocs, true)},
   {"gc-sections", NULL, "Drop sections that nothing uses", SET(gc_sections, true)},
   {"no-gc-sections", NULL, "Keep them (default)", SET(gc_sections, false)},
+  {"gc-keep-exported", NULL, "Keep all that is global and not hidden even so", SET(gc_keeps_exported, true)},
   {"eh-frame-hdr", NULL, "Index the unwind tables", SET(eh_frame_hdr, true)},
   {"no-eh-frame-hdr", NULL, "Do not (default)", SET(eh_frame_hdr, false)},
   {"relax", NULL, "Turn loads from the GOT into direct references (default)", SET(relax, true)},
   {"no-relax", NULL, "Leave them", SET(relax, false)},
   {"build-id", "[STYLE]", "Add a build id: sha1 (default), md5, fast, uuid, none or 0xHEX", CALL(set_build_id)},
+  {"package-metadata", "[JSON]", "Add a note that says which package this is part of", CALL(set_package_metadata)},
+  {"rosegment", NULL, "The same as -z separate-code", SET(separate_code, true)},
+  {"no-rosegment", NULL, "The same as -z noseparate-code", SET(separate_code, false)},
+
+  HEADING("Debug information and the symbol table"),
   {"s strip-all", NULL, "Leave out the symbol table and debug information", CHOOSE(strip, STRIP_ALL)},
   {"S strip-debug", NULL, "Leave out debug information", CALL(strip_debug)},
   {"x discard-all", NULL, "Leave out local symbols", CHOOSE(discard, DISCARD_ALL)},
   {"X discard-locals", NULL, "Leave out the assembler's .L labels", CHOOSE(discard, DISCARD_LABELS)},
   {"discard-none", NULL, "Keep every local symbol", CHOOSE(discard, DISCARD_NONE)},
+  {"retain-symbols-file", "FILE", "List no definitions but those that FILE names", STRING(retained_symbols)},
+  {"compress-debug-sections", "METHOD", "Compress debug information: none (default), zlib, zlib-gnu or zstd", WORD(debug_compression, DEBUG_AS_IS, "none zlib zlib-gabi zlib-gnu zstd")},
+  {"gdb-index", NULL, "Index debug information, so that gdb starts faster", SET(gdb_index, true)},
+  {"no-gdb-index", NULL, "Do not (default)", SET(gdb_index, false)},
+  {"separate-debug-file", "[FILE]", "Put debug information in FILE, or in the output's name and .dbg", STRING(debug_file)},
 
   HEADING("Layout"),
   {"T script", "FILE", "Lay the output out by this linker script", INPUT(INPUT_SCRIPT)},
@@ -251,22 +106,32 @@ const Option option_table[] = {
   {"N omagic", NULL, "Nor in memory, and make code writable", CALL(set_omagic)},
   {"no-omagic no-nmagic", NULL, "Align them (default)", CHOOSE(paging, PAGING_USUAL)},
   {"oformat", "FORMAT", "With 'binary', write only the bytes that are loaded", STRING(format)},
-  {"print-memory-usage", NULL, "Print how full each memory region is", SET(print_memory_usage, true)},
 
   HEADING("Symbols"),
   {"e entry", "SYMBOL", "Start the program at SYMBOL (default: _start)", STRING(entry)},
   {"u undefined", "SYMBOL", "Link and keep SYMBOL as if something used it", ADD(undefined)},
+  {"require-defined", "SYMBOL", "The same, and refuse the link if nothing defines it", CALL(require_symbol)},
   {"defsym", "SYMBOL=EXPRESSION", "Define SYMBOL, as a linker script would", INPUT(INPUT_DEFINITION)},
   {"wrap", "SYMBOL", "Send uses of SYMBOL to __wrap_SYMBOL, and of __real_SYMBOL to it", ADD(wrapped)},
   {"exclude-libs", "LIST", "Export nothing from these archives, or from ALL", CALL(exclude_archives)},
-  {"no-undefined", NULL, "Refuse undefined symbols in a shared library too", SET(no_undefined, true)},
+  {"no-undefined", NULL, "Refuse undefined symbols in a shared library too", CHOOSE(allow_undefined, CHOICE_NO)},
   {"allow-shlib-undefined", NULL, "Let the link's libraries have undefined symbols (default with -shared)", CHOOSE(allow_shlib_undefined, CHOICE_YES)},
   {"no-allow-shlib-undefined", NULL, "Refuse them (default otherwise)", CHOOSE(allow_shlib_undefined, CHOICE_NO)},
+  {"unresolved-symbols", "METHOD", "report-all, ignore-all, ignore-in-object-files or ignore-in-shared-libs", CALL(set_unresolved)},
+  {"ignore-unresolved-symbol", "SYMBOL", "Let SYMBOL stay undefined", ADD(allowed_undefined)},
+  {"warn-unresolved-symbols", NULL, "Only warn of undefined symbols", SET(warn_undefined, true)},
+  {"error-unresolved-symbols", NULL, "Refuse them (default)", SET(warn_undefined, false)},
+  {"no-allow-multiple-definition", NULL, "Refuse several definitions of a symbol (default)", SET(allow_multiple_definition, false)},
   {"allow-multiple-definition", NULL, "Take the first of several definitions", SET(allow_multiple_definition, true)},
   {"E export-dynamic", NULL, "Export all of an executable's global symbols", SET(export_dynamic, true)},
   {"no-export-dynamic", NULL, "Export only those that its libraries use (default)", SET(export_dynamic, false)},
   {"export-dynamic-symbol", "GLOB", "Export these symbols, and let them be interposed", ADD(exported_patterns)},
   {"dynamic-list", "FILE", "The same for those in FILE; a library binds the rest to itself", ADD(dynamic_lists)},
+  {"dynamic-list-data", NULL, "Add all variables to that list", BITS(listed_kinds, LIST_DATA)},
+  {"dynamic-list-cpp-new", NULL, "Add operator new and delete", BITS(listed_kinds, LIST_NEW)},
+  {"dynamic-list-cpp-typeinfo", NULL, "Add C++'s type information", BITS(listed_kinds, LIST_TYPEINFO)},
+  {"export-dynamic-symbol-list", "FILE", "--export-dynamic-symbol for each pattern in FILE", ADD(exported_lists)},
+  {"default-symver", NULL, "Give the library's name as a version to symbols that have none", SET(default_version, true)},
   {"version-script", "FILE", "Hide and version symbols as FILE says", ADD(version_scripts)},
   {"no-undefined-version", NULL, "Refuse a version script that names a missing symbol", SET(no_undefined_version, true)},
   {"undefined-version", NULL, "Allow it (default)", SET(no_undefined_version, false)},
@@ -287,6 +152,13 @@ const Option option_table[] = {
   {"hash-style", "STYLE", "Index dynamic symbols by sysv, gnu or both (default)", WORD(hash_style, HASH_SYSV, "sysv gnu both")},
   {"init", "SYMBOL", "Call SYMBOL on loading (default: _init)", STRING(init)},
   {"fini", "SYMBOL", "Call SYMBOL on unloading (default: _fini)", STRING(fini)},
+  {"F filter", "LIBRARY", "Take the library's definitions from LIBRARY at run time", ADD(filters)},
+  {"f auxiliary", "LIBRARY", "The same, for those that LIBRARY has, if it is there", ADD(auxiliaries)},
+  {"audit", "LIBRARY", "Have LIBRARY audit the loader", ADD(auditors)},
+  {"P depaudit", "LIBRARY", "The same, as if a library of the link had asked", ADD(dependency_auditors)},
+  {"Bgroup", NULL, "Mark the library as looking only in its own dependencies", CALL(make_group_library)},
+  {"pack-dyn-relocs", "STYLE", "relr is -z pack-relative-relocs, and none undoes it", CALL(set_packing)},
+  {"spare-dynamic-tags", "N", "Leave room for N more entries in the dynamic section", NUMBER(spare_tags)},
 
   HEADING("Link-time optimisation"),
   {"plugin", "PLUGIN", "Have this compiler plugin turn IR into code, if it can read it", CALL(name_plugin)},
@@ -326,25 +198,80 @@ const Option option_table[] = {
   {"opt-remarks-with-hotness", NULL, "With how often the code runs", LLVM("opt-remarks-with-hotness")},
   {"opt-remarks-hotness-threshold", "N", "Only for code that runs N times or more", LLVM("opt-remarks-hotness-threshold")},
 
+  HEADING("Reports"),
+  {"Map", "FILE", "Write a map of the output; FILE may be a folder, and % is the output's name", STRING(map)},
+  {"M print-map", NULL, "Print that map", CALL(print_map)},
+  {"cref", NULL, "Add a table of the files that mention each symbol", SET(cross_references, true)},
+  {"t trace", NULL, "Print the files of the link; given twice, the archive members too", CALL(trace_more)},
+  {"y trace-symbol", "SYMBOL", "Print the files that mention SYMBOL", ADD(traced_symbols)},
+  {"print-gc-sections", NULL, "Print the sections that --gc-sections drops", SET(print_gc_sections, true)},
+  {"no-print-gc-sections", NULL, "Do not (default)", SET(print_gc_sections, false)},
+  {"print-memory-usage", NULL, "Print how full each memory region is", SET(print_memory_usage, true)},
+  {"dependency-file", "FILE", "Write a makefile rule with the files that the link read", STRING(dependency_file)},
+  {"reproduce", "FILE", "Put all those files in a tar file, in which weld @response.txt links again", STRING(reproduce)},
+  {"replay", "DIR", "In that response.txt: read the copies, as if from DIR", STRING(replayed_folder)},
+
+  HEADING("Errors and warnings"),
+  {"error-limit", "N", "Show N errors (default: 20), or all for 0", NUMBER(diagnostics.error_limit)},
+  {"color-diagnostics", "[WHEN]", "Colour them always, never or auto (default): on a terminal, unless NO_COLOR is set", CALL(set_colour)},
+  {"no-color-diagnostics", NULL, "Never", CHOOSE(diagnostics.colour, COLOUR_NEVER)},
+  {"demangle", "[STYLE]", "Show C++ and Rust names as they are written (default)", SET(diagnostics.keeps_mangling, false)},
+  {"no-demangle", NULL, "Show them mangled", SET(diagnostics.keeps_mangling, true)},
+  {"noinhibit-exec", NULL, "Write the output despite undefined or duplicate symbols, or overflows", SET(diagnostics.forgives, true)},
+  {"fatal-warnings", NULL, "Treat warnings as errors", SET(diagnostics.fatal_warnings, true)},
+  {"no-fatal-warnings", NULL, "Do not (default)", SET(diagnostics.fatal_warnings, false)},
+  {"w no-warnings", NULL, "Show no warnings", SET(diagnostics.no_warnings, true)},
+  {"warn-common", NULL, "Warn when a common symbol meets another definition", SET(warn_common, true)},
+  {"no-warn-common", NULL, "Do not (default)", SET(warn_common, false)},
+  {"warn-backrefs", NULL, "Warn when a library comes before the file that needs it", SET(warn_backward, true)},
+  {"no-warn-backrefs", NULL, "Do not (default)", SET(warn_backward, false)},
+  {"warn-backrefs-exclude", "GLOB", "Except for these libraries", ADD(allowed_backward)},
+  {"warn-execstack", NULL, "Warn of an executable stack", SET(warn_executable_stack, true)},
+  {"no-warn-execstack", NULL, "Do not (default)", SET(warn_executable_stack, false)},
+  {"warn-rwx-segments", NULL, "Warn of a segment that is both writable and executable", SET(warn_writable_code, true)},
+  {"no-warn-rwx-segments", NULL, "Do not (default)", SET(warn_writable_code, false)},
+
   HEADING("Running weld"),
   {"threads", "[N]", "Use N threads; the output is the same for any N", CALL(set_threads)},
-  {"dependency-file", "FILE", "Write a makefile rule with the files that the link read", STRING(dependency_file)},
-  {"perf", NULL, "Print the time that each phase took", SET(perf, true)},
+  {"thread-count", "N", "The same", CALL(set_threads)},
+  {"no-threads", NULL, "Use one thread", CALL(use_one_thread)},
+  {"perf stats", NULL, "Print the time that each phase took", SET(perf, true)},
+  {"run", "COMMAND...", "As the first argument: run a build with weld as its linker", CALL(refuse_late_run)},
+  {"print-ld-dir", NULL, "Print the folder to give a compiler's -B", SET(print_ld_folder, true)},
+  {"print-output-format", NULL, "Print the name of the output's format", SET(print_format, true)},
+  {"print-sysroot", NULL, "Print the system root", SET(print_sysroot, true)},
   {"time-trace", "FILE", "Write what each thread did to FILE, in Chrome's trace format", STRING(time_trace)},
-  {"fatal-warnings", NULL, "Treat warnings as errors", SET(fatal_warnings, true)},
-  {"no-fatal-warnings", NULL, "Do not (default)", SET(fatal_warnings, false)},
   {"verbose dll-verbose", "[LEVEL]", "Print the version and the linker script", CALL(set_verbose)},
   {"v V", NULL, "Print the version, then link if there are inputs", SET(show_version, true)},
   {"version", NULL, "Print the version and stop", SET(stop_after_version, true)},
-  {"help", NULL, "Print this list and stop", SET(show_help, true)},
+  {"help target-help", "[FORMAT]", "Print this list and stop: plain, as a man page, or as bash or zsh completion", WORD(help, HELP_PLAIN, "plain man bash zsh")},
 
   HEADING("Accepted, and without effect"),
   {"O", "LEVEL", "weld always merges strings and sizes its hash tables well", CALL(check_level)},
   {"lto-CGO0 lto-CGO1 lto-CGO2 lto-CGO3", NULL, "Code is generated at the level of --lto-O", IGNORED},
   {"sort-common", "[ORDER]", "Common symbols stay in the order of their files", IGNORED},
-  {"no-copy-dt-needed-entries", NULL, "It is how weld always behaves", IGNORED},
   {"no-keep-memory reduce-memory-overheads", NULL, "They tune the memory use of GNU ld", IGNORED},
-  {"no-warn-rwx-segments no-warn-execstack", NULL, "weld gives neither warning", IGNORED},
+  {"hash-size max-cache-size", "N", "So do these", IGNORED},
+  {"fork no-fork mmap-output-file no-mmap-output-file quick-exit no-quick-exit", NULL, "They tune other linkers", IGNORED},
+  {"warn-once warn-textrel warn-shared-textrel", NULL, "weld always does", IGNORED},
+  {"warn-constructors warn-multiple-gp warn-section-align warn-alternate-em", NULL, "weld has no such warning", IGNORED},
+  {"no-warn-mismatch no-warn-search-mismatch no-accept-unknown-input-arch", NULL, "weld refuses a foreign object, and passes over a foreign library", IGNORED},
+  {"ld-generated-unwind-info no-ld-generated-unwind-info", NULL, "The PLT has no unwind records", IGNORED},
+  {"apply-dynamic-relocs no-apply-dynamic-relocs", NULL, "The loader overwrites those words anyway", IGNORED},
+  {"print-map-discarded no-print-map-discarded map-whole-files no-map-whole-files", NULL, "The map has one form", IGNORED},
+  {"strip-discarded traditional-format no-use-android-relr-tags no-ctf-variables", NULL, "It is how weld always behaves", IGNORED},
+  {"EL", NULL, "Every target is little-endian", IGNORED},
+  {"flto flto-partition fuse-ld", "[VALUE]", "They are for the compiler", IGNORED},
+  {"g Qy qmagic force-exe-suffix", NULL, "They are for other systems", IGNORED},
+  {"G gpsize assert A architecture out-implib", "VALUE", "So are these", IGNORED},
+
+  HEADING("Refused"),
+  {"EB", NULL, "Every target is little-endian", REFUSED},
+  {"c mri-script", "FILE", "Use a linker script", REFUSED},
+  {"default-imported-symver no-define-common no-strip-discarded disable-multiple-abs-defs", NULL, "It would change the symbols", REFUSED},
+  {"split-by-file split-by-reloc enable-non-contiguous-regions", "[N]", "weld never splits an output section", REFUSED},
+  {"accept-unknown-input-arch embedded-relocs use-android-relr-tags", NULL, "It is for other systems", REFUSED},
+  {"error-handling-script", "FILE", "weld runs no program on an error", REFUSED},
   {0},
 };
 
@@ -356,23 +283,67 @@ const Option keyword_table[] = {
   {"norelro", NULL, "Leave them writable", SET(relro, false)},
   {"execstack", NULL, "Make the stack executable", CHOOSE(stack, STACK_EXECUTABLE)},
   {"noexecstack", NULL, "Do not, even if an input asks for it", CHOOSE(stack, STACK_NOT_EXECUTABLE)},
-  {"stack-size", "SIZE", "Ask for a stack of this size", CALL(set_stack_size)},
+  {"stack-size", "SIZE", "Ask for a stack of this size", NUMBER(stack_size)},
   {"text", NULL, "Refuse to have read-only sections relocated on loading", SET(forbid_text_relocations, true)},
   {"notext textoff", NULL, "Allow it, with a warning (default)", SET(forbid_text_relocations, false)},
-  {"defs", NULL, "The same as --no-undefined", SET(no_undefined, true)},
-  {"undefs", NULL, "Undo it", SET(no_undefined, false)},
+  {"defs", NULL, "The same as --no-undefined", CHOOSE(allow_undefined, CHOICE_NO)},
+  {"undefs", NULL, "Undo it", CHOOSE(allow_undefined, CHOICE_YES)},
   {"muldefs", NULL, "The same as --allow-multiple-definition", SET(allow_multiple_definition, true)},
   {"nocopyreloc", NULL, "Never copy a library's variable into the program", SET(no_copy_relocations, true)},
+  {"copyreloc", NULL, "Copy it where the code needs that (default)", SET(no_copy_relocations, false)},
+  {"indirect-extern-access", NULL, "Never copy it, and have the loader check that nothing does", SET(forbids_adoption, true)},
+  {"noindirect-extern-access", NULL, "Undo it", SET(forbids_adoption, false)},
+  {"dynamic-undefined-weak", NULL, "Let the loader find undefined weak symbols (default)", SET(binds_weak_to_zero, false)},
+  {"nodynamic-undefined-weak", NULL, "Make them zero", SET(binds_weak_to_zero, true)},
+  {"pack-relative-relocs", NULL, "Store relative relocations as RELR, which needs glibc 2.36", SET(packs_relocs, true)},
+  {"nopack-relative-relocs", NULL, "Do not (default)", SET(packs_relocs, false)},
+  {"start-stop-gc", NULL, "Do not keep sections for the sake of __start_ and __stop_ symbols", SET(gc_ignores_bounds, true)},
+  {"nostart-stop-gc", NULL, "Keep them (default)", SET(gc_ignores_bounds, false)},
+  {"start-stop-visibility", "KIND", "Make those symbols default, internal, hidden or protected (default)", WORD(start_stop_visibility, STV_DEFAULT, "default internal hidden protected")},
+  {"nognustack", NULL, "Leave out the segment that describes the stack", SET(no_stack_segment, true)},
   {"separate-code", NULL, "Keep data out of executable pages (default)", SET(separate_code, true)},
   {"noseparate-code", NULL, "Let read-only data share them", SET(separate_code, false)},
   {"max-page-size", "SIZE", "Align segments for pages up to this size", CALL(set_max_page_size)},
   {"common-page-size", "SIZE", "Give CONSTANT(COMMONPAGESIZE) this value", CALL(set_common_page_size)},
-  {"origin", NULL, "Mark the output as using $ORIGIN", SET(origin, true)},
-  {"nodelete", NULL, "Never unload the library", SET(no_delete, true)},
-  {"nodlopen", NULL, "Refuse dlopen of the library", SET(no_dlopen, true)},
-  {"initfirst", NULL, "Initialise the library before all others", SET(init_first, true)},
-  {"interpose", NULL, "Let the library's symbols override other libraries'", SET(interpose, true)},
-  {"combreloc", NULL, "Sort dynamic relocations, as weld always does", IGNORED},
+  {"origin", NULL, "Mark the output as using $ORIGIN", BITS(loader_flags, DF_1_ORIGIN)},
+  {"nodelete", NULL, "Never unload the library", BITS(loader_flags, DF_1_NODELETE)},
+  {"nodlopen", NULL, "Refuse dlopen of the library", BITS(loader_flags, DF_1_NOOPEN)},
+  {"initfirst", NULL, "Initialise the library before all others", BITS(loader_flags, DF_1_INITFIRST)},
+  {"interpose", NULL, "Let the library's symbols override other libraries'", BITS(loader_flags, DF_1_INTERPOSE)},
+  {"global", NULL, "Offer the library's symbols to all that is loaded later", BITS(loader_flags, DF_1_GLOBAL)},
+  {"globalaudit", NULL, "Audit every library of the program", BITS(loader_flags, DF_1_GLOBAUDIT)},
+  {"loadfltr", NULL, "Load the libraries that a filter names at once", BITS(loader_flags, DF_1_LOADFLTR)},
+  {"nodefaultlib", NULL, "Have the loader pass over its usual folders", BITS(loader_flags, DF_1_NODEFLIB)},
+  {"nodump", NULL, "Refuse dldump of the output", BITS(loader_flags, DF_1_NODUMP)},
+  {"unique", NULL, "Load the library once, whatever the namespace", SET(loads_once, true)},
+  {"nounique", NULL, "Once in each (default)", SET(loads_once, false)},
+
+  HEADING("Keywords for x86"),
+  {"ibtplt", NULL, "Make a PLT that is fit for indirect branch tracking", SET(guards_plt, true)},
+  {"ibt", NULL, "The same, and claim that all the code is", BITS(forced_features, GNU_PROPERTY_X86_FEATURE_1_IBT)},
+  {"force-ibt", NULL, "The same, and warn of each object that does not claim it", CALL(force_guards)},
+  {"shstk", NULL, "Claim that all the code is fit for a shadow stack", BITS(forced_features, GNU_PROPERTY_X86_FEATURE_1_SHSTK)},
+  {"cet-report", "LEVEL", "For an object that lacks either claim: none (default), warning or error", WORD(missing_features, REPORT_NOTHING, "none warning error")},
+  {"lam-u48", NULL, "Claim that the code is fit for 48-bit address masking", BITS(forced_features, 4 | 8)},
+  {"lam-u57", NULL, "Likewise for 57 bits", BITS(forced_features, 8)},
+  {"x86-64-baseline", NULL, "Mark the output as needing this level of processor", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_BASELINE)},
+  {"x86-64-v2", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V2)},
+  {"x86-64-v3", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V3)},
+  {"x86-64-v4", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V4)},
+
+  HEADING("Keywords that are accepted, and without effect"),
+  {"combreloc nocombreloc", NULL, "Dynamic relocations are always in one sorted table", IGNORED},
+  {"common nocommon", NULL, "A common symbol keeps the type that it has", IGNORED},
+  {"call-nop", "PADDING", "A relaxed call is always padded with an addr32 prefix", IGNORED},
+  {"noextern-protected-data nounique-symbol nomark-plt rela sectionheader execstack-if-needed nokeep-text-section-prefix", NULL, "It is how weld always behaves", IGNORED},
+  {"report-relative-reloc", NULL, "readelf -r lists them", IGNORED},
+  {"lam-report lam-u48-report lam-u57-report", "LEVEL", "weld has no such report", IGNORED},
+
+  HEADING("Keywords that are refused"),
+  {"noreloc-overflow", NULL, "An address that does not fit would be cut short at run time", REFUSED},
+  {"unique-symbol", NULL, "weld does not rename symbols", REFUSED},
+  {"mark-plt retpolineplt ifunc-noplt", NULL, "weld makes no such PLT", REFUSED},
+  {"nosectionheader rodynamic separate-loadable-segments", NULL, "weld has no such layout", REFUSED},
   {0},
 };
 // clang-format on

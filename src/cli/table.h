@@ -14,9 +14,13 @@ typedef struct {
 typedef enum {
   OPTION_HEADING, // not an option: a title in --help
   OPTION_IGNORED,
+  OPTION_REFUSED, // its help says why
   OPTION_SETS_FLAG,
   OPTION_SETS_CHOICE,
   OPTION_SETS_STRING,
+  OPTION_SETS_BITS,
+
+  OPTION_SETS_NUMBER,
   OPTION_SETS_WORD, // to its position among `forward`, plus `value`
   OPTION_ADDS_STRING,
   OPTION_ADDS_INPUT,   // of the kind `value`
@@ -39,3 +43,17 @@ typedef struct {
 // Each ends with an entry that has no help.
 extern const Option option_table[];
 extern const Option keyword_table[]; // what follows -z
+
+static inline bool needs_argument(const Option *option) {
+  return option->argument && *option->argument != '[';
+}
+
+// As the name is usually written.
+static inline const char *dashes_for(const char *name) {
+  static const char *const traditional[] = {"static",   "shared", "pie", "plugin",
+                                            "nostdlib", "Map",    "dT",  "EL"};
+  for (u32 i = 0; i < COUNT_OF(traditional); i++)
+    if (equal(name, traditional[i]))
+      return "-";
+  return !name[1] || *name == 'B' || *name == 'T' ? "-" : "--";
+}

@@ -95,6 +95,12 @@ enum {
   SECTION_FLAG_LARGE = 1 << 28,
   SECTION_INDEX_LARGE_COMMON = 0xff02,
   COMPRESSED_BY_ZSTD = 2,
+  SECTION_TYPE_RELR = 19,
+  TAG_RELR_SIZE = 35,
+  TAG_RELR = 36,
+  TAG_RELR_ENTRY = 37,
+  TAG_GNU_FLAGS = 0x6ffffdf4,
+
 };
 
 static inline u8 binding_of(const ElfSymbol *symbol) { return ELF64_ST_BIND(symbol->info); }
@@ -113,3 +119,12 @@ static inline bool is_function(const ElfSymbol *symbol) {
 
 // A section's index, for a field of 16 bits. One that is too large stands elsewhere.
 static inline u16 narrow_index(u32 index) { return index < SHN_LORESERVE ? index : SHN_XINDEX; }
+
+// The names are in the last section. Counts that are too large for the file's header stand in the
+// first section's.
+static inline void count_sections(ElfHeader *header, ElfSection *sections, u32 count) {
+  header->section_count = count < SHN_LORESERVE ? count : 0;
+  header->section_names = narrow_index(count - 1);
+  sections[0] = (ElfSection){.size = count < SHN_LORESERVE ? 0 : count,
+                             .link = count - 1 < SHN_LORESERVE ? 0 : count - 1};
+}

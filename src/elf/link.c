@@ -6,15 +6,19 @@
 
 #include "base/diagnostics.h"
 #include "base/output_file.h"
+#include "base/parallel.h"
 #include "base/timing.h"
 #include "elf/compile/compile.h"
 #include "elf/effort.h"
+#include "elf/explain/notices.h"
+#include "elf/finish/finish.h"
 #include "elf/plan/separations.h"
 #include "elf/resolve/indirect.h"
 #include "elf/resolve/internal.h"
 #include "elf/write/binary.h"
 #include "elf/write/write.h"
 #include "report/dependencies.h"
+#include "report/map.h"
 #include "report/memory.h"
 
 static void end_phase(const char *name) {
@@ -24,17 +28,19 @@ static void end_phase(const char *name) {
 
 static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Target *target) {
   const Options *options = policy->options;
-  Catalog catalog =
-      make_catalog(inputs, make_internal_file(options, &inputs->script), target, options);
+  Catalog *catalog = NEW(Catalog);
+  *catalog = make_catalog(inputs, make_internal_file(options, &inputs->script), target, options);
   end_phase("read symbols");
-  Selection selection = select_files(&catalog, options);
+  Selection selection = select_files(catalog, options);
   end_phase("select files");
-  Resolution resolution = resolve_symbols(catalog.interner, selection, NULL, options);
+  Resolution resolution = resolve_symbols(catalog->interner, selection, NULL, options);
+  give_resolution_notices(&resolution, options);
+  protect_inputs(inputs, &resolution, policy);
   check_version_script(policy, &resolution);
   if (resolution.has_ir) {
     end_phase("resolve IR");
     resolution =
-        compile_ir(resolution, &catalog, policy, compile_rules(&inputs->script, &resolution));
+        compile_ir(resolution, catalog, policy, compile_rules(&inputs->script, &resolution));
     end_phase("compile IR");
   }
   check_library_references(&resolution, policy);
@@ -42,19 +48,23 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
   return resolution;
 }
 
+// Most links write straight into their output. The others make something of the whole image.
 static void write_output(const Addresses *addresses, const Unwind *unwind, const Target *target,
                          const Options *options) {
   const Layout *layout = addresses->layout;
-  bool is_binary = options->writes_binary;
-  OutputFile output = open_output(
-      options->output, is_binary ? binary_size(layout) : layout->file_size, !is_partial(options));
+  bool is_direct = !options->writes_binary && !needs_finishing(options);
+  OutputFile output = is_direct
+                          ? open_output(options->output, layout->file_size, !is_partial(options))
+                          : (OutputFile){.data = allocate_for_threads(layout->file_size)};
   end_phase("open output");
-  u8 *image = is_binary ? allocate(layout->file_size) : output.data;
-  write_image(image, addresses, unwind, target, options);
-  if (is_binary)
-    write_binary(output.data, image, layout);
+  write_image(output.data, addresses, unwind, target, options);
   end_phase("write");
-  commit_output(&output);
+  if (is_direct)
+    commit_output(&output);
+  else if (options->writes_binary)
+    write_binary(options->output, output.data, layout);
+  else
+    finish_image((Bytes){output.data, layout->file_size}, options);
   end_phase("close output");
 }
 
@@ -64,7 +74,7 @@ u64 link_elf(const Options *given) {
   Inputs inputs = open_inputs(given, target);
   const Script *script = &inputs.script;
   const Options *options = apply_script(given, script, target);
-  ExportPolicy policy = read_export_policy(options, script->versions);
+  ExportPolicy policy = read_export_policy(options, &inputs);
   scale_effort(options, inputs.total_size);
   end_phase("open files");
 
@@ -77,6 +87,7 @@ u64 link_elf(const Options *given) {
   Frames frames = split_frames(&sections, &symbols);
   end_phase("split unwind tables");
   Liveness liveness = trace_liveness(&symbols, &sections, &frames, target, options);
+  give_liveness_notices(&sections, &symbols, &liveness, options);
   end_phase("trace relocations");
 
   Plan plan = make_plan(script, &sections, &liveness, options);
@@ -90,17 +101,19 @@ u64 link_elf(const Options *given) {
 
   Members members = order_members(&sections, &plan, &liveness,
                                   (Sizes){&merged, &unwind, tables->extents}, options);
-  Layout layout = lay_out(&plan, members,
-                          &(LayoutSources){&sections, &symbols, &merged, &tables->retained,
-                                           tables->extents, target, options});
+  Layout layout =
+      lay_out(&plan, members,
+              &(LayoutSources){&sections, &symbols, &merged, &liveness, tables, target, options});
   if (options->print_memory_usage)
     print_memory_usage(&layout);
   Addresses addresses = find_addresses(&layout, &sections, &symbols, &liveness, &merged, tables);
+  if (options->map || options->cross_references)
+    write_map(&addresses, target, options);
   end_phase("lay out");
 
   write_output(&addresses, &unwind, target, options);
   if (options->dependency_file)
     write_dependency_file(options->dependency_file, options->output,
-                          list_files_read(&inputs, &resolution, options));
+                          list_files_read(&inputs, &resolution, &policy));
   return inputs.total_size;
 }

@@ -41,7 +41,10 @@ typedef struct {
   } dynamic;
 
   u32 plt_header_size, plt_entry_size, reserved_plt_slots;
-  u32 guarded_branches_property, guarded_branches_bit;
+
+  // The property in which code claims protections. The first is that of indirect branches.
+  u32 features_property;
+  const char *feature_names[2];
 
   const char *(*reloc_name)(u32 type);
   PropertyRule (*property_rule)(u32 type);

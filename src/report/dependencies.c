@@ -2,8 +2,11 @@
 #include "report/dependencies.h"
 
 #include "base/diagnostics.h"
+#include "base/file.h"
 #include "base/map.h"
 #include "base/output_file.h"
+#include "elf/finish/finish.h"
+#include "report/map.h"
 
 typedef struct {
   StringList paths;
@@ -21,7 +24,7 @@ static void add_all(Files *files, StringList paths) {
 }
 
 StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
-                           const Options *options) {
+                           const ExportPolicy *policy) {
   Files files = {0};
   EACH(source, inputs->sources)
     add(&files, source->path);
@@ -29,8 +32,8 @@ StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
     add(&files, resolution->units[id].file->origin.holder);
   add_all(&files, inputs->scripts);
   add_all(&files, inputs->script.included);
-  add_all(&files, options->version_scripts);
-  add_all(&files, options->dynamic_lists);
+  add_all(&files, policy->files);
+  add(&files, policy->options->retained_symbols);
   return files.paths;
 }
 
@@ -62,4 +65,37 @@ void write_dependency_file(const char *path, const char *output, StringList file
   EACH(file, files)
     append_format(&text, "\n%s:\n", escape(*file, true));
   write_text_file(path, text);
+}
+
+static void refuse_among(const char *path, StringList files, const char *role) {
+  FileIdentity identity = path ? identify_file(path) : (FileIdentity){0};
+  EACH(file, files)
+    if (identity.inode && is_same_file(identify_file(*file), identity))
+      fatal("%s is both an input and %s", *file, role);
+}
+
+// Objects and libraries were compared with the output as they were opened, which is cheaper.
+void protect_inputs(const Inputs *inputs, const Resolution *resolution,
+                    const ExportPolicy *policy) {
+  const Options *options = policy->options;
+  Files texts = {0};
+  add_all(&texts, inputs->script.included);
+  add_all(&texts, policy->files);
+  add_all(&texts, options->response_files);
+  add(&texts, options->retained_symbols);
+  u64 size = identify_file(options->output).size;
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    if (resolution->units[id].file->origin.bytes.size == size)
+      add(&texts, resolution->units[id].file->origin.holder);
+  refuse_among(options->output, texts.paths, "the output");
+
+  const char *const reports[] = {map_path(options), options->dependency_file, options->time_trace,
+                                 debug_file_path(options)};
+  for (u32 i = 0; i < COUNT_OF(reports); i++)
+    if (reports[i] && equal(reports[i], options->output) && !starts_with(reports[i], "/dev/")) {
+      fatal("%s is both the output and a report", reports[i]);
+    } else if (reports[i]) {
+      refuse_among(reports[i], options->response_files, "a report");
+      refuse_among(reports[i], list_files_read(inputs, resolution, policy), "a report");
+    }
 }

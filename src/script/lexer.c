@@ -8,7 +8,7 @@
 
 enum { DEEPEST_NESTING = 200 };
 
-Lexer new_lexer(const char *text, const char *path) { return (Lexer){path, text, text, 0}; }
+Lexer new_lexer(const char *text, const char *path) { return (Lexer){path, text, text, text, 0}; }
 
 static Location location_of(const Lexer *lexer) {
   return (Location){lexer->path, lexer->text, lexer->at};
@@ -54,7 +54,7 @@ char peek(Lexer *lexer) {
   for (;;) {
     if (isspace((u8)*lexer->at)) {
       lexer->at++;
-    } else if (*lexer->at == '#') {
+    } else if (*lexer->at == '#' || (starts_with(lexer->at, "//") && isspace((u8)lexer->at[2]))) {
       lexer->at = strchrnul(lexer->at, '\n');
     } else if (lexer->at[0] == '/' && lexer->at[1] == '*') {
       const char *end = strstr(lexer->at + 2, "*/");
@@ -84,7 +84,7 @@ bool accept(Lexer *lexer, const char *token) {
   const char *end = lexer->at + strlen(token);
   if (is_identifier_character(end[-1]) && is_identifier_character(*end))
     return false;
-  lexer->at = end;
+  lexer->at = lexer->end = end;
   return true;
 }
 
@@ -95,10 +95,10 @@ void expect(Lexer *lexer, const char *token) {
 
 bool accept_pair(Lexer *lexer, const char *keyword, const char *token) {
   peek(lexer);
-  const char *start = lexer->at;
+  Lexer start = *lexer;
   if (accept(lexer, keyword) && accept(lexer, token))
     return true;
-  lexer->at = start;
+  *lexer = start;
   return false;
 }
 
@@ -121,7 +121,7 @@ static Word take_quoted(Lexer *lexer) {
   const char *start = lexer->at + 1, *end = strchr(start, '"');
   if (!end)
     script_error(location_of(lexer), "this quote is never closed");
-  lexer->at = end + 1;
+  lexer->at = lexer->end = end + 1;
   return (Word){copy_text((Text){start, end - start}), true};
 }
 
@@ -131,6 +131,7 @@ Word try_word(Lexer *lexer, WordKind kind) {
   const char *start = lexer->at;
   for (u32 step; (step = word_step(lexer->at, kind));)
     lexer->at += step;
+  lexer->end = lexer->at == start ? lexer->end : lexer->at;
   return (Word){lexer->at == start ? NULL : copy_text((Text){start, lexer->at - start}), false};
 }
 

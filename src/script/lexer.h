@@ -11,7 +11,8 @@ typedef struct {
   const char *path; // for errors
   const char *text;
   const char *at;
-  u32 depth; // of nested constructs
+  const char *end; // of the last token
+  u32 depth;       // of nested constructs
 } Lexer;
 
 // A place in a script. It is blank for what no script says.

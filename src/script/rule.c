@@ -109,6 +109,7 @@ static void parse_pattern(Lexer *lexer, InputRules *rules, InputRule model, File
 
 InputRules parse_rule(Lexer *lexer) {
   InputRule model = {.keep = accept_pair(lexer, "KEEP", "(")};
+  const char *begin = here(lexer).at;
   FilePatterns excluded = {0};
   parse_flags(lexer, &model);
   u32 opened = parse_sort(lexer, &model.file_sort);
@@ -123,6 +124,8 @@ InputRules parse_rule(Lexer *lexer) {
     while (!accept(lexer, ")"))
       if (!accept(lexer, ","))
         parse_pattern(lexer, &rules, model, excluded);
+  EACH(rule, rules)
+    (*rule)->source = (Text){begin, lexer->end - begin};
   close_brackets(lexer, model.keep);
   return rules;
 }

@@ -36,8 +36,9 @@ typedef struct {
   VEC(SectionPattern) patterns;
   u64 needed_flags, forbidden_flags;
   SortOrder sort, file_sort;
-  bool keep;  // from garbage collection
-  u32 number; // in its script, from 1
+  bool keep;   // from garbage collection
+  Text source; // as it is written, less any KEEP
+  u32 number;  // in its script, from 1
 } InputRule;
 
 typedef VEC(InputRule *) InputRules;

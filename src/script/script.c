@@ -35,11 +35,11 @@ const Expression *parse_value(Parser *parser) {
 
 static const char *find_included(const Parser *parser, const char *name) {
   const StringList lists[] = {parser->folders, parser->script->search_paths};
-  for (u32 i = 0; i < COUNT_OF(lists) && !file_exists(name); i++)
+  for (u32 i = 0; i < COUNT_OF(lists) && !input_exists(name); i++)
     EACH(folder, lists[i])
-      if (file_exists(format("%s/%s", *folder, name)))
+      if (input_exists(format("%s/%s", *folder, name)))
         return format("%s/%s", *folder, name);
-  return file_exists(name) ? name : path_beside(parser->lexer.path, name);
+  return input_exists(name) ? name : path_beside(parser->lexer.path, name);
 }
 
 static void parse_item_or_include(Parser *parser, ItemParser *parse_item) {
@@ -52,7 +52,7 @@ static void parse_item_or_include(Parser *parser, ItemParser *parse_item) {
   }
   const char *name = take_word(&parser->lexer, WORD_FILE, "a file name").text;
   const char *path = find_included(parser, name);
-  if (!file_exists(path))
+  if (!input_exists(path))
     script_error(where, "cannot find %s", name);
   Parser inner = *parser;
   if (++inner.include_depth > DEEPEST_INCLUDE)
@@ -103,6 +103,8 @@ static bool parse_assignment(Parser *parser, Assignment assignment) {
     assignment.value =
         assignment.symbol ? parse_assigned_value(&parser->lexer, assignment.symbol) : NULL;
     if (assignment.value) {
+      const char *begin = here(&start).at;
+      assignment.source = (Text){begin, parser->lexer.end - begin};
       add_assignment(parser, assignment);
       return true;
     }

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
   const char *symbol;
   const Expression *value;
+  Text source;  // as it is written
   bool provide; // define it only if it is used and no input defines it
   bool hidden;
   bool is_in_output;

@@ -102,7 +102,7 @@ typedef struct {
 // `name` is part of a string, and only a version after it keeps it from being the whole.
 static Spellings spell(const VersionScript *script, Text name) {
   const char *plain = name.data[name.size] ? copy_text(name) : name.data;
-  return (Spellings){plain, script->demangles ? demangle(name) : plain};
+  return (Spellings){plain, script->demangles ? source_name(name, true) : plain};
 }
 
 static bool pattern_matches(const SymbolPattern *pattern, Spellings name) {

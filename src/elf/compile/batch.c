@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/replay.h"
 #include "lto/plugin.h"
 
 #include <stdlib.h>
@@ -36,7 +37,7 @@ static Verdict verdict_at(const Court *court, UnitId id, u32 global) {
 
 static IrInput describe_input(const InputFile *file) {
   Bytes bytes = file->ir->bytes;
-  return (IrInput){file_name(file), file->origin.holder,
+  return (IrInput){file_name(file), locate_input(file->origin.holder),
                    file->origin.offset + (bytes.data - file->origin.bytes.data), bytes};
 }
 

@@ -89,7 +89,8 @@ static Selection add_objects(const Rounds *rounds) {
     EACH(object, batch->objects)
       PUSH(&followers[batch->units.items[object->member]],
            (Chosen){&object->named, .is_compiled = true});
-  Selection after = {.knows_all_libraries = before->knows_all_libraries};
+  Selection after = *before;
+  after.files = (ChosenFiles){0};
   for (UnitId id = 0; id < before->files.count; id++) {
     PUSH(&after.files, before->files.items[id]);
     EACH(chosen, followers[id])

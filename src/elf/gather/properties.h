@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "cli/options.h"
 #include "elf/target.h"
 
 typedef struct {
@@ -21,3 +22,10 @@ void merge_properties(Properties *total, Properties more, bool is_first, const T
 Bytes make_property_note(Properties properties);
 
 u32 property_value(Properties properties, u32 type);
+
+// Adds what the command line claims or demands.
+void force_properties(Properties *properties, const Target *target, const Options *options);
+
+// Reports an object that is not fit for the processor's protections.
+void check_features(Properties properties, const char *file, const Target *target,
+                    const Options *options);

@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "elf/gather/contents.h"
+#include "elf/input/compact_relocs.h"
 #include <ctype.h>
 
 typedef struct {
@@ -174,8 +175,13 @@ static void attach_relocs(const Job *job, Section *section, const ElfSection *he
       job->rules->entries[job->sections->rules[section - job->sections->all]].output;
   if (output && output->type == OUTPUT_NO_LOAD)
     return;
-  section->relocs = (const ElfReloc *)(file_of(job, section)->origin.bytes.data + header->offset);
-  section->reloc_count = header->size / sizeof(ElfReloc);
+  Bytes table = {file_of(job, section)->origin.bytes.data + header->offset, header->size};
+  Relocs relocs = {(ElfReloc *)table.data, .count = table.size / sizeof(ElfReloc)};
+  if (header->type == SECTION_TYPE_CREL && !expand_compact_relocs(table, &relocs) &&
+      !refuse(job, section, "its relocations are damaged"))
+    return;
+  section->relocs = relocs.items;
+  section->reloc_count = relocs.count;
   if (section->kind == SECTION_FRAMES)
     sort_relocs(section);
   else if (section->kind == SECTION_MERGEABLE && section->reloc_count)
@@ -256,7 +262,7 @@ static void add_commons(const Job *job, SectionId next, UnitId id) {
   }
 }
 
-static bool needs_finishing(const Section *section) {
+static bool is_unfinished(const Section *section) {
   return section->flags & SHF_LINK_ORDER || (section->is_root && section->flags & SHF_WRITE);
 }
 
@@ -274,7 +280,7 @@ static void gather_unit(void *context, UnitId id) {
     if (unit->section_uses[i] < USE_LOADED)
       continue;
     ids[i] = add_section(job, next, id, i) ? next : 0;
-    if (ids[i] && needs_finishing(&all[next]))
+    if (ids[i] && is_unfinished(&all[next]))
       PUSH(&unfinished, i);
     next++;
   }
@@ -350,7 +356,8 @@ static void add_to_run(Sections *sections, SectionId id) {
   PUSH(&sections->runs.items[*number - 1], id);
 }
 
-static void sum_up(Sections *sections, const Summary *summaries, const Target *target) {
+static void sum_up(Sections *sections, const Summary *summaries, const Target *target,
+                   const Options *options) {
   bool is_first = true;
   for (UnitId id = 0; id < sections->resolution->unit_count; id++) {
     const InputFile *file = sections->resolution->units[id].file;
@@ -360,9 +367,14 @@ static void sum_up(Sections *sections, const Summary *summaries, const Target *t
     sections->loaded_size = lesser(sections->loaded_size + summaries[id].loaded_size, INT64_MAX);
     if (file->kind != FILE_OBJECT || file->has_no_code)
       continue;
+    if (options->missing_features)
+      check_features(summaries[id].properties, file_name(file), target, options);
     merge_properties(&sections->properties, summaries[id].properties, is_first, target);
     is_first = false;
   }
+  force_properties(&sections->properties, target, options);
+  if (options->stack != STACK_FROM_INPUTS)
+    sections->has_executable_stack = options->stack == STACK_EXECUTABLE;
 }
 
 Sections gather_sections(const Resolution *resolution, const Rules *rules, const Target *target,
@@ -386,9 +398,7 @@ Sections gather_sections(const Resolution *resolution, const Rules *rules, const
     sections.commons = NEW_ARRAY(SectionId, resolution->symbol_limit);
   parallel_for(unit_count, gather_unit, &job);
   parallel_for(unit_count, find_twins, &job);
-  sum_up(&sections, job.summaries, target);
-  if (options->stack != STACK_FROM_INPUTS)
-    sections.has_executable_stack = options->stack == STACK_EXECUTABLE;
+  sum_up(&sections, job.summaries, target, options);
   add_tables(&job);
   return sections;
 }

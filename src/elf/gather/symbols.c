@@ -56,6 +56,9 @@ static Symbol define_external(Job *job, SymbolId id) {
   if (wanted && find_section_bound(job->sections, name_of(resolution, id), &place)) {
     Symbol bound = expose(job, id, (Symbol){pack_place(place), .kind = SYMBOL_PLACED});
     bound.flags &= ~IS_PREEMPTIBLE;
+    if (options->start_stop_visibility == STV_HIDDEN ||
+        options->start_stop_visibility == STV_INTERNAL)
+      bound.flags = (bound.flags & ~IS_EXPORTED) | IS_LOCAL;
     return bound;
   }
 
@@ -68,6 +71,7 @@ static Symbol define_external(Job *job, SymbolId id) {
   // The loader may yet find it, unless it is wanted in a version of no known library.
   bool has_loader =
       is_shared(options) || (is_dynamic(options, resolution) && !options->no_interpreter);
+  has_loader &= !(flags & IS_WEAK && options->binds_weak_to_zero);
   return (Symbol){.kind = SYMBOL_UNDEFINED,
                   .flags = flags | (has_loader && !binding->has_version ? IS_PREEMPTIBLE : 0)};
 }
@@ -190,16 +194,6 @@ const char *describe_symbol(const Symbols *symbols, UnitId unit, u32 index) {
   if (type_of(&file->symbols.entries[index]) == STT_SECTION && section < file->section_count)
     return section_name(file, section);
   return demangle(text_of(symbol_name(&file->symbols, index)));
-}
-
-void report_reloc(const Sections *sections, const Symbols *symbols, const Target *target,
-                  SectionId id, const ElfReloc *reloc, const char *problem) {
-  UnitId unit = sections->all[id].unit;
-  bool has_symbol = reloc->symbol && reloc->symbol < symbols->views[unit].table.count;
-  report_error((u64)id << 32 | lesser(reloc->offset, UINT32_MAX), "%s: relocation %s%s%s %s",
-               describe_place(sections, id, reloc->offset), target->reloc_name(reloc->type),
-               has_symbol ? " against " : "",
-               has_symbol ? describe_symbol(symbols, unit, reloc->symbol) : "", problem);
 }
 
 IdList sections_bounded_by(const Sections *sections, Symbol symbol) {

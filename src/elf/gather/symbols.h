@@ -94,10 +94,6 @@ Symbol symbol_by_id(const Symbols *symbols, SymbolId id);
 // The name of one of a unit's symbols, for a message.
 const char *describe_symbol(const Symbols *symbols, UnitId unit, u32 index);
 
-// Reports an error of the form "PLACE: relocation TYPE against SYMBOL PROBLEM".
-void report_reloc(const Sections *sections, const Symbols *symbols, const Target *target,
-                  SectionId id, const ElfReloc *reloc, const char *problem) COLD;
-
 static inline bool is_defined(Symbol symbol) {
   return symbol.kind >= SYMBOL_IN_SECTION && symbol.kind <= SYMBOL_COMPUTED;
 }

@@ -165,7 +165,7 @@ const char *open_member(const Archive *archive, u64 offset, Origin *origin) {
   if (problem || !archive->thin)
     return problem;
   origin->holder = path_beside(archive->path, origin->member);
-  int error = read_file(origin->holder, &origin->bytes);
+  int error = read_input(origin->holder, &origin->bytes);
   if (error)
     return format("cannot open %s: %s", origin->holder, strerror(error));
   return open_nested_member(member.name, origin);

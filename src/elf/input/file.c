@@ -50,6 +50,16 @@ bool read_symbol_table(InputFile *file, u32 index) {
   return read_string_table(file, section->link, &table->names);
 }
 
+bool note_warning(InputFile *file, u32 index) {
+  const char *name = section_name(file, index);
+  bool is_warning = file->sections[index].type == SHT_PROGBITS &&
+                    starts_with(name, WARNING_SECTION) &&
+                    strchr(".", name[strlen(WARNING_SECTION)]);
+  if (is_warning)
+    PUSH(&file->warnings, index);
+  return is_warning;
+}
+
 const char *foreign_kind(Bytes bytes, const Target *target) {
   const ElfHeader *header = (const ElfHeader *)bytes.data;
   if (!bytes_start_with(bytes, ELFMAG) || bytes.size < offsetof(ElfHeader, version))

@@ -45,9 +45,9 @@ typedef struct {
 typedef struct {
   const char *soname; // or NULL
   StringList needed;
-  const char *run_path;           // or NULL
-  const ElfHalf *symbol_versions; // or NULL
-  StringList version_names;       // by index; NULL where none is defined
+  const char *run_path, *auditors; // or NULL
+  const ElfHalf *symbol_versions;  // or NULL
+  StringList version_names;        // by index; NULL where none is defined
   const ElfSegment *segments;
   u32 segment_count;
 } SharedInfo;
@@ -65,6 +65,8 @@ typedef struct {
   VEC(Group) groups;
 
   StringList libraries; // that it asks to be linked with
+  IdList warnings;      // sections with a warning for its users
+
   const SharedInfo *shared;
   const IrModule *ir;
   bool has_no_code; // it is made up, and has no say in which protections the output claims
@@ -88,6 +90,10 @@ InputFile *parse_file(Origin origin, const ParseRules *rules);
 
 // Why a file is for some other processor, or NULL if it is not ELF or is for this one.
 const char *foreign_kind(Bytes bytes, const Target *target);
+
+bool read_symbol_table(InputFile *file, u32 index);
+
+#define WARNING_SECTION ".gnu.warning"
 
 // "path" or "path(member)".
 const char *file_name(const InputFile *file);

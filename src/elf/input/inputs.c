@@ -60,8 +60,11 @@ static void add_source(Walk *walk, Opened file, const char *given_name, InputMod
     inputs->total_size += file.kind == SOURCE_SHARED ? 0 : file.bytes.size;
   }
   bool whole = file.kind == SOURCE_ARCHIVE && mode.whole_archive;
-  bool optional =
-      file.kind == SOURCE_ARCHIVE ? !whole : file.kind == SOURCE_SHARED && mode.as_needed;
+  bool optional = file.kind == SOURCE_SHARED
+                      ? mode.as_needed
+                      : (file.kind == SOURCE_ARCHIVE || mode.is_lazy) && !mode.whole_archive;
+  inputs->sources.items[*number - 1].copies_needed |=
+      file.kind == SOURCE_SHARED && mode.copies_needed;
   inputs->sources.items[*number - 1].ever_whole |= whole;
   inputs->sources.items[*number - 1].ever_optional |= optional;
   PUSH(&inputs->items, (Item){ITEM_SOURCE, *number - 1, optional});
@@ -174,7 +177,7 @@ static void open_paths(void *job, u32 begin, u32 end) {
       continue;
     const char *path = opening->arguments[i].name;
     Bytes bytes = {0};
-    int error = read_file(path, &bytes);
+    int error = read_input(path, &bytes);
     opening->files[i] = error ? (Opened){path, .error = error} : classify(path, bytes);
   }
 }
@@ -257,4 +260,11 @@ void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
     report_warning(0, "%s: cannot find the library %s, which it asks for", asker, name);
   else if (!map_get(&inputs->libraries, text_of(found.path)))
     add_file(&walk, classify(found.path, found.bytes), base_name(found.path), mode);
+}
+
+void add_needed_library(Inputs *inputs, Found found, const char *name, const Options *options) {
+  if (found.path && !map_get(&inputs->libraries, text_of(found.path)))
+    add_file(&(Walk){inputs, options, .output = identify_file(options->output)},
+             classify(found.path, found.bytes), name,
+             (InputMode){.as_needed = true, .copies_needed = true});
 }

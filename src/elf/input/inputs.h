@@ -16,6 +16,7 @@ typedef struct {
   const char *given_name; // by which to depend on a shared library that has no soname
   Treatment treatment;    // of an object
   bool is_bitcode;
+  bool copies_needed; // the libraries that it needs may be used too
   bool ever_whole;    // some mention is under --whole-archive
   bool ever_optional; // some mention leaves it to weld what to take from it
 } Source;
@@ -48,3 +49,6 @@ const Options *apply_script(const Options *given, const Script *script, const Ta
 // Adds a library that the file `asker` asks for to the end of the command line.
 void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
                            const Options *options);
+
+// The same for one that a shared library needs, which is used only if that is necessary.
+void add_needed_library(Inputs *inputs, Found found, const char *name, const Options *options);

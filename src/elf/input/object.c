@@ -69,18 +69,18 @@ static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Fi
     findings->wide_sections = index;
     return true;
   case SHT_RELA:
-    if (section->info >= file->section_count || section->size % sizeof(ElfReloc) ||
-        section->size / sizeof(ElfReloc) > INT32_MAX)
+  case SECTION_TYPE_CREL:
+    if (section->info >= file->section_count || section->size / sizeof(ElfReloc) > INT32_MAX ||
+        (section->type == SHT_RELA && section->size % sizeof(ElfReloc)))
       return reject(file, "the relocations in section %u have a bad size or target", index);
     file->section_uses[index] = USE_RELOCATIONS;
     return true;
   case SHT_REL:
-  case SECTION_TYPE_CREL:
     if (section->info < file->section_count &&
         file->sections[section->info].type == SECTION_TYPE_CALL_GRAPH)
       return true;
-    return reject(file, "section %s has relocations in the unsupported %s format",
-                  section_name(file, index), section->type == SHT_REL ? "REL" : "CREL");
+    return reject(file, "section %s has relocations in the unsupported REL format",
+                  section_name(file, index));
   case SHT_NULL:
   case SHT_STRTAB:
     return true;
@@ -88,6 +88,8 @@ static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Fi
     file->section_uses[index] = rules->is_partial ? USE_UNLOADED : USE_NOTHING;
     return read_libraries(file, section_bytes(file, index));
   default:
+    if (!(section->flags & SHF_ALLOC) && !rules->is_partial && note_warning(file, index))
+      return true;
     if ((section->flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
       read_link_once(file, index);
     if (!(section->flags & SHF_EXCLUDE))

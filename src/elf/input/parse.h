@@ -8,7 +8,9 @@ bool reject(InputFile *file, const char *pattern, ...) PRINTF_LIKE(2) COLD;
 bool read_elf_header(InputFile *file, const ParseRules *rules);
 bool check_section_extent(InputFile *file, u32 index);
 bool read_string_table(InputFile *file, u32 index, StringTable *table);
-bool read_symbol_table(InputFile *file, u32 index);
+
+// Notes the section if it holds a warning, and returns whether it does.
+bool note_warning(InputFile *file, u32 index);
 
 bool parse_object(InputFile *file, const ParseRules *rules);
 bool parse_shared(InputFile *file);

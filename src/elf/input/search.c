@@ -42,8 +42,8 @@ static bool is_foreign(const char *path, Bytes bytes, const Target *target) {
 }
 
 static bool try_path(const SearchPath *search, const char *path, Found *found) {
-  int error = read_file(path, &found->bytes);
-  if (error == ENOENT || error == ENOTDIR || error == EISDIR || (error && !file_exists(path)))
+  int error = read_input(path, &found->bytes);
+  if (error == ENOENT || error == ENOTDIR || error == EISDIR || (error && !input_exists(path)))
     return false;
   if (error)
     fatal("cannot open %s: %s", path, strerror(error));
@@ -93,6 +93,6 @@ Found find_script_input(const SearchPath *search, const char *name, const char *
 }
 
 const char *find_script(const SearchPath *search, const char *name) {
-  const char *path = file_exists(name) ? NULL : find_file(search, name, (Found){0}).path;
+  const char *path = input_exists(name) ? NULL : find_file(search, name, (Found){0}).path;
   return path ? path : name;
 }

@@ -15,6 +15,8 @@ static bool read_dynamic(InputFile *file, u32 index, SharedInfo *shared) {
       PUSH(&shared->needed, string_at(names, entries[i].value));
     else if (entries[i].tag == DT_RUNPATH || (entries[i].tag == DT_RPATH && !shared->run_path))
       shared->run_path = string_at(names, entries[i].value);
+    else if (entries[i].tag == DT_AUDIT)
+      shared->auditors = string_at(names, entries[i].value);
     else if (entries[i].tag == DT_FLAGS_1 && entries[i].value & DF_1_PIE)
       return reject(file, "an executable cannot be linked");
   }
@@ -68,6 +70,8 @@ bool parse_shared(InputFile *file) {
         (type == SHT_DYNAMIC && !read_dynamic(file, i, shared)) ||
         (type == SHT_GNU_verdef && !read_versions(file, i, shared)))
       return false;
+    if (!(file->sections[i].flags & SHF_ALLOC))
+      note_warning(file, i);
     if (type == SHT_GNU_versym)
       symbol_versions = section_bytes(file, i);
   }

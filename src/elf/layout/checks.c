@@ -94,6 +94,11 @@ void check_layout(const Layout *layout, const LayoutSources *from) {
     return;
   for (u32 i = 0; i < layout->plan->script->regions.count; i++)
     check_region(layout, from->sections, i + 1);
+  EACH(segment, layout->segments)
+    if (from->options->warn_writable_code && segment->type == PT_LOAD && segment->flags & PF_W &&
+        segment->flags & PF_X)
+      report_warning(0, "%s has a segment that is both writable and executable",
+                     from->options->output);
   if (from->options->allows_overlaps)
     return;
   check_overlaps(layout, false);

@@ -92,7 +92,7 @@ static void add_table(Drafts *drafts, u32 type, Table table, const Walk *walk) {
   const Layout *layout = walk->layout;
   Output *output =
       &layout->outputs[output_of(layout->plan, table_section(walk->from->sections, table))];
-  if (output->size && output->flags & SHF_ALLOC && walk->from->extents[table].size)
+  if (output->size && output->flags & SHF_ALLOC && walk->from->tables->extents[table].size)
     add_draft(drafts, type, output);
 }
 
@@ -143,8 +143,9 @@ static Drafts draft_by_default(const Walk *walk) {
   add_tls(&all, outputs);
   add_table(&all, PT_GNU_PROPERTY, TABLE_PROPERTIES, walk);
   add_table(&all, PT_GNU_EH_FRAME, TABLE_EH_FRAME_HDR, walk);
-  add_draft(&all, PT_GNU_STACK, NULL)->flags =
-      PF_R | PF_W | (walk->from->sections->has_executable_stack ? PF_X : 0);
+  if (!walk->from->options->no_stack_segment)
+    add_draft(&all, PT_GNU_STACK, NULL)->flags =
+        PF_R | PF_W | (walk->from->sections->has_executable_stack ? PF_X : 0);
   add_relro(&all, outputs, &walk->data);
   return all;
 }

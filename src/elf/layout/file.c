@@ -78,7 +78,7 @@ static u64 measure_names(const Layout *layout, const Retained *retained) {
 }
 
 void lay_out_file(Layout *layout, const LayoutSources *from) {
-  const Retained *retained = from->retained;
+  const Retained *retained = &from->tables->retained;
   if (retained->reloc_counts) {
     layout->first_relocs = NEW_ARRAY(u32, from->sections->limit);
     count_relocs(layout, retained);

@@ -8,6 +8,7 @@
 #include "elf/layout/checks.h"
 #include "elf/layout/file.h"
 #include "elf/layout/outputs.h"
+#include "elf/layout/packed_relocs.h"
 #include "elf/layout/segments.h"
 
 enum { MOST_RUNS = 100 };
@@ -29,9 +30,23 @@ static void place_inputs(Walk *walk) {
   memcpy(walk->output_addresses_then, walk->output_addresses, layout->output_limit * sizeof(u64));
 }
 
+// The table never shrinks, or it might swing between two sizes. Returns whether it has grown.
+static bool fit_packed_relocs(Walk *walk) {
+  Layout *layout = walk->layout;
+  u32 room = layout->packed_relocs.count;
+  place_inputs(walk);
+  layout->packed_relocs = pack_relocs(layout, walk->from);
+  while (layout->packed_relocs.count < room)
+    PUSH(&layout->packed_relocs, 1); // an empty bitmap
+  resize_member(&layout->members, layout->plan, table_section(walk->from->sections, TABLE_RELR_DYN),
+                layout->packed_relocs.count * sizeof(u64));
+  return layout->packed_relocs.count > room;
+}
+
 static void settle(Walk *walk) {
   for (u64 before = 0; walk->run < MOST_RUNS; before = walk->trace) {
     run_steps(walk);
+    bool has_grown = walk->from->tables->dynamic.has_packed_relocs && fit_packed_relocs(walk);
     if (walk->asks_about_inputs)
       place_inputs(walk);
     if (!is_partial(walk->from->options))
@@ -41,7 +56,7 @@ static void settle(Walk *walk) {
     walk->scope.headers_size = greater(walk->scope.headers_size, headers_size);
     if (walk->run == 1)
       shift_data_segment(walk);
-    else if (headers_fit && walk->trace == before)
+    else if (headers_fit && !has_grown && walk->trace == before)
       return;
   }
   fatal("the layout does not settle after %d runs of the linker script; does an address depend on "

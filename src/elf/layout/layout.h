@@ -3,6 +3,7 @@
 
 #include "elf/layout/members.h"
 #include "elf/synth/retained.h"
+#include "elf/synth/tables.h"
 #include "script/evaluate.h"
 
 typedef struct {
@@ -38,14 +39,11 @@ typedef struct {
 // What a step found.
 typedef struct {
   u64 address; // before it
-  u64 value;   // of data or a fill
+  u64 value;   // of a symbol, data or a fill
 } StepResult;
 
 typedef VEC(ElfSegment) Segments;
-
-typedef struct {
-  u64 start, end;
-} AddressRange;
+typedef VEC(u64) PackedRelocs;
 
 typedef struct {
   const Plan *plan;
@@ -58,6 +56,7 @@ typedef struct {
   Assigned *assigned;     // by assignment number
   u64 image_base;         // the address of the file's header
   Segments segments;
+  PackedRelocs packed_relocs;
 
   // The tail of the file: see file.c.
   u32 header_count;
@@ -71,8 +70,8 @@ typedef struct {
   const Sections *sections;
   const Symbols *symbols;
   const Merged *merged;
-  const Retained *retained;
-  const Extent *extents; // by table
+  const Liveness *liveness;
+  const Tables *tables;
   const Target *target;
   const Options *options;
 } LayoutSources;

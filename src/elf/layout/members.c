@@ -190,6 +190,16 @@ Members order_members(const Sections *sections, const Plan *plan, const Liveness
   return members;
 }
 
+void resize_member(Members *members, const Plan *plan, SectionId id, u64 size) {
+  u32 step = plan->section_steps[id];
+  for (u32 number = members->step_blocks[step]; number < members->step_blocks[step + 1]; number++) {
+    Block *block = &members->blocks.items[number];
+    for (u32 i = block->first; i < block->end; i++)
+      members->sizes[i] = members->ids[i] == id ? size : members->sizes[i];
+    block->rigid_size = step_through(members, block->anchor, block->end, 0);
+  }
+}
+
 u64 step_over(const Members *members, const Block *block, BlockStart start) {
   u64 address = start.address;
   if (start.align) {

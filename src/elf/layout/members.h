@@ -45,6 +45,9 @@ Members order_members(const Sections *sections, const Plan *plan, const Liveness
 
 Traits combine_traits(Traits a, Traits b);
 
+// For a table whose size depends on addresses.
+void resize_member(Members *members, const Plan *plan, SectionId id, u64 size);
+
 typedef struct {
   u64 address;
   u64 align; // that SUBALIGN gives all its members, or 0

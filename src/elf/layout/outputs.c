@@ -99,7 +99,7 @@ static void align_tls(Layout *layout) {
 
 void describe_outputs(Layout *layout, const LayoutSources *from) {
   const Members *members = &layout->members;
-  const bool *has_sections = from->retained->has_sections;
+  const bool *has_sections = from->tables->retained.has_sections;
   Traits traits = {0};
   for (u32 i = 0; i < layout->plan->steps.count; i++) {
     const Step *step = &layout->plan->steps.items[i];

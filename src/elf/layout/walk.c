@@ -62,12 +62,13 @@ static void move_dot(Run *run, const Expression *expression) {
   }
 }
 
-static void assign(Run *run, const Assignment *assignment) {
+// Returns the value.
+static u64 assign(Run *run, const Assignment *assignment) {
   Walk *walk = run->walk;
   const Resolution *resolution = walk->from->symbols->resolution;
   u32 slot = slot_of(assignment, resolution);
   if (slot == UINT32_MAX)
-    return;
+    return 0;
   Outcome outcome = evaluate(assignment->value, &walk->scope);
   // Only other parts of the script may want it, and they will say so if they do.
   u16 traits = resolution->bindings[find_symbol(resolution, name_key(assignment->symbol))].traits;
@@ -80,6 +81,7 @@ static void assign(Run *run, const Assignment *assignment) {
   walk->provenances[slot].is_from_dot = outcome.is_from_dot;
   trace(walk, outcome.value.offset + !outcome.problem);
   run->has_symbols = true;
+  return address_of(outcome.value, &walk->scope);
 }
 
 static u64 value_of_data(Walk *walk, const Data *data) {
@@ -94,7 +96,7 @@ static void run_statement(Run *run, const Statement *statement, StepResult *resu
     result->value = value_of_data(walk, statement->data);
     walk->scope.dot += statement->kind == STATEMENT_DATA ? statement->data->size : 0;
   } else if (statement->assignment->symbol) {
-    assign(run, statement->assignment);
+    result->value = assign(run, statement->assignment);
   } else {
     move_dot(run, statement->assignment->value);
   }

@@ -13,5 +13,6 @@ Linkage make_linkage(const Options *options, const Sections *sections) {
   return (Linkage){.shared = is_shared(options),
                    .relocatable = is_position_independent(options),
                    .dynamic = is_dynamic(options, sections->resolution),
+                   .packs_relocs = options->packs_relocs && is_position_independent(options),
                    .relaxation = choose_relaxation(options, sections)};
 }

@@ -13,6 +13,7 @@ typedef struct {
   bool shared;      // a library: its TLS may be anywhere, and it cannot adopt others' symbols
   bool relocatable; // it may be loaded at any address
   bool dynamic;
+  bool packs_relocs;
   Relaxation relaxation;
 } Linkage;
 
@@ -52,6 +53,12 @@ static ALWAYS_INLINE Fix fix_for(Linkage linkage, Symbol symbol, Field field, bo
   if (!linkage.relocatable || is_fixed_number(symbol) != (field == FIELD_RELATIVE))
     return FIX_NOW;
   return field == FIELD_POINTER ? FIX_BY_BASE : FIX_IMPOSSIBLE;
+}
+
+// Whether a fix by base goes into .relr.dyn, which has room only for even addresses.
+static ALWAYS_INLINE bool is_packed(Linkage linkage, const Section *section, u64 offset) {
+  return UNLIKELY(linkage.packs_relocs) && is_writable(section) && section->align_log2 &&
+         offset % 2 == 0 && offset <= UINT32_MAX;
 }
 
 static ALWAYS_INLINE bool is_called_through_plt(Symbol symbol) {

@@ -39,6 +39,8 @@ static void visit_section(void *job, SectionId id, IdList *found) {
   if (!is_loaded(section) || section->kind != SECTION_PLAIN)
     return;
   FixCounts fixes = scan_relocs(tracer, id, 0, section->reloc_count, section->size, found);
+  if (tracer->result->packed && tracer->result->packed[id].count)
+    POKE(&tracer->result->has_packed_relocs, true);
   if (fixes.by_base | fixes.by_name)
     tracer->result->fixes[id] = fixes;
   for (const Frame *fde = tracer->frames->referring[id]; fde; fde = fde->next) {
@@ -71,14 +73,16 @@ static void mark_root_symbols(void *job, u32 begin, u32 end) {
   const Symbols *symbols = tracer->symbols;
   for (SymbolId id = begin; id < end; id++) {
     Symbol symbol = symbols->globals[id];
-    if (!(symbol.flags & IS_EXPORTED) &&
+    bool is_kept = tracer->options->gc_keeps_exported && !(symbol.flags & IS_LOCAL) &&
+                   !(symbols->resolution->bindings[id].traits & DECLARED_HIDDEN);
+    if (!(symbol.flags & IS_EXPORTED) && !is_kept &&
         !(symbols->resolution->bindings[id].traits & SEEN_ON_COMMAND_LINE))
       continue;
     if (symbol.kind == SYMBOL_IN_SECTION)
       POKE(&tracer->result->live[symbol.section], true);
     IdList bounded = sections_bounded_by(tracer->sections, symbol);
     EACH(section, bounded)
-      if (!tracer->sections->all[*section].linked_to)
+      if (!tracer->sections->all[*section].linked_to && !tracer->options->gc_ignores_bounds)
         POKE(&tracer->result->live[*section], true);
   }
 }
@@ -100,6 +104,8 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
                        .live = NEW_ARRAY(bool, sections->limit),
                        .fixes = NEW_SHARED_ARRAY(FixCounts, sections->limit),
                        .needs = NEW_ARRAY(u8, symbols->limit)};
+  if (liveness.linkage.packs_relocs)
+    liveness.packed = NEW_ARRAY(IdList, sections->limit);
   Tracer tracer = {&liveness,
                    symbols,
                    sections,
@@ -114,6 +120,6 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
   } else {
     parallel_ranges(sections->limit, 128, visit_all, &tracer);
   }
-  report_undefined_uses(&tracer.undefined, symbols, sections);
+  report_undefined_uses(&tracer.undefined, symbols, sections, options);
   return liveness;
 }

@@ -24,9 +24,10 @@ typedef struct {
   Linkage linkage;
   bool *live;       // by section
   FixCounts *fixes; // by section
+  IdList *packed;   // by section, if relocations are packed: the offsets of those that are
   u8 *needs;        // by symbol, local ones too
   bool needs_tls_module;
-  bool has_text_relocations;
+  bool has_text_relocations, has_packed_relocs;
 } Liveness;
 
 // Reports undefined symbols, and relocations that cannot be met.

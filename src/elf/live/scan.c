@@ -2,6 +2,7 @@
 #include "elf/live/scan.h"
 
 #include "base/diagnostics.h"
+#include "elf/explain/places.h"
 
 void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) {
   if (scan->failed)
@@ -12,24 +13,31 @@ void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) {
   va_start(arguments, pattern);
   const char *problem = format_list(pattern, arguments);
   va_end(arguments);
-  report_reloc(tracer->sections, tracer->symbols, tracer->target, scan->id, reloc, problem);
+  report_reloc(tracer->sections, tracer->symbols, tracer->target, scan->id, reloc, report_error,
+               problem);
 }
 
 // Code that walks from __start_X to __stop_X uses every section in between.
 static void reach_bounded_sections(const Scan *scan, Symbol symbol) {
   const Tracer *tracer = scan->tracer;
   IdList bounded = sections_bounded_by(tracer->sections, symbol);
-  if (!scan->found || !bounded.count || !claim(&tracer->bounded[unpack_place(symbol.value).number]))
+  if (!scan->found || !bounded.count || tracer->options->gc_ignores_bounds ||
+      !claim(&tracer->bounded[unpack_place(symbol.value).number]))
     return;
   EACH(id, bounded)
     if (!tracer->sections->all[*id].linked_to)
       reach_section(tracer, *id, scan->found);
 }
 
-static bool may_stay_undefined(const Scan *scan, Symbol symbol) {
-  return symbol.flags & IS_WEAK || is_partial(scan->tracer->options) ||
-         (scan->linkage.shared && symbol.flags & IS_PREEMPTIBLE &&
-          !scan->tracer->options->no_undefined);
+static bool may_stay_undefined(const Scan *scan, Referent referent) {
+  const Options *options = scan->tracer->options;
+  u8 flags = referent.symbol.flags;
+  if (flags & IS_WEAK || is_partial(options) ||
+      lets_stay_undefined(options, name_of(scan->tracer->symbols->resolution, referent.id)))
+    return true;
+  if (scan->linkage.shared)
+    return flags & IS_PREEMPTIBLE && options->allow_undefined != CHOICE_NO;
+  return options->allow_undefined == CHOICE_YES && !(flags & IS_LOCAL);
 }
 
 // Older compilers leave these outside the groups of the functions that they describe.
@@ -43,11 +51,11 @@ bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent) {
     reach_bounded_sections(scan, referent.symbol);
     return true;
   case SYMBOL_UNDEFINED:
-    if (may_stay_undefined(scan, referent.symbol))
+    if (may_stay_undefined(scan, referent))
       return true;
     note_undefined_use(&scan->tracer->undefined,
                        (UndefinedUse){referent.id, scan->id, reloc->offset});
-    return false;
+    return scan->tracer->options->warn_undefined || scan->tracer->options->diagnostics.forgives;
   case SYMBOL_DISCARDED:
     if (!may_refer_to_discarded(scan->section))
       scan_error(scan, reloc, "refers to a section that was discarded");
@@ -69,6 +77,10 @@ static void adopt(Scan *scan, const ElfReloc *reloc, Referent referent) {
     scan_error(
         scan, reloc, "needs the program's own %s, which %s would not use; recompile with -fPIC",
         is_function ? "address for a protected function" : "copy of a protected variable", library);
+  else if (scan->tracer->options->forbids_adoption)
+    scan_error(scan, reloc,
+               "reaches into a library directly, which -z indirect-extern-access forbids; "
+               "recompile with -mno-direct-extern-access");
   else if (is_function)
     need(scan, referent, NEEDS_PLT | NEEDS_PLT_AS_ADDRESS);
   else if (scan->tracer->options->no_copy_relocations)

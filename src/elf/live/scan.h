@@ -86,7 +86,9 @@ static ALWAYS_INLINE void need_address(Scan *scan, const ElfReloc *reloc, Refere
   Fix fix = fix_for(scan->linkage, referent.symbol, field, writable);
   if (UNLIKELY(referent.symbol.flags & IS_IFUNC))
     need(scan, referent, NEEDS_PLT | NEEDS_PLT_AS_ADDRESS);
-  if (fix == FIX_BY_BASE && writable)
+  if (fix == FIX_BY_BASE && is_packed(scan->linkage, scan->section, reloc->offset))
+    PUSH(&scan->tracer->result->packed[scan->id], reloc->offset);
+  else if (fix == FIX_BY_BASE && writable)
     scan->fixes.by_base++;
   else if (fix != FIX_NOW)
     need_unusual_address(scan, reloc, referent, fix);

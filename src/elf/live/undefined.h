@@ -21,4 +21,4 @@ typedef struct {
 
 void note_undefined_use(UndefinedUses *undefined, UndefinedUse use);
 void report_undefined_uses(UndefinedUses *undefined, const Symbols *symbols,
-                           const Sections *sections);
+                           const Sections *sections, const Options *options);

@@ -34,7 +34,8 @@ typedef struct {
   const Options *options;
   u64 *bids;
   u16 *traits;
-  NameId **names; // by unit: the file's own, or a copy in which some have been redirected
+  NameId **names;     // by unit: the file's own, or a copy in which some have been redirected
+  IdList *duplicates; // by unit: its definitions that another file has too
   VEC(Alias) absorbed, aliases;
 } Auction;
 

@@ -252,7 +252,7 @@ static void read_ahead(Job *job) {
   IdList seeds = {0};
   for (u32 i = 0; i < catalog->candidate_count; i++) {
     const Source *source = source_at(catalog, catalog->candidates[i].source);
-    if (source->kind == SOURCE_OBJECT || source->ever_whole) {
+    if ((source->kind == SOURCE_OBJECT && !source->ever_optional) || source->ever_whole) {
       catalog->candidates[i].reached = true;
       PUSH(&seeds, i);
     }

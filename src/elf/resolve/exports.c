@@ -4,14 +4,56 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 
-ExportPolicy read_export_policy(const Options *options, VersionScript versions) {
-  ExportPolicy policy = {options, .versions = versions};
-  EACH(path, options->version_scripts)
-    parse_version_script(&policy.versions, read_text_file(*path, "version script"), *path);
-  EACH(path, options->dynamic_lists)
-    parse_dynamic_list(&policy.dynamic_list, read_text_file(*path, "dynamic list"), *path);
+static void add_listed_kinds(VersionScript *list, u32 kinds) {
+  static const struct {
+    u32 kind;
+    const char *pattern;
+  } all[] = {{LIST_NEW, "operator new*"},
+             {LIST_NEW, "operator delete*"},
+             {LIST_TYPEINFO, "typeinfo name for*"},
+             {LIST_TYPEINFO, "typeinfo for*"}};
+  for (u32 i = 0; i < COUNT_OF(all); i++)
+    if (kinds & all[i].kind)
+      add_symbol_pattern(list, (SymbolPattern){make_glob(all[i].pattern), .demangled = true});
+}
+
+// Returns its index.
+static u16 add_default_version(VersionScript *versions, const char *name) {
+  u32 *number = map_slot(&versions->node_numbers, text_of(name));
+  if (!*number && (!versions->nodes.count || versions->nodes.items[0].name))
+    PUSH(&versions->nodes, (VersionNode){0});
+  *number = *number ? *number : versions->nodes.count;
+  versions->nodes.items[*number - 1].name = name;
+  return FIRST_VERSION + *number - 1;
+}
+
+typedef void ListParser(VersionScript *script, const char *text, const char *path);
+
+static void read_lists(ExportPolicy *policy, VersionScript *into, StringList names,
+                       ListParser *parse, const SearchPath *search) {
+  EACH(name, names) {
+    const char *path = find_script(search, *name);
+    PUSH(&policy->files, path);
+    parse(into,
+          read_text_file(path, parse == parse_version_script ? "version script" : "dynamic list"),
+          path);
+  }
+}
+
+ExportPolicy read_export_policy(const Options *options, const Inputs *inputs) {
+  ExportPolicy policy = {options, inputs->script.versions, .default_version = VER_NDX_GLOBAL};
+  read_lists(&policy, &policy.versions, options->version_scripts, parse_version_script,
+             &inputs->search);
+  read_lists(&policy, &policy.dynamic_list, options->dynamic_lists, parse_dynamic_list,
+             &inputs->search);
+  read_lists(&policy, &policy.dynamic_list, options->exported_lists, parse_dynamic_list,
+             &inputs->search);
   EACH(pattern, options->exported_patterns)
     add_symbol_pattern(&policy.dynamic_list, (SymbolPattern){.glob = make_glob(*pattern)});
+  add_listed_kinds(&policy.dynamic_list, options->listed_kinds);
+  if (options->default_version)
+    policy.default_version = add_default_version(
+        &policy.versions, options->soname ? options->soname : base_name(options->output));
   return policy;
 }
 
@@ -40,7 +82,7 @@ static Exposure version_from_script(const ExportPolicy *policy, const Resolution
   if (pattern && pattern->local)
     return (Exposure){.local = true};
   if (!version)
-    return (Exposure){.version = VER_NDX_GLOBAL};
+    return (Exposure){.version = policy->default_version};
   return (Exposure){.local = pattern->glob.kind == GLOB_EXACT &&
                              has_versioned_twin(resolution, name, version),
                     .version = FIRST_VERSION + pattern->node};
@@ -51,7 +93,8 @@ static bool binds_to_itself(const Options *options, const ElfSymbol *symbol) {
   if (binding_of(symbol) == STB_GNU_UNIQUE)
     return false;
   bool weak = binding_of(symbol) == STB_WEAK;
-  switch (options->dynamic_lists.count ? SYMBOLIC_ALL : options->symbolic) {
+  switch (options->dynamic_lists.count || options->listed_kinds ? SYMBOLIC_ALL
+                                                                : options->symbolic) {
   case SYMBOLIC_NONE:
     return false;
   case SYMBOLIC_NON_WEAK_FUNCTIONS:
@@ -86,7 +129,10 @@ Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, S
     return exposure;
 
   const SymbolPattern *listing = match_symbol(&policy->dynamic_list, name.base);
-  bool listed = listing && !listing->local;
+  // IR does not say what is a variable.
+  bool is_data =
+      type_of(entry_of(resolution, id)) == STT_OBJECT || resolution->units[binding->unit].file->ir;
+  bool listed = (listing && !listing->local) || (options->listed_kinds & LIST_DATA && is_data);
   exposure.exported =
       is_shared(options) || options->export_dynamic || listed || binding->traits & SEEN_IN_SHARED;
   exposure.preemptible = is_shared(options) && !(binding->traits & DECLARED_PROTECTED) &&

@@ -12,6 +12,8 @@ typedef struct {
   const Options *options;
   VersionScript versions;
   VersionScript dynamic_list;
+  u16 default_version; // of symbols that no script gives one
+  StringList files;    // that were read
 } ExportPolicy;
 
 typedef struct {
@@ -22,8 +24,8 @@ typedef struct {
   Text unknown_version; // one in the symbol's name that no script defines
 } Exposure;
 
-// Reads the version scripts and dynamic lists. `versions` are those of the linker script.
-ExportPolicy read_export_policy(const Options *options, VersionScript versions);
+// Reads the version scripts and dynamic lists.
+ExportPolicy read_export_policy(const Options *options, const Inputs *inputs);
 
 // For a symbol that this output defines.
 Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, SymbolId id);

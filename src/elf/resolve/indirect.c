@@ -58,7 +58,7 @@ static void check_library(void *context, UnitId number) {
   const Resolution *resolution = job->resolution;
   const Unit *unit = &resolution->units[number];
   for (u32 i = 0, errors = 0;
-       unit->file->shared && i < unit->named->count && errors <= MOST_ERRORS_SHOWN; i++) {
+       unit->file->shared && i < unit->named->count && errors <= most_errors_shown(); i++) {
     SymbolId id = unit->symbols[i];
     const Binding *binding = &resolution->bindings[id];
     if (role_at(unit->named, i) != ROLE_SHARED_REFERENCE || binding->traits & DEFINED_BY_SHARED ||
@@ -66,14 +66,14 @@ static void check_library(void *context, UnitId number) {
       continue;
     Text name = name_of(resolution, id);
     if (starts_with(name.data, "__start_") || starts_with(name.data, "__stop_") ||
-        has_old_version(resolution, name))
+        lets_stay_undefined(job->policy->options, name) || has_old_version(resolution, name))
       continue;
     const char *cause = is_defined_here(binding)
                             ? format("\n  %s defines it, but it is hidden",
                                      file_name(resolution->units[binding->unit].file))
                             : "";
-    report_error(id, "undefined symbol: %s\n  referenced by %s%s", demangle(name),
-                 file_name(unit->file), cause);
+    undefined_reporter(job->policy->options)(id, "undefined symbol: %s\n  referenced by %s%s",
+                                             demangle(name), file_name(unit->file), cause);
     errors++;
   }
 }

@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "elf/explain/source.h"
 #include "elf/resolve/auction.h"
 
 SymbolId find_symbol(const Resolution *resolution, Text name) {
@@ -164,10 +165,27 @@ static void check_for_duplicate(const Auction *auction, Claimant loser) {
       role_in(auction->bids[name]) != ROLE_DEFINITION ||
       is_same_definition(resolution, winner, loser))
     return;
-  report_error((u64)loser.unit << 32 | loser.index,
-               "duplicate symbol: %s\n  defined in %s\n  defined in %s",
-               demangle(interned_text(resolution->interner, name)),
-               file_name(resolution->units[winner.unit].file), file_name(unit->file));
+  PUSH(&auction->duplicates[loser.unit], loser.index);
+}
+
+static const char *describe_definition(const Resolution *resolution, Claimant who, bool with_line) {
+  const InputFile *file = resolution->units[who.unit].file;
+  return format("%s%s", file_name(file),
+                with_line ? source_of_symbol(file, file->symbols.first_global + who.index) : "");
+}
+
+static void report_duplicates(const Auction *auction) {
+  const Resolution *resolution = auction->resolution;
+  u64 count = 0;
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    EACH(index, auction->duplicates[id]) {
+      NameId name = auction->names[id][*index];
+      bool is_shown = count++ < lesser(most_errors_shown(), 100);
+      report_defect(count, "duplicate symbol: %s\n  defined in %s\n  defined in %s",
+                    demangle(interned_text(resolution->interner, name)),
+                    describe_definition(resolution, claimant_in(auction->bids[name]), is_shown),
+                    describe_definition(resolution, (Claimant){id, *index}, is_shown));
+    }
 }
 
 // Leaves in `symbols` a mark on each global that won.
@@ -219,6 +237,7 @@ static void number_symbols(Auction *auction) {
   Resolution *resolution = auction->resolution;
   Numbering numbering = {auction, NEW_ARRAY(u64, resolution->unit_count)};
   parallel_for(resolution->unit_count, count_wins, &numbering);
+  report_duplicates(auction);
   resolution->symbol_limit = prefix_sum(numbering.firsts, resolution->unit_count, 1);
   resolution->bindings = NEW_SHARED_ARRAY(Binding, resolution->symbol_limit);
   resolution->symbols = NEW_ARRAY(SymbolId, resolution->name_limit);
@@ -282,7 +301,8 @@ Resolution resolve_symbols(const Interner *interner, Selection selection, const 
                      .options = options,
                      .bids = NEW_SHARED_ARRAY(u64, name_limit),
                      .traits = NEW_ARRAY(u16, name_limit),
-                     .names = NEW_ARRAY(NameId *, files.count)};
+                     .names = NEW_ARRAY(NameId *, files.count),
+                     .duplicates = NEW_ARRAY(IdList, files.count)};
   enrol(&auction, files);
   parallel_for(files.count, bid_for_groups, &auction);
   if (!is_partial(options))

@@ -5,6 +5,7 @@
 #include "base/diagnostics.h"
 #include "base/map.h"
 #include "base/sort.h"
+#include "elf/input/needed.h"
 #include "elf/resolve/indirect.h"
 
 enum {
@@ -88,6 +89,7 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
   Chosen chosen = {.named = read_candidate(selector->catalog, candidate),
                    .needed_name = needed_name_of(selector->catalog, candidate),
                    .candidate = candidate,
+                   .is_behind = selector->looking_back && wanted_for,
                    .wanted_for = wanted_for};
   if (chosen.needed_name) {
     if ((*map_slot(&selector->libraries, text_of(chosen.needed_name)))++)
@@ -148,7 +150,7 @@ static u32 next_marked(const u64 *marked, u32 from, u32 end) {
 static void search_once(Selector *selector, u32 source) {
   const Catalog *catalog = selector->catalog;
   const Shelf *shelf = &catalog->shelves[source];
-  bool is_archive = catalog->inputs->sources.items[source].kind == SOURCE_ARCHIVE;
+  bool is_archive = catalog->inputs->sources.items[source].kind != SOURCE_SHARED;
   u32 end = shelf->first_offer + shelf->offer_count;
   for (u32 at = shelf->first_offer; (at = next_marked(selector->marked, at, end)) < end; at++) {
     selector->marked[at / 64] &= ~((u64)1 << at % 64);
@@ -288,17 +290,39 @@ static Selection replay(const Catalog *catalog, const Options *options) {
   visit_items(&selector, 0);
   look_back(&selector);
   return (Selection){in_link_order(&selector),
-                     follows_dependencies(&selector) && !selector.lacks_library};
+                     follows_dependencies(&selector) && !selector.lacks_library, catalog};
+}
+
+static void add_requested_libraries(Catalog *catalog, const Chosen *chosen,
+                                    const Options *options) {
+  const InputFile *file = chosen->named->file;
+  if (options->dependent_libraries)
+    EACH(name, file->libraries)
+      add_dependent_library(catalog->inputs, *name, file_name(file), options);
+}
+
+// For --copy-dt-needed-entries. Those that this adds have the option too.
+static void add_needed_libraries(Catalog *catalog, const Options *options) {
+  for (u32 i = 0; i < catalog->shelf_count; i++) {
+    const InputFile *file = catalog->inputs->sources.items[i].copies_needed
+                                ? read_candidate(catalog, catalog->shelves[i].first_candidate)->file
+                                : NULL;
+    if (file && file->shared)
+      EACH(name, file->shared->needed)
+        add_needed_library(catalog->inputs,
+                           find_needed_library(options, &catalog->inputs->search, file, *name),
+                           *name, options);
+  }
 }
 
 Selection select_files(Catalog *catalog, const Options *options) {
   for (;;) {
     Selection selection = replay(catalog, options);
-    if (!options->dependent_libraries || is_partial(options))
+    if (is_partial(options))
       return selection;
     EACH(chosen, selection.files)
-      EACH(name, chosen->named->file->libraries)
-        add_dependent_library(catalog->inputs, *name, file_name(chosen->named->file), options);
+      add_requested_libraries(catalog, chosen, options);
+    add_needed_libraries(catalog, options);
     if (catalog->shelf_count == catalog->inputs->sources.count)
       return selection;
     update_catalog(catalog);

@@ -15,6 +15,7 @@ typedef struct {
   u32 position;      // the item of the command line at which it was taken
   bool is_compiled;  // it is the output of link-time optimisation
   bool is_indirect;  // a library that is here only because another needs it
+  bool is_behind;    // it was found by looking back
   NameId wanted_for; // of a member
 } Chosen;
 
@@ -23,6 +24,7 @@ typedef VEC(Chosen) ChosenFiles;
 typedef struct {
   ChosenFiles files;        // in link order, from the linker's internal file
   bool knows_all_libraries; // those that the chosen ones need were looked for, and found
+  const Catalog *catalog;
 } Selection;
 
 // Adds to the catalog the libraries that chosen objects ask for.

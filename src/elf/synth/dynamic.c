@@ -60,16 +60,29 @@ static void add_table(Dynamic *dynamic, u64 tag, Table table) {
   add(dynamic, tag, ENTRY_TABLE, table);
 }
 
-static const char *join_run_paths(StringList paths) {
+static void add_joined(Dynamic *dynamic, u64 tag, StringList paths) {
   Map seen = {0};
   Buffer joined = {0};
-  EACH(path, paths) {
-    if ((*map_slot(&seen, text_of(*path)))++)
-      continue;
-    append(&joined, *path, strlen(*path));
-    PUSH(&joined, ':');
-  }
-  return copy_text((Text){(const char *)joined.items, joined.count - 1});
+  EACH(path, paths)
+    if (!(*map_slot(&seen, text_of(*path)))++)
+      append_format(&joined, "%s:", *path);
+  if (joined.count)
+    add_number(dynamic, tag,
+               add_string(&dynamic->strings,
+                          copy_text((Text){(const char *)joined.items, joined.count - 1})));
+}
+
+static void add_helpers(Dynamic *dynamic, const Resolution *resolution, const Options *options) {
+  EACH(name, options->filters)
+    add_number(dynamic, DT_FILTER, add_string(&dynamic->strings, *name));
+  EACH(name, options->auxiliaries)
+    add_number(dynamic, DT_AUXILIARY, add_string(&dynamic->strings, *name));
+  StringList inherited = copy_strings(options->dependency_auditors);
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    if (resolution->units[id].needed_name && resolution->units[id].file->shared->auditors)
+      PUSH(&inherited, resolution->units[id].file->shared->auditors);
+  add_joined(dynamic, DT_AUDIT, options->auditors);
+  add_joined(dynamic, DT_DEPAUDIT, inherited);
 }
 
 // Returns by unit where each library's name is among the strings.
@@ -82,9 +95,8 @@ static u32 *add_names(Dynamic *dynamic, const Resolution *resolution, const Opti
     }
   if (options->soname)
     add_number(dynamic, DT_SONAME, add_string(&dynamic->strings, options->soname));
-  if (options->run_paths.count)
-    add_number(dynamic, options->new_dtags ? DT_RUNPATH : DT_RPATH,
-               add_string(&dynamic->strings, join_run_paths(options->run_paths)));
+  add_joined(dynamic, options->new_dtags ? DT_RUNPATH : DT_RPATH, options->run_paths);
+  add_helpers(dynamic, resolution, options);
   return library_names;
 }
 
@@ -152,6 +164,11 @@ static void add_relocations(Dynamic *dynamic, const Got *got) {
     add_number(dynamic, DT_RELASZ, dynamic->relocs.count * sizeof(ElfReloc));
     add_number(dynamic, DT_RELAENT, sizeof(ElfReloc));
   }
+  if (dynamic->has_packed_relocs) {
+    add_table(dynamic, TAG_RELR, TABLE_RELR_DYN);
+    add(dynamic, TAG_RELR_SIZE, ENTRY_PACKED_SIZE, 0);
+    add_number(dynamic, TAG_RELR_ENTRY, sizeof(u64));
+  }
   if (dynamic->relocs.first_other)
     add_number(dynamic, DT_RELACOUNT, dynamic->relocs.first_other);
   // The ifuncs' relocations follow the PLT's, and to the loader are part of them.
@@ -168,16 +185,16 @@ static void add_flags(Dynamic *dynamic, const DynamicSources *from) {
   const Options *options = from->policy->options;
   bool text = from->liveness->has_text_relocations, shared = is_shared(options);
   // DF_SYMBOLIC would also bind the symbols that a dynamic list leaves open.
-  bool symbolic =
-      shared && options->symbolic == SYMBOLIC_ALL && !from->policy->dynamic_list.patterns.count;
-  u64 flags = options->origin * DF_ORIGIN | symbolic * DF_SYMBOLIC | text * DF_TEXTREL |
-              options->bind_now * DF_BIND_NOW |
+  bool symbolic = shared && options->symbolic == SYMBOLIC_ALL &&
+                  !from->policy->dynamic_list.patterns.count && !options->listed_kinds;
+  u64 flags = (options->loader_flags & DF_1_ORIGIN ? DF_ORIGIN : 0) | symbolic * DF_SYMBOLIC |
+              text * DF_TEXTREL | options->bind_now * DF_BIND_NOW |
               (shared && from->got->uses_static_tls) * DF_STATIC_TLS;
-  u64 more = options->bind_now * DF_1_NOW | options->origin * DF_1_ORIGIN |
-             options->interpose * DF_1_INTERPOSE | (options->kind == OUTPUT_PIE) * DF_1_PIE;
-  if (shared)
-    more |= options->no_delete * DF_1_NODELETE | options->no_dlopen * DF_1_NOOPEN |
-            options->init_first * DF_1_INITFIRST;
+  u32 for_libraries = DF_1_NODELETE | DF_1_NOOPEN | DF_1_INITFIRST;
+  u64 more = (options->loader_flags & ~(shared ? 0 : for_libraries)) |
+             options->bind_now * DF_1_NOW | (options->kind == OUTPUT_PIE) * DF_1_PIE;
+  if (options->loads_once)
+    add_number(dynamic, TAG_GNU_FLAGS, 1);
   if (text)
     add_number(dynamic, DT_TEXTREL, 0);
   if (flags)
@@ -191,11 +208,12 @@ Dynamic plan_dynamic(const DynamicSources *from) {
   Dynamic dynamic = {0};
   if (!from->liveness->linkage.dynamic)
     return dynamic;
+  dynamic.has_packed_relocs = from->liveness->has_packed_relocs || from->got->has_packed_relocs;
   add_string(&dynamic.strings, "");
   const u32 *library_names = add_names(&dynamic, from->symbols->resolution, options);
   dynamic.symbols = plan_dynamic_symbols(from->symbols, from->liveness, from->copies, options);
-  dynamic.versions =
-      plan_versions(from->symbols, &dynamic.symbols, from->policy, library_names, &dynamic.strings);
+  dynamic.versions = plan_versions(from->symbols, &dynamic.symbols, from->policy, library_names,
+                                   dynamic.has_packed_relocs, &dynamic.strings);
   dynamic.relocs = plan_relocs(from);
   if (dynamic.strings.count + dynamic.symbols.names_size > UINT32_MAX)
     fatal("the dynamic symbols' names take more than the 4 GiB that ELF allows");
@@ -206,6 +224,7 @@ Dynamic plan_dynamic(const DynamicSources *from) {
   add_flags(&dynamic, from);
   if (!is_shared(options))
     add_number(&dynamic, DT_DEBUG, 0);
-  add_number(&dynamic, DT_NULL, 0);
+  for (u32 i = 0; i <= lesser(options->spare_tags, UINT16_MAX); i++)
+    add_number(&dynamic, DT_NULL, 0);
   return dynamic;
 }

@@ -5,7 +5,14 @@
 #include "elf/synth/got.h"
 #include "elf/synth/versions.h"
 
-typedef enum { ENTRY_NUMBER, ENTRY_TABLE, ENTRY_OUTPUT, ENTRY_OUTPUT_SIZE, ENTRY_SYMBOL } EntryKind;
+typedef enum {
+  ENTRY_NUMBER,
+  ENTRY_TABLE,
+  ENTRY_PACKED_SIZE,
+  ENTRY_OUTPUT,
+  ENTRY_OUTPUT_SIZE,
+  ENTRY_SYMBOL
+} EntryKind;
 
 // A number, or what the layout will make of the table, output section or symbol with that number.
 typedef struct {
@@ -25,6 +32,7 @@ typedef struct {
   DynamicSymbols symbols;
   Versions versions;
   RelocPlan relocs;
+  bool has_packed_relocs;
   Buffer strings; // the part of .dynstr before the symbols' names
   VEC(DynamicEntry) entries;
 } Dynamic;

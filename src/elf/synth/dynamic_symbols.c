@@ -47,9 +47,9 @@ static bool is_member(const void *context, SymbolId id) {
   Symbol symbol = job->symbols->globals[id];
   if (symbol.flags & IS_EXPORTED || copy_of(job->copies, id))
     return true;
-  // An executable cannot count on the loader for what no library had at link time.
+  // An executable asks the loader for what no library had only if its code needs that.
   if (symbol.kind == SYMBOL_UNDEFINED && !(symbol.flags & IS_WEAK) &&
-      !job->liveness->linkage.shared)
+      !job->liveness->linkage.shared && !job->liveness->needs[id])
     return false;
   return symbol.flags & IS_PREEMPTIBLE &&
          is_wanted_from_outside(job->symbols, job->liveness, job->options, id);

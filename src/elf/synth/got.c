@@ -28,7 +28,11 @@ static u32 add_word(const Dealer *dealer, WordValue value, u32 reloc_type, Reloc
   bool by_name = reloc_type && dealer->symbol.flags & IS_PREEMPTIBLE;
   GotWord word = {dealer->id, reloc_type, .list = list, .value = by_name ? WORD_ZERO : value,
                   .by_name = by_name};
-  if (reloc_type)
+  if (list == RELOCS_BY_BASE && dealer->job->liveness->linkage.packs_relocs) {
+    word = (GotWord){dealer->id, .value = value, .is_packed = true};
+    POKE(&dealer->job->got->has_packed_relocs, true);
+  }
+  if (word.reloc_type)
     word.reloc_index = dealer->next->relocs[list]++;
   if (dealer->job->got->words)
     dealer->job->got->words[dealer->next->words] = word;

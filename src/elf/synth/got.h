@@ -26,7 +26,7 @@ typedef struct {
   u32 reloc_index; // among the GOT's relocations in that list
   u8 list;
   u8 value;
-  bool by_name;
+  bool by_name, is_packed;
 } GotWord;
 
 // The words and the PLT entry of one symbol, as far as it needs them.
@@ -49,7 +49,7 @@ typedef struct {
   SymbolId *plt_symbols;
   u32 tls_module; // the word at which the module's own TLS index starts
   GotCounts counts;
-  bool uses_static_tls;
+  bool uses_static_tls, has_packed_relocs;
 } Got;
 
 Got plan_got(const Symbols *symbols, const Liveness *liveness, const Target *target);

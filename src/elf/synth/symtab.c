@@ -2,17 +2,24 @@
 #include "elf/synth/symtab.h"
 
 #include "base/diagnostics.h"
+#include "base/file.h"
 #include "base/parallel.h"
 
 static bool is_named(const Symtab *symtab, SymbolId id) {
   return symtab->retained->is_named && symtab->retained->is_named[id];
 }
 
+static bool is_retained(const Symtab *symtab, SymbolId id, Text name) {
+  return is_named(symtab, id) || map_get(symtab->only, name);
+}
+
 bool lists_local(const Symtab *symtab, const SymbolView *view, u32 index) {
   Symbol symbol = own_symbol(view, index);
   Discard discard =
       is_named(symtab, view->first_local + index) ? DISCARD_NONE : symtab->options->discard;
-  if (symbol.flags & IS_SECTION || discard == DISCARD_ALL)
+  if (symbol.flags & IS_SECTION || discard == DISCARD_ALL ||
+      (UNLIKELY(symtab->only) &&
+       !is_retained(symtab, view->first_local + index, text_of(symbol_name(&view->table, index)))))
     return false;
   if (symbol.kind != SYMBOL_IN_SECTION)
     return symbol.kind == SYMBOL_ABSOLUTE;
@@ -27,6 +34,9 @@ bool lists_local(const Symtab *symtab, const SymbolView *view, u32 index) {
 
 bool lists_global(const Symtab *symtab, SymbolId id) {
   Symbol symbol = symtab->symbols->globals[id];
+  if (UNLIKELY(symtab->only) && is_defined(symbol) &&
+      !is_retained(symtab, id, name_of(symtab->symbols->resolution, id)))
+    return false;
   if (symbol.kind == SYMBOL_IN_SECTION)
     return symtab->liveness->live[symbol.section];
   if (symbol.kind != SYMBOL_IMPORTED && symbol.kind != SYMBOL_UNDEFINED)
@@ -94,11 +104,21 @@ static void number_anchors(Symtab *symtab, const Plan *plan) {
     }
 }
 
+static const Map *read_names(const char *path) {
+  Map *names = NEW(Map);
+  StringList words = split_string(read_text_file(path, "list of symbols"), " \t\r\n");
+  EACH(word, words)
+    *map_slot(names, text_of(*word)) = 1;
+  return names;
+}
+
 Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liveness *liveness,
                    const Plan *plan, const Copies *copies, const Retained *retained,
                    const Options *options) {
   Symtab symtab = {symbols, sections, liveness, copies, retained, .options = options};
-  if (options->strip == STRIP_ALL)
+  if (options->retained_symbols)
+    symtab.only = read_names(options->retained_symbols);
+  else if (options->strip == STRIP_ALL)
     return symtab;
   symtab.part_count =
       symbols->resolution->unit_count + divide_up(symbols->global_limit, SYMTAB_GLOBALS_PER_PART);

@@ -5,6 +5,7 @@
 // becomes local, so a part has a run of entries in each half.
 #pragma once
 
+#include "base/map.h"
 #include "elf/synth/dynamic_symbols.h"
 #include "elf/synth/retained.h"
 
@@ -19,6 +20,7 @@ typedef struct {
   const Copies *copies;
   const Retained *retained;
   const Options *options;
+  const Map *only; // the names to list, or NULL for all
   u32 part_count;
   SymtabCounts *starts; // by part; globals count from the end of the locals
   SymtabCounts total;

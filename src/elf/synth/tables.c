@@ -10,18 +10,18 @@ static void set_contents(Tables *tables, Table table, const void *data, u64 size
 }
 
 static void size_got(Tables *tables, const Symbols *symbols, const Sections *sections,
-                     const Target *target) {
+                     const Target *target, const Options *options) {
   const GotCounts *counts = &tables->got.counts;
   u64 entries = plt_count(&tables->got);
   SymbolId base = find_symbol(symbols->resolution, text_of("_GLOBAL_OFFSET_TABLE_"));
   bool has_slots =
       entries || counts->relocs[RELOCS_IFUNC] || symbols->globals[base].kind == SYMBOL_PLACED;
-  tables->plt = (PltShape){
-      .header_size = counts->imported_calls ? target->plt_header_size : 0,
-      .entry_size = target->plt_entry_size,
-      .reserved_slots = has_slots ? target->reserved_plt_slots : 0,
-      .has_secondary = property_value(sections->properties, target->guarded_branches_property) &
-                       target->guarded_branches_bit};
+  tables->plt = (PltShape){.header_size = counts->imported_calls ? target->plt_header_size : 0,
+                           .entry_size = target->plt_entry_size,
+                           .reserved_slots = has_slots ? target->reserved_plt_slots : 0,
+                           .has_secondary =
+                               options->guards_plt ||
+                               property_value(sections->properties, target->features_property) & 1};
 
   set_size(tables, TABLE_GOT, counts->words * sizeof(u64));
   set_size(tables, TABLE_GOT_PLT, (tables->plt.reserved_slots + entries) * sizeof(u64));
@@ -52,6 +52,8 @@ static void size_dynamic(Tables *tables, const Options *options, const Target *t
            has_versions(versions) ? dynamic->symbols.count * sizeof(ElfHalf) : 0);
   set_contents(tables, TABLE_VERDEF, versions->definitions.items, versions->definitions.count);
   set_contents(tables, TABLE_VERNEED, versions->needs.items, versions->needs.count);
+  set_size(tables, TABLE_RELR_DYN,
+           dynamic->has_packed_relocs * sizeof(u64)); // the layout adds to it
   set_size(tables, TABLE_RELA_DYN, dynamic->relocs.count * sizeof(ElfReloc));
 }
 
@@ -65,14 +67,28 @@ static void size_symtab(Tables *tables, const Plan *plan) {
   set_size(tables, TABLE_STRTAB, total->names_size);
 }
 
-// The id itself stays zero while the output is hashed.
-static void make_build_id(Tables *tables, const Options *options) {
-  Bytes id = options->build_id_bytes;
-  u64 size = BUILD_ID_HEADER_SIZE + align_up(id.size, 4);
+// The owner's name has three letters.
+static void make_note(Tables *tables, Table table, const char *owner, u32 type, Bytes contents) {
+  u64 size = NOTE_HEADER_SIZE + align_up(contents.size, 4);
   ElfNote *note = allocate(size);
-  *note = (ElfNote){sizeof "GNU", id.size, NT_GNU_BUILD_ID};
-  memcpy(note + 1, "GNU", sizeof "GNU");
-  set_contents(tables, TABLE_BUILD_ID, note, size);
+  *note = (ElfNote){strlen(owner) + 1, contents.size, type};
+  memcpy(note + 1, owner, note->name_size);
+  if (contents.data)
+    memcpy((u8 *)note + NOTE_HEADER_SIZE, contents.data, contents.size);
+  set_contents(tables, table, note, size);
+}
+
+// The build id stays zero while the output is hashed.
+static void make_notes(Tables *tables, const Sections *sections, const Options *options) {
+  const char *package = options->package_metadata;
+  Bytes properties = make_property_note(sections->properties);
+  set_contents(tables, TABLE_PROPERTIES, properties.data, properties.size);
+  if (options->build_id != BUILD_ID_NONE)
+    make_note(tables, TABLE_BUILD_ID, "GNU", NT_GNU_BUILD_ID,
+              (Bytes){NULL, options->build_id_bytes.size});
+  if (package)
+    make_note(tables, TABLE_PACKAGE, "FDO", NT_FDO_PACKAGING_METADATA,
+              (Bytes){(const u8 *)package, strlen(package) + 1});
 }
 
 static void size_unwind(Tables *tables, const Unwind *unwind, const Options *options) {
@@ -86,8 +102,9 @@ static void size_unwind(Tables *tables, const Unwind *unwind, const Options *opt
 
 // A script may leave out what only a loader reads, but not what the code itself goes through.
 static void check_discarded(const Tables *tables, const Sections *sections) {
-  static const Table needed[] = {TABLE_GOT,          TABLE_PLT,      TABLE_PLT_SEC,  TABLE_COPIES,
-                                 TABLE_COPIES_RELRO, TABLE_RELA_PLT, TABLE_RELA_IPLT};
+  static const Table needed[] = {TABLE_GOT,       TABLE_PLT,          TABLE_PLT_SEC,
+                                 TABLE_COPIES,    TABLE_COPIES_RELRO, TABLE_RELA_PLT,
+                                 TABLE_RELA_IPLT, TABLE_RELR_DYN};
   for (u32 i = 0; i < COUNT_OF(needed); i++)
     if (tables->extents[needed[i]].size &&
         sections->kinds[table_section(sections, needed[i])] == SECTION_DROPPED)
@@ -108,15 +125,12 @@ const Tables *plan_tables(const Symbols *symbols, const Sections *sections, cons
   tables->symtab =
       plan_symtab(symbols, sections, liveness, plan, &tables->copies, &tables->retained, options);
 
-  size_got(tables, symbols, sections, target);
+  size_got(tables, symbols, sections, target, options);
   if (liveness->linkage.dynamic)
     size_dynamic(tables, options, target);
   size_symtab(tables, plan);
   check_discarded(tables, sections);
   size_unwind(tables, unwind, options);
-  if (options->build_id != BUILD_ID_NONE)
-    make_build_id(tables, options);
-  Bytes properties = make_property_note(sections->properties);
-  set_contents(tables, TABLE_PROPERTIES, properties.data, properties.size);
+  make_notes(tables, sections, options);
   return tables;
 }

@@ -27,4 +27,4 @@ const Tables *plan_tables(const Symbols *symbols, const Sections *sections, cons
                           const Liveness *liveness, const Unwind *unwind,
                           const ExportPolicy *policy, const Target *target);
 
-enum { BUILD_ID_HEADER_SIZE = sizeof(ElfNote) + 4, EH_FRAME_HDR_HEADER_SIZE = 12 };
+enum { NOTE_HEADER_SIZE = sizeof(ElfNote) + 4, EH_FRAME_HDR_HEADER_SIZE = 12 };

@@ -102,8 +102,17 @@ static u32 need_versions(Versions *versions, Buffer *strings, StringList names, 
   return file.next;
 }
 
+// glibc's loader demands this version of what uses RELR, so that older ones refuse it.
+static u16 *start_needs(StringList names, bool has_packed_relocs) {
+  u16 *needs = NEW_ARRAY(u16, names.count);
+  for (u32 i = 0; has_packed_relocs && i < names.count; i++)
+    needs[i] = names.items[i] && equal(names.items[i], "GLIBC_ABI_DT_RELR");
+  return needs;
+}
+
 Versions plan_versions(const Symbols *symbols, const DynamicSymbols *table,
-                       const ExportPolicy *policy, const u32 *library_names, Buffer *strings) {
+                       const ExportPolicy *policy, const u32 *library_names, bool has_packed_relocs,
+                       Buffer *strings) {
   const Resolution *resolution = symbols->resolution;
   Versions versions = {.imported = NEW_ARRAY(u16 *, resolution->unit_count)};
   define_versions(&versions, strings, policy, symbols->new_versions);
@@ -111,7 +120,7 @@ Versions plan_versions(const Symbols *symbols, const DynamicSymbols *table,
   for (UnitId id = 0; id < resolution->unit_count; id++)
     if (resolution->units[id].needed_name)
       versions.imported[id] =
-          NEW_ARRAY(u16, resolution->units[id].file->shared->version_names.count);
+          start_needs(resolution->units[id].file->shared->version_names, has_packed_relocs);
   parallel_ranges(table->count, FINE_GRAIN, mark_used_versions, &(Job){&versions, symbols, table});
 
   u32 next_index = greater(versions.definition_count + 1, FIRST_VERSION), last_size = 0;

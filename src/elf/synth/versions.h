@@ -12,7 +12,8 @@ typedef struct {
 // Adds the names to `strings`, which is the start of .dynstr. `library_names` has by unit where
 // each library's name is in it.
 Versions plan_versions(const Symbols *symbols, const DynamicSymbols *table,
-                       const ExportPolicy *policy, const u32 *library_names, Buffer *strings);
+                       const ExportPolicy *policy, const u32 *library_names, bool has_packed_relocs,
+                       Buffer *strings);
 
 // A dynamic symbol's entry in .gnu.version.
 u16 version_of(const Versions *versions, const Symbols *symbols, SymbolId id);

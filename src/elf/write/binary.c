@@ -2,6 +2,7 @@
 #include "elf/write/binary.h"
 
 #include "base/diagnostics.h"
+#include "base/output_file.h"
 
 static bool is_written(const Output *output) {
   return has_file_bytes(output) && output->flags & SHF_ALLOC;
@@ -17,7 +18,7 @@ static const Output *find_extreme(const Layout *layout, bool highest) {
   return found;
 }
 
-u64 binary_size(const Layout *layout) {
+static u64 binary_size(const Layout *layout) {
   const Output *first = find_extreme(layout, false), *last = find_extreme(layout, true);
   u64 size = first ? last->load_address + last->size - first->load_address : 0;
   if (size > layout->file_size + ((u64)1 << 31))
@@ -27,11 +28,13 @@ u64 binary_size(const Layout *layout) {
   return size;
 }
 
-void write_binary(u8 *out, const u8 *image, const Layout *layout) {
+void write_binary(const char *path, const u8 *image, const Layout *layout) {
   const Output *first = find_extreme(layout, false);
-  memset(out, 0, binary_size(layout));
+  OutputFile file = open_output(path, binary_size(layout), true);
+  memset(file.data, 0, file.size);
   EACH_OUTPUT(output, layout)
     if (is_written(output))
-      memcpy(out + (output->load_address - first->load_address), image + output->offset,
+      memcpy(file.data + (output->load_address - first->load_address), image + output->offset,
              output->size);
+  commit_output(&file);
 }

@@ -152,6 +152,8 @@ static u64 value_of_entry(const Addresses *addresses, const DynamicEntry *entry)
   switch (entry->kind) {
   case ENTRY_TABLE:
     return table_address(addresses, entry->value);
+  case ENTRY_PACKED_SIZE:
+    return addresses->layout->packed_relocs.count * sizeof(u64);
   case ENTRY_OUTPUT:
     return addresses->layout->outputs[entry->value].address;
   case ENTRY_OUTPUT_SIZE:
@@ -177,5 +179,8 @@ void write_dynamic(const Image *image) {
     write_gnu_hash(image, &dynamic->symbols);
   if (table_size(image, TABLE_SYSV_HASH))
     write_sysv_hash(image, &dynamic->symbols);
+  PackedRelocs packed = image->addresses->layout->packed_relocs;
+  if (packed.count)
+    memcpy(table_data(image, TABLE_RELR_DYN), packed.items, packed.count * sizeof(u64));
   sort_relocs_by_symbol(image, dynamic);
 }

@@ -49,7 +49,7 @@ static void write_file_header(const Image *image) {
                               [OUTPUT_SHARED] = ET_DYN,
                               [OUTPUT_OBJECT] = ET_REL};
   const Layout *layout = image->addresses->layout;
-  u32 names_index = layout->header_count - 1;
+
   if (layout->segments.count >= PN_XNUM)
     fatal("the output would have %u segments, and ELF allows %d", layout->segments.count,
           PN_XNUM - 1);
@@ -65,9 +65,7 @@ static void write_file_header(const Image *image) {
                   .header_size = sizeof(ElfHeader),
                   .segment_size = layout->segments.count ? sizeof(ElfSegment) : 0,
                   .segment_count = layout->segments.count,
-                  .section_size = sizeof(ElfSection),
-                  .section_count = layout->header_count < SHN_LORESERVE ? layout->header_count : 0,
-                  .section_names = narrow_index(names_index)};
+                  .section_size = sizeof(ElfSection)};
   if (layout->segments.count)
     memcpy(image->data + sizeof(ElfHeader), layout->segments.items,
            layout->segments.count * sizeof(ElfSegment));
@@ -180,9 +178,7 @@ static void write_section_headers(const Image *image) {
   Writer writer = {(ElfSection *)(image->data + layout->headers_offset),
                    (char *)image->data + layout->names_offset, 1};
   u32 last = layout->header_count - 1;
-  // Counts that are too large for the file's header stand here.
-  writer.headers[0] = (ElfSection){.size = last + 1 < SHN_LORESERVE ? 0 : last + 1,
-                                   .link = last < SHN_LORESERVE ? 0 : last};
+  count_sections((ElfHeader *)image->data, writer.headers, layout->header_count);
   describe_groups(&writer, image);
   EACH_OUTPUT(output, layout)
     if (output->is_present)

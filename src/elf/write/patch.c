@@ -2,6 +2,7 @@
 #include "elf/write/patch.h"
 
 #include "base/diagnostics.h"
+#include "elf/explain/places.h"
 
 Patch make_patch(const Image *image, SectionId id) {
   const Addresses *addresses = image->addresses;
@@ -26,7 +27,8 @@ u64 pointer_for(Patch *patch, const ElfReloc *reloc, Symbol symbol) {
   u64 value = address_for(patch, reloc, symbol) + reloc->addend,
       place = patch->address + reloc->offset;
   Fix fix = fix_for(patch->linkage, symbol, FIELD_POINTER, is_writable(patch->section));
-  if (fix != FIX_BY_BASE && fix != FIX_BY_NAME)
+  if (fix == FIX_BY_BASE ? is_packed(patch->linkage, patch->section, reloc->offset)
+                         : fix != FIX_BY_NAME)
     return value;
   ElfReloc *table = table_data(patch->image, TABLE_RELA_DYN);
   if (fix == FIX_BY_BASE) {
@@ -64,10 +66,19 @@ MainStrings find_main_strings(const Patch *patch) {
 
 void report_bad_reloc(const Patch *patch, const ElfReloc *reloc, const char *problem) {
   report_reloc(patch->addresses->sections, patch->addresses->symbols, patch->image->target,
-               patch->id, reloc, problem);
+               patch->id, reloc, report_defect, problem);
+}
+
+static const char *advise_on_overflow(const Patch *patch, i64 most) {
+  if (most < INT32_MAX)
+    return "";
+  return is_loaded(patch->section) ? "; recompile with -mcmodel=medium, or with -mcmodel=large if "
+                                     "it is the code that is so far off"
+                                   : "; recompile with -gdwarf64 or -gsplit-dwarf";
 }
 
 void report_overflow(const Patch *patch, const ElfReloc *reloc, u64 value, i64 least, i64 most) {
   report_bad_reloc(patch, reloc,
-                   format("is out of range: %ld is not in [%ld, %ld]", (i64)value, least, most));
+                   format("is out of range: %ld is not in [%ld, %ld]%s", (i64)value, least, most,
+                          advise_on_overflow(patch, most)));
 }

@@ -17,12 +17,15 @@ static u32 describe_own(const Addresses *addresses, Symbol symbol, ElfSymbol *en
   return 0; // absolute, and right as it is
 }
 
-static u8 visibility_for(const Binding *binding, const ElfSymbol *entry, Symbol symbol) {
+static u8 visibility_for(const Addresses *addresses, const Binding *binding, const ElfSymbol *entry,
+                         Symbol symbol) {
   if (binding->traits & DECLARED_HIDDEN ||
       (binding->unit == INTERNAL_UNIT && visibility_of(entry) == STV_HIDDEN))
     return STV_HIDDEN;
+  if (binding->traits & DECLARED_PROTECTED)
+    return STV_PROTECTED;
   bool is_section_bound = symbol.kind == SYMBOL_PLACED && !is_defined_here(binding);
-  return binding->traits & DECLARED_PROTECTED || is_section_bound ? STV_PROTECTED : STV_DEFAULT;
+  return is_section_bound ? addresses->tables->symtab.options->start_stop_visibility : STV_DEFAULT;
 }
 
 static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
@@ -36,7 +39,7 @@ static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol 
   }
   const Resolution *resolution = addresses->symbols->resolution;
   const Binding *binding = &resolution->bindings[id];
-  u8 other = visibility_for(binding, entry, symbol);
+  u8 other = visibility_for(addresses, binding, entry, symbol);
   if (is_bound_to_common(binding)) { // under -r, where it stays common
     *entry = (ElfSymbol){0,
                          entry->info,
@@ -74,7 +77,7 @@ u32 describe_global(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
     entry->size = nature.size;
   }
   entry->info = ELF64_ST_INFO(symbol.flags & IS_LOCAL ? STB_LOCAL : bind, type);
-  entry->other = visibility_for(binding, entry, symbol);
+  entry->other = visibility_for(addresses, binding, entry, symbol);
   if (!is_placed(symbol))
     return describe_own(addresses, symbol, entry);
   const Output *output = output_of_place(addresses, place);

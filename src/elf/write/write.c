@@ -37,7 +37,7 @@ static void write_build_id(Job *job) {
   const Options *options = job->image->options;
   if (options->build_id == BUILD_ID_NONE)
     return;
-  u8 *id = (u8 *)table_data(job->image, TABLE_BUILD_ID) + BUILD_ID_HEADER_SIZE;
+  u8 *id = (u8 *)table_data(job->image, TABLE_BUILD_ID) + NOTE_HEADER_SIZE;
   u64 size = options->build_id_bytes.size;
   if (options->build_id == BUILD_ID_GIVEN) {
     memcpy(id, options->build_id_bytes.data, size);

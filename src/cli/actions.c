@@ -1,0 +1,227 @@
+// What the options do that do more than set a field.
+#include "cli/actions.h"
+
+#include "base/file.h"
+#include "base/parallel.h"
+#include "cli/values.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <stdlib.h>
+
+static u64 parse_page_size(const char *option, const char *text) {
+  u64 size = parse_number(option, text);
+  if (!is_power_of_two(size) || size > 1 << 30)
+    fatal("%s needs a power of two up to 1 GiB, not '%s'", option, text);
+  return size;
+}
+
+void set_max_page_size(OptionState *state, const char *text) {
+  state->options.max_page_size = parse_page_size("-z max-page-size", text);
+}
+
+void set_common_page_size(OptionState *state, const char *text) {
+  state->options.common_page_size = parse_page_size("-z common-page-size", text);
+}
+
+void set_threads(OptionState *state, const char *text) {
+  u64 count = text ? parse_number("--threads", text) : 0;
+  if (text && count == 0)
+    fatal("--threads needs a count of at least 1");
+  state->options.threads = lesser(count, MOST_THREADS);
+}
+
+void check_level(OptionState *state, const char *text) { parse_number("-O", text); }
+
+// A folder is a run path, as it was for Sun's linker.
+void add_symbols_or_run_path(OptionState *state, const char *path) {
+  if (file_exists(path))
+    PUSH(&state->options.inputs, (InputArgument){INPUT_JUST_SYMBOLS, path, state->mode});
+  else
+    PUSH(&state->options.run_paths, path);
+}
+
+void set_input_format(OptionState *state, const char *name) {
+  state->mode.is_binary = equal(name, "binary");
+  if (!state->mode.is_binary && !starts_with(name, "elf") && !equal(name, "default"))
+    fatal("the format of inputs is binary or one of ELF's, not '%s'", name);
+}
+
+void set_section_start(OptionState *state, const char *text) {
+  const char *sign = strrchr(text, '=');
+  if (!sign)
+    fatal("--section-start needs SECTION=ADDRESS, not '%s'", text);
+  PUSH(&state->options.section_starts,
+       (Start){copy_text((Text){text, sign - text}), parse_address("--section-start", sign + 1)});
+}
+
+void set_image_base(OptionState *state, const char *text) {
+  PUSH(&state->options.segment_starts, (Start){"text-segment", parse_number("--image-base", text)});
+}
+
+void separate_sections(OptionState *state, const char *pattern) {
+  if (pattern)
+    PUSH(&state->options.separated_sections, pattern);
+  else
+    state->options.separates_orphans = true;
+}
+
+void set_nmagic(OptionState *state, const char *unused) {
+  state->options.paging = PAGING_NONE;
+  state->mode.static_only = true;
+}
+
+void set_omagic(OptionState *state, const char *unused) {
+  state->options.paging = PAGING_NONE_WRITABLE;
+  state->mode.static_only = true;
+}
+
+void start_group(OptionState *state, const char *unused) {
+  state->open_groups++;
+  PUSH(&state->options.inputs, (InputArgument){.kind = INPUT_GROUP_START});
+}
+
+void end_group(OptionState *state, const char *unused) {
+  if (state->open_groups-- == 0)
+    fatal("--end-group has no --start-group before it");
+  PUSH(&state->options.inputs, (InputArgument){.kind = INPUT_GROUP_END});
+}
+
+void push_state(OptionState *state, const char *unused) { PUSH(&state->saved_modes, state->mode); }
+
+void pop_state(OptionState *state, const char *unused) {
+  if (state->saved_modes.count == 0)
+    fatal("--pop-state has no --push-state before it");
+  state->mode = state->saved_modes.items[--state->saved_modes.count];
+}
+
+void clear_pie(OptionState *state, const char *unused) {
+  if (state->options.kind == OUTPUT_PIE)
+    state->options.kind = OUTPUT_EXECUTABLE;
+}
+
+void set_interpreter(OptionState *state, const char *path) {
+  state->options.interpreter = path;
+  state->options.no_interpreter = false;
+}
+
+static Bytes parse_hex_bytes(const char *text) {
+  Buffer bytes = {0};
+  for (const char *at = text + 2; *at || bytes.count == 0;) {
+    if (*at == '-' || *at == ':') {
+      at++;
+      continue;
+    }
+    if (!isxdigit((u8)at[0]) || !isxdigit((u8)at[1]))
+      fatal("--build-id needs pairs of hexadecimal digits, not '%s'", text);
+    PUSH(&bytes, strtoul((char[]){at[0], at[1], '\0'}, NULL, 16));
+    at += 2;
+  }
+  return (Bytes){bytes.items, bytes.count};
+}
+
+void set_build_id(OptionState *state, const char *style) {
+  static const struct {
+    const char *name;
+    BuildIdKind kind;
+    u32 size;
+  } styles[] = {{"sha1", BUILD_ID_HASH, 20},   {"tree", BUILD_ID_HASH, 20},
+                {"md5", BUILD_ID_HASH, 16},    {"fast", BUILD_ID_HASH, 8},
+                {"uuid", BUILD_ID_RANDOM, 16}, {"none", BUILD_ID_NONE, 0}};
+  for (u32 i = 0; i < COUNT_OF(styles); i++)
+    if (!style || equal(style, styles[i].name)) {
+      state->options.build_id = styles[i].kind;
+      state->options.build_id_bytes = (Bytes){NULL, styles[i].size};
+      return;
+    }
+  if (!starts_with(style, "0x") && !starts_with(style, "0X"))
+    fatal("--build-id is sha1, md5, fast, uuid, none or 0xHEX, not '%s'", style);
+  state->options.build_id = BUILD_ID_GIVEN;
+  state->options.build_id_bytes = parse_hex_bytes(style);
+}
+
+void strip_debug(OptionState *state, const char *unused) {
+  if (state->options.strip == STRIP_NOTHING)
+    state->options.strip = STRIP_DEBUG;
+}
+
+void name_plugin(OptionState *state, const char *path) { add_plugin(&state->options.lto, path); }
+
+void pass_to_plugin(OptionState *state, const char *option) {
+  add_plugin_option(&state->options.lto, option);
+}
+
+void exclude_archives(OptionState *state, const char *list) {
+  StringList names = split_string(list, ",:");
+  EACH(name, names)
+    PUSH(&state->options.excluded_archives, *name);
+}
+
+void set_verbose(OptionState *state, const char *level) { state->options.verbose = true; }
+void trace_more(OptionState *state, const char *unused) { state->options.trace_level++; }
+void print_map(OptionState *state, const char *unused) { state->options.map = ""; }
+void use_one_thread(OptionState *state, const char *unused) { state->options.threads = 1; }
+void refuse_late_run(OptionState *state, const char *unused) {
+  fatal("--run must be the first argument");
+}
+
+void start_library(OptionState *state, const char *unused) {
+  state->mode.is_lazy = true;
+  start_group(state, NULL);
+}
+
+void end_library(OptionState *state, const char *unused) {
+  if (!state->mode.is_lazy)
+    fatal("--end-lib has no --start-lib before it");
+  state->mode.is_lazy = false;
+  end_group(state, NULL);
+}
+
+void choose_libraries(OptionState *state, const char *kind) {
+  state->mode.static_only = parse_word("-a", kind, "archive shared default") == 0;
+}
+
+void require_symbol(OptionState *state, const char *name) {
+  PUSH(&state->options.required, name);
+  PUSH(&state->options.undefined, name);
+}
+
+void set_unresolved(OptionState *state, const char *method) {
+  u32 ignored = parse_word("--unresolved-symbols", method,
+                           "report-all ignore-in-object-files ignore-in-shared-libs ignore-all");
+  state->options.allow_undefined = ignored & 1 ? CHOICE_YES : CHOICE_NO;
+  state->options.allow_shlib_undefined = ignored & 2 ? CHOICE_YES : CHOICE_NO;
+}
+
+void make_group_library(OptionState *state, const char *unused) {
+  state->options.loader_flags |= DF_1_GROUP;
+  set_unresolved(state, "report-all");
+}
+
+void set_packing(OptionState *state, const char *style) {
+  state->options.packs_relocs = parse_word("--pack-dyn-relocs", style, "none relr");
+}
+
+void force_guards(OptionState *state, const char *unused) {
+  state->options.forced_features |= GNU_PROPERTY_X86_FEATURE_1_IBT;
+  state->options.missing_features = greater(state->options.missing_features, REPORT_WARNING);
+}
+
+// %XX stands for a byte, so that the text can get past a compiler's -Wl.
+void set_package_metadata(OptionState *state, const char *text) {
+  char *json = allocate(text ? strlen(text) + 1 : 1), *end = json;
+  for (const char *at = text; at && *at; at++) {
+    bool is_escape = *at == '%' && isxdigit((u8)at[1]) && isxdigit((u8)at[2]);
+    *end++ = is_escape ? (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16) : *at;
+    at += is_escape ? 2 : 0;
+  }
+  json_error_t error;
+  if (*json && !json_loads(json, 0, &error))
+    fatal("--package-metadata needs JSON: %s", error.text);
+  state->options.package_metadata = *json ? json : NULL;
+}
+
+void set_colour(OptionState *state, const char *when) {
+  state->options.diagnostics.colour =
+      when ? parse_word("--color-diagnostics", when, "auto always never") : COLOUR_ALWAYS;
+}

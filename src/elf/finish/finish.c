@@ -1,0 +1,113 @@
+// Each step changes the list of parts, and copies nothing.
+#include "elf/finish/finish.h"
+
+#include "base/compression.h"
+#include "base/file.h"
+#include "base/output_file.h"
+#include "base/parallel.h"
+#include "elf/finish/gdb_index.h"
+
+#include <zlib.h>
+
+static Bytes compression_header(const Part *part, DebugCompression style) {
+  Buffer header = {0};
+  if (style == DEBUG_ZLIB_GNU) {
+    append(&header, "ZLIB", 4);
+    append(&header, &(u64){__builtin_bswap64(part->header.size)}, sizeof(u64));
+  } else {
+    append(&header,
+           &(ElfCompression){style == DEBUG_ZSTD ? COMPRESSED_BY_ZSTD : ELFCOMPRESS_ZLIB, 0,
+                             part->header.size, part->header.align},
+           sizeof(ElfCompression));
+  }
+  return (Bytes){header.items, header.count};
+}
+
+static void compress_part(Part *part, DebugCompression style) {
+  Chunks chunks = {0};
+  PUSH(&chunks, compression_header(part, style));
+  compress_in_parallel(style == DEBUG_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
+                       bytes_of_part(part), &chunks);
+  if (total_size(chunks) >= part->header.size)
+    return;
+  part->contents = chunks;
+  if (style == DEBUG_ZLIB_GNU)
+    part->name = format(".z%s", part->name + 1);
+  else
+    part->header.flags |= SHF_COMPRESSED;
+  part->header.align = style == DEBUG_ZLIB_GNU ? 1 : 8;
+}
+
+typedef struct {
+  Chunks chunks;
+  u64 *offsets;
+  u8 *out;
+} Copy;
+
+static void copy_chunk(void *job, u32 number) {
+  const Copy *copy = job;
+  if (copy->chunks.items[number].size)
+    memcpy(copy->out + copy->offsets[number], copy->chunks.items[number].data,
+           copy->chunks.items[number].size);
+}
+
+static void write_chunks(const char *path, Chunks chunks, bool executable) {
+  Copy copy = {chunks, .offsets = NEW_ARRAY(u64, chunks.count)};
+  for (u32 i = 0; i < chunks.count; i++)
+    copy.offsets[i] = chunks.items[i].size;
+  OutputFile output = open_output(path, prefix_sum(copy.offsets, chunks.count, 0), executable);
+  copy.out = output.data;
+  parallel_for(chunks.count, copy_chunk, &copy);
+  commit_output(&output);
+}
+
+// It has the headers of all sections, and the contents of the notes and of those that are not
+// loaded.
+static Chunks make_debug_file(const Parts *whole) {
+  ElfHeader *header = enlarge(whole->head.data, sizeof *header, sizeof *header);
+  header->segments_offset = header->segment_count = 0;
+  Parts parts = {.head = {(const u8 *)header, sizeof *header}};
+  EACH(original, whole->all) {
+    Part part = *original;
+    if (part.header.flags & SHF_ALLOC && part.header.type != SHT_NOTE) {
+      part.header.type = SHT_NOBITS;
+      part.header.offset = sizeof *header;
+      part.contents = (Chunks){0};
+    }
+    PUSH(&parts.all, part);
+  }
+  return put_together(&parts);
+}
+
+const char *debug_file_path(const Options *options) {
+  return options->debug_file && !*options->debug_file ? format("%s.dbg", options->output)
+                                                      : options->debug_file;
+}
+
+// A debugger finds the file by the name in .gnu_debuglink, and checks it by the sum there.
+static void set_debug_aside(Parts *parts, const char *path) {
+  Chunks file = make_debug_file(parts);
+  write_chunks(path, file, false);
+  u32 sum = 0;
+  EACH(chunk, file)
+    sum = chunk->size ? crc32_z(sum, chunk->data, chunk->size) : sum;
+  EACH(part, parts->all)
+    part->is_dropped |= is_debug_part(part);
+  u64 name_size = strlen(base_name(path)), size = align_up(name_size + 1, 4) + sizeof sum;
+  u8 *link = enlarge(base_name(path), name_size, size);
+  store32(link + size - sizeof sum, sum);
+  add_part(parts, ".gnu_debuglink", (Bytes){link, size}, 4);
+}
+
+void finish_image(Bytes image, const Options *options) {
+  Parts parts = take_apart(image);
+  if (options->gdb_index && find_part(&parts, ".debug_info"))
+    add_part(&parts, ".gdb_index", make_gdb_index(image, &parts), 4);
+  EACH(part, parts.all)
+    if (options->debug_compression && is_debug_part(part) && starts_with(part->name, ".debug_") &&
+        part->contents.count)
+      compress_part(part, options->debug_compression);
+  if (options->debug_file)
+    set_debug_aside(&parts, debug_file_path(options));
+  write_chunks(options->output, put_together(&parts), !is_partial(options));
+}

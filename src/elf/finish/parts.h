@@ -1,0 +1,38 @@
+// A finished ELF image, taken apart into sections so that those that are not loaded can be
+// changed, added and dropped. All that is loaded stays where it is.
+#pragma once
+
+#include "base/arena.h"
+#include "base/compression.h"
+#include "elf/format.h"
+
+typedef struct {
+  ElfSection header;
+  const char *name;
+  Chunks contents;
+  bool is_dropped;
+} Part;
+
+typedef struct {
+  Bytes head; // up to the end of the segments
+  VEC(Part) all;
+} Parts;
+
+Parts take_apart(Bytes image);
+Part *find_part(const Parts *parts, const char *name); // or NULL
+void add_part(Parts *parts, const char *name, Bytes contents, u64 align);
+
+// The file, in pieces.
+Chunks put_together(const Parts *parts);
+
+u64 total_size(Chunks chunks);
+
+static inline Bytes bytes_of_part(const Part *part) {
+  return part && part->contents.count ? part->contents.items[0] : (Bytes){0};
+}
+
+static inline bool is_debug_part(const Part *part) {
+  return !(part->header.flags & SHF_ALLOC) && !part->is_dropped &&
+         (starts_with(part->name, ".debug_") || starts_with(part->name, ".zdebug_") ||
+          equal(part->name, ".gdb_index"));
+}

@@ -1,0 +1,10 @@
+// RELR: a short form for the relocations that only add the load address, which are most of them.
+//
+// An even word is the address of one. Each odd word after it is a bitmap of the next 63 words.
+// So the table's size depends on the layout, and the layout on its size.
+#pragma once
+
+#include "elf/layout/layout.h"
+
+// For the addresses that the sections have now.
+PackedRelocs pack_relocs(const Layout *layout, const LayoutSources *from);

@@ -1,0 +1,16 @@
+# No output or report is written over an input.
+echo '.globl _start; _start: ret' | assemble a
+echo '{ local: *; };' > versions
+echo 'x = 1;' > script
+echo a.o > arguments
+ar rcsT libthin.a a.o
+sha256sum a.o versions script arguments > sums
+refused 'a.o is both an input and the output' weld libthin.a -o ./a.o
+refused 'versions is both' weld a.o --version-script=versions -o versions
+refused 'script is both' weld a.o -T script -o script
+refused 'arguments is both' weld @arguments -o arguments
+for option in -Map --dependency-file --time-trace --separate-debug-file; do
+  refused 'a.o is both an input and a report' weld a.o $option=a.o
+done
+refused 'a.o exists, and is not a tar file' weld a.o --reproduce=a.o
+sha256sum --quiet -c sums

@@ -1,0 +1,55 @@
+# Debug information can be compressed, indexed, split and set aside, and gdb still reads it.
+cat > shapes.cc <<'EOF'
+#include <string>
+namespace shapes {
+enum Colour { RED, GREEN };
+struct Square { int side; int area() const; };
+int Square::area() const { return side * side; }
+int count = 3;
+}
+static int helper() { return std::string("x").size(); }
+int work() { return shapes::Square{2}.area() + helper(); }
+EOF
+echo 'int work(); int main() { return work() != 5; }' > main.cc
+# Each question is put to a gdb of its own, so that no answer comes from what an earlier one read.
+check() {
+  ./prog
+  has 'Line 5 of "shapes.cc"' gdb -batch -nx -ex 'info line shapes::Square::area' prog
+  has '= 3' gdb -batch -nx -ex 'print shapes::count' prog
+  has 'int side' gdb -batch -nx -ex 'ptype shapes::Square' prog
+  has 'Line 8 of' gdb -batch -nx -ex "info line *$(address_of _ZL6helperv prog) + 0x0" prog
+}
+g++ -g -c shapes.cc main.cc
+cxx shapes.o main.o -o plain
+objcopy --dump-section .debug_info=expected plain
+for method in zlib zlib-gnu zstd; do
+  cxx shapes.o main.o -Wl,--compress-debug-sections=$method -o prog
+  [ "$(stat -c %s prog)" -lt "$(stat -c %s plain)" ]
+  objcopy --decompress-debug-sections prog expanded
+  objcopy --dump-section .debug_info=actual expanded
+  cmp expected actual
+done
+
+for flags in -g '-g -gdwarf-4 -fdebug-types-section' '-g -gsplit-dwarf'; do
+  # shellcheck disable=SC2086
+  g++ $flags -c shapes.cc main.cc
+  cxx shapes.o main.o -Wl,--gdb-index -o prog
+  has 'gdb_index: version 8' gdb -batch -nx -ex 'maint print objfiles' prog
+  check
+done
+
+g++ -g -c shapes.cc main.cc
+cxx shapes.o main.o -Wl,--separate-debug-file,--gdb-index,--compress-debug-sections=zlib -o prog
+lacks '\.debug_' readelf -SW prog
+has 'No errors' eu-elflint --gnu-ld prog
+[ -s prog.dbg ]
+check
+
+# Larger than one shard.
+python3 -c 'print(".section .debug_loc\n" + "".join(f".quad {i * i}\n" for i in range(300000)))' | assemble large
+for method in zlib zstd; do
+  weld -r large.o --compress-debug-sections=$method -o small.o
+  weld -r small.o -o again.o
+  weld -r large.o -o plain.o
+  cmp again.o plain.o
+done

@@ -1,0 +1,28 @@
+# The tools that read or rewrite programs accept weld's, and eu-elflint finds nothing new in them.
+cat > lib.cc <<'EOF'
+#include <stdexcept>
+thread_local int calls;
+int limit = 3;
+int check(int n) { if (n + ++calls > limit) throw std::range_error("large"); return n; }
+EOF
+echo 'extern int limit; int check(int); int main() { try { return check(limit); } catch (...) { return check(1); } }' > main.cc
+g++ -g -fPIC -c lib.cc
+g++ -g -c main.cc
+complaints() { { eu-elflint --gnu-ld "$1" || true; } | sed -E 's/\[ *[0-9]+\]|[0-9]+|\([^)]*\)//g' | sort -u; }
+for link in '-shared lib.o' '-pie main.o ./libx.so' '-no-pie -z now main.o ./libx.so' '-static main.o lib.o' '-static-pie main.o lib.o'; do
+  read -ra words <<< "$link"
+  cxx "${words[@]}" -o prog
+  g++ -fuse-ld=bfd "${words[@]}" -o theirs
+  same "$(comm -23 <(complaints prog) <(complaints theirs) | grep -v 'No errors')" ''
+  [[ $link != -shared* ]] || { mv prog libx.so && continue; }
+  same "$(strip prog -o stripped 2>&1)" ''
+  exits 1 ./stripped
+  same "$(objcopy --add-section .extra=main.cc prog copied 2>&1)" ''
+  exits 1 ./copied
+  [[ $link != -static* ]] || continue
+  patchelf --set-rpath "/$(printf 'long%.0s' {1..2000})" --add-needed libm.so.6 prog --output patched
+  exits 1 ./patched
+done
+cxx main.o ./libx.so -o prog
+exits 1 valgrind -q --error-exitcode=9 ./prog
+has '#1 .* in check .* at lib.cc:4' gdb -batch -nx -ex 'catch throw' -ex run -ex backtrace prog
