@@ -121,6 +121,7 @@ static Value value_at(Walk *walk, const Expression *expression) {
   case OP_DOT:
     return from_dot(walk, scope->dot);
   case OP_HEADERS_SIZE:
+    walk->outcome.uses_headers_size = true;
     return (Value){PLAIN_NUMBER, scope->headers_size};
   case OP_MAX_PAGE_SIZE:
     return (Value){PLAIN_NUMBER, scope->max_page_size};

@@ -32,7 +32,8 @@ typedef struct Scope {
 
 typedef struct {
   Value value;
-  bool is_from_dot;    // so that, though absolute, it belongs with a neighbouring section
+  bool is_from_dot; // so that, though absolute, it belongs with a neighbouring section
+  bool uses_headers_size;
   const char *problem; // the first, or NULL. Values may be wrong until the layout has settled.
   Location where;
 } Outcome;

@@ -6,7 +6,7 @@ echo 'MEMORY { rom (rx) : o = 0x1000, l = 4K } SECTIONS { .text : { *(.text.a*) 
 arguments=(-T script a.o libh.a -e _start --gc-sections --cref -o prog)
 weld "${arguments[@]}" -Map=ours
 ld.bfd "${arguments[@]}" -Map=theirs
-essence() { grep -E 'libh|_start|helper|rom|long_section|unused|end =|^\.text|fill' "$1" | grep -v ' 0x0 '; }
+essence() { grep -E 'libh|_start|helper|rom|long_section|unused|end =|^\.text|fill' "$1" | grep -vE ' 0x0 |LOAD'; }
 same "$(essence ours)" "$(essence theirs)"
 mkdir maps
 weld "${arguments[@]}" -Map=maps

@@ -15,11 +15,11 @@ check() {
 cat > CMakeLists.txt <<'EOF'
 cmake_minimum_required(VERSION 3.13)
 project(example C)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 add_library(x SHARED lib.c)
 target_link_options(x PRIVATE -Wl,--version-script=${CMAKE_SOURCE_DIR}/lib.map)
 add_executable(prog main.c)
 target_link_libraries(prog x)
-set(CMAKE_INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS prog x)
 EOF
 LDFLAGS=$flag cmake -B cmake -G Ninja -DCMAKE_INTERPROCEDURAL_OPTIMIZATION=ON -DCMAKE_INSTALL_PREFIX="$PWD/installed"

@@ -20,7 +20,8 @@ for link in '-shared lib.o' '-pie main.o ./libx.so' '-no-pie -z now main.o ./lib
   same "$(objcopy --add-section .extra=main.cc prog copied 2>&1)" ''
   exits 1 ./copied
   [[ $link != -static* ]] || continue
-  patchelf --set-rpath "/$(printf 'long%.0s' {1..2000})" --add-needed libm.so.6 prog --output patched
+  patchelf --set-rpath "/$(printf 'long%.0s' {1..2000})" prog --output patched
+  patchelf --add-needed libm.so.6 patched
   exits 1 ./patched
 done
 cxx main.o ./libx.so -o prog

@@ -61,13 +61,23 @@ static bool maps_headers(const Walk *walk, const Output *first) {
       first->load_address < size)
     return false;
   bool has_room = (first->address & (walk->scope.max_page_size - 1)) >= size;
-  return (has_room && !layout->plan->script->regions.count) ||
+  return walk->has_room_for_headers || (has_room && !layout->plan->script->regions.count) ||
          is_dynamic(walk->from->options, walk->from->symbols->resolution);
+}
+
+static Edge start_with_headers(Drafts *loads, const Output *first, const Walk *walk) {
+  Draft *draft = add_draft(loads, PT_LOAD, NULL);
+  draft->first = first;
+  draft->has_headers = true;
+  u64 size = walk->scope.headers_size, start = (first->address - size) & -walk->scope.max_page_size;
+  return (Edge){start + size, first->load_address - first->address, .flags = PF_R};
 }
 
 static Drafts draft_loads(const Walk *walk, OutputList outputs) {
   Drafts loads = {0};
   Edge edge = {0};
+  if (outputs.count && maps_headers(walk, outputs.items[0]))
+    edge = start_with_headers(&loads, outputs.items[0], walk);
   EACH(item, outputs) {
     Output *output = *item;
     if (is_tls_zeros(output) && loads.count && output->address < edge.end) {
@@ -83,8 +93,7 @@ static Drafts draft_loads(const Walk *walk, OutputList outputs) {
     edge = (Edge){output->address + size, edge.shift, edge.flags | permissions_of(output),
                   size && output->type == SHT_NOBITS};
   }
-  if (loads.count)
-    loads.items[0].has_headers = maps_headers(walk, outputs.items[0]);
+
   return loads;
 }
 

@@ -36,8 +36,11 @@ static ElfSegment measure(Draft *draft, const Walk *walk) {
   ElfSegment segment = {draft->type, draft->flags, .align = alignment_of(draft, walk)};
   if (draft->outputs.count) {
     qsort(draft->outputs.items, draft->outputs.count, sizeof(Output *), compare_addresses);
-    segment.address = draft->outputs.items[0]->address;
-    segment.load_address = draft->outputs.items[0]->load_address;
+    draft->first = draft->outputs.items[0];
+  }
+  if (draft->first) {
+    segment.address = draft->first->address;
+    segment.load_address = draft->first->load_address;
   }
   if (draft->has_headers) {
     u64 size = walk->scope.headers_size;

@@ -9,6 +9,7 @@ typedef VEC(Output *) OutputList;
 typedef struct {
   u32 type, flags; // the flags of its sections are added, unless `has_fixed_flags`
   OutputList outputs;
+  const Output *first; // by address, or the one that follows a segment with nothing but headers
   bool has_fixed_flags, has_headers, has_load_address;
   u64 load_address;
 } Draft;

@@ -32,6 +32,7 @@ static Outcome evaluate_here(Walk *walk, const Expression *expression) {
   Outcome outcome = evaluate(expression, &walk->scope);
   note_problem(walk, outcome.where, outcome.problem);
   trace(walk, outcome.value.offset);
+  walk->has_room_for_headers |= outcome.uses_headers_size;
   return outcome;
 }
 

@@ -32,7 +32,7 @@ typedef struct {
   u64 *output_addresses_then; // when `section_addresses` was last filled in
   Provenance *provenances;    // by assignment number
   DataSegment data;
-  bool asks_about_inputs;
+  bool asks_about_inputs, has_room_for_headers;
 
   // Of the latest run
   u32 run;

@@ -88,7 +88,8 @@ static void make_notes(Tables *tables, const Sections *sections, const Options *
               (Bytes){NULL, options->build_id_bytes.size});
   if (package)
     make_note(tables, TABLE_PACKAGE, "FDO", NT_FDO_PACKAGING_METADATA,
-              (Bytes){(const u8 *)package, strlen(package) + 1});
+              (Bytes){enlarge(package, strlen(package), strlen(package) + 4),
+                      align_up(strlen(package) + 1, 4)});
 }
 
 static void size_unwind(Tables *tables, const Unwind *unwind, const Options *options) {
