@@ -7,6 +7,18 @@ WELD=$BUILD/weld
 LD_DIR=$BUILD/libexec/weld
 CLANG=${CLANG:-clang}
 
+# For another processor, the usual names of the tools stand for those that suit it.
+stand_in() {
+  printf '#!/bin/sh\nexec %s %s "$@"\n' "$(command -v "$2")" "${*:3}" > "$PWD/.tools/$1"
+  chmod +x "$PWD/.tools/$1"
+}
+if [ "${TARGET:=x86_64}" = i386 ]; then
+  mkdir .tools
+  for tool in gcc g++ "$CLANG" clang-22; do stand_in "$tool" "$tool" -m32; done
+  stand_in ld.bfd ld.bfd -m elf_i386
+  PATH=$PWD/.tools:$PATH
+fi
+
 # Left to itself weld would use one thread for links as small as these.
 THREADS=--threads=3
 

@@ -64,14 +64,15 @@ static void write_output(const Addresses *addresses, const Unwind *unwind, const
   else if (options->writes_binary)
     write_binary(options->output, output.data, layout);
   else
-    finish_image((Bytes){output.data, layout->file_size}, options);
+    finish_image((Bytes){output.data, layout->file_size}, target->class, options);
   end_phase("close output");
 }
 
 u64 link_elf(const Options *given) {
-  const Target *target = find_target(given->emulation);
+
   scale_effort(given, 0);
-  Inputs inputs = open_inputs(given, target);
+  Inputs inputs = open_inputs(given);
+  const Target *target = inputs.search.target;
   const Script *script = &inputs.script;
   const Options *options = apply_script(given, script, target);
   ExportPolicy policy = read_export_policy(options, &inputs);

@@ -2,6 +2,7 @@
 // turn out empty leave no trace.
 #pragma once
 
+#include "elf/class.h"
 #include "elf/format.h"
 
 typedef enum {
@@ -42,9 +43,10 @@ typedef struct {
   const char *name;
   u32 type, flags;
   u8 align, entry_size;
+  Record record; // of its entries, if they are of a kind that ELF32 has in another form; else 0
 } TableKind;
 
-extern const TableKind table_kinds[TABLE_COUNT];
+TableKind kind_of_table(Table table, const ElfClass *class);
 
 typedef struct {
   u64 size;

@@ -2,16 +2,46 @@
 #include "elf/target.h"
 
 #include "base/diagnostics.h"
+#include "base/glob.h"
 
 #include <stdio.h>
 
-static const Target *const targets[] = {&x86_64_target};
+static const Target *const targets[] = {&x86_64_target, &i386_target};
 
 const Target *find_target(const char *emulation) {
   for (u32 i = 0; i < COUNT_OF(targets); i++)
-    if (!emulation || equal(emulation, targets[i]->emulation))
+    if (!emulation || strstr(format(" %s ", targets[i]->emulations), format(" %s ", emulation)))
       return targets[i];
   fatal("unsupported emulation: -m %s", emulation);
+}
+
+const Target *target_of_elf(Bytes file) {
+  const ElfHeader *header = (const ElfHeader *)file.data;
+  if (!bytes_start_with(file, ELFMAG) || file.size < offsetof(ElfHeader, version) ||
+      header->ident[EI_DATA] != ELFDATA2LSB)
+    return NULL;
+  for (u32 i = 0; i < COUNT_OF(targets); i++)
+    if (header->machine == targets[i]->machine &&
+        header->ident[EI_CLASS] == (is_wide(targets[i]->class) ? ELFCLASS64 : ELFCLASS32))
+      return targets[i];
+  return NULL;
+}
+
+const Target *target_of_triple(const char *triple) {
+  for (u32 i = 0; i < COUNT_OF(targets); i++) {
+    Glob glob = make_glob(targets[i]->triples);
+    if (glob_matches(&glob, triple) && !strstr(triple, "-windows") && !strstr(triple, "-apple") &&
+        !strstr(triple, "x32"))
+      return targets[i];
+  }
+  return NULL;
+}
+
+const Target *target_of_format(const char *format) {
+  for (u32 i = 0; i < COUNT_OF(targets); i++)
+    if (equal(format, targets[i]->format))
+      return targets[i];
+  return NULL;
 }
 
 void print_targets(void) {
@@ -20,6 +50,13 @@ void print_targets(void) {
     printf(" %s", targets[i]->format);
   printf("\nweld: supported emulations:");
   for (u32 i = 0; i < COUNT_OF(targets); i++)
-    printf(" %s", targets[i]->emulation);
+    printf(" %s", targets[i]->emulations);
   printf("\n");
+}
+
+const char *reloc_name(const Target *target, u32 type) {
+  const RelocTable *table = &target->relocs;
+  return type < table->limit && table->names[type]
+             ? format("%s%s", table->prefix, table->names[type])
+             : format("type %u", type);
 }

@@ -13,6 +13,7 @@ typedef struct {
   u32 version;        // major; 0 if it cannot be told
   StringList options;
   const char *driver; // of a GCC that is not the one that runs weld, or NULL
+  const char *flag;   // that it must be given, or ""
 } Backend;
 
 // What is wanted of one run of a plugin.
@@ -22,8 +23,9 @@ typedef enum {
   MAKE_AS_COMPILER,  // the object that compiling without LTO would have made
 } Product;
 
-// GCC reads only its own major version. `machines` is a pattern for its target.
-Backend find_gcc(const LtoOptions *options, u32 version, const char *machines);
+// GCC reads only its own major version. `machines` is a pattern for its target, and `flag`
+// chooses among those that it has.
+Backend find_gcc(const LtoOptions *options, u32 version, const char *machines, const char *flag);
 
 // The version of the GCC that runs weld, or 0.
 u32 named_gcc_version(const LtoOptions *options);

@@ -59,7 +59,7 @@ static Backend search_for_gcc(u32 version, const char *machines) {
   return (Backend){0};
 }
 
-Backend find_gcc(const LtoOptions *options, u32 version, const char *machines) {
+static Backend choose_gcc(const LtoOptions *options, u32 version, const char *machines) {
   if (options->gcc) {
     Backend backend = try_driver(options->gcc);
     if (!backend.plugin)
@@ -74,6 +74,12 @@ Backend find_gcc(const LtoOptions *options, u32 version, const char *machines) {
   return search_for_gcc(version, machines);
 }
 
+Backend find_gcc(const LtoOptions *options, u32 version, const char *machines, const char *flag) {
+  Backend backend = choose_gcc(options, version, machines);
+  backend.flag = flag;
+  return backend;
+}
+
 static const char *without(const char *flags, const char *flag) {
   for (const char *at; (at = strstr(flags, flag));)
     flags = format("%.*s%s", (int)(at - flags), flags, at + strlen(flag));
@@ -85,6 +91,7 @@ StringList prepare_gcc(const Backend *backend, const LtoOptions *options, Produc
   StringList plugin_options = copy_strings(backend->options);
   if (backend->driver) {
     flags = without(without(flags, "'-fno-lto'"), "'-fno-use-linker-plugin'");
+    flags = *backend->flag ? format("%s '%s'", flags, backend->flag) : flags;
     setenv("COLLECT_GCC", backend->driver, true);
     // Another GCC's would lead to that one's compiler.
     unsetenv("COMPILER_PATH");

@@ -179,9 +179,10 @@ static void parse_target(Parser *parser) {
 // The inputs and the format settle the processor.
 static void parse_architecture(Parser *parser) { parse_name(parser); }
 
-// Of three formats, the first is the default.
+// Of three formats, the first is the default; and of several commands, the first holds.
 static void parse_format(Parser *parser) {
-  parser->script->format = parse_reference(&parser->lexer, "a format");
+  Reference format = parse_reference(&parser->lexer, "a format");
+  parser->script->format = parser->script->format.name ? parser->script->format : format;
   parse_names(&parser->lexer);
 }
 

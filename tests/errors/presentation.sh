@@ -1,5 +1,5 @@
 # How many errors are shown, in what colour, and which of them stop the link.
-{ echo '.globl _start; _start:'; seq -f '.quad missing%g' 30; } | assemble a
+{ echo '.globl _start; _start:'; seq -f '.dc.a missing%g' 30; } | assemble a
 refused '10 more errors are not shown' weld a.o
 refused '28 more errors' weld a.o --error-limit=2
 refused 'missing30' weld a.o --error-limit=0

@@ -41,11 +41,13 @@ static _Noreturn void report_no_compiler(const InputFile *file, const Backend *b
 
 static Backend find_backend(const Trial *trial, const IrModule *module) {
   const LtoOptions *options = &trial->policy->options->lto;
+  const Target *target = trial->catalog->rules.target;
   if (module->compiler == COMPILER_LLVM)
     return find_llvm(options, module->version);
   // A fat object from some other GCC is no reason to pass over the one that runs the link.
   u32 named = module->is_fat ? named_gcc_version(options) : 0;
-  return find_gcc(options, named ? named : module->version, trial->catalog->rules.target->triples);
+  return find_gcc(options, named ? named : module->version, target->compilers,
+                  target->compiler_flag);
 }
 
 const Backend *choose_backend(Backends *backends, const Trial *trial, IdList units) {

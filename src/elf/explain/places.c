@@ -34,7 +34,7 @@ void report_reloc(const Sections *sections, const Symbols *symbols, const Target
   UnitId unit = sections->all[id].unit;
   bool has_symbol = reloc->symbol && reloc->symbol < symbols->views[unit].table.count;
   report((u64)id << 32 | lesser(reloc->offset, UINT32_MAX), "%s: relocation %s%s%s %s",
-         describe_place(sections, id, reloc->offset), target->reloc_name(reloc->type),
+         describe_place(sections, id, reloc->offset), reloc_name(target, reloc->type),
          has_symbol ? " against " : "",
          has_symbol ? describe_symbol(symbols, unit, reloc->symbol) : "", problem);
 }

@@ -9,23 +9,21 @@
 
 #include <zlib.h>
 
-static Bytes compression_header(const Part *part, DebugCompression style) {
-  Buffer header = {0};
+static Bytes compression_header(const Part *part, DebugCompression style, const ElfClass *class) {
+  u8 *out = allocate(sizeof(ElfCompression));
   if (style == DEBUG_ZLIB_GNU) {
-    append(&header, "ZLIB", 4);
-    append(&header, &(u64){__builtin_bswap64(part->header.size)}, sizeof(u64));
-  } else {
-    append(&header,
-           &(ElfCompression){style == DEBUG_ZSTD ? COMPRESSED_BY_ZSTD : ELFCOMPRESS_ZLIB, 0,
-                             part->header.size, part->header.align},
-           sizeof(ElfCompression));
+    store64(mempcpy(out, "ZLIB", 4), __builtin_bswap64(part->header.size));
+    return (Bytes){out, 4 + sizeof(u64)};
   }
-  return (Bytes){header.items, header.count};
+  ElfCompression header = {style == DEBUG_ZSTD ? COMPRESSED_BY_ZSTD : ELFCOMPRESS_ZLIB, 0,
+                           part->header.size, part->header.align};
+  narrow(class, RECORD_COMPRESSION, &header, 1, out);
+  return (Bytes){out, class->sizes[RECORD_COMPRESSION]};
 }
 
-static void compress_part(Part *part, DebugCompression style) {
+static void compress_part(Part *part, DebugCompression style, const ElfClass *class) {
   Chunks chunks = {0};
-  PUSH(&chunks, compression_header(part, style));
+  PUSH(&chunks, compression_header(part, style, class));
   compress_in_parallel(style == DEBUG_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
                        bytes_of_part(part), &chunks);
   if (total_size(chunks) >= part->header.size)
@@ -35,7 +33,7 @@ static void compress_part(Part *part, DebugCompression style) {
     part->name = format(".z%s", part->name + 1);
   else
     part->header.flags |= SHF_COMPRESSED;
-  part->header.align = style == DEBUG_ZLIB_GNU ? 1 : 8;
+  part->header.align = style == DEBUG_ZLIB_GNU ? 1 : class->word;
 }
 
 typedef struct {
@@ -64,14 +62,14 @@ static void write_chunks(const char *path, Chunks chunks, bool executable) {
 // It has the headers of all sections, and the contents of the notes and of those that are not
 // loaded.
 static Chunks make_debug_file(const Parts *whole) {
-  ElfHeader *header = enlarge(whole->head.data, sizeof *header, sizeof *header);
-  header->segments_offset = header->segment_count = 0;
-  Parts parts = {.head = {(const u8 *)header, sizeof *header}};
+  Parts parts = {whole->class, whole->header,
+                 .head = {whole->head.data, whole->header.header_size}};
+  parts.header.segments_offset = parts.header.segment_count = 0;
   EACH(original, whole->all) {
     Part part = *original;
     if (part.header.flags & SHF_ALLOC && part.header.type != SHT_NOTE) {
       part.header.type = SHT_NOBITS;
-      part.header.offset = sizeof *header;
+      part.header.offset = parts.head.size;
       part.contents = (Chunks){0};
     }
     PUSH(&parts.all, part);
@@ -99,14 +97,14 @@ static void set_debug_aside(Parts *parts, const char *path) {
   add_part(parts, ".gnu_debuglink", (Bytes){link, size}, 4);
 }
 
-void finish_image(Bytes image, const Options *options) {
-  Parts parts = take_apart(image);
+void finish_image(Bytes image, const ElfClass *class, const Options *options) {
+  Parts parts = take_apart(image, class);
   if (options->gdb_index && find_part(&parts, ".debug_info"))
     add_part(&parts, ".gdb_index", make_gdb_index(image, &parts), 4);
   EACH(part, parts.all)
     if (options->debug_compression && is_debug_part(part) && starts_with(part->name, ".debug_") &&
         part->contents.count)
-      compress_part(part, options->debug_compression);
+      compress_part(part, options->debug_compression, class);
   if (options->debug_file)
     set_debug_aside(&parts, debug_file_path(options));
   write_chunks(options->output, put_together(&parts), !is_partial(options));

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "cli/options.h"
+#include "elf/class.h"
 
 static inline bool needs_finishing(const Options *options) {
   return options->gdb_index || options->debug_compression || options->debug_file;
 }
 
 // Writes the output, and the debug file if there is to be one.
-void finish_image(Bytes image, const Options *options);
+void finish_image(Bytes image, const ElfClass *class, const Options *options);
 
 const char *debug_file_path(const Options *options);

@@ -3,12 +3,17 @@
 
 #include "base/diagnostics.h"
 
-Parts take_apart(Bytes image) {
-  const ElfHeader *header = (const ElfHeader *)image.data;
-  const ElfSection *sections = (const ElfSection *)(image.data + header->sections_offset);
-  const ElfSegment *segments = (const ElfSegment *)(image.data + header->segments_offset);
-  u32 count = header->section_count ? header->section_count : sections[0].size;
-  Parts parts = {.head = {image.data, sizeof *header + header->segment_count * sizeof *segments}};
+Parts take_apart(Bytes image, const ElfClass *class) {
+  const ElfHeader *header =
+      widen(class, RECORD_HEADER, (Bytes){image.data, class->sizes[RECORD_HEADER]});
+  Bytes section_table = {image.data + header->sections_offset,
+                         image.size - header->sections_offset};
+  Bytes segment_table = {image.data + header->segments_offset,
+                         (u64)header->segment_count * header->segment_size};
+  const ElfSection *sections = widen(class, RECORD_SECTION, section_table);
+  const ElfSegment *segments = widen(class, RECORD_SEGMENT, segment_table);
+  u32 count = section_table.size / header->section_size;
+  Parts parts = {class, *header, .head = {image.data, header->header_size + segment_table.size}};
   for (u32 i = 0; i < header->segment_count; i++)
     parts.head.size = greater(
         parts.head.size, segments[i].file_size ? segments[i].offset + segments[i].file_size : 0);
@@ -44,6 +49,7 @@ u64 total_size(Chunks chunks) {
 }
 
 typedef struct {
+  const ElfClass *class;
   Chunks chunks;
   u64 size;
   u32 *indexes; // by part
@@ -66,13 +72,17 @@ static u64 add_bytes(Assembly *assembly, const void *data, u64 size, u64 align) 
 }
 
 static Chunks renumber_symbols(const Assembly *assembly, Bytes table) {
-  ElfSymbol *symbols = enlarge(table.data, table.size, table.size);
-  for (u64 i = 0; i < table.size / sizeof *symbols; i++)
+  u64 count = table.size / assembly->class->sizes[RECORD_SYMBOL];
+  ElfSymbol *symbols =
+      ENLARGE((ElfSymbol *)widen(assembly->class, RECORD_SYMBOL, table), count, count);
+  for (u64 i = 0; i < count; i++)
     if (symbols[i].section && symbols[i].section < SHN_LORESERVE)
       symbols[i].section =
           assembly->indexes[symbols[i].section] ? assembly->indexes[symbols[i].section] : SHN_ABS;
+  u8 *out = allocate(table.size);
+  narrow(assembly->class, RECORD_SYMBOL, symbols, count, out);
   Chunks chunks = {0};
-  PUSH(&chunks, (Bytes){(const u8 *)symbols, table.size});
+  PUSH(&chunks, (Bytes){out, table.size});
   return chunks;
 }
 
@@ -105,11 +115,14 @@ static void number_parts(Assembly *assembly, const Parts *parts) {
 }
 
 Chunks put_together(const Parts *parts) {
-  Assembly assembly = {0};
+  const ElfClass *class = parts->class;
+  Assembly assembly = {.class = class};
   number_parts(&assembly, parts);
-  ElfHeader *header = enlarge(parts->head.data, sizeof *header, sizeof *header);
-  add_bytes(&assembly, header, sizeof *header, 1);
-  add_bytes(&assembly, parts->head.data + sizeof *header, parts->head.size - sizeof *header, 1);
+  ElfHeader header = parts->header;
+  u8 *start = allocate(header.header_size);
+  add_bytes(&assembly, start, header.header_size, 1);
+  add_bytes(&assembly, parts->head.data + header.header_size, parts->head.size - header.header_size,
+            1);
   EACH(part, parts->all)
     if (!part->is_dropped)
       add_section(&assembly, part, parts->head.size);
@@ -119,8 +132,11 @@ Chunks put_together(const Parts *parts) {
   u64 offset = add_bytes(&assembly, assembly.names.items, assembly.names.count, 1);
   PUSH(&assembly.headers,
        (ElfSection){name, SHT_STRTAB, .offset = offset, .size = assembly.names.count, .align = 1});
-  count_sections(header, assembly.headers.items, last + 1);
-  header->sections_offset =
-      add_bytes(&assembly, assembly.headers.items, (last + 1) * sizeof(ElfSection), 8);
+  count_sections(&header, assembly.headers.items, last + 1);
+  u64 size = (u64)(last + 1) * header.section_size;
+  u8 *table = allocate(size);
+  header.sections_offset = add_bytes(&assembly, table, size, 8);
+  narrow(class, RECORD_SECTION, assembly.headers.items, last + 1, table);
+  narrow(class, RECORD_HEADER, &header, 1, start);
   return assembly.chunks;
 }

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/compression.h"
+#include "elf/class.h"
 #include "elf/format.h"
 
 typedef struct {
@@ -14,11 +15,13 @@ typedef struct {
 } Part;
 
 typedef struct {
+  const ElfClass *class;
+  ElfHeader header;
   Bytes head; // up to the end of the segments
   VEC(Part) all;
 } Parts;
 
-Parts take_apart(Bytes image);
+Parts take_apart(Bytes image, const ElfClass *class);
 Part *find_part(const Parts *parts, const char *name); // or NULL
 void add_part(Parts *parts, const char *name, Bytes contents, u64 align);
 

@@ -3,6 +3,7 @@
 
 #include "base/compression.h"
 #include "base/sort.h"
+#include "elf/input/compact_relocs.h"
 
 static const char *expand(Section *section, Compression method, u64 header_size, u64 size) {
   Bytes compressed = {section->data + header_size, section->size - header_size};
@@ -22,32 +23,34 @@ static const char *expand_by_name(Section *section) {
                 __builtin_bswap64(load64(section->data + 4)));
 }
 
-const char *expand_section(Section *section) {
+const char *expand_section(Section *section, const ElfClass *class) {
   if (!section->data)
     return "it is marked as compressed, but has no data";
   if (!(section->flags & SHF_COMPRESSED))
     return expand_by_name(section);
-  const ElfCompression *header = (const ElfCompression *)section->data;
-  if (section->size < sizeof *header || header->align > 1 << 30)
+  u64 header_size = class->sizes[RECORD_COMPRESSION];
+  const ElfCompression *header =
+      widen(class, RECORD_COMPRESSION, (Bytes){section->data, lesser(section->size, header_size)});
+  if (section->size < header_size || header->align > 1 << 30)
     return "its compression header is damaged";
   if (header->type != ELFCOMPRESS_ZLIB && header->type != COMPRESSED_BY_ZSTD)
     return format("it is compressed by an unknown method, number %u", header->type);
   section->align_log2 = ceil_log2(header->align);
   return expand(section, header->type == ELFCOMPRESS_ZLIB ? COMPRESSION_ZLIB : COMPRESSION_ZSTD,
-                sizeof *header, header->size);
+                header_size, header->size);
 }
 
-void reverse_pointers(Section *section) {
+void reverse_pointers(Section *section, u32 word) {
   u64 size = section->size;
-  if (!section->data || size % sizeof(u64))
+  if (!section->data || size % word)
     return;
   u8 *data = allocate(size);
-  for (u64 at = 0; at < size; at += sizeof(u64))
-    store64(data + size - sizeof(u64) - at, load64(section->data + at));
+  for (u64 at = 0; at < size; at += word)
+    memcpy(data + size - word - at, section->data + at, word);
   ElfReloc *relocs = NEW_ARRAY(ElfReloc, section->reloc_count);
   for (u32 i = 0; i < section->reloc_count; i++) {
     relocs[i] = section->relocs[i];
-    relocs[i].offset = size - sizeof(u64) - relocs[i].offset;
+    relocs[i].offset = size - word - relocs[i].offset;
   }
   section->data = data;
   section->relocs = relocs;
@@ -67,4 +70,28 @@ void sort_relocs(Section *section) {
   for (u32 i = 0; i < count; i++)
     relocs[i] = section->relocs[value_of(order[i])];
   section->relocs = relocs;
+}
+
+static void read_addends(const Section *section, Relocs relocs, const Target *target) {
+  EACH(reloc, relocs) {
+    u32 width = look_up_reloc(&target->relocs, reloc->type).width;
+    u64 bits = 0;
+    if (!width || !fits(reloc->offset, width, section->size))
+      continue;
+    memcpy(&bits, section->data + reloc->offset, width);
+    reloc->addend = (i64)(bits << (64 - 8 * width)) >> (64 - 8 * width);
+  }
+}
+
+bool read_relocs(Section *section, u32 format, Bytes table, const Target *target) {
+  Relocs relocs = {.count = table.size / target->class->sizes[RECORD_RELOC]};
+  if (format != SECTION_TYPE_CREL)
+    relocs.items = (ElfReloc *)widen(target->class, RECORD_RELOC, table);
+  else if (!expand_compact_relocs(table, &relocs))
+    return false;
+  if (format == SHT_REL)
+    read_addends(section, relocs, target);
+  section->relocs = relocs.items;
+  section->reloc_count = relocs.count;
+  return true;
 }

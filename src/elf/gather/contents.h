@@ -9,10 +9,13 @@ static inline bool is_compressed(const Section *section) {
 }
 
 // Returns NULL or what is wrong.
-const char *expand_section(Section *section);
+const char *expand_section(Section *section, const ElfClass *class);
 
 // `.ctors` runs from its end and `.init_array` from its start, so a section that moves from the
 // one to the other is turned round.
-void reverse_pointers(Section *section);
+void reverse_pointers(Section *section, u32 word);
 
 void sort_relocs(Section *section);
+
+// Gives the section those in a table of any format. Returns false if that is damaged.
+bool read_relocs(Section *section, u32 format, Bytes table, const Target *target);

@@ -19,7 +19,7 @@ u32 property_value(Properties properties, u32 type) {
   return property ? property->value : 0;
 }
 
-static bool read_note_data(Bytes data, Properties *properties) {
+static bool read_note_data(Bytes data, u32 word, Properties *properties) {
   enum { MOST_PROPERTIES = 64 };
   for (u64 at = 0; at < data.size;) {
     if (!fits(at, 8, data.size) || !fits(at + 8, load32(data.data + at + 4), data.size) ||
@@ -31,12 +31,12 @@ static bool read_note_data(Bytes data, Properties *properties) {
       known->value |= load32(data.data + at + 8);
     else if (size == 4)
       PUSH(properties, (Property){type, load32(data.data + at + 8)});
-    at += 8 + align_up(size, 8);
+    at += 8 + align_up(size, word);
   }
   return true;
 }
 
-bool read_properties(Bytes section, Properties *properties) {
+bool read_properties(Bytes section, u32 word, Properties *properties) {
   for (u64 at = 0; fits(at, sizeof(ElfNote), section.size);) {
     const ElfNote *note = (const ElfNote *)(section.data + at);
     u64 data = at + sizeof(ElfNote) + align_up(note->name_size, 4);
@@ -44,9 +44,9 @@ bool read_properties(Bytes section, Properties *properties) {
       return false;
     if (note->type == NT_GNU_PROPERTY_TYPE_0 && note->name_size == sizeof owner &&
         memcmp(note + 1, owner, sizeof owner) == 0 &&
-        !read_note_data((Bytes){section.data + data, note->data_size}, properties))
+        !read_note_data((Bytes){section.data + data, note->data_size}, word, properties))
       return false;
-    at = align_up(data + note->data_size, 8);
+    at = align_up(data + note->data_size, word);
   }
   return true;
 }
@@ -82,7 +82,7 @@ static int compare_types(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-Bytes make_property_note(Properties properties) {
+Bytes make_property_note(Properties properties, u32 word) {
   Properties stated = {0};
   EACH(property, properties)
     if (property->value)
@@ -91,14 +91,13 @@ Bytes make_property_note(Properties properties) {
     return (Bytes){0};
   qsort(stated.items, stated.count, sizeof(Property), compare_types);
 
-  typedef u32 Entry[4];
+  u32 entry_size = 2 * sizeof(u32) + word;
   Buffer note = {0};
-  append(&note, &(ElfNote){sizeof owner, stated.count * sizeof(Entry), NT_GNU_PROPERTY_TYPE_0},
+  append(&note, &(ElfNote){sizeof owner, stated.count * entry_size, NT_GNU_PROPERTY_TYPE_0},
          sizeof(ElfNote));
   append(&note, owner, sizeof owner);
   EACH(property, stated)
-    append(&note, (Entry){property->type, sizeof property->value, property->value, 0},
-           sizeof(Entry));
+    append(&note, (u32[]){property->type, sizeof property->value, property->value, 0}, entry_size);
   return (Bytes){note.items, note.count};
 }
 

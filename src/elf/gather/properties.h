@@ -13,13 +13,13 @@ typedef struct {
 typedef VEC(Property) Properties;
 
 // Adds those in a `.note.gnu.property` section. Returns false if it is damaged.
-bool read_properties(Bytes section, Properties *properties);
+bool read_properties(Bytes section, u32 word, Properties *properties);
 
 // Combines one more object's properties into those of the objects before it.
 void merge_properties(Properties *total, Properties more, bool is_first, const Target *target);
 
 // The output's note, which is empty if there is nothing to say.
-Bytes make_property_note(Properties properties);
+Bytes make_property_note(Properties properties, u32 word);
 
 u32 property_value(Properties properties, u32 type);
 

@@ -5,7 +5,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "elf/gather/contents.h"
-#include "elf/input/compact_relocs.h"
+
 #include <ctype.h>
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   Sections *sections;
   const Rules *rules;
+  const Target *target;
   const Options *options;
   u64 *firsts;        // by unit
   Summary *summaries; // by unit
@@ -58,7 +59,8 @@ static bool read_message(const Job *job, const Section *section) {
     return true; // an input's id would pass for the output's
   if (!equal(section->name, ".note.gnu.property"))
     return false;
-  if (!read_properties((Bytes){section->data, section->size}, &summary->properties))
+  if (!read_properties((Bytes){section->data, section->size}, job->target->class->word,
+                       &summary->properties))
     refuse(job, section, "its notes are damaged");
   return true;
 }
@@ -160,7 +162,7 @@ static bool add_section(const Job *job, SectionId id, UnitId unit, u32 index) {
   if (read_message(job, section) ||
       (job->options->strip != STRIP_NOTHING && is_debug_information(section)))
     return false;
-  const char *problem = is_compressed(section) ? expand_section(section) : NULL;
+  const char *problem = is_compressed(section) ? expand_section(section, job->target->class) : NULL;
   return problem ? refuse(job, section, problem) : apply_rules(job, id, kind_of(job, section));
 }
 
@@ -176,12 +178,8 @@ static void attach_relocs(const Job *job, Section *section, const ElfSection *he
   if (output && output->type == OUTPUT_NO_LOAD)
     return;
   Bytes table = {file_of(job, section)->origin.bytes.data + header->offset, header->size};
-  Relocs relocs = {(ElfReloc *)table.data, .count = table.size / sizeof(ElfReloc)};
-  if (header->type == SECTION_TYPE_CREL && !expand_compact_relocs(table, &relocs) &&
-      !refuse(job, section, "its relocations are damaged"))
-    return;
-  section->relocs = relocs.items;
-  section->reloc_count = relocs.count;
+  if (!read_relocs(section, header->type, table, job->target))
+    refuse(job, section, "its relocations are damaged");
   if (section->kind == SECTION_FRAMES)
     sort_relocs(section);
   else if (section->kind == SECTION_MERGEABLE && section->reloc_count)
@@ -219,7 +217,7 @@ static void finish_section(const Job *job, SectionId *ids, u32 index) {
   Section *all = job->sections->all, *section = &all[ids[index]];
   const InputFile *file = file_of(job, section);
   if (moves_to_array(job, ids[index]) && !is_partial(job->options))
-    reverse_pointers(section);
+    reverse_pointers(section, job->target->class->word);
   u32 link = section->flags & SHF_LINK_ORDER ? file->sections[index].link : 0;
   if (!link || link >= file->section_count)
     return;
@@ -334,14 +332,14 @@ static SectionKind fill_in_table(const Job *job, Table table, Section *section) 
 
 static void add_tables(const Job *job) {
   for (Table table = 0; table < TABLE_COUNT; table++) {
-    const TableKind *kind = &table_kinds[table];
+    TableKind kind = kind_of_table(table, job->target->class);
     SectionId id = table_section(job->sections, table);
     Section *section = &job->sections->all[id];
-    *section = (Section){.name = kind->name,
-                         .type = kind->type,
-                         .flags = kind->flags,
-                         .entry_size = kind->entry_size,
-                         .align_log2 = ceil_log2(kind->align)};
+    *section = (Section){.name = kind.name,
+                         .type = kind.type,
+                         .flags = kind.flags,
+                         .entry_size = kind.entry_size,
+                         .align_log2 = ceil_log2(kind.align)};
     apply_rules(job, id, fill_in_table(job, table, section));
     section->is_root = true;
   }
@@ -381,7 +379,12 @@ Sections gather_sections(const Resolution *resolution, const Rules *rules, const
                          const Options *options) {
   u32 unit_count = resolution->unit_count;
   Sections sections = {resolution, rules, .ids = NEW_ARRAY(SectionId *, unit_count)};
-  Job job = {&sections, rules, options, NEW_ARRAY(u64, unit_count), NEW_ARRAY(Summary, unit_count)};
+  Job job = {&sections,
+             rules,
+             target,
+             options,
+             NEW_ARRAY(u64, unit_count),
+             NEW_ARRAY(Summary, unit_count)};
   for (UnitId id = 0; id < unit_count; id++)
     job.firsts[id] = resolution->units[id].section_count + resolution->units[id].common_count;
   u64 first_table = prefix_sum(job.firsts, unit_count, 1);

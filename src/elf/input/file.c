@@ -38,13 +38,13 @@ bool read_string_table(InputFile *file, u32 index, StringTable *table) {
 bool read_symbol_table(InputFile *file, u32 index) {
   const ElfSection *section = &file->sections[index];
   SymbolTable *table = &file->symbols;
-  u64 count = section->size / sizeof(ElfSymbol);
+  u64 count = section->size / file->class->sizes[RECORD_SYMBOL];
   if (table->entries)
     return reject(file, "it has two symbol tables");
-  if (section->size % sizeof(ElfSymbol) || count > INT32_MAX || section->info > count ||
-      (count && !section->info))
+  if (section->size % file->class->sizes[RECORD_SYMBOL] || count > INT32_MAX ||
+      section->info > count || (count && !section->info))
     return reject(file, "its symbol table has a bad size or a bad count of local symbols");
-  table->entries = (const ElfSymbol *)section_bytes(file, index).data;
+  table->entries = widen(file->class, RECORD_SYMBOL, section_bytes(file, index));
   table->count = count;
   table->first_global = section->info;
   return read_string_table(file, section->link, &table->names);
@@ -62,15 +62,16 @@ bool note_warning(InputFile *file, u32 index) {
 
 const char *foreign_kind(Bytes bytes, const Target *target) {
   const ElfHeader *header = (const ElfHeader *)bytes.data;
-  if (!bytes_start_with(bytes, ELFMAG) || bytes.size < offsetof(ElfHeader, version))
+  const Target *own = target_of_elf(bytes);
+  if (own == target || !bytes_start_with(bytes, ELFMAG) ||
+      bytes.size < offsetof(ElfHeader, version))
     return NULL;
+  if (own)
+    return format("it is for %s", own->name);
   if (header->ident[EI_DATA] != ELFDATA2LSB)
     return "it is not little-endian";
-  if (header->ident[EI_CLASS] != ELFCLASS64)
-    return "it is not 64-bit";
-  if (header->machine != target->machine)
-    return format("it is for ELF machine type %u", header->machine);
-  return NULL;
+  return format("it is %d-bit, for ELF machine type %u",
+                header->ident[EI_CLASS] == ELFCLASS32 ? 32 : 64, header->machine);
 }
 
 // Counts too large for the file's header stand in the first section's.
@@ -78,14 +79,19 @@ static bool read_section_table(InputFile *file, const ElfHeader *header) {
   Bytes bytes = file->origin.bytes;
   if (!header->sections_offset)
     return reject(file, "it has no section headers");
-  if (header->section_size != sizeof(ElfSection))
+  if (header->section_size != file->class->sizes[RECORD_SECTION])
     return reject(file, "its section headers have the wrong size");
-  if (!fits(header->sections_offset, sizeof(ElfSection), bytes.size))
+  if (!fits(header->sections_offset, file->class->sizes[RECORD_SECTION], bytes.size))
     return reject(file, "it is cut short: the section headers lie past its end");
-  file->sections = (const ElfSection *)(bytes.data + header->sections_offset);
+  const u8 *table = bytes.data + header->sections_offset;
+  file->sections =
+      widen(file->class, RECORD_SECTION, (Bytes){table, file->class->sizes[RECORD_SECTION]});
   u64 count = header->section_count ? header->section_count : file->sections[0].size;
-  if (count > lesser((bytes.size - header->sections_offset) / sizeof(ElfSection), INT32_MAX))
+  if (count > lesser((bytes.size - header->sections_offset) / file->class->sizes[RECORD_SECTION],
+                     INT32_MAX))
     return reject(file, "it is cut short: the section headers run past its end");
+  file->sections = widen(file->class, RECORD_SECTION,
+                         (Bytes){table, greater(count, 1) * file->class->sizes[RECORD_SECTION]});
   file->section_count = count;
   u32 names = header->section_names == SHN_XINDEX ? file->sections[0].link : header->section_names;
   return read_string_table(file, names, &file->section_names);
@@ -97,15 +103,18 @@ bool read_elf_header(InputFile *file, const ParseRules *rules) {
     return reject(file, "file format not recognised");
   if (foreign)
     return reject(file, "not an %s file: %s", rules->target->name, foreign);
-  if (file->origin.bytes.size < sizeof(ElfHeader))
+  file->class = rules->target->class;
+  if (file->origin.bytes.size < file->class->sizes[RECORD_HEADER])
     return reject(file, "it is cut short, within its ELF header");
-  return read_section_table(file, (const ElfHeader *)file->origin.bytes.data);
+  file->header = widen(file->class, RECORD_HEADER,
+                       (Bytes){file->origin.bytes.data, file->class->sizes[RECORD_HEADER]});
+  return read_section_table(file, file->header);
 }
 
 static bool parse_elf(InputFile *file, const ParseRules *rules) {
   if (!read_elf_header(file, rules))
     return false;
-  const ElfHeader *header = (const ElfHeader *)file->origin.bytes.data;
+  const ElfHeader *header = file->header;
   if (header->type == ET_REL)
     return parse_object(file, rules);
   if (header->type == ET_DYN && !file->origin.member)
@@ -119,9 +128,7 @@ static bool parse_elf(InputFile *file, const ParseRules *rules) {
 IrModule *read_bitcode(InputFile *file, Bytes bitcode, const ParseRules *rules) {
   IrModule *module = NEW(IrModule);
   file->problem = read_llvm_module(bitcode, module);
-  Glob triples = make_glob(rules->target->triples);
-  if (!file->problem && (!glob_matches(&triples, module->triple) ||
-                         strstr(module->triple, "-windows") || strstr(module->triple, "-apple")))
+  if (!file->problem && target_of_triple(module->triple) != rules->target)
     reject(file, "not an %s ELF file: its LLVM bitcode is for %s", rules->target->name,
            module->triple);
   return module;

@@ -56,8 +56,9 @@ typedef struct {
   Origin origin;
   FileKind kind;
   const char *problem; // why it cannot be linked, or NULL. It is no error until the file is needed.
+  const ElfClass *class;
+  const ElfHeader *header;
   SymbolTable symbols;
-
   const ElfSection *sections; // NULL for IR, whose sections exist only to be in groups
   u32 section_count;
   StringTable section_names;

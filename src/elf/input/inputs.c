@@ -39,7 +39,8 @@ static Opened classify(const char *path, Bytes bytes) {
     file.kind = SOURCE_ARCHIVE;
   else if (!bytes_start_with(bytes, ELFMAG))
     file.is_source = file.is_bitcode = is_llvm_bitcode(bytes);
-  else if (bytes.size >= sizeof(ElfHeader) && ((const ElfHeader *)bytes.data)->type == ET_DYN)
+  else if (bytes.size >= offsetof(ElfHeader, machine) &&
+           ((const ElfHeader *)bytes.data)->type == ET_DYN)
     file.kind = SOURCE_SHARED;
   return file;
 }
@@ -212,10 +213,21 @@ static void add_argument(Walk *walk, const InputArgument *argument, Opened opene
   }
 }
 
-Inputs open_inputs(const Options *options, const Target *target) {
+static const Target *choose_target(const Options *options, const Opened *files) {
+  const Target *target = NULL;
+  for (u32 i = 0; i < options->inputs.count && !target && !options->emulation; i++)
+    if (files[i].is_source && !options->inputs.items[i].mode.is_binary)
+      target = target_of_file(files[i].path, files[i].bytes);
+  target =
+      target || options->emulation || !options->format ? target : target_of_format(options->format);
+  return target ? target : find_target(options->emulation);
+}
+
+Inputs open_inputs(const Options *options) {
   Opening opening = {options->inputs.items, NEW_ARRAY(Opened, options->inputs.count)};
   parallel_ranges(options->inputs.count, 32, open_paths, &opening);
 
+  const Target *target = choose_target(options, opening.files);
   Inputs inputs = {.search = make_search_path(options, target)};
   Walk walk = {&inputs, options, .output = identify_file(options->output)};
   for (; walk.position < options->inputs.count; walk.position++)

@@ -41,7 +41,7 @@ typedef struct {
   u64 total_size;
 } Inputs;
 
-Inputs open_inputs(const Options *options, const Target *target);
+Inputs open_inputs(const Options *options);
 
 // The options, with those added that the script's commands stand for.
 const Options *apply_script(const Options *given, const Script *script, const Target *target);

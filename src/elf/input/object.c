@@ -58,6 +58,23 @@ static void read_excluded(InputFile *file, u32 index, const ParseRules *rules, F
     file->section_uses[index] = USE_UNLOADED;
 }
 
+static bool read_relocations(InputFile *file, u32 index) {
+  const ElfSection *section = &file->sections[index];
+  bool is_compact = section->type == SECTION_TYPE_CREL;
+  u32 size = is_compact ? 1 : file->class->sizes[RECORD_RELOC];
+  if (section->info < file->section_count &&
+      file->sections[section->info].type == SECTION_TYPE_CALL_GRAPH)
+    return true;
+  if (!is_compact && section->type != reloc_section_type(file->class))
+    return reject(file, "section %s has relocations in the unsupported %s format",
+                  section_name(file, index), section->type == SHT_REL ? "REL" : "RELA");
+  if (section->info >= file->section_count || section->size % size ||
+      section->size / size > INT32_MAX)
+    return reject(file, "the relocations in section %u have a bad size or target", index);
+  file->section_uses[index] = USE_RELOCATIONS;
+  return true;
+}
+
 static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Findings *findings) {
   const ElfSection *section = &file->sections[index];
   switch (section->type) {
@@ -68,19 +85,10 @@ static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Fi
   case SHT_SYMTAB_SHNDX:
     findings->wide_sections = index;
     return true;
+  case SHT_REL:
   case SHT_RELA:
   case SECTION_TYPE_CREL:
-    if (section->info >= file->section_count || section->size / sizeof(ElfReloc) > INT32_MAX ||
-        (section->type == SHT_RELA && section->size % sizeof(ElfReloc)))
-      return reject(file, "the relocations in section %u have a bad size or target", index);
-    file->section_uses[index] = USE_RELOCATIONS;
-    return true;
-  case SHT_REL:
-    if (section->info < file->section_count &&
-        file->sections[section->info].type == SECTION_TYPE_CALL_GRAPH)
-      return true;
-    return reject(file, "section %s has relocations in the unsupported REL format",
-                  section_name(file, index));
+    return read_relocations(file, index);
   case SHT_NULL:
   case SHT_STRTAB:
     return true;

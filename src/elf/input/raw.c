@@ -55,7 +55,7 @@ InputFile *take_just_symbols(Origin origin, const ParseRules *rules) {
   *file = (InputFile){origin,
                       FILE_OBJECT,
                       file->problem,
-                      built_symbols(&builder, 1),
+                      .symbols = built_symbols(&builder, 1),
                       .section_count = 1,
                       .sections = NEW(ElfSection),
                       .section_uses = allocate(1),

@@ -32,13 +32,30 @@ SearchPath make_search_path(const Options *options, const Target *target) {
 }
 
 // An archive is judged by its first member.
-static bool is_foreign(const char *path, Bytes bytes, const Target *target) {
+static Bytes first_member_or_self(const char *path, Bytes bytes) {
   Archive archive;
   Origin first = {0};
-  if (is_archive(bytes) && !open_archive(&archive, path, bytes) &&
-      !open_member(&archive, archive.first_member, &first))
-    bytes = first.bytes;
-  return foreign_kind(bytes, target) != NULL;
+  return is_archive(bytes) && !open_archive(&archive, path, bytes) &&
+                 !open_member(&archive, archive.first_member, &first)
+             ? first.bytes
+             : bytes;
+}
+
+const Target *target_of_file(const char *path, Bytes bytes) {
+  IrModule module;
+  bytes = first_member_or_self(path, bytes);
+  return is_llvm_bitcode(bytes) && !read_llvm_module(bytes, &module)
+             ? target_of_triple(module.triple)
+             : target_of_elf(bytes);
+}
+
+// A script that stands for a library says what it is for.
+static bool is_foreign(const char *path, Bytes bytes, const Target *target) {
+  const char *text =
+      bytes_start_with(bytes, ELFMAG) || is_archive(bytes) ? NULL : bytes_as_string(bytes);
+  if (text)
+    return strstr(text, "OUTPUT_FORMAT(elf") && !strstr(text, target->format);
+  return foreign_kind(first_member_or_self(path, bytes), target);
 }
 
 static bool try_path(const SearchPath *search, const char *path, Found *found) {

@@ -27,3 +27,6 @@ Found find_script_input(const SearchPath *search, const char *name, const char *
 
 // For -T and the like. Returns `name` itself if there is no such file anywhere.
 const char *find_script(const SearchPath *search, const char *name);
+
+// An archive is judged by its first member. NULL if it is for no processor that weld knows.
+const Target *target_of_file(const char *path, Bytes bytes);

@@ -7,8 +7,9 @@ static bool read_dynamic(InputFile *file, u32 index, SharedInfo *shared) {
   if (!read_string_table(file, file->sections[index].link, &names))
     return false;
   Bytes bytes = section_bytes(file, index);
-  const ElfDynamic *entries = (const ElfDynamic *)bytes.data;
-  for (u64 i = 0; i < bytes.size / sizeof(ElfDynamic) && entries[i].tag != DT_NULL; i++) {
+  const ElfDynamic *entries = widen(file->class, RECORD_DYNAMIC, bytes);
+  for (u64 i = 0; i < bytes.size / file->class->sizes[RECORD_DYNAMIC] && entries[i].tag != DT_NULL;
+       i++) {
     if (entries[i].tag == DT_SONAME && *string_at(names, entries[i].value))
       shared->soname = string_at(names, entries[i].value);
     else if (entries[i].tag == DT_NEEDED)
@@ -49,10 +50,14 @@ static bool read_versions(InputFile *file, u32 index, SharedInfo *shared) {
 
 static bool read_segments(InputFile *file, SharedInfo *shared) {
   Bytes bytes = file->origin.bytes;
-  const ElfHeader *header = (const ElfHeader *)bytes.data;
-  if (!fits(header->segments_offset, header->segment_count * sizeof(ElfSegment), bytes.size))
+  const ElfHeader *header = file->header;
+  if (!fits(header->segments_offset, header->segment_count * file->class->sizes[RECORD_SEGMENT],
+            bytes.size))
     return reject(file, "its program headers run past the end of the file");
-  shared->segments = (const ElfSegment *)(bytes.data + header->segments_offset);
+  shared->segments =
+      widen(file->class, RECORD_SEGMENT,
+            (Bytes){bytes.data + header->segments_offset,
+                    (u64)header->segment_count * file->class->sizes[RECORD_SEGMENT]});
   shared->segment_count = header->segment_count;
   return true;
 }

@@ -52,12 +52,12 @@ static inline Symbol placed_by_id(const Addresses *addresses, SymbolId id) {
 }
 
 static inline u64 got_word_address(const Addresses *addresses, u32 word) {
-  return addresses->got + word * sizeof(u64);
+  return addresses->got + (u64)word * addresses->tables->class->word;
 }
 
 static inline u64 plt_address(const Addresses *addresses, SymbolId id) {
   const Tables *tables = addresses->tables;
-  return addresses->plt_calls + (u64)slots_of(&tables->got, id)->plt * tables->plt.entry_size;
+  return addresses->plt_calls + plt_entry_offset(&tables->plt, slots_of(&tables->got, id)->plt);
 }
 
 // What the program sees as a placed symbol's address. An ifunc's own value is its resolver's.

@@ -79,8 +79,10 @@ static void check_overlaps(const Layout *layout, bool as_loaded) {
 
 static void check_output(const Layout *layout, OutputId id, const Options *options) {
   const Output *output = &layout->outputs[id];
+  u64 last = is_wide(layout->class) ? UINT64_MAX : UINT32_MAX;
   if (output->size >= SIZE_LIMIT ||
-      (output->size && output->address + (output->size - 1) < output->address))
+      (output->size &&
+       !fits(greater(output->address, output->load_address), output->size - 1, last)))
     fatal("section %s does not fit in the address space", output->name);
   if (layout->plan->script->regions.count && is_in_region(output, 0) && !output->region &&
       !layout->plan->outputs.items[id]->address && !is_partial(options))

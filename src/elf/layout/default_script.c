@@ -23,9 +23,7 @@ static const char loader_tables[] = "  .interp : { *(.interp) }\n"
                                     "  .dynstr : { *(.dynstr) }\n"
                                     "  .gnu.version : { *(.gnu.version) }\n"
                                     "  .gnu.version_d : { *(.gnu.version_d) }\n"
-                                    "  .gnu.version_r : { *(.gnu.version_r) }\n"
-                                    "  .rela.dyn : { *(.rela.dyn) }\n"
-                                    "  .relr.dyn : { *(.relr.dyn) }\n";
+                                    "  .gnu.version_r : { *(.gnu.version_r) }\n";
 
 static const char code[] = "  .init : { KEEP(*(SORT_NONE(.init))) }\n"
                            "  .plt : { *(.plt) }\n"
@@ -116,14 +114,16 @@ static void add_read_only_part(Buffer *script, const Options *options, const Tar
                 base);
   append_format(script, "  . = SEGMENT_START(\"text-segment\", %#lx) + SIZEOF_HEADERS;\n", base);
   add(script, loader_tables);
+  const char *rel = reloc_prefix(target->class);
+  append_format(script, "  .%s.dyn : { *(.%s.dyn) }\n  .relr.dyn : { *(.relr.dyn) }\n", rel, rel);
+  append_format(script, "  .%s.plt : {\n    *(.%s.plt)\n", rel, rel);
   // Only a static executable with fixed addresses has no loader to call its ifunc resolvers.
-  add(script, is_position_independent(options)
-                  ? "  .rela.plt : { *(.rela.plt) *(.rela.iplt) }\n"
-                  : "  .rela.plt : {\n"
-                    "    *(.rela.plt)\n"
-                    "    PROVIDE_HIDDEN(__rela_iplt_start = .); *(.rela.iplt) "
-                    "PROVIDE_HIDDEN(__rela_iplt_end = .);\n"
-                    "  }\n");
+  if (!is_position_independent(options))
+    append_format(script, "    PROVIDE_HIDDEN(__%s_iplt_start = .);\n", rel);
+  append_format(script, "    *(.%s.iplt)\n", rel);
+  if (!is_position_independent(options))
+    append_format(script, "    PROVIDE_HIDDEN(__%s_iplt_end = .);\n", rel);
+  add(script, "  }\n");
   const char *page_break = options->separate_code ? "  . = ALIGN(CONSTANT(MAXPAGESIZE));\n" : "";
   add(script, page_break);
   add(script, code);

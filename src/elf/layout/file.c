@@ -41,7 +41,7 @@ static void number_headers(Layout *layout, u32 group_count) {
 }
 
 static u64 place_unloaded(Layout *layout) {
-  u64 offset = sizeof(ElfHeader) + layout->segments.count * sizeof(ElfSegment);
+  u64 offset = headers_size_of(layout);
   EACH(segment, layout->segments)
     offset = greater(offset, segment->offset + segment->file_size);
   EACH_OUTPUT(output, layout)
@@ -56,7 +56,7 @@ static u64 place_retained(Layout *layout, const Retained *retained, u64 offset) 
   offset = align_up(offset, 8);
   EACH_OUTPUT(output, layout) {
     output->relocs_offset = offset;
-    offset += output->reloc_count * sizeof(ElfReloc);
+    offset += output->reloc_count * (u64)layout->class->sizes[RECORD_RELOC];
   }
   u64 *next = layout->group_offsets = NEW_ARRAY(u64, retained->groups.count + 1);
   EACH(group, retained->groups) {
@@ -73,7 +73,8 @@ static u64 measure_names(const Layout *layout, const Retained *retained) {
   u64 size = 1 + sizeof SECTION_NAMES_NAME + (retained->groups.count ? sizeof GROUP_NAME : 0);
   EACH_OUTPUT(output, layout)
     if (output->is_present)
-      size += (output->reloc_count ? strlen(RELOCS_PREFIX) : 0) + strlen(output->name) + 1;
+      size += (output->reloc_count ? 1 + strlen(reloc_prefix(layout->class)) : 0) +
+              strlen(output->name) + 1;
   return size;
 }
 
@@ -88,5 +89,8 @@ void lay_out_file(Layout *layout, const LayoutSources *from) {
   layout->names_offset = retained->reloc_counts ? place_retained(layout, retained, offset) : offset;
   layout->names_size = measure_names(layout, retained);
   layout->headers_offset = align_up(layout->names_offset + layout->names_size, 8);
-  layout->file_size = layout->headers_offset + layout->header_count * sizeof(ElfSection);
+  layout->file_size =
+      layout->headers_offset + layout->header_count * (u64)layout->class->sizes[RECORD_SECTION];
+  if (!is_wide(layout->class) && layout->file_size > UINT32_MAX)
+    fatal("the output would be larger than the 4 GiB that ELF32 allows");
 }

@@ -39,7 +39,7 @@ static bool fit_packed_relocs(Walk *walk) {
   while (layout->packed_relocs.count < room)
     PUSH(&layout->packed_relocs, 1); // an empty bitmap
   resize_member(&layout->members, layout->plan, table_section(walk->from->sections, TABLE_RELR_DYN),
-                layout->packed_relocs.count * sizeof(u64));
+                layout->packed_relocs.count * layout->class->word);
   return layout->packed_relocs.count > room;
 }
 
@@ -51,7 +51,7 @@ static void settle(Walk *walk) {
       place_inputs(walk);
     if (!is_partial(walk->from->options))
       make_segments(walk);
-    u64 headers_size = sizeof(ElfHeader) + walk->layout->segments.count * sizeof(ElfSegment);
+    u64 headers_size = headers_size_of(walk->layout);
     bool headers_fit = headers_size <= walk->scope.headers_size;
     walk->scope.headers_size = greater(walk->scope.headers_size, headers_size);
     if (walk->run == 1)
@@ -118,6 +118,7 @@ static Walk start_walk(Layout *layout, const LayoutSources *from) {
 
 Layout lay_out(const Plan *plan, Members members, const LayoutSources *from) {
   Layout layout = {.plan = plan,
+                   .class = from->target->class,
                    .members = members,
                    .outputs = NEW_ARRAY(Output, plan->outputs.count),
                    .output_limit = plan->outputs.count,

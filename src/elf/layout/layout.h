@@ -47,6 +47,7 @@ typedef VEC(u64) PackedRelocs;
 
 typedef struct {
   const Plan *plan;
+  const ElfClass *class;
   Members members;
   Output *outputs; // by OutputId
   u32 output_limit;
@@ -78,6 +79,12 @@ typedef struct {
 
 Layout lay_out(const Plan *plan, Members members, const LayoutSources *from);
 
+// Of the file's header and the program headers.
+static inline u64 headers_size_of(const Layout *layout) {
+  return layout->class->sizes[RECORD_HEADER] +
+         (u64)layout->segments.count * layout->class->sizes[RECORD_SEGMENT];
+}
+
 static inline const Output *output_holding(const Layout *layout, SectionId id) {
   return &layout->outputs[output_of(layout->plan, id)];
 }
@@ -102,7 +109,6 @@ static inline bool takes_memory(const Output *output) {
 
 #define SECTION_NAMES_NAME ".shstrtab"
 #define GROUP_NAME ".group"
-#define RELOCS_PREFIX ".rela"
 
 #define EACH_OUTPUT(output, layout)                                                                \
   for (Output *output = (layout)->outputs; output < (layout)->outputs + (layout)->output_limit;    \

@@ -102,10 +102,10 @@ static void finish(ElfSegment *segment, const Draft *draft, const Walk *walk) {
     segment->memory_size = walk->from->options->stack_size;
     segment->align = 16;
   } else if (segment->type == PT_PHDR) {
-    u64 size = layout->segments.count * sizeof(ElfSegment),
-        address = layout->image_base + sizeof(ElfHeader);
-    *segment =
-        (ElfSegment){PT_PHDR, segment->flags, sizeof(ElfHeader), address, address, size, size, 8};
+    u64 offset = layout->class->sizes[RECORD_HEADER], size = headers_size_of(layout) - offset,
+        address = layout->image_base + offset;
+    *segment = (ElfSegment){PT_PHDR, segment->flags, offset, address,
+                            address, size,           size,   layout->class->word};
   }
 }
 

@@ -20,7 +20,12 @@ typedef struct {
 Linkage make_linkage(const Options *options, const Sections *sections);
 
 // How a field holds an address.
-typedef enum { FIELD_POINTER, FIELD_NARROW, FIELD_RELATIVE } Field;
+typedef enum {
+  FIELD_POINTER,
+  FIELD_NARROW,
+  FIELD_RELATIVE,
+  FIELD_DISTANCE, // relative, and of a type that the loader knows
+} Field;
 
 typedef enum {
   FIX_NOW,
@@ -33,6 +38,8 @@ typedef enum {
 static ALWAYS_INLINE Fix fix_for_preemptible(Linkage linkage, Symbol symbol, Field field,
                                              bool writable) {
   if (field == FIELD_POINTER && (writable || linkage.relocatable))
+    return FIX_BY_NAME;
+  if (field == FIELD_DISTANCE && linkage.relocatable)
     return FIX_BY_NAME;
   if (linkage.shared || (linkage.relocatable && field == FIELD_NARROW))
     return FIX_IMPOSSIBLE;
@@ -50,7 +57,7 @@ static ALWAYS_INLINE Fix fix_for(Linkage linkage, Symbol symbol, Field field, bo
   if (symbol.flags & IS_PREEMPTIBLE)
     return fix_for_preemptible(linkage, symbol, field, writable);
   // The distance between two things is known if both move with the module or neither does.
-  if (!linkage.relocatable || is_fixed_number(symbol) != (field == FIELD_RELATIVE))
+  if (!linkage.relocatable || is_fixed_number(symbol) != (field >= FIELD_RELATIVE))
     return FIX_NOW;
   return field == FIELD_POINTER ? FIX_BY_BASE : FIX_IMPOSSIBLE;
 }

@@ -125,6 +125,33 @@ void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, 
   scan->fixes.by_base += fix == FIX_BY_BASE;
 }
 
+void refuse_sequence(Scan *scan, const ElfReloc *reloc) {
+  scan_error(scan, reloc, "is not in the instructions that the ABI prescribes for it");
+}
+
+// C does not check that all the declarations of a variable agree about `__thread`.
+bool check_tls_use(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent) {
+  Symbol symbol = referent.symbol;
+  if (kind == RELOC_NONE || kind == RELOC_SIZE || symbol.kind == SYMBOL_UNDEFINED ||
+      symbol.flags & IS_SECTION || !reloc->symbol)
+    return true;
+  const Resolution *resolution = scan->tracer->symbols->resolution;
+  UnitId definer = referent.id < resolution->symbol_limit ? resolution->bindings[referent.id].unit
+                                                          : scan->section->unit;
+  scan_error(scan, reloc, "is for %s variable, but %s defines %s one",
+             kind >= FIRST_TLS_RELOC ? "a thread-local" : "an ordinary",
+             file_name(resolution->units[definer].file),
+             kind >= FIRST_TLS_RELOC ? "an ordinary" : "a thread-local");
+  return false;
+}
+
+void need_tls_offset(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent) {
+  if (kind == RELOC_TP_OFFSET && scan->linkage.shared)
+    scan_error(scan, reloc, "cannot be used in a shared library; recompile with -fPIC");
+  else if (referent.symbol.kind == SYMBOL_IMPORTED)
+    scan_error(scan, reloc, "cannot reach a shared library's variable; recompile with -fPIC");
+}
+
 void scan_references(Scan *scan) {
   for (u32 i = 0; i < scan->reloc_count; i++)
     follow(scan, &scan->relocs[i], 0, &(Referent){0});

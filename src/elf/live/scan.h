@@ -44,6 +44,15 @@ void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) PRI
 bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent);
 void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, Fix fix);
 
+void refuse_sequence(Scan *scan, const ElfReloc *reloc);
+
+// For a relocation that disagrees with its symbol about being thread-local. Returns false if that
+// is an error.
+bool check_tls_use(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent);
+
+// For RELOC_TLS_OFFSET and RELOC_TP_OFFSET.
+void need_tls_offset(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent);
+
 // For -r, in which a relocation needs nothing but its symbol.
 void scan_references(Scan *scan);
 

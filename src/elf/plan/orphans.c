@@ -59,7 +59,7 @@ static bool is_loner(const Options *options, const Section *section) {
 static const char *family_name(const Sections *sections, SectionId id) {
   const char *name = sections->all[id].name;
   if (id == table_section(sections, TABLE_RELA_IPLT))
-    return table_kinds[TABLE_RELA_PLT].name;
+    return sections->all[table_section(sections, TABLE_RELA_PLT)].name;
   return id == table_section(sections, TABLE_COPIES) || equal(name, "COMMON") ? ".bss" : name;
 }
 

@@ -135,7 +135,7 @@ static void add_constructors(Dynamic *dynamic, const DynamicSources *from) {
   add_array(dynamic, DT_FINI_ARRAY, DT_FINI_ARRAYSZ, from, ".fini_array");
 }
 
-static void add_symbol_tables(Dynamic *dynamic, const Options *options) {
+static void add_symbol_tables(Dynamic *dynamic, const Options *options, const ElfClass *class) {
   if (options->hash_style & HASH_SYSV)
     add_table(dynamic, DT_HASH, TABLE_SYSV_HASH);
   if (options->hash_style & HASH_GNU)
@@ -143,7 +143,7 @@ static void add_symbol_tables(Dynamic *dynamic, const Options *options) {
   add_table(dynamic, DT_STRTAB, TABLE_DYNSTR);
   add_table(dynamic, DT_SYMTAB, TABLE_DYNSYM);
   add_number(dynamic, DT_STRSZ, dynamic->strings.count + dynamic->symbols.names_size);
-  add_number(dynamic, DT_SYMENT, sizeof(ElfSymbol));
+  add_number(dynamic, DT_SYMENT, class->sizes[RECORD_SYMBOL]);
 
   const Versions *versions = &dynamic->versions;
   if (has_versions(versions))
@@ -158,26 +158,28 @@ static void add_symbol_tables(Dynamic *dynamic, const Options *options) {
   }
 }
 
-static void add_relocations(Dynamic *dynamic, const Got *got) {
+static void add_relocations(Dynamic *dynamic, const Got *got, const ElfClass *class) {
+  u64 size = class->sizes[RECORD_RELOC];
+  bool has_addends = class->has_addends;
   if (dynamic->relocs.count) {
-    add_table(dynamic, DT_RELA, TABLE_RELA_DYN);
-    add_number(dynamic, DT_RELASZ, dynamic->relocs.count * sizeof(ElfReloc));
-    add_number(dynamic, DT_RELAENT, sizeof(ElfReloc));
+    add_table(dynamic, has_addends ? DT_RELA : DT_REL, TABLE_RELA_DYN);
+    add_number(dynamic, has_addends ? DT_RELASZ : DT_RELSZ, dynamic->relocs.count * size);
+    add_number(dynamic, has_addends ? DT_RELAENT : DT_RELENT, size);
   }
   if (dynamic->has_packed_relocs) {
     add_table(dynamic, TAG_RELR, TABLE_RELR_DYN);
     add(dynamic, TAG_RELR_SIZE, ENTRY_PACKED_SIZE, 0);
-    add_number(dynamic, TAG_RELR_ENTRY, sizeof(u64));
+    add_number(dynamic, TAG_RELR_ENTRY, class->word);
   }
   if (dynamic->relocs.first_other)
-    add_number(dynamic, DT_RELACOUNT, dynamic->relocs.first_other);
+    add_number(dynamic, has_addends ? DT_RELACOUNT : DT_RELCOUNT, dynamic->relocs.first_other);
   // The ifuncs' relocations follow the PLT's, and to the loader are part of them.
   u64 late = plt_count(got) + got->counts.relocs[RELOCS_IFUNC];
   if (late) {
     add_table(dynamic, DT_PLTGOT, TABLE_GOT_PLT);
     add_table(dynamic, DT_JMPREL, got->counts.imported_calls ? TABLE_RELA_PLT : TABLE_RELA_IPLT);
-    add_number(dynamic, DT_PLTRELSZ, late * sizeof(ElfReloc));
-    add_number(dynamic, DT_PLTREL, DT_RELA);
+    add_number(dynamic, DT_PLTRELSZ, late * size);
+    add_number(dynamic, DT_PLTREL, has_addends ? DT_RELA : DT_REL);
   }
 }
 
@@ -219,8 +221,8 @@ Dynamic plan_dynamic(const DynamicSources *from) {
     fatal("the dynamic symbols' names take more than the 4 GiB that ELF allows");
 
   add_constructors(&dynamic, from);
-  add_symbol_tables(&dynamic, options);
-  add_relocations(&dynamic, from->got);
+  add_symbol_tables(&dynamic, options, from->class);
+  add_relocations(&dynamic, from->got, from->class);
   add_flags(&dynamic, from);
   if (!is_shared(options))
     add_number(&dynamic, DT_DEBUG, 0);

@@ -46,6 +46,7 @@ typedef struct {
   const Got *got;
   const Copies *copies;
   const ExportPolicy *policy;
+  const ElfClass *class;
 } DynamicSources;
 
 Dynamic plan_dynamic(const DynamicSources *from);

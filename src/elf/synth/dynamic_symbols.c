@@ -111,7 +111,7 @@ DynamicSymbols plan_dynamic_symbols(const Symbols *symbols, const Liveness *live
 
   table.names_size = prefix_sum(table.name_offsets, table.count, 0);
   table.first_findable = 1 + find_key(job.order, count, 1);
-  table.filter_words =
-      1 << ceil_log2((u64)(table.count - table.first_findable) * FILTER_BITS_PER_SYMBOL / 64);
+  table.filter_size =
+      8 << ceil_log2((u64)(table.count - table.first_findable) * FILTER_BITS_PER_SYMBOL / 64);
   return table;
 }

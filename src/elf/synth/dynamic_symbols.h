@@ -12,8 +12,8 @@ typedef struct {
 
   // .gnu.hash demands that the symbols it covers come last, ordered by bucket.
   u32 first_findable;
-  u32 *gnu_hashes; // by index
-  u32 bucket_count, filter_words;
+  u32 *gnu_hashes;               // by index
+  u32 bucket_count, filter_size; // in bytes
 } DynamicSymbols;
 
 DynamicSymbols plan_dynamic_symbols(const Symbols *symbols, const Liveness *liveness,
@@ -34,7 +34,7 @@ static inline Text dynamic_name_of(const Resolution *resolution, SymbolId id) {
 u32 sysv_hash(Text name);
 
 static inline u64 gnu_hash_size(const DynamicSymbols *table) {
-  return 16 + 8 * (u64)table->filter_words +
+  return 16 + (u64)table->filter_size +
          4 * ((u64)table->bucket_count + table->count - table->first_findable);
 }
 

@@ -78,10 +78,13 @@ static u32 add_tls_index(const Dealer *dealer) {
   return first;
 }
 
+// If its relocation can have no addend, that is in its second word.
 static u32 add_tls_descriptor(const Dealer *dealer) {
-  u32 first =
-      add_word(dealer, WORD_TLS_OFFSET, dealer->job->target->dynamic.tls_descriptor, RELOCS_OTHER);
-  add_constant(dealer, WORD_ZERO);
+  const Target *target = dealer->job->target;
+  u32 first = add_word(dealer, WORD_TLS_OFFSET, target->dynamic.tls_descriptor, RELOCS_OTHER);
+  add_constant(dealer, target->class->has_addends || dealer->symbol.flags & IS_PREEMPTIBLE
+                           ? WORD_ZERO
+                           : WORD_TLS_OFFSET);
   return first;
 }
 

@@ -4,6 +4,10 @@
 
 static void set_size(Tables *tables, Table table, u64 size) { tables->extents[table].size = size; }
 
+static void set_count(Tables *tables, Table table, u64 count) {
+  set_size(tables, table, count * kind_of_table(table, tables->class).entry_size);
+}
+
 static void set_contents(Tables *tables, Table table, const void *data, u64 size) {
   tables->contents[table] = data;
   set_size(tables, table, size);
@@ -16,20 +20,19 @@ static void size_got(Tables *tables, const Symbols *symbols, const Sections *sec
   SymbolId base = find_symbol(symbols->resolution, text_of("_GLOBAL_OFFSET_TABLE_"));
   bool has_slots =
       entries || counts->relocs[RELOCS_IFUNC] || symbols->globals[base].kind == SYMBOL_PLACED;
-  tables->plt = (PltShape){.header_size = counts->imported_calls ? target->plt_header_size : 0,
-                           .entry_size = target->plt_entry_size,
-                           .reserved_slots = has_slots ? target->reserved_plt_slots : 0,
-                           .has_secondary =
-                               options->guards_plt ||
-                               property_value(sections->properties, target->features_property) & 1};
-
-  set_size(tables, TABLE_GOT, counts->words * sizeof(u64));
-  set_size(tables, TABLE_GOT_PLT, (tables->plt.reserved_slots + entries) * sizeof(u64));
-  set_size(tables, TABLE_PLT, tables->plt.header_size + entries * tables->plt.entry_size);
-  set_size(tables, TABLE_PLT_SEC, tables->plt.has_secondary ? entries * tables->plt.entry_size : 0);
-  set_size(tables, TABLE_RELA_PLT, counts->imported_calls * sizeof(ElfReloc));
-  set_size(tables, TABLE_RELA_IPLT,
-           ((u64)counts->ifunc_calls + counts->relocs[RELOCS_IFUNC]) * sizeof(ElfReloc));
+  PltShape *plt = &tables->plt;
+  *plt = target->shape_plt(options->guards_plt ||
+                               property_value(sections->properties, target->features_property) & 1,
+                           is_position_independent(options));
+  plt->imported_count = counts->imported_calls;
+  plt->header_size = counts->imported_calls ? plt->header_size : 0;
+  plt->reserved_slots = has_slots ? plt->reserved_slots : 0;
+  set_count(tables, TABLE_GOT, counts->words);
+  set_count(tables, TABLE_GOT_PLT, plt->reserved_slots + entries);
+  set_size(tables, TABLE_PLT, plt->header_size + plt_entry_offset(plt, entries));
+  set_size(tables, TABLE_PLT_SEC, plt->has_secondary ? plt_entry_offset(plt, entries) : 0);
+  set_count(tables, TABLE_RELA_PLT, counts->imported_calls);
+  set_count(tables, TABLE_RELA_IPLT, (u64)counts->ifunc_calls + counts->relocs[RELOCS_IFUNC]);
   tables->extents[TABLE_COPIES] = tables->copies.writable;
   tables->extents[TABLE_COPIES_RELRO] = tables->copies.read_only;
 }
@@ -41,8 +44,8 @@ static void size_dynamic(Tables *tables, const Options *options, const Target *t
     const char *interpreter = options->interpreter ? options->interpreter : target->interpreter;
     set_contents(tables, TABLE_INTERP, interpreter, strlen(interpreter) + 1);
   }
-  set_size(tables, TABLE_DYNAMIC, dynamic->entries.count * sizeof(ElfDynamic));
-  set_size(tables, TABLE_DYNSYM, dynamic->symbols.count * sizeof(ElfSymbol));
+  set_count(tables, TABLE_DYNAMIC, dynamic->entries.count);
+  set_count(tables, TABLE_DYNSYM, dynamic->symbols.count);
   set_size(tables, TABLE_DYNSTR, dynamic->strings.count + dynamic->symbols.names_size);
   set_size(tables, TABLE_GNU_HASH,
            options->hash_style & HASH_GNU ? gnu_hash_size(&dynamic->symbols) : 0);
@@ -52,9 +55,8 @@ static void size_dynamic(Tables *tables, const Options *options, const Target *t
            has_versions(versions) ? dynamic->symbols.count * sizeof(ElfHalf) : 0);
   set_contents(tables, TABLE_VERDEF, versions->definitions.items, versions->definitions.count);
   set_contents(tables, TABLE_VERNEED, versions->needs.items, versions->needs.count);
-  set_size(tables, TABLE_RELR_DYN,
-           dynamic->has_packed_relocs * sizeof(u64)); // the layout adds to it
-  set_size(tables, TABLE_RELA_DYN, dynamic->relocs.count * sizeof(ElfReloc));
+  set_count(tables, TABLE_RELR_DYN, dynamic->has_packed_relocs); // the layout adds to it
+  set_count(tables, TABLE_RELA_DYN, dynamic->relocs.count);
 }
 
 static void size_symtab(Tables *tables, const Plan *plan) {
@@ -62,7 +64,7 @@ static void size_symtab(Tables *tables, const Plan *plan) {
   u64 count = total->locals + total->globals;
   u64 most_headers =
       plan->outputs.count * (tables->retained.reloc_counts ? 2 : 1) + tables->retained.groups.count;
-  set_size(tables, TABLE_SYMTAB, count * sizeof(ElfSymbol));
+  set_count(tables, TABLE_SYMTAB, count);
   set_size(tables, TABLE_SYMTAB_SHNDX, most_headers >= SHN_LORESERVE ? count * sizeof(ElfWord) : 0);
   set_size(tables, TABLE_STRTAB, total->names_size);
 }
@@ -81,7 +83,7 @@ static void make_note(Tables *tables, Table table, const char *owner, u32 type, 
 // The build id stays zero while the output is hashed.
 static void make_notes(Tables *tables, const Sections *sections, const Options *options) {
   const char *package = options->package_metadata;
-  Bytes properties = make_property_note(sections->properties);
+  Bytes properties = make_property_note(sections->properties, tables->class->word);
   set_contents(tables, TABLE_PROPERTIES, properties.data, properties.size);
   if (options->build_id != BUILD_ID_NONE)
     make_note(tables, TABLE_BUILD_ID, "GNU", NT_GNU_BUILD_ID,
@@ -110,7 +112,7 @@ static void check_discarded(const Tables *tables, const Sections *sections) {
     if (tables->extents[needed[i]].size &&
         sections->kinds[table_section(sections, needed[i])] == SECTION_DROPPED)
       report_error(i, "the linker script discards %s, which the program needs",
-                   table_kinds[needed[i]].name);
+                   kind_of_table(needed[i], tables->class).name);
 }
 
 const Tables *plan_tables(const Symbols *symbols, const Sections *sections, const Plan *plan,
@@ -118,10 +120,11 @@ const Tables *plan_tables(const Symbols *symbols, const Sections *sections, cons
                           const ExportPolicy *policy, const Target *target) {
   const Options *options = policy->options;
   Tables *tables = NEW(Tables);
+  tables->class = target->class;
   tables->copies = plan_copies(symbols, liveness);
   tables->got = plan_got(symbols, liveness, target);
-  tables->dynamic = plan_dynamic(
-      &(DynamicSources){symbols, sections, plan, liveness, &tables->got, &tables->copies, policy});
+  tables->dynamic = plan_dynamic(&(DynamicSources){symbols, sections, plan, liveness, &tables->got,
+                                                   &tables->copies, policy, target->class});
   tables->retained = retain(sections, symbols, plan, liveness, unwind, options);
   tables->symtab =
       plan_symtab(symbols, sections, liveness, plan, &tables->copies, &tables->retained, options);

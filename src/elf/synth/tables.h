@@ -5,14 +5,8 @@
 #include "elf/synth/dynamic.h"
 #include "elf/synth/symtab.h"
 
-// The PLT's shape.
 typedef struct {
-  u32 header_size, entry_size;
-  u32 reserved_slots; // at the start of .got.plt, for the loader
-  bool has_secondary; // calls go to a second entry in .plt.sec
-} PltShape;
-
-typedef struct {
+  const ElfClass *class;
   Copies copies;
   Got got;
   PltShape plt;

@@ -1,4 +1,5 @@
 // Writes what the loader reads: the dynamic symbols, their hash tables and the dynamic section.
+#include "base/atomic.h"
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "elf/write/parts.h"
@@ -47,9 +48,12 @@ enum { FILTER_SHIFT = 26 };
 
 typedef struct {
   const DynamicSymbols *table;
-  u64 *filter;
+  u32 word_bits;
+  u8 *filter;
   ElfWord *buckets, *chains;
 } GnuHash;
+
+static void set_bit(u8 *bits, u32 number) { SET_BITS(&bits[number / 8], 1 << number % 8); }
 
 static void chain_symbols(void *job, u32 begin, u32 end) {
   const GnuHash *out = job;
@@ -58,8 +62,9 @@ static void chain_symbols(void *job, u32 begin, u32 end) {
   u32 count = table->count - table->first_findable;
   for (u32 i = begin; i < end; i++) {
     u32 hash = hashes[i], bucket = hash % table->bucket_count;
-    u64 bits = (u64)1 << hash % 64 | (u64)1 << (hash >> FILTER_SHIFT) % 64;
-    __atomic_fetch_or(&out->filter[hash / 64 & (table->filter_words - 1)], bits, __ATOMIC_RELAXED);
+    u32 width = out->word_bits, word = hash & (table->filter_size * 8 - 1) & -width;
+    set_bit(out->filter, word + (hash & (width - 1)));
+    set_bit(out->filter, word + ((hash >> FILTER_SHIFT) & (width - 1)));
     if (i == 0 || hashes[i - 1] % table->bucket_count != bucket)
       out->buckets[bucket].value = table->first_findable + i;
     bool is_last = i + 1 == count || hashes[i + 1] % table->bucket_count != bucket;
@@ -68,10 +73,12 @@ static void chain_symbols(void *job, u32 begin, u32 end) {
 }
 
 static void write_gnu_hash(const Image *image, const DynamicSymbols *table) {
-  u32 header[] = {table->bucket_count, table->first_findable, table->filter_words, FILTER_SHIFT};
+  u32 word = image->target->class->word;
+  u32 header[] = {table->bucket_count, table->first_findable, table->filter_size / word,
+                  FILTER_SHIFT};
   u8 *out = memcpy(table_data(image, TABLE_GNU_HASH), header, sizeof header);
-  u64 filter_size = table->filter_words * sizeof(u64);
-  GnuHash hash = {table, allocate(filter_size),
+  u64 filter_size = table->filter_size;
+  GnuHash hash = {table, 8 * word, allocate(filter_size),
                   .buckets = (ElfWord *)(out + sizeof header + filter_size)};
   hash.chains = hash.buckets + table->bucket_count;
   memset(hash.buckets, 0, table->bucket_count * sizeof(ElfWord));
@@ -153,7 +160,7 @@ static u64 value_of_entry(const Addresses *addresses, const DynamicEntry *entry)
   case ENTRY_TABLE:
     return table_address(addresses, entry->value);
   case ENTRY_PACKED_SIZE:
-    return addresses->layout->packed_relocs.count * sizeof(u64);
+    return addresses->layout->packed_relocs.count * addresses->tables->class->word;
   case ENTRY_OUTPUT:
     return addresses->layout->outputs[entry->value].address;
   case ENTRY_OUTPUT_SIZE:
@@ -180,7 +187,8 @@ void write_dynamic(const Image *image) {
   if (table_size(image, TABLE_SYSV_HASH))
     write_sysv_hash(image, &dynamic->symbols);
   PackedRelocs packed = image->addresses->layout->packed_relocs;
-  if (packed.count)
-    memcpy(table_data(image, TABLE_RELR_DYN), packed.items, packed.count * sizeof(u64));
+  for (u64 i = 0, word = image->target->class->word; i < packed.count; i++)
+    store_word(image->target->class, (u8 *)table_data(image, TABLE_RELR_DYN) + i * word,
+               packed.items[i]);
   sort_relocs_by_symbol(image, dynamic);
 }

@@ -26,7 +26,8 @@ static Keyed index_entry(const Patch *patch, const Frame *fde, u64 fde_address) 
   const ElfReloc *reloc = &patch->relocs[fde->first_reloc];
   u64 base = table_address(patch->addresses, TABLE_EH_FRAME_HDR);
   u64 function = locate(patch, reloc).value + reloc->addend - base, record = fde_address - base;
-  if ((i64)function != (i32)function || (i64)record != (i32)record)
+  if (is_wide(patch->image->target->class) &&
+      ((i64)function != (i32)function || (i64)record != (i32)record))
     report_bad_reloc(patch, reloc,
                      "is more than 2 GiB from .eh_frame_hdr; link with --no-eh-frame-hdr");
   return keyed((u32)function ^ 1U << 31, record);

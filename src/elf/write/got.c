@@ -34,11 +34,13 @@ static ElfReloc *reloc_of_word(const Image *image, const GotWord *word) {
 static void write_words(void *job, u32 begin, u32 end) {
   const Image *image = job;
   const Addresses *addresses = image->addresses;
+  const ElfClass *class = image->target->class;
   u8 *got = table_data(image, TABLE_GOT);
   for (u32 i = begin; i < end; i++) {
     const GotWord *word = &addresses->tables->got.words[i];
     u64 value = value_of_word(addresses, word);
-    store64(got + i * sizeof(u64), !word->reloc_type || word->list == RELOCS_BY_BASE ? value : 0);
+    bool is_stored = !word->reloc_type || word->list == RELOCS_BY_BASE || !class->has_addends;
+    store_word(class, got + (u64)i * class->word, is_stored ? value : 0);
     u32 symbol = word->by_name ? addresses->tables->dynamic.symbols.indexes[word->symbol] : 0;
     if (word->reloc_type)
       *reloc_of_word(image, word) =
@@ -47,7 +49,7 @@ static void write_words(void *job, u32 begin, u32 end) {
 }
 
 static u64 plt_slot_offset(const Tables *tables, u32 entry) {
-  return (tables->plt.reserved_slots + (u64)entry) * sizeof(u64);
+  return (tables->plt.reserved_slots + (u64)entry) * tables->class->word;
 }
 
 static void write_plt_range(void *job, u32 begin, u32 end) {
@@ -66,7 +68,8 @@ static void write_plt_range(void *job, u32 begin, u32 end) {
           slot, image->target->dynamic.irelative, 0, (i64)placed_by_id(addresses, id).value};
   }
   image->target->write_plt(
-      &(PltImage){.plt = table_data(image, TABLE_PLT),
+      &(PltImage){.shape = tables->plt,
+                  .plt = table_data(image, TABLE_PLT),
                   .secondary = tables->plt.has_secondary ? table_data(image, TABLE_PLT_SEC) : NULL,
                   .slots = table_data(image, TABLE_GOT_PLT),
                   .plt_address = table_address(addresses, TABLE_PLT),
@@ -74,7 +77,10 @@ static void write_plt_range(void *job, u32 begin, u32 end) {
                   .slots_address = addresses->got_base,
                   .begin = begin,
                   .end = end,
-                  .has_header = tables->plt.header_size});
+                  .is_relocatable = addresses->liveness->linkage.relocatable});
+  for (u32 i = greater(begin, imported); i < end && !tables->class->has_addends; i++)
+    store_word(tables->class, (u8 *)table_data(image, TABLE_GOT_PLT) + plt_slot_offset(tables, i),
+               placed_by_id(addresses, tables->got.plt_symbols[i]).value);
 }
 
 static void write_copies(const Image *image) {
@@ -100,5 +106,5 @@ void write_got(const Image *image) {
     return;
   u8 *reserved = memset(table_data(image, TABLE_GOT_PLT), 0, plt_slot_offset(tables, 0));
   if (addresses->liveness->linkage.dynamic)
-    store64(reserved, table_address(addresses, TABLE_DYNAMIC));
+    store_word(tables->class, reserved, table_address(addresses, TABLE_DYNAMIC));
 }

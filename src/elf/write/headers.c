@@ -43,7 +43,8 @@ static bool uses_gnu_extensions(const Addresses *addresses) {
          parallel_filter(resolution->symbol_limit, is_gnu_extension, resolution).count;
 }
 
-static void write_file_header(const Image *image) {
+static ElfHeader describe_file(const Image *image) {
+  const ElfClass *class = image->target->class;
   static const u16 types[] = {[OUTPUT_EXECUTABLE] = ET_EXEC,
                               [OUTPUT_PIE] = ET_DYN,
                               [OUTPUT_SHARED] = ET_DYN,
@@ -53,22 +54,20 @@ static void write_file_header(const Image *image) {
   if (layout->segments.count >= PN_XNUM)
     fatal("the output would have %u segments, and ELF allows %d", layout->segments.count,
           PN_XNUM - 1);
-  *(ElfHeader *)image->data =
-      (ElfHeader){.ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
-                            uses_gnu_extensions(image->addresses) ? ELFOSABI_GNU : ELFOSABI_NONE},
-                  .type = types[image->options->kind],
-                  .machine = image->target->machine,
-                  .version = EV_CURRENT,
-                  .entry = entry_point(image),
-                  .segments_offset = layout->segments.count ? sizeof(ElfHeader) : 0,
-                  .sections_offset = layout->headers_offset,
-                  .header_size = sizeof(ElfHeader),
-                  .segment_size = layout->segments.count ? sizeof(ElfSegment) : 0,
-                  .segment_count = layout->segments.count,
-                  .section_size = sizeof(ElfSection)};
-  if (layout->segments.count)
-    memcpy(image->data + sizeof(ElfHeader), layout->segments.items,
-           layout->segments.count * sizeof(ElfSegment));
+  return (ElfHeader){
+      .ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, is_wide(class) ? ELFCLASS64 : ELFCLASS32,
+                ELFDATA2LSB, EV_CURRENT,
+                uses_gnu_extensions(image->addresses) ? ELFOSABI_GNU : ELFOSABI_NONE},
+      .type = types[image->options->kind],
+      .machine = image->target->machine,
+      .version = EV_CURRENT,
+      .entry = entry_point(image),
+      .segments_offset = layout->segments.count ? class->sizes[RECORD_HEADER] : 0,
+      .sections_offset = layout->headers_offset,
+      .header_size = class->sizes[RECORD_HEADER],
+      .segment_size = layout->segments.count ? class->sizes[RECORD_SEGMENT] : 0,
+      .segment_count = layout->segments.count,
+      .section_size = class->sizes[RECORD_SECTION]};
 }
 
 static u32 header_of(const Image *image, Table table) {
@@ -79,8 +78,8 @@ static u32 header_of(const Image *image, Table table) {
              : 0;
 }
 
-static void link_table(const Image *image, Table table, Table linked, u32 info) {
-  ElfSection *headers = (ElfSection *)(image->data + image->addresses->layout->headers_offset);
+static void link_table(const Image *image, ElfSection *headers, Table table, Table linked,
+                       u32 info) {
   if (!header_of(image, table))
     return;
   headers[header_of(image, table)].link = header_of(image, linked);
@@ -88,21 +87,21 @@ static void link_table(const Image *image, Table table, Table linked, u32 info) 
 }
 
 // Tables name the other tables that their entries refer to.
-static void link_tables(const Image *image) {
+static void link_tables(const Image *image, ElfSection *headers) {
   const Tables *tables = image->addresses->tables;
   Table reloc_symbols = table_size(image, TABLE_DYNSYM) ? TABLE_DYNSYM : TABLE_SYMTAB;
-  link_table(image, TABLE_SYSV_HASH, TABLE_DYNSYM, 0);
-  link_table(image, TABLE_GNU_HASH, TABLE_DYNSYM, 0);
-  link_table(image, TABLE_DYNSYM, TABLE_DYNSTR, 1);
-  link_table(image, TABLE_VERSYM, TABLE_DYNSYM, 0);
-  link_table(image, TABLE_VERDEF, TABLE_DYNSTR, tables->dynamic.versions.definition_count);
-  link_table(image, TABLE_VERNEED, TABLE_DYNSTR, tables->dynamic.versions.library_count);
-  link_table(image, TABLE_RELA_DYN, TABLE_DYNSYM, 0);
-  link_table(image, TABLE_RELA_PLT, reloc_symbols, header_of(image, TABLE_GOT_PLT));
-  link_table(image, TABLE_RELA_IPLT, reloc_symbols, header_of(image, TABLE_GOT_PLT));
-  link_table(image, TABLE_DYNAMIC, TABLE_DYNSTR, 0);
-  link_table(image, TABLE_SYMTAB, TABLE_STRTAB, tables->symtab.total.locals);
-  link_table(image, TABLE_SYMTAB_SHNDX, TABLE_SYMTAB, 0);
+  link_table(image, headers, TABLE_SYSV_HASH, TABLE_DYNSYM, 0);
+  link_table(image, headers, TABLE_GNU_HASH, TABLE_DYNSYM, 0);
+  link_table(image, headers, TABLE_DYNSYM, TABLE_DYNSTR, 1);
+  link_table(image, headers, TABLE_VERSYM, TABLE_DYNSYM, 0);
+  link_table(image, headers, TABLE_VERDEF, TABLE_DYNSTR, tables->dynamic.versions.definition_count);
+  link_table(image, headers, TABLE_VERNEED, TABLE_DYNSTR, tables->dynamic.versions.library_count);
+  link_table(image, headers, TABLE_RELA_DYN, TABLE_DYNSYM, 0);
+  link_table(image, headers, TABLE_RELA_PLT, reloc_symbols, header_of(image, TABLE_GOT_PLT));
+  link_table(image, headers, TABLE_RELA_IPLT, reloc_symbols, header_of(image, TABLE_GOT_PLT));
+  link_table(image, headers, TABLE_DYNAMIC, TABLE_DYNSTR, 0);
+  link_table(image, headers, TABLE_SYMTAB, TABLE_STRTAB, tables->symtab.total.locals);
+  link_table(image, headers, TABLE_SYMTAB_SHNDX, TABLE_SYMTAB, 0);
 }
 
 typedef struct {
@@ -127,7 +126,8 @@ static u32 linked_header(const Addresses *addresses, const Output *output) {
 }
 
 static void describe_output(Writer *writer, const Image *image, const Output *output) {
-  const char *prefix = output->reloc_count ? RELOCS_PREFIX : "";
+  const ElfClass *class = image->target->class;
+  const char *prefix = output->reloc_count ? format(".%s", reloc_prefix(class)) : "";
   u32 name = add_name(writer, prefix, output->name);
   writer->headers[output->header] = (ElfSection){name + strlen(prefix),
                                                  output->type,
@@ -142,15 +142,15 @@ static void describe_output(Writer *writer, const Image *image, const Output *ou
   if (output->reloc_count)
     writer->headers[output->header + 1] =
         (ElfSection){name,
-                     SHT_RELA,
+                     reloc_section_type(class),
                      SHF_INFO_LINK | (output->flags & (SHF_GROUP | SHF_EXCLUDE)),
                      0,
                      output->relocs_offset,
-                     output->reloc_count * sizeof(ElfReloc),
+                     output->reloc_count * class->sizes[RECORD_RELOC],
                      header_of(image, TABLE_SYMTAB),
                      output->header,
-                     8,
-                     sizeof(ElfReloc)};
+                     class->word,
+                     class->sizes[RECORD_RELOC]};
 }
 
 static void describe_groups(Writer *writer, const Image *image) {
@@ -173,12 +173,12 @@ static void describe_groups(Writer *writer, const Image *image) {
   }
 }
 
-static void write_section_headers(const Image *image) {
+static ElfSection *describe_sections(const Image *image) {
   const Layout *layout = image->addresses->layout;
-  Writer writer = {(ElfSection *)(image->data + layout->headers_offset),
+  Writer writer = {NEW_ARRAY(ElfSection, layout->header_count),
                    (char *)image->data + layout->names_offset, 1};
   u32 last = layout->header_count - 1;
-  count_sections((ElfHeader *)image->data, writer.headers, layout->header_count);
+
   describe_groups(&writer, image);
   EACH_OUTPUT(output, layout)
     if (output->is_present)
@@ -186,10 +186,19 @@ static void write_section_headers(const Image *image) {
   writer.headers[last] =
       (ElfSection){add_name(&writer, "", SECTION_NAMES_NAME), SHT_STRTAB,
                    .offset = layout->names_offset, .size = layout->names_size, .align = 1};
-  link_tables(image);
+  link_tables(image, writer.headers);
+  return writer.headers;
 }
 
 void write_headers(const Image *image) {
-  write_file_header(image);
-  write_section_headers(image);
+  const Layout *layout = image->addresses->layout;
+  const ElfClass *class = layout->class;
+  ElfHeader header = describe_file(image);
+  ElfSection *sections = describe_sections(image);
+  count_sections(&header, sections, layout->header_count);
+  narrow(class, RECORD_HEADER, &header, 1, image->data);
+  narrow(class, RECORD_SEGMENT, layout->segments.items, layout->segments.count,
+         image->data + header.segments_offset);
+  narrow(class, RECORD_SECTION, sections, layout->header_count,
+         image->data + header.sections_offset);
 }

@@ -18,6 +18,6 @@ static inline void *table_data(const Image *image, Table table) { return image->
 
 static inline u64 table_size(const Image *image, Table table) {
   if (table == TABLE_RELR_DYN)
-    return image->addresses->layout->packed_relocs.count * sizeof(u64);
+    return image->addresses->layout->packed_relocs.count * image->target->class->word;
   return image->addresses->tables->extents[table].size;
 }

@@ -22,46 +22,43 @@ Patch make_patch(const Image *image, SectionId id) {
                  .next = starts ? starts[id] : (FixCounts){0}};
 }
 
+u64 size_of_symbol(const Patch *patch, const ElfReloc *reloc) {
+  if (reloc->symbol < patch->view->table.first_global)
+    return patch->view->table.entries[reloc->symbol].size;
+  return entry_of(patch->addresses->symbols->resolution, id_of(patch, reloc))->size;
+}
+
+// Returns what the field should hold until the loader comes to it.
+static u64 leave_by_name(Patch *patch, const ElfReloc *reloc, u32 type) {
+  ElfReloc *table = table_data(patch->image, TABLE_RELA_DYN);
+  u32 index = patch->addresses->tables->dynamic.symbols.indexes[id_of(patch, reloc)];
+  table[patch->next.by_name++] =
+      (ElfReloc){patch->address + reloc->offset, type, index, reloc->addend};
+  return patch->image->target->class->has_addends ? 0 : reloc->addend;
+}
+
 u64 pointer_for(Patch *patch, const ElfReloc *reloc, Symbol symbol) {
   const Target *target = patch->image->target;
-  u64 value = address_for(patch, reloc, symbol) + reloc->addend,
-      place = patch->address + reloc->offset;
   Fix fix = fix_for(patch->linkage, symbol, FIELD_POINTER, is_writable(patch->section));
-  if (fix == FIX_BY_BASE ? is_packed(patch->linkage, patch->section, reloc->offset)
-                         : fix != FIX_BY_NAME)
-    return value;
+  if (fix == FIX_BY_NAME)
+    return leave_by_name(patch, reloc, target->dynamic.word);
+  u64 value = address_for(patch, reloc, symbol) + reloc->addend;
   ElfReloc *table = table_data(patch->image, TABLE_RELA_DYN);
-  if (fix == FIX_BY_BASE) {
-    table[patch->next.by_base++] = (ElfReloc){place, target->dynamic.relative, 0, (i64)value};
-    return value;
-  }
-  u32 index = patch->addresses->tables->dynamic.symbols.indexes[id_of(patch, reloc)];
-  table[patch->next.by_name++] = (ElfReloc){place, target->dynamic.word, index, reloc->addend};
-  return 0;
+  if (fix == FIX_BY_BASE && !is_packed(patch->linkage, patch->section, reloc->offset))
+    table[patch->next.by_base++] =
+        (ElfReloc){patch->address + reloc->offset, target->dynamic.relative, 0, (i64)value};
+  return value;
+}
+
+u64 distance_for(Patch *patch, const ElfReloc *reloc, Symbol symbol) {
+  if (fix_for(patch->linkage, symbol, FIELD_DISTANCE, is_writable(patch->section)) == FIX_BY_NAME)
+    return leave_by_name(patch, reloc, patch->image->target->dynamic.distance);
+  return address_for(patch, reloc, symbol) + reloc->addend - (patch->address + reloc->offset);
 }
 
 u64 tombstone_for(const Section *section) {
   // In these two, a pair of zeros would end the list early.
   return equal(section->name, ".debug_loc") || equal(section->name, ".debug_ranges");
-}
-
-MainStrings find_main_strings(const Patch *patch) {
-  enum { SAMPLE_SIZE = 32 };
-  MainStrings largest = {UINT32_MAX, NULL};
-  for (u32 i = 0; i < lesser(patch->reloc_count, SAMPLE_SIZE); i++) {
-    u32 index = patch->relocs[i].symbol;
-    if (index >= patch->view->table.first_global)
-      continue;
-    Symbol symbol = own_symbol(patch->view, index);
-    const Pieces *pieces = symbol.flags & IS_SECTION && !symbol.value
-                               ? pieces_of(patch->addresses->merged, symbol.section)
-                               : NULL;
-    if (pieces && (!largest.pieces || pieces->size > largest.pieces->size))
-      largest = (MainStrings){index, pieces};
-  }
-  if (largest.pieces && patch->reloc_count > largest.pieces->size / 256)
-    prefetch_map(largest.pieces);
-  return largest;
 }
 
 void report_bad_reloc(const Patch *patch, const ElfReloc *reloc, const char *problem) {
@@ -77,8 +74,15 @@ static const char *advise_on_overflow(const Patch *patch, i64 most) {
                                    : "; recompile with -gdwarf64 or -gsplit-dwarf";
 }
 
-void report_overflow(const Patch *patch, const ElfReloc *reloc, u64 value, i64 least, i64 most) {
-  report_bad_reloc(patch, reloc,
-                   format("is out of range: %ld is not in [%ld, %ld]%s", (i64)value, least, most,
-                          advise_on_overflow(patch, most)));
+void store_checked(const Patch *patch, const ElfReloc *reloc, RelocType type, u8 *field,
+                   u64 value) {
+  i64 half = (i64)1 << (8 * type.width - 1),
+      most = (type.range == RANGE_SIGNED ? half : 2 * half) - 1;
+  i64 least = type.range == RANGE_UNSIGNED ? 0 : type.range == RANGE_WRAPPING ? -2 * half : -half;
+  i64 number = is_wide(patch->image->target->class) ? (i64)value : (i32)value;
+  if (type.range != RANGE_ANY && (number < least || number > most))
+    report_bad_reloc(patch, reloc,
+                     format("is out of range: %ld is not in [%ld, %ld]%s", number, least, most,
+                            advise_on_overflow(patch, most)));
+  memcpy(field, &value, type.width);
 }

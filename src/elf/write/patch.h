@@ -33,8 +33,7 @@ static inline Patch patch_for_record(const Patch *whole, const Records *at) {
   return patch;
 }
 
-void report_overflow(const Patch *patch, const ElfReloc *reloc, u64 value, i64 least, i64 most)
-    COLD;
+void store_checked(const Patch *patch, const ElfReloc *reloc, RelocType type, u8 *field, u64 value);
 void report_bad_reloc(const Patch *patch, const ElfReloc *reloc, const char *problem) COLD;
 
 static ALWAYS_INLINE u8 *field_of(const Patch *patch, const ElfReloc *reloc) {
@@ -69,16 +68,28 @@ static ALWAYS_INLINE u64 call_address_for(const Patch *patch, const ElfReloc *re
                                        : symbol.value;
 }
 
+static ALWAYS_INLINE u64 slot_address(const Patch *patch, const ElfReloc *reloc) {
+  return got_word_address(patch->addresses, slots_for(patch, reloc)->address);
+}
+
+static ALWAYS_INLINE void store_field(const Patch *patch, const ElfReloc *reloc, RelocType type,
+                                      u8 *field, u64 value) {
+  if (LIKELY(type.width == 4 &&
+             (type.range == RANGE_SIGNED ? (i64)value == (i32)value : value == (u32)value)))
+    store32(field, value);
+  else if (type.width == 8)
+    store64(field, value);
+  else
+    store_checked(patch, reloc, type, field, value);
+}
+
+u64 size_of_symbol(const Patch *patch, const ElfReloc *reloc);
+
 // The value for a pointer-sized field, for which it also leaves the loader a relocation if need be.
 u64 pointer_for(Patch *patch, const ElfReloc *reloc, Symbol symbol);
+u64 distance_for(Patch *patch, const ElfReloc *reloc, Symbol symbol);
 
 // What debug information holds in place of an address in code that was dropped.
 u64 tombstone_for(const Section *section);
 
-// Most of debug information's relocations are offsets into one table of strings.
-typedef struct {
-  u32 symbol; // the table's section symbol, or UINT32_MAX if there is no such table
-  const Pieces *pieces;
-} MainStrings;
-
-MainStrings find_main_strings(const Patch *patch);
+void relocate_unloaded(Patch *patch);

@@ -22,20 +22,33 @@ static ElfReloc restate(const Patch *patch, const ElfReloc *reloc) {
   return result;
 }
 
+// Returns where the next one goes.
+static u8 *write_patch(const Patch *patch, u8 *out) {
+  const Target *target = patch->image->target;
+  for (const ElfReloc *reloc = patch->relocs; reloc < patch->relocs + patch->reloc_count; reloc++) {
+    ElfReloc restated = restate(patch, reloc);
+    narrow(target->class, RECORD_RELOC, &restated, 1, out);
+    out += target->class->sizes[RECORD_RELOC];
+    RelocType type = look_up_reloc(&target->relocs, reloc->type);
+    if (!target->class->has_addends && is_partial(patch->image->options) && type.width &&
+        fits(reloc->offset, type.width, patch->end))
+      store_checked(patch, reloc, type, field_of(patch, reloc), restated.addend);
+  }
+  return out;
+}
+
 static void write_relocs_of(const Image *image, SectionId id) {
   const Layout *layout = image->addresses->layout;
-  ElfReloc *out = (ElfReloc *)(image->data + output_holding(layout, id)->relocs_offset) +
-                  layout->first_relocs[id];
+  u8 *out = image->data + output_holding(layout, id)->relocs_offset +
+            (u64)layout->first_relocs[id] * layout->class->sizes[RECORD_RELOC];
   Patch patch = make_patch(image, id);
   if (patch.section->kind != SECTION_FRAMES) {
-    for (u32 i = 0; i < patch.reloc_count; i++)
-      *out++ = restate(&patch, &patch.relocs[i]);
+    write_patch(&patch, out);
     return;
   }
   for (Records at = records_of(image->unwind, id); next_record(&at);) {
     Patch record = patch_for_record(&patch, &at);
-    for (u32 i = 0; i < record.reloc_count; i++)
-      *out++ = restate(&record, &record.relocs[i]);
+    out = at.frame->reloc_count ? write_patch(&record, out) : out;
   }
 }
 

@@ -74,7 +74,7 @@ static void write_plain(const Image *image, SectionId id, u64 offset, u64 begin,
   if (!section->reloc_count || is_partial(image->options))
     return;
   Patch patch = make_patch(image, id);
-  (is_loaded(section) ? image->target->relocate : image->target->relocate_unloaded)(&patch);
+  (is_loaded(section) ? image->target->relocate : relocate_unloaded)(&patch);
 }
 
 // Writes the part of a member that lies from `begin` to `end` in the file.
@@ -120,7 +120,7 @@ bool write_span(const Image *image, const Span *span) {
   }
   // The pieces of .init and .fini run one into the next, so the gaps in code must be harmless.
   u8 fill = output->flags & SHF_EXECINSTR ? image->target->code_fill : 0;
-  bool complete = !output->has_own_bytes;
+  bool complete = !output->has_own_bytes && !is_partial(image->options);
   u64 done = span->begin;
   for (u32 i = span->first_member; i < span->end_member; i++) {
     prefetch_members(image->addresses, i, span->end_member);

@@ -51,14 +51,34 @@ static void write_build_id(Job *job) {
   }
 }
 
-static void find_tables(Image *image) {
+static u8 *place_of_table(const Image *image, Table table) {
   const Layout *layout = image->addresses->layout;
+  SectionId id = table_section(image->addresses->sections, table);
+  return has_file_bytes(output_holding(layout, id)) ? image->data + file_offset_of(layout, id)
+                                                    : NULL;
+}
+
+// Tables of ELF32's records are first written elsewhere, in ELF64's.
+static void find_tables(Image *image) {
+  const ElfClass *class = image->target->class;
   for (Table table = 0; table < TABLE_COUNT; table++) {
-    SectionId id = table_section(image->addresses->sections, table);
-    bool is_written =
-        has_file_bytes(output_holding(layout, id)) || table_kinds[table].type == SHT_NOBITS;
-    image->tables[table] =
-        is_written ? image->data + file_offset_of(layout, id) : allocate(table_size(image, table));
+    TableKind kind = kind_of_table(table, class);
+    u64 size = kind.type == SHT_NOBITS ? 0 : table_size(image, table);
+    if (kind.record && !is_wide(class))
+      image->tables[table] = allocate(size / kind.entry_size * elf64.sizes[kind.record]);
+    else
+      image->tables[table] =
+          place_of_table(image, table) ? place_of_table(image, table) : allocate(size);
+  }
+}
+
+static void narrow_tables(const Image *image) {
+  const ElfClass *class = image->target->class;
+  for (Table table = 0; table < TABLE_COUNT && !is_wide(class); table++) {
+    TableKind kind = kind_of_table(table, class);
+    if (kind.record && place_of_table(image, table))
+      narrow(class, kind.record, image->tables[table], table_size(image, table) / kind.entry_size,
+             place_of_table(image, table));
   }
 }
 
@@ -83,6 +103,7 @@ void write_image(u8 *data, const Addresses *addresses, const Unwind *unwind, con
   write_dynamic(&image);
   write_symtab(&image);
   write_retained(&image);
+  narrow_tables(&image);
   write_headers(&image);
   write_build_id(&job);
 }

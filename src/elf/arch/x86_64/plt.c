@@ -8,6 +8,8 @@
 
 #include "base/diagnostics.h"
 
+enum { PLT_HEADER_SIZE = 16, PLT_ENTRY_SIZE = 16, RESERVED_PLT_SLOTS = 3 };
+
 // clang-format off
 static const u8 header[PLT_HEADER_SIZE] = {
   0xff, 0x35, 0, 0, 0, 0,             // push slots+8(%rip)
@@ -40,6 +42,11 @@ typedef struct {
   u64 address;
 } Code;
 
+PltShape x86_64_shape_plt(bool is_guarded, bool is_relocatable) {
+  return (PltShape){PLT_HEADER_SIZE, PLT_ENTRY_SIZE, PLT_ENTRY_SIZE, RESERVED_PLT_SLOTS,
+                    .has_secondary = is_guarded};
+}
+
 static Code emit(u8 *table, u64 address, u64 offset, const u8 code[static PLT_ENTRY_SIZE]) {
   return (Code){memcpy(table + offset, code, PLT_ENTRY_SIZE), address + offset};
 }
@@ -53,7 +60,7 @@ static void point_at(Code code, u32 field, u64 target) {
 
 static void write_entry(const PltImage *image, u64 number) {
   u64 slot = (RESERVED_PLT_SLOTS + number) * sizeof(u64);
-  u64 offset = (image->has_header ? PLT_HEADER_SIZE : 0) + number * PLT_ENTRY_SIZE;
+  u64 offset = image->shape.header_size + number * PLT_ENTRY_SIZE;
   Code entry =
       emit(image->plt, image->plt_address, offset, image->secondary ? guarded_entry : plain_entry);
   u32 push = image->secondary ? 4 : 6;
@@ -69,7 +76,7 @@ static void write_entry(const PltImage *image, u64 number) {
 }
 
 void x86_64_write_plt(const PltImage *image) {
-  if (image->has_header && image->begin == 0) {
+  if (image->shape.header_size && image->begin == 0) {
     Code code = emit(image->plt, image->plt_address, 0, header);
     point_at(code, 2, image->slots_address + 8);
     point_at(code, 8, image->slots_address + 16);

@@ -5,16 +5,10 @@
 enum { MOV = 0x8b, LEA = 0x8d, ADD = 0x03, INDIRECT = 0xff, CALL_MODRM = 0x15, JUMP_MODRM = 0x25 };
 enum { REX_W = 0x48, REX_R = 0x04, NOP = 0x90 };
 
-static const u8 *field_at(Site site) { return site.code + site.reloc->offset; }
+// For an instruction with APX's longer prefix, which older C libraries do not name.
+enum { RELOC_TYPE_CODE_4_TLSDESC = 45 };
+
 static bool is_rip_relative(u8 modrm) { return (modrm & 0xc7) == 0x05; }
-
-// Whether the code `from` bytes after the field's start is this. `size` allows for NULs in it.
-static bool has_bytes(Site site, i64 from, const char *bytes, u64 size) {
-  u64 offset = site.reloc->offset + from;
-  return fits(offset, size, site.end) && memcmp(site.code + offset, bytes, size) == 0;
-}
-
-#define HAS(site, from, bytes) has_bytes(site, from, bytes, sizeof(bytes) - 1)
 
 bool can_skip_got(Site site) {
   if (site.reloc->addend != -4 || site.reloc->offset < 2)
@@ -56,13 +50,7 @@ static TlsCall match_bytes(Site site) {
   return (TlsCall){3, HAS(site, 4, "\xff\x15") || HAS(site, 4, "\x67\xe8") ? 13 : 0};
 }
 
-TlsCall match_tls_call(Site site) {
-  TlsCall call = match_bytes(site);
-  u64 start = site.reloc->offset - call.before;
-  bool is_whole = site.reloc + 1 < site.relocs_end && site.reloc[1].offset - start < call.size &&
-                  fits(start, call.size, site.end);
-  return is_whole ? call : (TlsCall){0};
-}
+TlsCall match_tls_call(Site site) { return if_whole(site, match_bytes(site)); }
 
 // Puts `mov %fs:0, %rax` in place of the call, and returns the bytes after it, which do nothing.
 static u8 *load_thread_pointer(u8 *field, TlsCall call) {
@@ -102,10 +90,7 @@ bool is_descriptor_load(Site site) {
   return is_64_bit_load(site) && field_at(site)[-2] == LEA;
 }
 
-bool is_descriptor_call(Site site) { return HAS(site, 0, "\xff\x10"); } // call *(%rax)
-
 void descriptor_to_initial_exec(u8 *field) { field[-2] = MOV; }
-void drop_descriptor_call(u8 *field) { memcpy(field, (u8[]){0x66, NOP}, 2); }
 
 // The register moves from ModRM's middle bits to its low ones, and its high bits in the prefix
 // move with it.

@@ -4,24 +4,11 @@
 // the change itself, which gets the relocated field's place in the output.
 #pragma once
 
-#include "elf/arch/x86_64/x86_64.h"
-
-// A relocation among its neighbours.
-typedef struct {
-  const u8 *code; // the input section
-  u64 end;
-  const ElfReloc *reloc, *relocs_end;
-} Site;
+#include "elf/arch/x86.h"
 
 // `mov f@GOTPCREL(%rip), %reg` becomes `lea f(%rip), %reg`, and calls and jumps become direct.
 bool can_skip_got(Site site);
 void skip_got(u8 *field);
-
-// A call of __tls_get_addr with the loading of its argument, which takes two relocations.
-typedef struct {
-  u8 before; // bytes ahead of the first relocation's field
-  u8 size;   // 0 if the code is not one of the ABI's sequences
-} TlsCall;
 
 TlsCall match_tls_call(Site site);
 
@@ -34,11 +21,10 @@ void call_to_thread_pointer(u8 *field, TlsCall call);
 // `mov` or `add` of `x@gottpoff(%rip)` takes the offset as an immediate.
 bool can_inline_tp_offset(Site site);
 
-// `lea x@tlsdesc(%rip), %reg` loads the offset instead, and the call after it does nothing.
+// `lea x@tlsdesc(%rip), %reg` loads the offset instead.
 bool is_descriptor_load(Site site);
-bool is_descriptor_call(Site site);
+
 void descriptor_to_initial_exec(u8 *field);
-void drop_descriptor_call(u8 *field);
 
 // For both `x@gottpoff` and `x@tlsdesc`.
 void load_to_immediate(u8 *field, const ElfReloc *reloc);

@@ -1,5 +1,6 @@
 // x86-64, as its psABI describes it.
 #include "base/arena.h"
+#include "elf/arch/x86.h"
 #include "elf/arch/x86_64/x86_64.h"
 
 // Number, name, kind, width and range.
@@ -45,30 +46,17 @@
   X(49, CODE_6_GOTPCRELX, SLOT, 4, SIGNED)                                                         \
   X(50, CODE_6_GOTTPOFF, TP_SLOT, 4, SIGNED)
 
-#define AS_TYPE(number, name, kind, width, range) [number] = {RELOC_##kind, width, RANGE_##range},
-#define AS_NAME(number, name, kind, width, range) [number] = "R_X86_64_" #name,
-
-const RelocType x86_64_reloc_types[RELOC_TYPE_LIMIT + 1] = {RELOC_TYPES(AS_TYPE)};
-
-static const char *reloc_name(u32 type) {
-  static const char *const names[RELOC_TYPE_LIMIT] = {RELOC_TYPES(AS_NAME)};
-  return type < RELOC_TYPE_LIMIT && names[type] ? names[type] : format("type %u", type);
-}
-
-static PropertyRule property_rule(u32 type) {
-  if (type >= 0xc0000002 && type <= 0xc0007fff)
-    return PROPERTY_AND;
-  if (type >= 0xc0008000 && type <= 0xc000ffff)
-    return PROPERTY_OR;
-  return type >= 0xc0010000 && type <= 0xc0017fff ? PROPERTY_OR_AND : PROPERTY_DROPPED;
-}
+enum { TYPE_LIMIT = 52 };
 
 const Target x86_64_target = {
     .name = "x86-64",
-    .emulation = "elf_x86_64",
+    .emulations = "elf_x86_64",
     .format = "elf64-x86-64",
     .triples = "x86_64-*",
+    .compilers = "x86_64-*",
+    .compiler_flag = "",
     .machine = EM_X86_64,
+    .class = &elf64,
     .interpreter = "/lib64/ld-linux-x86-64.so.2",
     .library_paths =
         (const char *const[]){"=/usr/local/lib/x86_64-linux-gnu", "=/lib/x86_64-linux-gnu",
@@ -77,6 +65,10 @@ const Target x86_64_target = {
     .page_size = 4096,
     .image_base = 0x400000,
     .code_fill = 0x90, // nop
+    .relocs = {(const RelocType[TYPE_LIMIT + 1]){RELOC_TYPES(AS_RELOC_TYPE)},
+               (const char *const[TYPE_LIMIT]){RELOC_TYPES(AS_RELOC_NAME)}, TYPE_LIMIT,
+               "R_X86_64_"},
+    .offset_reloc = R_X86_64_32,
     .dynamic = {.word = R_X86_64_64,
                 .relative = R_X86_64_RELATIVE,
                 .irelative = R_X86_64_IRELATIVE,
@@ -87,16 +79,11 @@ const Target x86_64_target = {
                 .tls_offset = R_X86_64_DTPOFF64,
                 .tp_offset = R_X86_64_TPOFF64,
                 .tls_descriptor = R_X86_64_TLSDESC},
-    .plt_header_size = PLT_HEADER_SIZE,
-    .plt_entry_size = PLT_ENTRY_SIZE,
-    .reserved_plt_slots = RESERVED_PLT_SLOTS,
     .features_property = GNU_PROPERTY_X86_FEATURE_1_AND,
-    .feature_names = {"IBT; compile it with -fcf-protection",
-                      "SHSTK; compile it with -fcf-protection"},
-    .reloc_name = reloc_name,
-    .property_rule = property_rule,
+    .feature_names = X86_FEATURE_NAMES,
+    .property_rule = x86_property_rule,
     .scan = x86_64_scan,
     .relocate = x86_64_relocate,
-    .relocate_unloaded = x86_64_relocate_unloaded,
+    .shape_plt = x86_64_shape_plt,
     .write_plt = x86_64_write_plt,
 };

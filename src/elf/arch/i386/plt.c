@@ -1,0 +1,68 @@
+// The PLT works as x86-64's does, but an instruction cannot address memory relative to itself. So
+// entries have either the slot's address, or its offset from the GOT's, which callers put in %ebx.
+//
+// An ifunc's entry also stands for its address, and may be called with anything in %ebx. Where the
+// output can move, that entry finds out for itself where it is.
+#include "elf/arch/i386/i386.h"
+
+#include "base/diagnostics.h"
+
+enum { ENTRY_SIZE = 16, SELF_RELIANT_SIZE = 32, BY_EBX = 0x7e };
+
+// clang-format off
+static const u8 header[ENTRY_SIZE] = {
+  0xff, 0x35, 0, 0, 0, 0, // push slots+4
+  0xff, 0x25, 0, 0, 0, 0, // jmp *slots+8
+};
+static const u8 plain_entry[ENTRY_SIZE] = {
+  0xff, 0x25, 0, 0, 0, 0, // jmp *slot
+  0x68, 0, 0, 0, 0,       // push $offset_of_relocation
+  0xe9, 0, 0, 0, 0,       // jmp header
+};
+static const u8 self_reliant_entry[SELF_RELIANT_SIZE] = {
+  0x50,                   // push %eax
+  0xe8, 0, 0, 0, 0,       // call here
+  0x58,                   // here: pop %eax
+  0x8b, 0x80, 0, 0, 0, 0, // mov slot-here(%eax), %eax
+  0x87, 0x04, 0x24,       // xchg %eax, (%esp)
+  0xc3,                   // ret
+};
+// clang-format on
+
+PltShape i386_shape_plt(bool is_guarded, bool is_relocatable) {
+  if (is_guarded)
+    fatal("indirect branch tracking is not supported for i386");
+  return (PltShape){ENTRY_SIZE, ENTRY_SIZE, is_relocatable ? SELF_RELIANT_SIZE : ENTRY_SIZE,
+                    .reserved_slots = 3};
+}
+
+static void point_at_slot(const PltImage *image, u8 *instruction, u32 slot) {
+  instruction[1] += image->is_relocatable ? BY_EBX : 0;
+  store32(instruction + 2, (image->is_relocatable ? 0 : image->slots_address) + slot * sizeof(u32));
+}
+
+static void write_entry(const PltImage *image, u32 number) {
+  u64 offset = image->shape.header_size + plt_entry_offset(&image->shape, number),
+      address = image->plt_address + offset;
+  u32 slot = image->shape.reserved_slots + number;
+  if (image->is_relocatable && number >= image->shape.imported_count) {
+    u8 *code = memcpy(image->plt + offset, self_reliant_entry, sizeof self_reliant_entry);
+    store32(code + 9, image->slots_address + slot * sizeof(u32) - (address + 6));
+    return;
+  }
+  u8 *code = memcpy(image->plt + offset, plain_entry, sizeof plain_entry);
+  point_at_slot(image, code, slot);
+  store32(code + 7, number * sizeof(Elf32_Rel));
+  store32(code + 12, -(offset + ENTRY_SIZE));
+  store32(image->slots + slot * sizeof(u32), address + 6);
+}
+
+void i386_write_plt(const PltImage *image) {
+  if (image->shape.header_size && image->begin == 0) {
+    memcpy(image->plt, header, sizeof header);
+    point_at_slot(image, image->plt, 1);
+    point_at_slot(image, image->plt + 6, 2);
+  }
+  for (u32 i = image->begin; i < image->end; i++)
+    write_entry(image, i);
+}

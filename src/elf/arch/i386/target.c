@@ -1,0 +1,74 @@
+// i386, as its psABI describes it. Addresses wrap round at 4 GiB, so no word can overflow.
+#include "elf/arch/i386/i386.h"
+#include "elf/arch/x86.h"
+
+#define RELOC_TYPES(X)                                                                             \
+  X(0, NONE, NONE, 0, ANY)                                                                         \
+  X(1, 32, POINTER, 4, ANY)                                                                        \
+  X(2, PC32, DISTANCE, 4, ANY)                                                                     \
+  X(3, GOT32, RELAXABLE_SLOT, 4, ANY)                                                              \
+  X(4, PLT32, CALL, 4, ANY)                                                                        \
+  X(9, GOTOFF, FROM_GOT, 4, ANY)                                                                   \
+  X(10, GOTPC, GOT_BASE, 4, ANY)                                                                   \
+  X(15, TLS_IE, TP_SLOT, 4, ANY)                                                                   \
+  X(16, TLS_GOTIE, TP_SLOT, 4, ANY)                                                                \
+  X(17, TLS_LE, TP_OFFSET, 4, ANY)                                                                 \
+  X(18, TLS_GD, TLS_INDEX, 4, ANY)                                                                 \
+  X(19, TLS_LDM, TLS_MODULE, 4, ANY)                                                               \
+  X(20, 16, ABSOLUTE, 2, WRAPPING)                                                                 \
+  X(21, PC16, RELATIVE, 2, WRAPPING)                                                               \
+  X(22, 8, ABSOLUTE, 1, WRAPPING)                                                                  \
+  X(23, PC8, RELATIVE, 1, SIGNED)                                                                  \
+  X(32, TLS_LDO_32, TLS_OFFSET, 4, ANY)                                                            \
+  X(34, TLS_LE_32, TP_OFFSET, 4, ANY)                                                              \
+  X(38, SIZE32, SIZE, 4, ANY)                                                                      \
+  X(39, TLS_GOTDESC, DESCRIPTOR, 4, ANY)                                                           \
+  X(40, TLS_DESC_CALL, DESCRIPTOR_CALL, 0, ANY)                                                    \
+  X(43, GOT32X, RELAXABLE_SLOT, 4, ANY)
+
+enum { TYPE_LIMIT = 44 };
+
+// Linux gives 32-bit programs neither branch tracking nor shadow stacks, and the PLT suits neither.
+static PropertyRule property_rule(u32 type) {
+  return type == GNU_PROPERTY_X86_FEATURE_1_AND ? PROPERTY_DROPPED : x86_property_rule(type);
+}
+
+const Target i386_target = {
+    .name = "i386",
+    .emulations = "elf_i386",
+    .format = "elf32-i386",
+    .triples = "i[3-6]86-*",
+    .compilers = "[ix][3-8]*6*-*",
+    .compiler_flag = "-m32",
+    .machine = EM_386,
+    .class = &elf32_without_addends,
+    .interpreter = "/lib/ld-linux.so.2",
+    .library_paths =
+        (const char *const[]){"=/usr/local/lib/i386-linux-gnu", "=/lib/i386-linux-gnu",
+                              "=/usr/lib/i386-linux-gnu", "=/usr/local/lib32", "=/lib32",
+                              "=/usr/lib32", "=/usr/local/lib", "=/lib", "=/usr/lib", NULL},
+    .page_size = 4096,
+    .image_base = 0x8048000,
+    .code_fill = 0x90, // nop
+    .relocs = {(const RelocType[TYPE_LIMIT + 1]){RELOC_TYPES(AS_RELOC_TYPE)},
+               (const char *const[TYPE_LIMIT]){RELOC_TYPES(AS_RELOC_NAME)}, TYPE_LIMIT, "R_386_"},
+    .offset_reloc = R_386_32,
+    .dynamic = {.word = R_386_32,
+                .distance = R_386_PC32,
+                .relative = R_386_RELATIVE,
+                .irelative = R_386_IRELATIVE,
+                .got_entry = R_386_GLOB_DAT,
+                .jump_slot = R_386_JMP_SLOT,
+                .copy = R_386_COPY,
+                .tls_module = R_386_TLS_DTPMOD32,
+                .tls_offset = R_386_TLS_DTPOFF32,
+                .tp_offset = R_386_TLS_TPOFF,
+                .tls_descriptor = R_386_TLS_DESC},
+    .features_property = GNU_PROPERTY_X86_FEATURE_1_AND,
+    .feature_names = X86_FEATURE_NAMES,
+    .property_rule = property_rule,
+    .scan = i386_scan,
+    .relocate = i386_relocate,
+    .shape_plt = i386_shape_plt,
+    .write_plt = i386_write_plt,
+};

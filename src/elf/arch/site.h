@@ -1,0 +1,25 @@
+// A relocation among its neighbours, for code that looks at the instructions around it.
+#pragma once
+
+#include "elf/live/scan.h"
+#include "elf/write/patch.h"
+
+typedef struct {
+  const u8 *code; // the input section
+  u64 end;
+  const ElfReloc *reloc, *relocs_end;
+} Site;
+
+// Of a Scan or a Patch.
+#define SITE_OF(pass, reloc)                                                                       \
+  ((Site){(pass)->section->data, (pass)->end, reloc, (pass)->relocs + (pass)->reloc_count})
+
+static inline const u8 *field_at(Site site) { return site.code + site.reloc->offset; }
+
+// Whether the code `from` bytes after the field's start is this. `size` allows for NULs in it.
+static inline bool has_bytes(Site site, i64 from, const char *bytes, u64 size) {
+  u64 offset = site.reloc->offset + from;
+  return fits(offset, size, site.end) && memcmp(site.code + offset, bytes, size) == 0;
+}
+
+#define HAS(site, from, bytes) has_bytes(site, from, bytes, sizeof(bytes) - 1)

@@ -1,0 +1,34 @@
+// What i386 and x86-64 have in common: their properties, and the plan of their thread-local code.
+#pragma once
+
+#include "elf/arch/site.h"
+
+PropertyRule x86_property_rule(u32 type);
+
+#define X86_FEATURE_NAMES                                                                          \
+  { "IBT; compile it with -fcf-protection", "SHSTK; compile it with -fcf-protection" }
+
+// A call of __tls_get_addr with the loading of its argument, which takes two relocations.
+typedef struct {
+  u8 before; // bytes ahead of the first relocation's field
+  u8 size;   // 0 if the code is not one of the ABI's sequences
+} TlsCall;
+
+// The call as it is if all of it is in the section and the next relocation is part of it.
+TlsCall if_whole(Site site, TlsCall call);
+
+// Tests of the input's bytes.
+typedef struct {
+  TlsCall (*match_call)(Site site);
+  bool (*can_inline_tp_offset)(Site site);
+  bool (*is_descriptor_load)(Site site);
+} TlsPatterns;
+
+u32 scan_x86_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent,
+                 const TlsPatterns *patterns);
+
+// The value of RELOC_TLS_OFFSET or RELOC_TP_OFFSET.
+u64 x86_tls_offset(const Patch *patch, const ElfReloc *reloc, RelocKind kind, Symbol symbol);
+
+// The call through a descriptor becomes an instruction that does nothing.
+static inline void drop_descriptor_call(u8 *field) { memcpy(field, (u8[]){0x66, 0x90}, 2); }
