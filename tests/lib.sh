@@ -15,6 +15,7 @@ stand_in() {
 if [ "${TARGET:=x86_64}" = i386 ]; then
   mkdir .tools
   for tool in gcc g++ "$CLANG" clang-22; do stand_in "$tool" "$tool" -m32; done
+  stand_in as as --32
   stand_in ld.bfd ld.bfd -m elf_i386
   PATH=$PWD/.tools:$PATH
 fi
@@ -37,6 +38,14 @@ library() { cc -shared -fPIC -xc - -xnone -o "lib$1.so" "${@:2}"; }
 
 # archive NAME OBJECT... makes libNAME.a.
 archive() { rm -f "lib$1.a" && ar rcs "lib$1.a" "${@:2}"; }
+
+# exit_code STATUS prints assembly that ends the process.
+exit_code() {
+  case $TARGET in
+    x86_64) echo "mov \$60, %eax; mov \$$1, %edi; syscall" ;;
+    i386) echo "mov \$1, %eax; mov \$$1, %ebx; int \$0x80" ;;
+  esac
+}
 
 fail() { echo "$*" >&2; exit 1; }
 same() { [ "$1" = "$2" ] || fail "expected '$2', got '$1'"; }
@@ -64,7 +73,7 @@ linked_by_weld() { has '\] +weld [0-9]' readelf -p .comment "$1"; }
 # address_of SYMBOL FILE
 address_of() { echo $((0x$(nm "$2" | awk -v name="$1" '$3 == name { print $1 }'))); }
 
-exports() { nm -D --defined-only "$1" | awk '$2 != "A" { print $3 }' | sort | xargs; }
+exports() { nm -D --defined-only "$1" | awk '$2 != "A" && $3 != "_IO_stdin_used" { print $3 }' | sort | xargs; }
 needed() { readelf -dW "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' | xargs; }
 code_of() { objdump -d --no-show-raw-insn --disassemble="$1" "$2"; }
 

@@ -25,15 +25,13 @@ static struct {
 
 static const char *replay_root, *replay_folder;
 
-// With `..` taken at its word, since the archive has no symbolic links.
+// Where `..` leads depends on symbolic links, which the archive lacks. So it becomes a folder.
 static const char *absolute_path(const char *folder, const char *path) {
   StringList parts = split_string(*path == '/' ? path : format("%s/%s", folder, path), "/");
   const char *result = "";
   EACH(part, parts)
-    if (equal(*part, "..") && *result)
-      result = copy_text((Text){result, base_name(result) - 1 - result});
-    else if (!equal(*part, ".") && !equal(*part, ".."))
-      result = format("%s/%s", result, *part);
+    if (!equal(*part, "."))
+      result = format("%s/%s", result, equal(*part, "..") ? "[up]" : *part);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "cli/values.h"
+#include "elf/target.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -31,7 +32,9 @@ void set_threads(OptionState *state, const char *text) {
   state->options.threads = lesser(count, MOST_THREADS);
 }
 
-void check_level(OptionState *state, const char *text) { parse_number("-O", text); }
+void save_temporaries(OptionState *state, const char *stage) {
+  PUSH(&state->options.lto.plugin_options[COMPILER_LLVM], "save-temps");
+}
 
 // A folder is a run path, as it was for Sun's linker.
 void add_symbols_or_run_path(OptionState *state, const char *path) {
@@ -43,7 +46,7 @@ void add_symbols_or_run_path(OptionState *state, const char *path) {
 
 void set_input_format(OptionState *state, const char *name) {
   state->mode.is_binary = equal(name, "binary");
-  if (!state->mode.is_binary && !starts_with(name, "elf") && !equal(name, "default"))
+  if (!state->mode.is_binary && !target_of_format(name) && !equal(name, "default"))
     fatal("the format of inputs is binary or one of ELF's, not '%s'", name);
 }
 
@@ -56,6 +59,7 @@ void set_section_start(OptionState *state, const char *text) {
 }
 
 void set_image_base(OptionState *state, const char *text) {
+  state->options.base_is_a_wish = true;
   PUSH(&state->options.segment_starts, (Start){"text-segment", parse_number("--image-base", text)});
 }
 
@@ -187,6 +191,7 @@ void require_symbol(OptionState *state, const char *name) {
 }
 
 void set_unresolved(OptionState *state, const char *method) {
+  // The words are in the order that makes a bit of each half.
   u32 ignored = parse_word("--unresolved-symbols", method,
                            "report-all ignore-in-object-files ignore-in-shared-libs ignore-all");
   state->options.allow_undefined = ignored & 1 ? CHOICE_YES : CHOICE_NO;

@@ -49,7 +49,8 @@ static const char *suggest(const Option *table, Text wanted) {
     for (const char *names = option->names; names && *names;) {
       Text name = take_name(&names);
       u32 distance = edit_distance(name, wanted, least - 1);
-      if (distance < least && least > 1) {
+      bool is_opposite = starts_with(name.data, "no") != starts_with(wanted.data, "no");
+      if (distance < least && least > 1 && !is_opposite) {
         least = greater(distance, 1);
         nearest = copy_text(name);
       }
@@ -186,6 +187,9 @@ static void parse_argument(Parser *parser, const char *argument) {
 }
 
 static void finish_partial(Options *options) {
+  if (options->kind != OUTPUT_EXECUTABLE)
+    fatal("-r cannot be combined with %s", is_shared(options) ? "-shared" : "-pie");
+  options->kind = OUTPUT_OBJECT;
   if (options->gc_sections && !options->entry && !options->undefined.count &&
       !options->gc_keeps_exported)
     fatal("--gc-sections with -r needs a symbol to start from; name one with -e or -u");
@@ -226,16 +230,22 @@ static void finish(OptionState *state) {
     PUSH(&options->inputs, (InputArgument){.kind = INPUT_GROUP_END});
   if (options->paging != PAGING_USUAL)
     options->separate_code = options->relro = false;
-  if (is_partial(options))
+  if (state->is_partial)
     finish_partial(options);
   if (options->replayed_folder)
     keep_outputs_here(options);
   const char *run_path = getenv("LD_RUN_PATH");
-  if (!options->run_paths.count && run_path && *run_path)
+  if (!options->run_paths.count && run_path && *run_path) {
     PUSH(&options->run_paths, run_path);
+    PUSH(&options->arguments, format("--rpath=%s", run_path));
+  }
   options->final_mode = state->mode;
   options->has_output_name = options->output;
   options->lto.output = options->output = options->output ? options->output : "a.out";
+  if (options->time_trace && !*options->time_trace)
+    options->time_trace = format("%s.time-trace", options->output);
+  if (options->debug_file && !*options->debug_file)
+    options->debug_file = format("%s.dbg", options->output);
   options->lto.fatal_warnings = options->diagnostics.fatal_warnings;
   options->lto.splits_sections = options->gc_sections;
   refuse_conflicts(options);

@@ -122,7 +122,7 @@ typedef struct {
   // Symbols and debug information
   Strip strip;
   Discard discard;
-  const char *retained_symbols, *debug_file; // the second is "" for the usual name
+  const char *retained_symbols, *debug_file;
   DebugCompression debug_compression;
   bool gdb_index;
 
@@ -130,6 +130,7 @@ typedef struct {
   const char *default_script, *format;
   bool writes_binary;
   Starts section_starts, segment_starts;
+  bool base_is_a_wish; // a position-independent executable may still be loaded elsewhere
   Paging paging;
   OrphanHandling orphan_handling;
   SortKey sort_sections;
@@ -143,7 +144,8 @@ typedef struct {
   StringList filters, auxiliaries, auditors, dependency_auditors;
   bool new_dtags, packs_relocs;
   HashStyle hash_style;
-  bool bind_now, forbid_text_relocations, no_copy_relocations, loads_once;
+  Choice text_relocations;
+  bool bind_now, no_copy_relocations, loads_once;
   u32 loader_flags; // for DT_FLAGS_1
   u64 spare_tags;
 

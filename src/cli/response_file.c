@@ -43,7 +43,7 @@ StringList split_arguments(const char *text, const char *path) {
       continue;
     }
     if (is_comment(text, arguments)) {
-      text = strchrnul(text, '\n');
+      text += strcspn(text, "\r\n");
       continue;
     }
     PUSH(&arguments, out);

@@ -3,6 +3,8 @@
 
 #include "cli/actions.h"
 
+enum { FEATURE_LAM_U48 = 1 << 2, FEATURE_LAM_U57 = 1 << 3 };
+
 #define FIELD(name) .field = offsetof(OptionState, name)
 #define HEADING(title)                                                                             \
   { .help = (title), .action = OPTION_HEADING }
@@ -58,7 +60,7 @@ const Option option_table[] = {
   {"shared Bshareable", NULL, "Make a shared library", CHOOSE(kind, OUTPUT_SHARED)},
   {"pie pic-executable", NULL, "Make a position-independent executable", CHOOSE(kind, OUTPUT_PIE)},
   {"no-pie", NULL, "Make an executable with fixed addresses (default)", CALL(clear_pie)},
-  {"r i relocatable Ur", NULL, "Make an object, for a later link", CHOOSE(kind, OUTPUT_OBJECT)},
+  {"r i relocatable Ur", NULL, "Make an object, for a later link", .action = OPTION_SETS_FLAG, FIELD(is_partial), .value = true},
   {"d dc dp", NULL, "Give common symbols their room even so", SET(allocate_commons, true)},
   {"force-group-allocation", NULL, "Make ordinary sections of COMDAT groups even so", SET(dissolve_groups, true)},
   {"q emit-relocs", NULL, "Keep the inputs' relocations in a finished output", SET(emit_relocs, true)},
@@ -70,6 +72,7 @@ const Option option_table[] = {
   {"relax", NULL, "Turn loads from the GOT into direct references (default)", SET(relax, true)},
   {"no-relax", NULL, "Leave them", SET(relax, false)},
   {"build-id", "[STYLE]", "Add a build id: sha1 (default), md5, fast, uuid, none or 0xHEX", CALL(set_build_id)},
+  {"no-build-id", NULL, "Add none (default)", CHOOSE(build_id, BUILD_ID_NONE)},
   {"package-metadata", "[JSON]", "Add a note that says which package this is part of", CALL(set_package_metadata)},
   {"rosegment", NULL, "The same as -z separate-code", SET(separate_code, true)},
   {"no-rosegment", NULL, "The same as -z noseparate-code", SET(separate_code, false)},
@@ -184,7 +187,7 @@ const Option option_table[] = {
   {"lto-obj-path", "FILE", "Keep full LTO's object as FILE", LLVM("obj-path")},
   {"lto-emit-asm", NULL, "Write assembly, and stop", LLVM("emit-asm")},
   {"lto-emit-llvm", NULL, "Write the merged bitcode, and stop", LLVM("emit-llvm")},
-  {"save-temps", NULL, "Keep the bitcode of each stage, and the objects", LLVM("save-temps")},
+  {"save-temps", "[STAGE]", "Keep the bitcode of every stage, and the objects", CALL(save_temporaries)},
   {"mllvm", "OPTION", "Pass OPTION to LLVM itself", LLVM_JOINED("")},
   {"lto-sample-profile", "FILE", "Optimise by this sampled profile", LLVM("sample-profile")},
   {"lto-cs-profile-generate", NULL, "Instrument for a context-sensitive profile", LLVM("cs-profile-generate")},
@@ -240,20 +243,23 @@ const Option option_table[] = {
   {"print-ld-dir", NULL, "Print the folder to give a compiler's -B", SET(print_ld_folder, true)},
   {"print-output-format", NULL, "Print the name of the output's format", SET(print_format, true)},
   {"print-sysroot", NULL, "Print the system root", SET(print_sysroot, true)},
-  {"time-trace", "FILE", "Write what each thread did to FILE, in Chrome's trace format", STRING(time_trace)},
+  {"time-trace", "[FILE]", "Write what each thread did to FILE, or to the output's name and .time-trace, in Chrome's trace format", STRING(time_trace)},
   {"verbose dll-verbose", "[LEVEL]", "Print the version and the linker script", CALL(set_verbose)},
   {"v V", NULL, "Print the version, then link if there are inputs", SET(show_version, true)},
   {"version", NULL, "Print the version and stop", SET(stop_after_version, true)},
   {"help target-help", "[FORMAT]", "Print this list and stop: plain, as a man page, or as bash or zsh completion", WORD(help, HELP_PLAIN, "plain man bash zsh")},
 
   HEADING("Accepted, and without effect"),
-  {"O", "LEVEL", "weld always merges strings and sizes its hash tables well", CALL(check_level)},
+  {"O", "LEVEL", "weld always merges strings and sizes its hash tables well", IGNORED},
   {"lto-CGO0 lto-CGO1 lto-CGO2 lto-CGO3", NULL, "Code is generated at the level of --lto-O", IGNORED},
   {"sort-common", "[ORDER]", "Common symbols stay in the order of their files", IGNORED},
   {"no-keep-memory reduce-memory-overheads", NULL, "They tune the memory use of GNU ld", IGNORED},
   {"hash-size max-cache-size", "N", "So do these", IGNORED},
   {"fork no-fork mmap-output-file no-mmap-output-file quick-exit no-quick-exit", NULL, "They tune other linkers", IGNORED},
-  {"warn-once warn-textrel warn-shared-textrel", NULL, "weld always does", IGNORED},
+  {"warn-once warn-textrel warn-shared-textrel", NULL, "weld does by default", IGNORED},
+  {"lto-pgo-warn-mismatch no-lto-pgo-warn-mismatch time-trace-granularity", "[N]", "They tune what lld reports", IGNORED},
+  {"no-lto-whole-program-visibility gnu-unique fortran-common no-debug-names no-separate-debug-file detach no-detach", NULL, "It is how weld behaves unless it is told otherwise", IGNORED},
+  {"ctf-variables ctf-share-types", "[METHOD]", "CTF is copied as it is", IGNORED},
   {"warn-constructors warn-multiple-gp warn-section-align warn-alternate-em", NULL, "weld has no such warning", IGNORED},
   {"no-warn-mismatch no-warn-search-mismatch no-accept-unknown-input-arch", NULL, "weld refuses a foreign object, and passes over a foreign library", IGNORED},
   {"ld-generated-unwind-info no-ld-generated-unwind-info", NULL, "The PLT has no unwind records", IGNORED},
@@ -272,6 +278,9 @@ const Option option_table[] = {
   {"split-by-file split-by-reloc enable-non-contiguous-regions", "[N]", "weld never splits an output section", REFUSED},
   {"accept-unknown-input-arch embedded-relocs use-android-relr-tags", NULL, "It is for other systems", REFUSED},
   {"error-handling-script", "FILE", "weld runs no program on an error", REFUSED},
+  {"undefined-glob", "GLOB", "Name each symbol with -u", REFUSED},
+  {"debug-names no-gnu-unique no-fortran-common rsp-quoting enable-non-contiguous-regions-warnings", "[VALUE]", "weld has no such mode", REFUSED},
+  {"lto-newpm-passes lto-aa-pipeline lto-basic-block-sections lto-unique-basic-block-section-names thinlto-single-module thinlto-emit-index-files lto-validate-all-vtables-have-type-infos lto-known-safe-vtables", "[VALUE]", "LLVM's plugin has no such setting", REFUSED},
   {0},
 };
 
@@ -284,10 +293,10 @@ const Option keyword_table[] = {
   {"execstack", NULL, "Make the stack executable", CHOOSE(stack, STACK_EXECUTABLE)},
   {"noexecstack", NULL, "Do not, even if an input asks for it", CHOOSE(stack, STACK_NOT_EXECUTABLE)},
   {"stack-size", "SIZE", "Ask for a stack of this size", NUMBER(stack_size)},
-  {"text", NULL, "Refuse to have read-only sections relocated on loading", SET(forbid_text_relocations, true)},
-  {"notext textoff", NULL, "Allow it, with a warning (default)", SET(forbid_text_relocations, false)},
+  {"text", NULL, "Refuse to have read-only sections relocated on loading", CHOOSE(text_relocations, CHOICE_NO)},
+  {"notext textoff", NULL, "Allow it, without the usual warning", CHOOSE(text_relocations, CHOICE_YES)},
   {"defs", NULL, "The same as --no-undefined", CHOOSE(allow_undefined, CHOICE_NO)},
-  {"undefs", NULL, "Undo it", CHOOSE(allow_undefined, CHOICE_YES)},
+  {"undefs nodefs", NULL, "Undo it", CHOOSE(allow_undefined, CHOICE_YES)},
   {"muldefs", NULL, "The same as --allow-multiple-definition", SET(allow_multiple_definition, true)},
   {"nocopyreloc", NULL, "Never copy a library's variable into the program", SET(no_copy_relocations, true)},
   {"copyreloc", NULL, "Copy it where the code needs that (default)", SET(no_copy_relocations, false)},
@@ -324,8 +333,8 @@ const Option keyword_table[] = {
   {"force-ibt", NULL, "The same, and warn of each object that does not claim it", CALL(force_guards)},
   {"shstk", NULL, "Claim that all the code is fit for a shadow stack", BITS(forced_features, GNU_PROPERTY_X86_FEATURE_1_SHSTK)},
   {"cet-report", "LEVEL", "For an object that lacks either claim: none (default), warning or error", WORD(missing_features, REPORT_NOTHING, "none warning error")},
-  {"lam-u48", NULL, "Claim that the code is fit for 48-bit address masking", BITS(forced_features, 4 | 8)},
-  {"lam-u57", NULL, "Likewise for 57 bits", BITS(forced_features, 8)},
+  {"lam-u48", NULL, "Claim that the code is fit for 48-bit address masking", BITS(forced_features, FEATURE_LAM_U48 | FEATURE_LAM_U57)},
+  {"lam-u57", NULL, "Likewise for 57 bits", BITS(forced_features, FEATURE_LAM_U57)},
   {"x86-64-baseline", NULL, "Mark the output as needing this level of processor", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_BASELINE)},
   {"x86-64-v2", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V2)},
   {"x86-64-v3", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V3)},
@@ -337,11 +346,14 @@ const Option keyword_table[] = {
   {"call-nop", "PADDING", "A relaxed call is always padded with an addr32 prefix", IGNORED},
   {"noextern-protected-data nounique-symbol nomark-plt rela sectionheader execstack-if-needed nokeep-text-section-prefix", NULL, "It is how weld always behaves", IGNORED},
   {"report-relative-reloc", NULL, "readelf -r lists them", IGNORED},
-  {"lam-report lam-u48-report lam-u57-report", "LEVEL", "weld has no such report", IGNORED},
+  
 
   HEADING("Keywords that are refused"),
   {"noreloc-overflow", NULL, "An address that does not fit would be cut short at run time", REFUSED},
   {"unique-symbol", NULL, "weld does not rename symbols", REFUSED},
+  {"lam-report lam-u48-report lam-u57-report", "LEVEL", "weld has no such check", REFUSED},
+  {"dead-reloc-in-nonalloc", "RULE", "Debug information for dropped code always has the values that GNU ld gives it", REFUSED},
+  {"extern-protected-data", NULL, "The program and the library would have a variable each", REFUSED},
   {"mark-plt retpolineplt ifunc-noplt", NULL, "weld makes no such PLT", REFUSED},
   {"nosectionheader rodynamic separate-loadable-segments", NULL, "weld has no such layout", REFUSED},
   {0},

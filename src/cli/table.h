@@ -9,6 +9,7 @@ typedef struct {
   InputMode mode;
   VEC(InputMode) saved_modes;
   u32 open_groups;
+  bool is_partial;
 } OptionState;
 
 typedef enum {

@@ -43,6 +43,10 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
         compile_ir(resolution, catalog, policy, compile_rules(&inputs->script, &resolution));
     end_phase("compile IR");
   }
+  if (ends_in_plugin(&options->lto)) {
+    stop_on_errors();
+    end_without_plugin(&options->lto);
+  }
   check_library_references(&resolution, policy);
   end_phase("resolve symbols");
   return resolution;

@@ -43,6 +43,8 @@ TableKind kind_of_table(Table table, const ElfClass *class) {
   kind.entry_size = kind.record            ? class->sizes[kind.record]
                     : kind.entry_size == 8 ? class->word
                                            : kind.entry_size;
+  if (table == TABLE_GNU_HASH && !is_wide(class)) // all its words are of one size
+    kind.entry_size = class->word;
   if (kind.type == SHT_RELA && !class->has_addends) {
     kind.name = format(".rel%s", kind.name + strlen(".rela"));
     kind.type = SHT_REL;

@@ -3,6 +3,7 @@
 // An entry is a name and a COMDAT key, each ending in a NUL, then a byte each for the kind and the
 // visibility, an 8-byte size and a 4-byte slot number. The two bytes use the plugin ABI's values.
 #include "base/compression.h"
+#include "base/map.h"
 #include "lto/ir.h"
 #include "lto/plugin_abi.h"
 
@@ -96,4 +97,47 @@ bool may_use_section(const IrModule *module, SectionTest *test, const void *cont
           return true;
   }
   return false;
+}
+
+static bool defines(const IrModule *module, const char *name) {
+  EACH(symbol, module->symbols)
+    if (symbol->kind != IR_UNDEFINED && text_is(symbol->name, name))
+      return true;
+  return false;
+}
+
+// The words of the assembly, among whatever else its section has.
+static StringList list_words(Bytes section) {
+  char *text = enlarge(section.data, section.size, section.size + 1);
+  for (u64 i = 0; i < section.size; i++)
+    text[i] = isgraph((u8)text[i]) ? text[i] : ' ';
+  return split_string(text, " ,;\"");
+}
+
+static bool is_directive(const char *word, const char *directive) {
+  u64 size = strlen(word), tail = strlen(directive);
+  return size >= tail && size <= tail + 2 &&
+         equal(word + size - tail, directive); // after its length
+}
+
+void add_assembly_symbols(IrModule *module) {
+  EACH(section, module->assembly) {
+    StringList words = list_words(decompress_unlabelled(*section));
+    Map labels = {0};
+    for (u32 i = 0; i < words.count; i++)
+      if (strchr(words.items[i], ':') || (i && is_directive(words.items[i - 1], ".set")))
+        *map_slot(&labels, (Text){words.items[i], strcspn(words.items[i], ":")}) = 1;
+    for (const char **word = words.items; word && word + 1 < words.items + words.count; word++) {
+      const char *name = word[1];
+      bool is_defined = map_get(&labels, text_of(name));
+      if (is_directive(*word, ".symver") && word + 2 < words.items + words.count &&
+          (is_defined || defines(module, name)))
+        name = word[2];
+      else if (!is_defined || !(is_directive(*word, ".globl") || is_directive(*word, ".global") ||
+                                is_directive(*word, ".weak")))
+        continue;
+      if (!defines(module, name))
+        PUSH(&module->symbols, (IrSymbol){text_of(name), .kind = IR_DEFINED, .weak = true});
+    }
+  }
 }

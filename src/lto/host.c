@@ -73,6 +73,8 @@ static PluginStatus add_symbols(void *handle, int count, const PluginSymbol *sym
 }
 
 static PluginStatus get_symbols(const Handle *handle, int count, PluginSymbol *symbols) {
+  if (host.request->inputs.items[handle->number].is_unused)
+    return PLUGIN_NO_SYMBOLS;
   for (int i = 0; i < count; i++)
     symbols[i].verdict = host.request->judge(host.request->context, handle->number, &symbols[i]);
   return PLUGIN_OK;

@@ -48,6 +48,9 @@ const char *read_gcc_section(const char *name, Bytes section, IrModule *module);
 // Whether it has top-level assembly that may define or use symbols unknown to its table.
 bool has_opaque_assembly(const IrModule *module);
 
+// Adds those that it plainly defines, so that an archive member is found for them.
+void add_assembly_symbols(IrModule *module);
+
 // Whether a GCC module might put a symbol in a section whose name passes the test.
 typedef bool SectionTest(const void *context, const char *name);
 bool may_use_section(const IrModule *module, SectionTest *test, const void *context);

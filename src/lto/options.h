@@ -19,3 +19,6 @@ void add_plugin_option(LtoOptions *options, const char *option);
 
 // Whether LLVM is asked for something other than objects, such as ThinLTO's indexes.
 bool ends_in_plugin(const LtoOptions *options);
+
+// Does what the plugin would have done if there had been any IR: writes empty files, and exits.
+_Noreturn void end_without_plugin(const LtoOptions *options);

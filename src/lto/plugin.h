@@ -8,6 +8,7 @@ typedef struct {
   const char *holder; // the file on disk that has it
   u64 offset;
   Bytes bytes;
+  bool is_unused; // the link has not taken it
 } IrInput;
 
 // What became of the `input`th file's mention of a name.

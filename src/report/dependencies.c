@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/output_file.h"
-#include "elf/finish/finish.h"
+
 #include "report/map.h"
 
 typedef struct {
@@ -42,7 +42,7 @@ static const char *escape(const char *path, bool is_target) {
   Buffer text = {0};
   u32 backslashes = 0;
   for (const char *at = path; *at; at++) {
-    bool is_special = strchr(" \t#:", *at) || (is_target && *at == '%');
+    bool is_special = strchr(" \t#:;|", *at) || (is_target && strchr("%=", *at));
     for (u32 i = 0; is_special && i <= backslashes; i++)
       PUSH(&text, '\\');
     if (*at == '$')
@@ -50,7 +50,7 @@ static const char *escape(const char *path, bool is_target) {
     PUSH(&text, *at);
     backslashes = *at == '\\' ? backslashes + 1 : 0;
   }
-  if (backslashes || strpbrk(path, "\n;=|"))
+  if (backslashes || strchr(path, '\n'))
     fatal("--dependency-file: a makefile cannot name the file '%s'", path);
   return copy_text((Text){(const char *)text.items, text.count});
 }
@@ -58,12 +58,17 @@ static const char *escape(const char *path, bool is_target) {
 void write_dependency_file(const char *path, const char *output, StringList files) {
   Buffer text = {0};
   append_format(&text, "%s:", escape(output, true));
+  // make would take a first prerequisite with an = for a variable, and ninja knows no escape for
+  // it.
+  if (files.count && strchr(files.items[0], '='))
+    append_format(&text, " /dev/null");
   EACH(file, files)
     append_format(&text, " \\\n  %s", escape(*file, false));
   append_format(&text, "\n");
   // These keep make from failing when one of the files is deleted.
   EACH(file, files)
-    append_format(&text, "\n%s:\n", escape(*file, true));
+    if (!strpbrk(*file, "=;|"))
+      append_format(&text, "\n%s:\n", escape(*file, true));
   write_text_file(path, text);
 }
 
@@ -72,6 +77,12 @@ static void refuse_among(const char *path, StringList files, const char *role) {
   EACH(file, files)
     if (identity.inode && is_same_file(identify_file(*file), identity))
       fatal("%s is both an input and %s", *file, role);
+}
+
+static void claim_path(Map *written, const char *path) {
+  const char *full = format("%s/%s", real_path(path_beside(path, ".")), base_name(path));
+  if ((*map_slot(written, text_of(full)))++ && !starts_with(full, "/dev/"))
+    fatal("%s is named for two things that the link writes", path);
 }
 
 // Objects and libraries were compared with the output as they were opened, which is cheaper.
@@ -90,11 +101,12 @@ void protect_inputs(const Inputs *inputs, const Resolution *resolution,
   refuse_among(options->output, texts.paths, "the output");
 
   const char *const reports[] = {map_path(options), options->dependency_file, options->time_trace,
-                                 debug_file_path(options)};
+                                 options->debug_file, options->reproduce};
+  Map written = {0};
+  claim_path(&written, options->output);
   for (u32 i = 0; i < COUNT_OF(reports); i++)
-    if (reports[i] && equal(reports[i], options->output) && !starts_with(reports[i], "/dev/")) {
-      fatal("%s is both the output and a report", reports[i]);
-    } else if (reports[i]) {
+    if (reports[i]) {
+      claim_path(&written, reports[i]);
       refuse_among(reports[i], options->response_files, "a report");
       refuse_among(reports[i], list_files_read(inputs, resolution, policy), "a report");
     }

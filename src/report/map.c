@@ -13,6 +13,7 @@ typedef struct {
   Buffer text;
   const Addresses *addresses;
   const Resolution *resolution;
+  int digits;              // of an address
   const char **file_names; // by unit
   IdList *symbols;         // by section
 } Writer;
@@ -26,7 +27,7 @@ static void put_column(Writer *writer, const char *text, int width) {
 
 static void put_extent(Writer *writer, const char *name, u64 address, u64 size) {
   put_column(writer, name, 16);
-  append_format(&writer->text, "0x%016lx %10s", address, format("0x%lx", size));
+  append_format(&writer->text, "0x%0*lx %10s", writer->digits, address, format("0x%lx", size));
 }
 
 static void put_input(Writer *writer, SectionId id, u64 address, u64 size) {
@@ -87,12 +88,14 @@ static void put_regions(Writer *writer) {
                 "Length", "Attributes");
   for (u32 i = 0; i < script->regions.count; i++) {
     const MemoryRegion *region = &script->regions.items[i];
-    append_format(&writer->text, "%-16s 0x%016lx 0x%016lx %s%s%s\n", region->name,
-                  layout->regions[i + 1].origin, layout->regions[i + 1].length,
+    append_format(&writer->text, "%-16s %-18s %-18s %s%s%s\n", region->name,
+                  format("0x%0*lx", writer->digits, layout->regions[i + 1].origin),
+                  format("0x%0*lx", writer->digits, layout->regions[i + 1].length),
                   spell_attributes(region->takes), region->refuses ? "!" : "",
                   spell_attributes(region->refuses));
   }
-  append_format(&writer->text, "%-16s 0x%016x 0x%016lx\n", "*default*", 0, UINT64_MAX);
+  append_format(&writer->text, "%-16s %-18s 0x%lx\n", "*default*",
+                format("0x%0*d", writer->digits, 0), UINT64_MAX >> (64 - 4 * writer->digits));
 }
 
 static int compare_addresses(const void *left, const void *right, void *globals) {
@@ -102,7 +105,7 @@ static int compare_addresses(const void *left, const void *right, void *globals)
 }
 
 static void put_symbol(Writer *writer, u64 address, const char *text) {
-  append_format(&writer->text, "%16s0x%016lx%16s%s\n", "", address, "", text);
+  append_format(&writer->text, "%16s0x%0*lx%16s%s\n", "", writer->digits, address, "", text);
 }
 
 static void put_gap(Writer *writer, u64 start, u64 end) {
@@ -156,7 +159,7 @@ static void put_statement(Writer *writer, const Step *step, const StepResult *re
   const char *text = assignment->source.size ? on_one_line(assignment->source) : assignment->symbol;
   text = assignment->provide ? format("PROVIDE (%s)", text) : text;
   if (assignment->symbol && slot_of(assignment, writer->resolution) == UINT32_MAX)
-    append_format(&writer->text, "%16s%-34s%s\n", "", "[!provide]", text);
+    append_format(&writer->text, "%16s%-*s%s\n", "", writer->digits + 18, "[!provide]", text);
   else
     put_symbol(writer, assignment->symbol ? result->value : result[1].address, text);
   if (step->output)
@@ -170,7 +173,7 @@ static void put_output(Writer *writer, const Output *output) {
   else
     append_format(&writer->text, "%s", output->name);
   if (output->is_present && output->load_address != output->address)
-    append_format(&writer->text, " load address 0x%016lx", output->load_address);
+    append_format(&writer->text, " load address 0x%0*lx", writer->digits, output->load_address);
   append_format(&writer->text, "\n");
 }
 
@@ -255,6 +258,7 @@ void write_map(const Addresses *addresses, const Target *target, const Options *
   const Resolution *resolution = addresses->symbols->resolution;
   Writer writer = {.addresses = addresses,
                    .resolution = resolution,
+                   .digits = 2 * target->class->word,
                    .file_names = NEW_ARRAY(const char *, resolution->unit_count)};
   for (UnitId id = 0; id < resolution->unit_count; id++)
     writer.file_names[id] = id ? file_name(resolution->units[id].file) : "linker stubs";

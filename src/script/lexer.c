@@ -55,7 +55,7 @@ char peek(Lexer *lexer) {
     if (isspace((u8)*lexer->at)) {
       lexer->at++;
     } else if (*lexer->at == '#' || (starts_with(lexer->at, "//") && isspace((u8)lexer->at[2]))) {
-      lexer->at = strchrnul(lexer->at, '\n');
+      lexer->at += strcspn(lexer->at, "\r\n");
     } else if (lexer->at[0] == '/' && lexer->at[1] == '*') {
       const char *end = strstr(lexer->at + 2, "*/");
       if (!end)

@@ -1,4 +1,5 @@
 # A file that is missing or of the wrong kind is named, with the cause.
+# Targets: x86_64
 echo '.globl _start; _start: call f' | assemble a
 echo '.globl f; f: ret' | assemble f
 refused 'cannot open none.o: No such file' weld none.o
@@ -8,7 +9,7 @@ refused 'cannot read version script none' weld a.o --version-script none
 printf 'junk\0junk' > junk
 refused 'junk: file format not recognised' weld junk
 echo nop | as --32 -o narrow.o
-refused 'narrow.o: not an x86-64 file: it is not 64-bit' weld narrow.o
+refused 'narrow.o: not an x86-64 file: it is for i386' weld a.o narrow.o
 weld a.o f.o -o prog
 refused 'prog: an executable cannot be linked' weld prog
 weld -shared f.o -o libf.so
@@ -24,3 +25,6 @@ refused 'thin.a\(f.o\): cannot open f.o' weld a.o thin.a
 cp a.o saved.o
 refused 'a.o is both an input and the output' weld a.o -o ./a.o
 cmp a.o saved.o
+mv libf.so libonly.so.1
+refused 'there is ./libonly.so.1, which is for running programs' weld a.o -L. -lonly
+refused "there is ./libf.a, but -l adds the 'lib' itself" weld a.o -L. -llibf

@@ -40,3 +40,4 @@ refused 'first virtual function' cxx class.o
 printf '\nint twice(void) { return 0; }\nint variable = 1;\n' | tee one.c > two.c
 refused 'defined in one.o at .*one.c:2' sh -c "gcc -g -c one.c two.c && exec $WELD one.o two.o"
 has 'defined in two.o at .*two.c:3' cat errors
+refused 'a program needs one' cc c.o

@@ -10,7 +10,7 @@ g++ -g -O1 -fPIC -fno-inline -fcf-protection -ffunction-sections -c a.cc
 archive a a.o
 echo 'V1 { *; };' > map
 weld -shared a.o --version-script map -soname liba.so -z noseparate-code -S -o liba.so
-echo '.quad _Z1fv' | sed 's/^/.data;/' | assemble user
+echo '.dc.a _Z1fv' | sed 's/^/.data;/' | assemble user
 gcc -O2 "${tests:?}/errors/damage.c" -o damage
 
 set +x

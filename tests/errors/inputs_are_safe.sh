@@ -14,3 +14,6 @@ for option in -Map --dependency-file --time-trace --separate-debug-file; do
 done
 refused 'a.o exists, and is not a tar file' weld a.o --reproduce=a.o
 sha256sum --quiet -c sums
+weld a.o --time-trace script
+refused 'is named for two things' weld a.o -o prog -Map=./prog
+sha256sum --quiet -c sums

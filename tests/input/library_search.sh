@@ -1,4 +1,5 @@
 # -l takes the first folder that has the library, prefers a shared one there, and passes over a
+# Targets: x86_64
 # file for another processor.
 mkdir foreign first second
 echo 'nop' | as --32 -o foreign/x.o

@@ -1,4 +1,5 @@
 # Options take one dash or two, and values joined or apart.
+# Targets: x86_64
 echo '.globl begin; begin: ret' | assemble a
 weld -shared a.o -soname libz.so.1 -e begin --hash-style=gnu -z now -o expected
 weld --shared a.o -hlibz.so.1 -ebegin -hash-style gnu -znow -melf_x86_64 -oone

@@ -17,7 +17,7 @@ cc -no-pie main.o -Wl,--start-lib second.o unused.o first.o -Wl,--end-lib -o pro
 exits 2 ./prog
 lacks unused nm prog
 
-echo '.data; .dc.a second' | assemble patch
+echo '.data; .globl main; main: .dc.a second' | assemble patch
 weld -e 0 -R prog patch.o -o patched
 same "$(address_of second patched)" "$(address_of second prog)"
 lacks '\.text' readelf -SW patched

@@ -1,4 +1,5 @@
 # A text file stands for the inputs that it names, however an editor saved it.
+# Targets: x86_64
 mkdir 'lib dir'
 echo 'int b(void); int a(void) { return b() + 1; }' | object a
 echo 'int b(void) { return 6; }' | object b

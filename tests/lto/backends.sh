@@ -1,4 +1,5 @@
 # The compiler is chosen by what is in the files, whatever the driver passes.
+# Targets: x86_64
 echo 'int from_gcc(void) { return 30; }' | object gcc -O2 -flto
 echo 'int from_llvm(void) { return 12; }' | "$CLANG" -O2 -flto=thin -c -xc - -o llvm.o
 echo 'int from_gcc(void), from_llvm(void); int main(void) { return from_gcc() + from_llvm(); }' | object main

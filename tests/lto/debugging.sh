@@ -3,7 +3,7 @@ printf 'int total = 5;\n__attribute__((noinline)) int add(int amount) {\n  retur
 printf 'int add(int);\nint main(int argc, char **argv) {\n  return add(argc + 1) != 7;\n}\n' > main.c
 for mode in "${LTO_MODES[@]}"; do
   use_lto "$mode"
-  lto_cc -g add.c main.c -o prog
+  lto_cc -fno-pie -no-pie -g add.c main.c -o prog
   gdb -batch -nx -ex 'break add' -ex run -ex 'print total' -ex backtrace prog > session 2>&1
   has 'add \(amount=(amount@entry=)?2\) at .*add.c:3' cat session
   has '^.1 = 5' cat session

@@ -1,4 +1,5 @@
 # Symbol errors name the IR's own files, and a broken plugin is named too.
+# Targets: x86_64
 echo 'int twice(void) { return 1; }' | tee one.c > two.c
 echo 'int twice(void); int main(void) { return twice(); }' > main.c
 for mode in gcc llvm; do

@@ -10,3 +10,8 @@ for driver in 'cc -fno-lto' 'llvm_cc -flto'; do
   has 'T answer' nm prog
   lacks 'lto_' readelf -SW prog
 done
+
+objcopy --redefine-sym answer=renamed main.o
+objcopy --redefine-sym answer=renamed answer.o
+cc main.o answer.o -o prog
+exits 42 ./prog

@@ -25,3 +25,9 @@ for name in main helper; do
 done
 cc main.native.o helper.native.o -o prog
 exits 2 ./prog
+
+echo 'int unused;' > unused.c
+lto_cc -c unused.c
+lto_cc -Wl,--thinlto-index-only main.o -Wl,--start-lib helper.o unused.o -Wl,--end-lib
+[ -e unused.o.thinlto.bc ]
+refused 'helper.o: it defines the wrapped symbol' lto_cc -Wl,--thinlto-index-only,--wrap=helper main.o helper.o

@@ -26,3 +26,9 @@ exits 7 ./prog
 
 ld.bfd -r one.o four.o -o joined.o
 refused "joined.o: it joins GCC's IR to other machine code" lto_cc main.o joined.o two.o
+
+# IR cannot record a renaming.
+echo 'int __wrap_one(void) { return 10; }' | object wrapper
+lto_cc -r two.o -Wl,--wrap=one -o wrapped.o
+lto_cc main.o wrapped.o wrapper.o one.o four.o -o prog
+exits 25 ./prog

@@ -2,15 +2,16 @@
 assemble a <<'EOF'
 .globl _start; _start: nop
 .section .rodata.str1.1, "aMS", @progbits, 1; .string "one"
-.data; .quad 0
+.data; .dc.a 0
 EOF
 assemble b <<'EOF'
 .section .rodata.str1.1, "aMS", @progbits, 1; .string "one"; .Ltwo: .string "two"
-.data; .globl table; table: .quad _start + 1, .Ltwo, local
+.data; .globl table; table: .dc.a _start + 1, .Ltwo, local
 local: .byte 0
 EOF
 weld -q -x a.o b.o -o prog
 table=$(address_of table prog)
+[ "$TARGET" != i386 ] || { has R_386_32 readelf -r prog && exit; }
 objcopy -O binary -j .data prog data
 count=0
 while read -r offset _ _ value _ _ addend; do

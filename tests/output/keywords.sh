@@ -1,4 +1,5 @@
 # The options that only leave a mark in the output leave the one that GNU ld's do.
+# Targets: x86_64
 echo 'int f(void); int g(void) { return f(); }' | object a -fPIC
 marks() { readelf -dnW "$1" | grep -E 'FLAGS|AUDIT|FILTER|AUXILIARY|PATH|x86|Packaging|1_needed' | sed 's/^ *0x[0-9a-f]*//' | sort; }
 for options in '-z global -z loadfltr -z nodefaultlib -z nodump -z interpose -z unique' \

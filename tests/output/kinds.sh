@@ -16,3 +16,7 @@ for kind in "${KINDS[@]}"; do
   strip prog
   same "$(./prog)" "hello world 7"
 done
+
+echo 'int main(void) { return (unsigned long)main >> 24; }' | object pinned -fPIE
+cc -pie pinned.o -Wl,-Ttext-segment=0x10000000 -o prog
+exits 16 ./prog

@@ -50,3 +50,10 @@ weld -r -d --gc-sections -u get -u common c.o d.o -o out.o
 has 'B common' nm out.o
 lacks unused nm out.o
 refused 'needs a symbol to start from' weld -r --gc-sections c.o
+refused 'cannot be combined with -shared' weld -r -shared c.o
+
+# GNU ld leaves relocations of no type where it drops an unwind record.
+g++ -c a.cc b.cc main.cc
+ld.bfd -r a.o b.o -o theirs.o
+cxx theirs.o main.o -o prog
+same "$(./prog)" "$(./expected)"

@@ -1,4 +1,5 @@
 # A protection is claimed only if every object has it, and a requirement if any has. With branch
+# Targets: x86_64
 # tracking on, the PLT has landing pads.
 echo 'int f(void) { return 7; }' | library f
 echo 'int f(void); int g(void) { return f() + 1; }' | object full -fPIC -fcf-protection=full

@@ -1,4 +1,5 @@
 # Cargo builds a program, a C library and a procedural macro, under --run and by RUSTFLAGS.
+# Targets: x86_64
 mkdir -p src macros/src
 cat > Cargo.toml <<'EOF'
 [package]

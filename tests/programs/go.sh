@@ -1,4 +1,5 @@
 # Go links a program that uses cgo, and a C library, with weld.
+# Targets: x86_64
 export GOCACHE=${TMPDIR:-/tmp}/weld-tests-go-$UID GOFLAGS=-buildvcs=false
 echo 'module example' > go.mod
 cat > main.go <<'EOF'

@@ -1,4 +1,5 @@
 # Programs that need a runtime library of the compiler's, or another C library.
+# Targets: x86_64
 echo 'int main(int argc, char **argv) { int *p = __builtin_malloc(4), n = p[argc]; __builtin_free(p); return n & 0; }' > overflow.c
 echo 'int main(int argc, char **argv) { return 2147483647 + argc == 0; }' > undefined.c
 echo 'int main(void) { int n = 0; _Pragma("omp parallel for reduction(+:n)") for (int i = 0; i < 10; i++) n += i; return n; }' > sum.c

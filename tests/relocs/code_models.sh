@@ -1,4 +1,5 @@
 # In the medium and large models, data may pass 2 GiB.
+# Targets: x86_64
 cat > main.c <<'EOF'
 #include <stdio.h>
 char before[3L << 30], initialised[100000] = {1};

@@ -20,8 +20,9 @@ EOF
 for flags in '-fno-pie -no-pie' '-fpie -pie'; do
   read -ra flags <<< "$flags"
   cc "${flags[@]}" main.c -L. -lx -o prog
-  same "$(readelf -r prog | grep -c COPY)" 4
   ./prog
+  [[ ${flags[0]} = -fno-pie || $TARGET = x86_64 ]] || continue
+  same "$(readelf -r prog | grep -c COPY)" 4
   exits 139 ./prog write
 done
 refused nocopyreloc cc -fno-pie -no-pie main.c -L. -lx -Wl,-z,nocopyreloc

@@ -1,4 +1,5 @@
 # Each of the psABI's relocations computes what it should. A check that fails exits with its number.
+# Targets: x86_64
 assemble values <<'EOF'
 .globl small, negative, large, datum, function
 small = 0x7f; negative = -5; large = 0x123456789a

@@ -1,4 +1,5 @@
 # Loads, calls and jumps through the GOT become direct where the symbol is bound in the output.
+# Targets: x86_64
 assemble uses <<'EOF'
 .globl get, datum, helper
 .type get, @function; .type helper, @function

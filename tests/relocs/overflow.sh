@@ -1,4 +1,5 @@
 # A value that just fits is stored, and one that just does not is an error that says where.
+# Targets: x86_64
 check() {
   echo ".globl _start; _start: .reloc ., R_X86_64_$1, value; .quad 0" | assemble use
   for value in "$2" "$3"; do

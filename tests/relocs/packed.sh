@@ -13,7 +13,7 @@ expected=$((($(grep -o '&x,' main.c | wc -l) + 1) % 256))
 for kind in -pie -static-pie; do
   cc $kind -fdata-sections main.c -z pack-relative-relocs -o prog
   exits $expected ./prog
-  same "$(readelf -rW prog | grep -c X86_64_RELATIVE)" 1
+  same "$(readelf -rW prog | grep -c _RELATIVE)" 1
 done
 cc main.c -Wl,--pack-dyn-relocs=relr -o prog
 has GLIBC_ABI_DT_RELR readelf -V prog

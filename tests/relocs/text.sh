@@ -1,4 +1,5 @@
 # A pointer in a read-only section works, with a warning, unless -z text forbids it.
+# Targets: x86_64
 assemble main <<'EOF'
 .globl main; main: movabs $datum, %rax; mov (%rax), %eax; ret
 .data; datum: .long 3

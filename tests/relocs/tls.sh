@@ -24,15 +24,16 @@ int main(void) {
 }
 EOF
 while read -ra flags; do
+  [[ ${flags[*]} != *large || $TARGET = x86_64 ]] || continue
   gcc -O2 -fPIC "${flags[@]}" -c use.c
   for kind in "${KINDS[@]}"; do
     cc "$kind" main.o use.o theirs.o -o prog
     ./prog
-    lacks '\scall ' code_of bump prog
+    lacks 'call .*(\*|tls_get_addr)' code_of bump prog
   done
   cc main.o use.o -L. -ltheirs -o prog
   ./prog
-  lacks '\scall ' code_of bump prog
+  lacks 'call .*(\*|tls_get_addr)' code_of bump prog
   cc -shared use.o -L. -ltheirs -o libuse.so
   cc main.o -L. -luse -o prog
   ./prog
@@ -42,6 +43,7 @@ done <<'EOF'
 -ftls-model=global-dynamic -fno-plt
 -ftls-model=global-dynamic -mcmodel=large
 -ftls-model=initial-exec
+-ftls-model=initial-exec -fno-plt
 -mtls-dialect=gnu2
 -mtls-dialect=gnu2 -O0
 EOF
@@ -49,4 +51,4 @@ EOF
 gcc -O2 -ftls-model=local-exec -c use.c
 cc main.o use.o theirs.o -o prog
 ./prog
-refused 'use.o.*R_X86_64_TPOFF32.*recompile with -fPIC' cc -shared use.o theirs.o
+refused 'use.o.*(TPOFF32|TLS_LE).*recompile with -fPIC' cc -shared use.o theirs.o

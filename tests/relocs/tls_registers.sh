@@ -1,4 +1,5 @@
 # Rewriting an initial-exec load keeps its register, whichever that is.
+# Targets: x86_64
 {
   echo '.section .tdata,"awT"; .quad 1; x: .quad 2; .text; .globl main; main: push %r12; push %r13'
   for register in rcx r8 r12 r13; do

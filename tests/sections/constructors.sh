@@ -2,7 +2,7 @@
 cat > common.h <<'EOF'
 int printf(const char *, ...);
 #define SAY(name, ...) __attribute__((__VA_ARGS__)) static void name(void) { printf(#name " "); }
-#define LIST(name, where, ...) __attribute__((used, aligned(8), section(where))) static void (*name[])(void) = {__VA_ARGS__};
+#define LIST(name, where, ...) __attribute__((used, aligned(sizeof(void *)), section(where))) static void (*name[])(void) = {__VA_ARGS__};
 EOF
 object a -include common.h <<'EOF'
 SAY(plain_a, constructor) SAY(at_300, constructor(300)) SAY(last, destructor(101)) SAY(first_down, destructor)

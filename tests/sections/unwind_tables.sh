@@ -7,7 +7,7 @@ extern "C" int ${name}_used() { return both(); }
 extern "C" int ${name}_unused() { return 2; }
 EOF
 done
-g++ -ffunction-sections -c a.cc b.cc
+g++ -fno-pie -ffunction-sections -c a.cc b.cc
 weld -e a_used -u b_used --gc-sections --eh-frame-hdr a.o b.o -o prog
 readelf -wf prog > frames
 same "$(grep -c ' CIE$' frames)" 1

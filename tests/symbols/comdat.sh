@@ -2,7 +2,7 @@
 for n in 1 2; do
   assemble $n <<EOF
 .section .text.f,"axG",@progbits,f,comdat
-.globl f; f: mov datum(%rip), %eax; ret
+.globl f; f: mov \$$n, %eax; ret
 .section .rodata.f,"aG",@progbits,f,comdat
 datum: .long $n; .ascii "copy number $n"
 EOF

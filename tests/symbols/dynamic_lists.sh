@@ -12,8 +12,8 @@ EOF
 g++ -fPIC -c lib.cc
 interposable() { cxx -shared lib.o "$1" -o lib.so && readelf -rW lib.so; }
 has ' variable' interposable -Wl,--dynamic-list-data
-lacks 'function|_Znwm' interposable -Wl,--dynamic-list-data
-has _Znwm interposable -Wl,--dynamic-list-cpp-new
+lacks 'function|_Znw[mj]' interposable -Wl,--dynamic-list-data
+has '_Znw[mj]' interposable -Wl,--dynamic-list-cpp-new
 has _ZTI5Shape interposable -Wl,--dynamic-list-cpp-typeinfo
 lacks ' variable' interposable -Wl,--dynamic-list-cpp-typeinfo
 

@@ -1,5 +1,5 @@
 # -e and -u pull their symbols out of archives and keep them.
-echo '.globl begin; begin: mov $60, %eax; mov $4, %edi; syscall' | assemble begin
+echo ".globl begin; begin: $(exit_code 4)" | assemble begin
 echo '.data; .globl extra; extra: .byte 1' | assemble extra
 archive x begin.o extra.o
 weld -e begin -u extra -u nowhere --gc-sections libx.a -o prog

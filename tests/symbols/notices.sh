@@ -7,6 +7,10 @@ for kind in -pie -static; do
   lacks gnu.warning readelf -SW a.out
 done
 
+echo 'int old(void) { return 0; } __attribute__((used, section(".gnu.warning.old"))) static const char text[] = "too old";' | object old
+echo 'int old(void); int main(void) { return old(); }' | object user
+refused 'user.o.*too old' cc user.o old.o -Wl,--fatal-warnings
+
 echo 'int shared; int main(void) { return 0; }' | object a -fcommon
 echo 'int shared;' | object b -fcommon
 echo 'int shared = 1; int late(void) { return 0; }' | object c

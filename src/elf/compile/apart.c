@@ -57,8 +57,7 @@ static NamedFiles use_machine_code(const Catalog *catalog, const InputFile *fat)
 bool set_files_apart(Catalog *catalog, const Trial *trial, const Backend *backend, IdList units) {
   const Resolution *resolution = &trial->resolution;
   bool *inside = NEW_ARRAY(bool, resolution->unit_count);
-  bool any = false, tests_types = false,
-       may_compile = !ends_in_plugin(&trial->policy->options->lto);
+  bool any = false, tests_types = false;
   EACH(id, units) {
     inside[*id] = true;
     tests_types |= resolution->units[*id].file->ir->tests_types;
@@ -66,9 +65,13 @@ bool set_files_apart(Catalog *catalog, const Trial *trial, const Backend *backen
   EACH(id, units) {
     const Unit *unit = &resolution->units[*id];
     const IrModule *module = unit->file->ir;
-    const char *reason = may_compile ? find_reason(trial, inside, *id) : NULL;
+    const char *reason = find_reason(trial, inside, *id);
     if (!reason && can_read(backend, module))
       continue;
+    if (reason && ends_in_plugin(&trial->policy->options->lto))
+      fatal("%s: it %s, so it must be compiled by itself, which a link that stops at IR cannot do; "
+            "compile it without -flto",
+            file_name(unit->file), reason);
     if (reason && units.count > 1 && tests_types && (module->tests_types || defines_vtable(module)))
       fatal("%s: it %s, so it cannot be optimised with the other files, as -fsanitize=cfi and "
             "-fwhole-program-vtables need; move that to a file of its own",

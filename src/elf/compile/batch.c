@@ -38,7 +38,7 @@ static Verdict verdict_at(const Court *court, UnitId id, u32 global) {
 static IrInput describe_input(const InputFile *file) {
   Bytes bytes = file->ir->bytes;
   return (IrInput){file_name(file), locate_input(file->origin.holder),
-                   file->origin.offset + (bytes.data - file->origin.bytes.data), bytes};
+                   file->origin.offset + (bytes.data - file->origin.bytes.data), .bytes = bytes};
 }
 
 static InputFile *parse_compiled(const Trial *trial, Origin origin, Bytes bytes) {
@@ -121,6 +121,33 @@ static void read_objects(Batch *batch, const Trial *trial, Compiler compiler,
   place_objects(batch, &trial->resolution, reading.files);
 }
 
+// An object that had both IR and machine code would lose the code when it is linked. And IR cannot
+// record a renaming, nor say which archive members its code will need.
+static bool can_stay_ir(const Trial *trial, IdList units) {
+  const Inputs *inputs = trial->catalog->inputs;
+  EACH(source, inputs->sources)
+    if (source->ever_optional)
+      return false;
+  return units.count + 1 == trial->resolution.unit_count &&
+         !trial->policy->options->wrapped.count && !inputs->script.symbols.count;
+}
+
+// A distributed build expects an index for each file that it named, used or not.
+static void add_unused_inputs(LtoRequest *request, const Trial *trial) {
+  const Catalog *catalog = trial->catalog;
+  bool *is_used = NEW_ARRAY(bool, catalog->candidate_count);
+  for (UnitId id = 1; id < trial->resolution.unit_count; id++)
+    is_used[trial->resolution.units[id].candidate] = true;
+  for (u32 i = 0; i < catalog->candidate_count; i++) {
+    const InputFile *file = catalog->candidates[i].named.file;
+    if (is_used[i] || !file || !file->ir || file->ir->compiler != COMPILER_LLVM ||
+        file->origin.member)
+      continue;
+    PUSH(&request->inputs, describe_input(file));
+    request->inputs.items[request->inputs.count - 1].is_unused = true;
+  }
+}
+
 Batch compile_batch(const Trial *trial, const Backend *backend, IdList units) {
   static const PluginOutput output_kinds[] = {[OUTPUT_EXECUTABLE] = PLUGIN_MAKES_EXECUTABLE,
                                               [OUTPUT_PIE] = PLUGIN_MAKES_PIE,
@@ -128,12 +155,12 @@ Batch compile_batch(const Trial *trial, const Backend *backend, IdList units) {
                                               [OUTPUT_OBJECT] = PLUGIN_MAKES_OBJECT};
   const Options *options = trial->policy->options;
   Hearing hearing = {make_court(trial, units), units};
-  // An object that has both IR and machine code would lose the code when it is linked.
-  bool is_mixed = is_partial(options) && units.count + 1 < trial->resolution.unit_count;
+
   LtoRequest request = {backend,
                         &options->lto,
                         output_kinds[options->kind],
-                        is_mixed ? MAKE_MACHINE_CODE : MAKE_FOR_OUTPUT,
+                        is_partial(options) && !can_stay_ir(trial, units) ? MAKE_MACHINE_CODE
+                                                                          : MAKE_FOR_OUTPUT,
                         .judge = judge,
                         .context = &hearing};
   Batch batch = {units, .members = NEW_ARRAY(BatchMember, units.count)};
@@ -144,6 +171,8 @@ Batch compile_batch(const Trial *trial, const Backend *backend, IdList units) {
     for (u32 i = 0; i < unit->named->count; i++)
       batch.members[n].verdicts[i] = verdict_at(&hearing.court, units.items[n], i);
   }
+  if (backend->compiler == COMPILER_LLVM && ends_in_plugin(&options->lto))
+    add_unused_inputs(&request, trial);
   read_objects(&batch, trial, backend->compiler, run_plugin(&request));
   return batch;
 }

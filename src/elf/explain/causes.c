@@ -114,10 +114,28 @@ static u32 is_bare_name(const Missing *missing, Text other) {
   return text_is(other, missing->bare);
 }
 
+static const char *last_name(const char *bare) {
+  return strrchr(bare, ':') ? strrchr(bare, ':') + 1 : bare;
+}
+
+// NULL if it plainly has some other name.
+static const char *bare_name_if_alike(const Missing *missing, Text other) {
+  const char *last = last_name(missing->bare);
+  return is_mangled(other) && memmem(other.data, other.size, last, strcspn(last, "<["))
+             ? source_name(other, false)
+             : NULL;
+}
+
 static u32 has_bare_name(const Missing *missing, Text other) {
-  const char *last = strrchr(missing->bare, ':') ? strrchr(missing->bare, ':') + 1 : missing->bare;
-  return is_mangled(other) && memmem(other.data, other.size, last, strcspn(last, "<[")) &&
-         equal(source_name(other, false), missing->bare);
+  const char *bare = bare_name_if_alike(missing, other);
+  return bare && equal(bare, missing->bare);
+}
+
+static u32 has_last_name(const Missing *missing, Text other) {
+  const char *bare = bare_name_if_alike(missing, other);
+  return bare && equal(last_name(bare), last_name(missing->bare)) &&
+         equal(source_name(other, true) + strlen(bare),
+               source_name(missing->name, true) + strlen(missing->bare));
 }
 
 static u32 has_other_version(const Missing *missing, Text other) {
@@ -127,7 +145,7 @@ static u32 has_other_version(const Missing *missing, Text other) {
 
 static u32 is_spelt_alike(const Missing *missing, Text other) {
   u32 most = missing->name.size < 4 ? 0 : missing->name.size < 10 ? 1 : 2;
-  // A letter more or less changes a mangled name's lengths too.
+
   u32 distance = edit_distance(missing->name, other, most);
   return distance <= most ? distance + 1 : 0;
 }
@@ -141,8 +159,25 @@ static const char *has_other_linkage(const Missing *missing) {
 }
 
 static const char *has_other_signature(const Missing *missing) {
+  const char *cause =
+      is_mangled(missing->name)
+          ? find_likest(missing, has_bare_name, "its signature differs from that of", "")
+          : NULL;
+  if (cause && !strstr(cause, "__cxx11") != !strstr(demangle(missing->name), "__cxx11") &&
+      strstr(cause, "std::"))
+    return format("%s; compile both with the same _GLIBCXX_USE_CXX11_ABI", cause);
+  return cause;
+}
+
+static const char *has_other_scope(const Missing *missing) {
   return is_mangled(missing->name)
-             ? find_likest(missing, has_bare_name, "its signature differs from that of", "")
+             ? find_likest(missing, has_last_name, "in another scope there is", "")
+             : NULL;
+}
+
+static const char *lacks_main(const Missing *missing) {
+  return text_is(missing->name, "main")
+             ? "a program needs one; to make an object or a library, use -c or -shared"
              : NULL;
 }
 
@@ -167,9 +202,9 @@ static const char *is_misspelt(const Missing *missing) {
 }
 
 const char *likely_cause(const Resolution *resolution, SymbolId id) {
-  static Guess *const guesses[] = {is_out_of_reach,     is_local,      has_other_linkage,
-                                   has_other_signature, lacks_version, is_in_library,
-                                   lacks_key_function,  is_misspelt};
+  static Guess *const guesses[] = {
+      is_out_of_reach, is_local,      has_other_linkage,  has_other_signature, lacks_version,
+      lacks_main,      is_in_library, lacks_key_function, has_other_scope,     is_misspelt};
   Missing missing = {resolution, id, name_of(resolution, id),
                      source_name(name_of(resolution, id), false)};
   for (u32 i = 0; i < COUNT_OF(guesses); i++) {

@@ -46,7 +46,8 @@ static Libraries list_libraries(const SearchPath *search) {
   Map seen = {0};
   EACH(folder, search->folders) {
     StringList paths = {0};
-    list_matching_paths(&paths, real_path(*folder), "lib*.so");
+    if (!search->is_static)
+      list_matching_paths(&paths, real_path(*folder), "lib*.so");
     list_matching_paths(&paths, real_path(*folder), "lib*.a");
     // The sanitizers' libraries define most of the C library's names, and are never the answer.
     EACH(path, paths)

@@ -78,7 +78,7 @@ static const char *find_variable(const Libdw *dw, Dwarf_Die *scope, const char *
 static const char *search(const Libdw *dw, u32 section, u64 offset, const char *variable) {
   Dwarf_Addr file_bias, bias;
   Elf *elf = dw->dwfl_module_getelf(last.module, &file_bias);
-  const Elf64_Shdr *header = dw->elf64_getshdr(dw->elf_getscn(elf, section));
+  const GElf_Shdr *header = dw->gelf_getshdr(dw->elf_getscn(elf, section), &(GElf_Shdr){0});
   const char *found = NULL;
   for (Dwarf_Die *unit = NULL;
        header && !found && (unit = dw->dwfl_module_nextcu(last.module, unit, &bias));)

@@ -59,12 +59,28 @@ static void write_chunks(const char *path, Chunks chunks, bool executable) {
   commit_output(&output);
 }
 
+// Tools match the two files by their segments. In this one those have nothing behind them.
+static Bytes hollow_head(const Parts *whole) {
+  const ElfHeader *header = &whole->header;
+  u64 count = header->segment_count, size = header->header_size + count * header->segment_size;
+  ElfSegment *segments = ENLARGE((ElfSegment *)widen(whole->class, RECORD_SEGMENT,
+                                                     (Bytes){whole->head.data + header->header_size,
+                                                             size - header->header_size}),
+                                 count, count);
+  for (ElfSegment *segment = segments; segment < segments + count; segment++)
+    if (segment->type != PT_PHDR) {
+      segment->offset &= greater(segment->align, 1) - 1;
+      segment->file_size = 0;
+    }
+  u8 *head = allocate(size);
+  narrow(whole->class, RECORD_SEGMENT, segments, count, head + header->header_size);
+  return (Bytes){head, size};
+}
+
 // It has the headers of all sections, and the contents of the notes and of those that are not
 // loaded.
 static Chunks make_debug_file(const Parts *whole) {
-  Parts parts = {whole->class, whole->header,
-                 .head = {whole->head.data, whole->header.header_size}};
-  parts.header.segments_offset = parts.header.segment_count = 0;
+  Parts parts = {whole->class, whole->header, .head = hollow_head(whole)};
   EACH(original, whole->all) {
     Part part = *original;
     if (part.header.flags & SHF_ALLOC && part.header.type != SHT_NOTE) {
@@ -75,11 +91,6 @@ static Chunks make_debug_file(const Parts *whole) {
     PUSH(&parts.all, part);
   }
   return put_together(&parts);
-}
-
-const char *debug_file_path(const Options *options) {
-  return options->debug_file && !*options->debug_file ? format("%s.dbg", options->output)
-                                                      : options->debug_file;
 }
 
 // A debugger finds the file by the name in .gnu_debuglink, and checks it by the sum there.
@@ -106,6 +117,6 @@ void finish_image(Bytes image, const ElfClass *class, const Options *options) {
         part->contents.count)
       compress_part(part, options->debug_compression, class);
   if (options->debug_file)
-    set_debug_aside(&parts, debug_file_path(options));
+    set_debug_aside(&parts, options->debug_file);
   write_chunks(options->output, put_together(&parts), !is_partial(options));
 }

@@ -11,5 +11,3 @@ static inline bool needs_finishing(const Options *options) {
 
 // Writes the output, and the debug file if there is to be one.
 void finish_image(Bytes image, const ElfClass *class, const Options *options);
-
-const char *debug_file_path(const Options *options);

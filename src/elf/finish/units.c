@@ -21,9 +21,23 @@ typedef struct {
   const Libdw *dw;
   DebugUnit *unit;
   bool is_c; // in which types and enumerators are private to a unit
+  bool nests_functions;
 } Visit;
 
 static void visit_children(const Visit *visit, Dwarf_Die *parent, const char *scope, u32 depth);
+
+// GCC has its own names for the integer types among a template's arguments.
+static const char *as_gdb_spells(const char *name) {
+  static const char *const pairs[][2] = {{"long long unsigned int", "unsigned long long"},
+                                         {"long unsigned int", "unsigned long"},
+                                         {"short unsigned int", "unsigned short"},
+                                         {"long int", "long"},
+                                         {"short int", "short"}};
+  for (u32 i = 0; i < COUNT_OF(pairs); i++)
+    for (const char *at; (at = strstr(name, pairs[i][0]));)
+      name = format("%.*s%s%s", (int)(at - name), name, pairs[i][1], at + strlen(pairs[i][0]));
+  return name;
+}
 
 static void add_definition(const Visit *visit, Dwarf_Die *entry, const char *qualified, u8 kind) {
   const char *linkage = linkage_name_of(visit->dw, entry);
@@ -40,6 +54,7 @@ static void visit_entry(const Visit *visit, Dwarf_Die *entry, const char *scope,
   if (tag == DW_TAG_member || dw->dwarf_hasattr(entry, DW_AT_declaration))
     return;
   const char *own = dw->dwarf_diename(entry);
+  own = own && strchr(own, '<') ? as_gdb_spells(own) : own;
   own = own || tag != DW_TAG_namespace ? own : "(anonymous namespace)";
   const char *name = own && *scope ? format("%s::%s", scope, own) : own;
   u8 privacy = visit->is_c ? NAME_IS_STATIC : 0;
@@ -48,6 +63,8 @@ static void visit_entry(const Visit *visit, Dwarf_Die *entry, const char *scope,
     if (dw->dwarf_hasattr(entry, DW_AT_low_pc) || dw->dwarf_hasattr(entry, DW_AT_ranges) ||
         dw->dwarf_hasattr(entry, DW_AT_inline))
       add_definition(visit, entry, name, NAMES_FUNCTION);
+    if (visit->nests_functions)
+      visit_children(visit, entry, "", depth + 1);
     return;
   case DW_TAG_variable:
     if (dw->dwarf_hasattr(entry, DW_AT_location) || dw->dwarf_hasattr(entry, DW_AT_const_value))
@@ -90,7 +107,9 @@ static void read_names(const Libdw *dw, DebugUnit *unit, Dwarf_Die *root) {
   int language = dw->dwarf_srclang(root);
   bool is_c = language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
               language == DW_LANG_C11;
-  visit_children(&(Visit){dw, unit, is_c}, root, "", 0);
+  bool is_fortran = language == DW_LANG_Fortran90 || language == DW_LANG_Fortran95 ||
+                    language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
+  visit_children(&(Visit){dw, unit, is_c, is_fortran}, root, "", 0);
 }
 
 static Dwarf *reader_of_thread(Job *job) {

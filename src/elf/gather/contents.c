@@ -56,20 +56,24 @@ void reverse_pointers(Section *section, u32 word) {
   section->relocs = relocs;
 }
 
-void sort_relocs(Section *section) {
-  u32 count = section->reloc_count, sorted = 1;
-  while (sorted < count && section->relocs[sorted - 1].offset <= section->relocs[sorted].offset)
-    sorted++;
-  if (sorted >= count)
+void tidy_relocs(Section *section) {
+  u32 count = section->reloc_count, tidy = 0;
+  const ElfReloc *old = section->relocs;
+  while (tidy < count && old[tidy].type && (!tidy || old[tidy - 1].offset <= old[tidy].offset))
+    tidy++;
+  if (tidy == count)
     return;
   Keyed *order = NEW_ARRAY(Keyed, count);
+  u32 kept = 0;
   for (u32 i = 0; i < count; i++)
-    order[i] = keyed(lesser(section->relocs[i].offset, UINT32_MAX), i);
-  order = sort_by_key(order, count, UINT32_MAX);
-  ElfReloc *relocs = NEW_ARRAY(ElfReloc, count);
-  for (u32 i = 0; i < count; i++)
-    relocs[i] = section->relocs[value_of(order[i])];
+    if (old[i].type)
+      order[kept++] = keyed(lesser(old[i].offset, UINT32_MAX), i);
+  order = sort_by_key(order, kept, UINT32_MAX);
+  ElfReloc *relocs = NEW_ARRAY(ElfReloc, kept);
+  for (u32 i = 0; i < kept; i++)
+    relocs[i] = old[value_of(order[i])];
   section->relocs = relocs;
+  section->reloc_count = kept;
 }
 
 static void read_addends(const Section *section, Relocs relocs, const Target *target) {

@@ -15,7 +15,8 @@ const char *expand_section(Section *section, const ElfClass *class);
 // one to the other is turned round.
 void reverse_pointers(Section *section, u32 word);
 
-void sort_relocs(Section *section);
+// Sorts them by offset, and drops those of no type, which `ld -r` leaves wherever it likes.
+void tidy_relocs(Section *section);
 
 // Gives the section those in a table of any format. Returns false if that is damaged.
 bool read_relocs(Section *section, u32 format, Bytes table, const Target *target);

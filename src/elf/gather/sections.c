@@ -181,7 +181,7 @@ static void attach_relocs(const Job *job, Section *section, const ElfSection *he
   if (!read_relocs(section, header->type, table, job->target))
     refuse(job, section, "its relocations are damaged");
   if (section->kind == SECTION_FRAMES)
-    sort_relocs(section);
+    tidy_relocs(section);
   else if (section->kind == SECTION_MERGEABLE && section->reloc_count)
     job->sections->kinds[section - job->sections->all] = section->kind = SECTION_PLAIN;
 }

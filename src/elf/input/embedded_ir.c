@@ -40,25 +40,33 @@ static IrModule *read_gcc_module(InputFile *file) {
       reject(file, "it joins GCC's IR to other machine code, which GCC would drop; "
                    "make it again with weld -r, or link its parts");
   }
+  add_assembly_symbols(module);
   if (!module->producer)
     module->producer = module->version ? format("GCC %u", module->version) : "a GCC before 10";
   return module;
 }
 
-// Another linker's -r may have joined a fat object to one that had no IR.
+// Another linker's -r may have joined a fat object to one that had no IR, and objcopy renames
+// symbols only in the machine code. Code generation may add or drop a reference, but seldom both.
 static bool is_covered_by_ir(const InputFile *file, const IrModule *module) {
+  enum { USED = 1, DEFINED };
   Map names = {0};
-  EACH(symbol, module->symbols)
-    *map_slot(&names, symbol->name) = symbol->kind != IR_UNDEFINED;
-  u32 sources = 0;
+  u32 sources = 0, unmet_uses = 0, new_uses = 0;
+  EACH(symbol, module->symbols) {
+    *map_slot(&names, symbol->name) = symbol->kind == IR_UNDEFINED ? USED : DEFINED;
+    unmet_uses += symbol->kind == IR_UNDEFINED;
+  }
   for (u32 i = 1; i < file->symbols.count; i++) {
     const ElfSymbol *entry = &file->symbols.entries[i];
+    const char *name = symbol_name(&file->symbols, i);
+    u32 known = map_get(&names, text_of(name));
     sources += type_of(entry) == STT_FILE;
-    if (binding_of(entry) == STB_GLOBAL && entry->section != SHN_UNDEF &&
-        !map_get(&names, text_of(symbol_name(&file->symbols, i))))
+    unmet_uses -= known == USED && binding_of(entry) != STB_LOCAL;
+    new_uses += entry->section == SHN_UNDEF && !known && *name != '_';
+    if (binding_of(entry) == STB_GLOBAL && entry->section != SHN_UNDEF && known != DEFINED)
       return false;
   }
-  return sources <= greater(module->nodes.count, 1);
+  return sources <= greater(module->nodes.count, 1) && !(unmet_uses && new_uses);
 }
 
 void read_embedded_ir(InputFile *file, u32 marker, const ParseRules *rules) {

@@ -52,7 +52,7 @@ bool read_symbol_table(InputFile *file, u32 index) {
 
 bool note_warning(InputFile *file, u32 index) {
   const char *name = section_name(file, index);
-  bool is_warning = file->sections[index].type == SHT_PROGBITS &&
+  bool is_warning = name[0] && name[1] == 'g' && file->sections[index].type == SHT_PROGBITS &&
                     starts_with(name, WARNING_SECTION) &&
                     strchr(".", name[strlen(WARNING_SECTION)]);
   if (is_warning)

@@ -70,6 +70,7 @@ typedef struct {
 
   const SharedInfo *shared;
   const IrModule *ir;
+  bool is_borrowed; // only its symbols are used, and they may clash with the link's own
   bool has_no_code; // it is made up, and has no say in which protections the output claims
 } InputFile;
 

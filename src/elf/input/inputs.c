@@ -87,15 +87,16 @@ static bool is_named(const Walk *walk, const char *name, const char *path) {
 
 static void add_found(Walk *walk, Found found, const char *name, InputMode mode,
                       const char *script) {
+  const SearchPath *search = &walk->inputs->search;
   if (found.path) {
     const char *given_name = starts_with(name, "-l") ? base_name(found.path) : name;
     add_file(walk, classify(found.path, found.bytes), given_name, mode);
     return;
   }
-  report_error(walk->position, "%s%scannot find %s%s", script, *script ? ": " : "", name,
-               found.passed_over ? format(" (%s is not for %s)", found.passed_over,
-                                          walk->inputs->search.target->name)
-                                 : "");
+  const char *cause = starts_with(name, "-l") ? explain_missing_library(search, name + 2) : "";
+  if (found.passed_over)
+    cause = format(" (%s is not for %s)", found.passed_over, search->target->name);
+  report_error(walk->position, "%s%scannot find %s%s", script, *script ? ": " : "", name, cause);
 }
 
 static void move_last_item_to_front(Inputs *inputs) {

@@ -56,7 +56,7 @@ static void add_configured_folders(SearchPath *search, const char *path, u32 dep
 
 Found find_needed_library(const Options *options, const SearchPath *search, const InputFile *needer,
                           const char *name) {
-  SearchPath own = {search->target, search->sysroot, {0}};
+  SearchPath own = {search->target, .sysroot = search->sysroot};
   if (strchr(name, '/'))
     return find_script_input(&own, name, "");
   EACH(list, options->link_time_run_paths)

@@ -96,7 +96,7 @@ static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Fi
     file->section_uses[index] = rules->is_partial ? USE_UNLOADED : USE_NOTHING;
     return read_libraries(file, section_bytes(file, index));
   default:
-    if (!(section->flags & SHF_ALLOC) && !rules->is_partial && note_warning(file, index))
+    if (!(section->flags & SHF_GROUP) && !rules->is_partial && note_warning(file, index))
       return true;
     if ((section->flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
       read_link_once(file, index);

@@ -59,6 +59,7 @@ InputFile *take_just_symbols(Origin origin, const ParseRules *rules) {
                       .section_count = 1,
                       .sections = NEW(ElfSection),
                       .section_uses = allocate(1),
+                      .is_borrowed = true,
                       .has_no_code = true};
   return file;
 }

@@ -4,9 +4,11 @@
 
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "elf/input/archive.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 // A leading "=" or "$SYSROOT" stands for the system root.
 static const char *expand_sysroot(const SearchPath *search, const char *path) {
@@ -22,7 +24,9 @@ void add_search_folder(SearchPath *search, const char *folder) {
 }
 
 SearchPath make_search_path(const Options *options, const Target *target) {
-  SearchPath search = {target, equal(options->sysroot, "/") ? "" : options->sysroot, {0}};
+  SearchPath search = {target, equal(options->sysroot, "/") ? "" : options->sysroot,
+                       .is_static = options->final_mode.static_only,
+                       .is_verbose = options->verbose};
   EACH(folder, options->library_paths)
     add_search_folder(&search, *folder);
   if (!options->only_given_paths)
@@ -60,6 +64,8 @@ static bool is_foreign(const char *path, Bytes bytes, const Target *target) {
 
 static bool try_path(const SearchPath *search, const char *path, Found *found) {
   int error = read_input(path, &found->bytes);
+  if (search->is_verbose)
+    printf("attempt to open %s %s\n", path, error ? "failed" : "succeeded");
   if (error == ENOENT || error == ENOTDIR || error == EISDIR || (error && !input_exists(path)))
     return false;
   if (error)
@@ -112,4 +118,20 @@ Found find_script_input(const SearchPath *search, const char *name, const char *
 const char *find_script(const SearchPath *search, const char *name) {
   const char *path = input_exists(name) ? NULL : find_file(search, name, (Found){0}).path;
   return path ? path : name;
+}
+
+const char *explain_missing_library(const SearchPath *search, const char *name) {
+  const char *const guesses[][2] = {
+      {format("lib%s.so", name), "but this part of the link takes only static libraries"},
+      {format("lib%s.so.*", name),
+       "which is for running programs; install the library's development package"},
+      {format("%s.[as]*", name), "but -l adds the 'lib' itself"}};
+  for (u32 i = 0; i < COUNT_OF(guesses) - !starts_with(name, "lib"); i++) {
+    StringList paths = {0};
+    EACH(folder, search->folders)
+      list_matching_paths(&paths, *folder, guesses[i][0]);
+    if (paths.count)
+      return format("\n  there is %s, %s", paths.items[0], guesses[i][1]);
+  }
+  return "";
 }

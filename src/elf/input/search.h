@@ -8,6 +8,7 @@ typedef struct {
   const Target *target;
   const char *sysroot;
   StringList folders;
+  bool is_static, is_verbose; // of the link as a whole
 } SearchPath;
 
 typedef struct {
@@ -30,3 +31,6 @@ const char *find_script(const SearchPath *search, const char *name);
 
 // An archive is judged by its first member. NULL if it is for no processor that weld knows.
 const Target *target_of_file(const char *path, Bytes bytes);
+
+// A line that says what there is in place of -lNAME, or "".
+const char *explain_missing_library(const SearchPath *search, const char *name);

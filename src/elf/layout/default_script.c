@@ -11,6 +11,7 @@ static const char partial_script[] = "SECTIONS {\n"
                                      "  .bss : { *(.bss) *(COMMON) }\n"
                                      "  .lbss : { *(.lbss) *(LARGE_COMMON) }\n"
                                      "  .comment : { *(.comment) }\n"
+                                     "  /DISCARD/ : { *(.sframe) }\n"
                                      "}\n";
 
 static const char loader_tables[] = "  .interp : { *(.interp) }\n"

@@ -92,13 +92,14 @@ static void adopt(Scan *scan, const ElfReloc *reloc, Referent referent) {
 
 static void relocate_text(Scan *scan, const ElfReloc *reloc) {
   const Tracer *tracer = scan->tracer;
-  if (tracer->options->forbid_text_relocations || scan->section->kind == SECTION_FRAMES) {
+  if (tracer->options->text_relocations == CHOICE_NO || scan->section->kind == SECTION_FRAMES) {
     scan_error(scan, reloc, "would change a read-only section at run time; recompile with %s",
                pic_flag(scan));
     return;
   }
   POKE(&tracer->result->has_text_relocations, true);
-  if (scan->fixes.by_base + scan->fixes.by_name == 0)
+  if (scan->fixes.by_base + scan->fixes.by_name == 0 &&
+      tracer->options->text_relocations == CHOICE_DEFAULT)
     report_warning(scan->section->unit,
                    "%s has relocations in read-only sections, which the loader must make writable; "
                    "recompile with %s",

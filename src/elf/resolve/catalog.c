@@ -12,7 +12,8 @@ typedef struct {
   Catalog *catalog;
   OffsetList *members; // by source
   u32 first_source;    // of those that are new
-  bool *asked;         // by name, when reading ahead
+  bool has_reopened;
+  bool *asked; // by name, when reading ahead
 } Job;
 
 static const Source *source_at(const Catalog *catalog, u32 source) {
@@ -261,16 +262,26 @@ static void read_ahead(Job *job) {
   parallel_traverse(seeds, visit_candidate, job);
 }
 
-// Such an `ar` takes a slim GCC object for an ordinary one, with a single symbol.
-static bool find_blind_indexes(const Catalog *catalog) {
-  bool found = false;
-  NameId mark = find_interned(catalog->interner, text_of("__gnu_lto_slim"));
-  for (u32 offer = first_offer_of(catalog, mark); offer; offer = catalog->offers[offer].next) {
-    Shelf *shelf = &catalog->shelves[catalog->candidates[catalog->offers[offer].candidate].source];
-    found |= shelf->trusts_index;
-    shelf->index_is_blind = true;
+static bool has_gcc_ir(const Catalog *catalog) {
+  for (u32 i = 0; i < catalog->candidate_count; i++) {
+    const InputFile *file = catalog->candidates[i].named.file;
+    if (file && file->ir && file->ir->compiler == COMPILER_GCC)
+      return true;
   }
-  return found;
+  return false;
+}
+
+// No index has the symbols of the top-level assembly in GCC's IR.
+static void look_for_assembly(void *context, u32 source) {
+  const Catalog *catalog = context;
+  Shelf *shelf = &catalog->shelves[source];
+  OffsetList members = {0};
+  if (!shelf->trusts_index || list_members(&shelf->archive, &members))
+    return;
+  EACH(member, members) {
+    const InputFile *file = parse_candidate(catalog, &(Candidate){source, .member = *member});
+    shelf->index_is_blind |= file->ir && has_opaque_assembly(file->ir);
+  }
 }
 
 static Job open_new_shelves(Catalog *catalog) {
@@ -282,17 +293,32 @@ static Job open_new_shelves(Catalog *catalog) {
   return job;
 }
 
+// An `ar` that has no plugin takes a slim GCC object for an ordinary one, with a single symbol.
+static bool find_blind_indexes(Catalog *catalog) {
+  NameId mark = find_interned(catalog->interner, text_of("__gnu_lto_slim"));
+  for (u32 offer = first_offer_of(catalog, mark); offer; offer = catalog->offers[offer].next)
+    catalog->shelves[catalog->candidates[catalog->offers[offer].candidate].source].index_is_blind =
+        true;
+  if (has_gcc_ir(catalog))
+    parallel_for(catalog->shelf_count, look_for_assembly, catalog);
+  bool found = false;
+  for (u32 i = 0; i < catalog->shelf_count; i++)
+    found |= catalog->shelves[i].trusts_index && catalog->shelves[i].index_is_blind;
+  return found;
+}
+
 static void stock_shelves(Job *job) {
   Catalog *catalog = job->catalog;
   for (;;) {
     list_candidates(job);
     parallel_for(catalog->candidate_count, read_unless_indexed, catalog);
     list_offers(catalog);
-    if (!find_blind_indexes(catalog))
-      break;
+    read_ahead(job);
+    if (!find_blind_indexes(catalog) || job->has_reopened)
+      return;
+    job->has_reopened = true;
     parallel_for(catalog->shelf_count - job->first_source, open_shelf, job);
   }
-  read_ahead(job);
 }
 
 void update_catalog(Catalog *catalog) {

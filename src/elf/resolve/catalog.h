@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   Archive archive;
   bool trusts_index;   // its members are read only as they are wanted
-  bool index_is_blind; // it was made by an `ar` that could not read the IR
+  bool index_is_blind; // to some of the symbols of its IR
   u32 first_candidate, candidate_count;
   u32 first_offer, offer_count;
 } Shelf;

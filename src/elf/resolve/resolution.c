@@ -161,6 +161,7 @@ static void check_for_duplicate(const Auction *auction, Claimant loser) {
   NameId name = auction->names[loser.unit][loser.index];
   Claimant winner = claimant_in(auction->bids[name]);
   if (auction->options->allow_multiple_definition || is_spent(auction, unit) ||
+      unit->file->is_borrowed || resolution->units[winner.unit].file->is_borrowed ||
       settled_role(resolution, unit, loser.index) != ROLE_DEFINITION ||
       role_in(auction->bids[name]) != ROLE_DEFINITION ||
       is_same_definition(resolution, winner, loser))

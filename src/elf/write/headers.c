@@ -54,11 +54,14 @@ static ElfHeader describe_file(const Image *image) {
   if (layout->segments.count >= PN_XNUM)
     fatal("the output would have %u segments, and ELF allows %d", layout->segments.count,
           PN_XNUM - 1);
+  // The kernel would take no notice of the address that the user gave.
+  bool is_pinned =
+      image->options->kind == OUTPUT_PIE && layout->image_base && !image->options->base_is_a_wish;
   return (ElfHeader){
       .ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, is_wide(class) ? ELFCLASS64 : ELFCLASS32,
                 ELFDATA2LSB, EV_CURRENT,
                 uses_gnu_extensions(image->addresses) ? ELFOSABI_GNU : ELFOSABI_NONE},
-      .type = types[image->options->kind],
+      .type = is_pinned ? ET_EXEC : types[image->options->kind],
       .machine = image->target->machine,
       .version = EV_CURRENT,
       .entry = entry_point(image),
