@@ -36,7 +36,7 @@ static Value ask(Walk *walk, const Expression *question) {
   note_problem(walk, question, scope->ask(scope->context, question, operands, &answer));
   if (question->operation == OP_SYMBOL && answer.section == ABSOLUTE_ADDRESS)
     return number(walk, answer.offset);
-  return answer;
+  return question->operation == OP_ORIGIN ? from_dot(walk, answer.offset) : answer;
 }
 
 static u64 divide(Walk *walk, const Expression *expression, i64 a, i64 b) {
@@ -84,7 +84,9 @@ static Value combine(Walk *walk, const Expression *expression) {
   u64 result = calculate(walk, expression, a.offset, b.offset);
   Operation operation = expression->operation;
   bool picks = operation == OP_MAX || operation == OP_MIN || operation == OP_ALIGN;
-  if (operation >= OP_EQUAL || (a.section == b.section && !picks))
+  if (operation >= OP_EQUAL)
+    return (Value){PLAIN_NUMBER, result};
+  if (a.section == b.section && !picks)
     return number(walk, result);
   return (Value){b.section == PLAIN_NUMBER ? a.section : b.section, result};
 }

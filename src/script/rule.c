@@ -130,12 +130,20 @@ InputRules parse_rule(Lexer *lexer) {
   return rules;
 }
 
+// A plain name may have been found in some folder.
+static bool is_found_as(const char *path, const char *name) {
+  u64 size = strlen(path), tail = strlen(name);
+  return size >= tail && equal(path + size - tail, name) &&
+         (size == tail || path[size - tail - 1] == '/');
+}
+
 bool file_matches(const FilePattern *pattern, const char *archive, const char *name) {
   if (pattern->has_colon)
     return glob_matches(&pattern->archive, archive ? archive : "") &&
            !archive == !*pattern->archive.pattern && glob_matches(&pattern->name, name);
   return glob_matches(&pattern->name, name) ||
-         (archive && pattern->name.kind == GLOB_EXACT && glob_matches(&pattern->name, archive));
+         (pattern->name.kind == GLOB_EXACT &&
+          is_found_as(archive ? archive : name, pattern->name.pattern));
 }
 
 bool file_is_excluded(FilePatterns excluded, const char *archive, const char *name) {

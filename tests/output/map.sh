@@ -1,4 +1,5 @@
 # The map says what GNU ld's says of members, sections and symbols, in the same columns.
+# Targets: x86_64
 echo '.globl _start; .section .text.a_long_section_name, "ax"; _start: call helper; .section .text.unused, "ax"; nop' | assemble a
 echo '.globl helper; .balign 16; helper: ret' | assemble helper
 archive h helper.o

@@ -28,6 +28,7 @@ class Case:
         self.random = random.Random(seed)
         self.used = Counter()
         self.labels = []
+        self.orphans = set()
         self.symbols = []
         self.objects = {f"{name}.o": self.make_object(name) for name in "cab"}
         self.kinds = [kind for kind in KINDS if kind == "text" or self.random.random() < 0.85]
@@ -50,6 +51,7 @@ class Case:
             names = [f".{kind}.{n}" for n in self.random.sample("pqrs", self.random.randint(1, 3))]
             if self.maybe(0.15, "orphans"):
                 names.append(f"odd_{kind}{self.random.randrange(2)}")
+                self.orphans.add(names[-1])
             for section in names:
                 label = f"{name}{section.replace('.', '_')}"
                 byte = 0 if kind == "bss" else self.random.randrange(1, 256)
@@ -108,7 +110,7 @@ class Case:
         address = head = tail = ""
         is_writable = kind in ("data", "bss")
         if not self.has_regions and self.maybe(0.2, "addresses"):
-            address = f"ALIGN({self.random.choice([256, 4096])})"
+            address = self.random.choice(["ALIGN(256)", "ALIGN(4096)", ". + 0x1003"])
         if kind == "bss" and self.maybe(0.3, "NOLOAD"):
             address += " (NOLOAD)"
         if self.has_regions:
@@ -136,9 +138,17 @@ class Case:
         lines += ["SECTIONS {", ". = 0x40000;"]
         for kind, name, previous in zip(self.kinds, self.outputs, [None, *self.outputs], strict=False):
             lines.append(self.output(kind, name, previous))
+            if self.maybe(0.15, "sections without inputs"):
+                contents = self.random.choice(["", ". += 24;", "*(none)", self.assignment, "LONG(7)"])
+                contents = contents() if callable(contents) else contents
+                region = f"> {'ram' if kind in ('data', 'bss') else 'rom'}" * self.has_regions
+                lines.append(f".after_{kind} : ALIGN({self.power()}) {{ {contents} }} {region}")
             for _ in range(self.random.randrange(3)):
                 lines.append(self.move() if self.random.random() < 0.4 else self.assignment())
-        return "\n".join([*lines, "the_end = .;", "/DISCARD/ : { *(.note* .comment) }", "}", ""])
+        # GNU ld lets its own empty tables align the load addresses of the sections after them.
+        lines += ["the_end = .;", "/DISCARD/ : { *(.note* .comment .*got* .*plt .rel*) }", "}"]
+        loads = [f"load_{name[1:]} = LOADADDR({name});" for name in [*self.outputs, *sorted(self.orphans)]]
+        return "\n".join([*lines, *loads, ""])
 
 
 def run(folder, *command, text=None):
@@ -148,10 +158,10 @@ def run(folder, *command, text=None):
 def describe(folder, linker, objects, name):
     """Returns a set of facts about the output, or the linker's error."""
     result = run(folder, linker, "-T", "script", *objects, "-o", name)
-    if result.returncode:
+    if result.returncode or "backwards" in result.stderr:
         return result.stderr
     rows = [line.split() for line in run(folder, "objdump", "-hw", name).stdout.splitlines()[5:]]
-    facts = {" ".join(row[1:5]) for row in rows if int(row[2], 16)}
+    facts = {" ".join(row[1:4]) for row in rows if int(row[2], 16)}
     for line in run(folder, "nm", name).stdout.splitlines():
         facts.add(f"{line.split()[-1]} = {line.split()[0]}")
     for row in rows:

@@ -63,7 +63,10 @@ static bool is_covered_by_ir(const InputFile *file, const IrModule *module) {
     sources += type_of(entry) == STT_FILE;
     unmet_uses -= known == USED && binding_of(entry) != STB_LOCAL;
     new_uses += entry->section == SHN_UNDEF && !known && *name != '_';
-    if (binding_of(entry) == STB_GLOBAL && entry->section != SHN_UNDEF && known != DEFINED)
+    u32 section = section_index_of(&file->symbols, i);
+    bool is_shared = section < file->section_count && file->sections[section].flags & SHF_GROUP;
+    if (binding_of(entry) == STB_GLOBAL && entry->section != SHN_UNDEF && known != DEFINED &&
+        !is_shared)
       return false;
   }
   return sources <= greater(module->nodes.count, 1) && !(unmet_uses && new_uses);

@@ -20,6 +20,7 @@ typedef struct {
   u32 position; // orders errors
   u32 depth;    // of scripts within scripts
   bool replaces_default_script;
+  Map named_by_rules; // these take the script's place on the command line, and not their own
 
 } Walk;
 
@@ -73,14 +74,11 @@ static void add_source(Walk *walk, Opened file, const char *given_name, InputMod
 
 static void add_file(Walk *walk, Opened file, const char *given_name, InputMode mode);
 
-static bool is_named(const Walk *walk, const char *name, const char *path) {
+static bool is_source(const Walk *walk, const char *path) {
   FileIdentity file = identify_file(path);
-  EACH(input, walk->options->inputs)
-    if (input->kind == INPUT_PATH && equal(base_name(input->name), base_name(name)) &&
-        is_same_file(identify_file(input->name), file))
-      return true;
   EACH(source, walk->inputs->sources)
-    if (equal(source->path, path))
+    if (equal(base_name(source->path), base_name(path)) &&
+        is_same_file(identify_file(source->path), file))
       return true;
   return false;
 }
@@ -118,8 +116,11 @@ static void add_script_input(Walk *walk, ScriptInput input, const char *script, 
                     ? find_library(&inputs->search, input.name + 2, mode.static_only)
                     : find_script_input(&inputs->search, input.name, script);
   // A rule may well name a member of an archive, which is no file of its own.
-  if (input.kind == SCRIPT_FILE_IN_RULE && (!found.path || is_named(walk, input.name, found.path)))
+  if (input.kind == SCRIPT_FILE_IN_RULE &&
+      (!found.path || is_archive(found.bytes) || is_source(walk, found.path)))
     return;
+  if (input.kind == SCRIPT_FILE_IN_RULE)
+    *map_slot(&walk->named_by_rules, text_of(base_name(found.path))) = 1;
   u32 count = inputs->items.count;
   add_found(walk, found, input.name, mode, script);
   if (input.kind == SCRIPT_FIRST_FILE && inputs->items.count > count)
@@ -187,7 +188,9 @@ static void open_paths(void *job, u32 begin, u32 end) {
 static void add_argument(Walk *walk, const InputArgument *argument, Opened opened) {
   switch (argument->kind) {
   case INPUT_PATH:
-    add_file(walk, opened, argument->name, argument->mode);
+    if (!map_get(&walk->named_by_rules, text_of(base_name(argument->name))) ||
+        !is_source(walk, argument->name))
+      add_file(walk, opened, argument->name, argument->mode);
     break;
   case INPUT_LIBRARY:
     add_found(walk, find_library(&walk->inputs->search, argument->name, argument->mode.static_only),

@@ -94,6 +94,11 @@ static inline u64 file_offset_of(const Layout *layout, SectionId id) {
   return output->offset + layout->section_addresses[id] - output->address;
 }
 
+// An address that the user gives may be less aligned than the contents are.
+static inline u64 actual_alignment(const Output *output) {
+  return (u64)1 << __builtin_ctzll(output->align | output->address);
+}
+
 static inline bool has_file_bytes(const Output *output) {
   return output->size && output->type != SHT_NOBITS;
 }

@@ -15,10 +15,15 @@ typedef struct {
   Sizes sizes;
   Keyed *order;
   const Options *options;
+  const Liveness *liveness;
 } Job;
 
-static bool is_live(const void *liveness, SectionId id) {
-  return ((const Liveness *)liveness)->live[id];
+// One of weld's own tables that is empty leaves no trace, not even that of its alignment.
+static bool is_member(const void *context, SectionId id) {
+  const Job *job = context;
+  const Sections *sections = job->sections;
+  return job->liveness->live[id] && (sections->kinds[id] != SECTION_TABLE ||
+                                     job->sizes.tables[id - sections->first_table].size);
 }
 
 static void key_by_step(void *context, u32 begin, u32 end) {
@@ -169,20 +174,22 @@ static void measure_block(void *context, u32 number) {
     members->align_log2s[i] = ceil_log2(extent.align);
     if (members->align_log2s[i] > members->align_log2s[block->anchor])
       block->anchor = i;
-    if (extent.size || section->kind != SECTION_TABLE)
-      block->traits =
-          combine_traits(block->traits, (Traits){section->type, section->flags, section->flags,
-                                                 section->entry_size, members->align_log2s[i]});
+
+    block->traits =
+        combine_traits(block->traits, (Traits){section->type, section->flags, section->flags,
+                                               section->entry_size, members->align_log2s[i]});
   }
   block->rigid_size = step_through(members, block->anchor, block->end, 0);
 }
 
 Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
                       Sizes sizes, const Options *options) {
-  IdList live = parallel_filter(sections->limit, is_live, liveness);
-  Members members = {live.items, NEW_SHARED_ARRAY(u64, live.count), NEW_ARRAY(u8, live.count),
-                     .count = live.count};
-  Job job = {&members, sections, plan, sizes, NEW_SHARED_ARRAY(Keyed, live.count), options};
+  Members members = {0};
+  Job job = {&members, sections, plan, sizes, NULL, options, liveness};
+  IdList live = parallel_filter(sections->limit, is_member, &job);
+  members = (Members){live.items, NEW_SHARED_ARRAY(u64, live.count), NEW_ARRAY(u8, live.count),
+                      .count = live.count};
+  job.order = NEW_SHARED_ARRAY(Keyed, live.count);
   parallel_ranges(live.count, 8 * FINE_GRAIN, key_by_step, &job);
   job.order = sort_by_key(job.order, live.count, plan->steps.count);
   cut_into_blocks(&job);

@@ -110,10 +110,14 @@ void describe_outputs(Layout *layout, const LayoutSources *from) {
     }
     for (u32 block = members->step_blocks[i]; block < members->step_blocks[i + 1]; block++)
       traits = combine_traits(traits, members->blocks.items[block].traits);
+    if (step->kind == STEP_SECTIONS && step->statement.rule && step->statement.rule->keep)
+      output->is_present |=
+          members->step_starts[i] < members->step_starts[i + 1] &&
+          from->sections->kinds[members->ids[members->step_starts[i]]] == SECTION_PLAIN;
     if (step->kind != STEP_CLOSE)
       continue;
     output->end_member = members->step_starts[i];
-    output->is_present = has_sections && has_sections[step->output];
+    output->is_present |= has_sections && has_sections[step->output];
     describe(output, layout->plan->outputs.items[step->output], traits, from->options);
   }
   choose_regions(layout);

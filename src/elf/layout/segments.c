@@ -9,15 +9,27 @@ static int compare_addresses(const void *left, const void *right) {
                                   : (a > b) - (a < b);
 }
 
+// From the start of the segment. Bytes lie in the file as they are to be loaded, which differs from
+// how they are to run only in a segment that PHDRS has made.
+static u64 distance_in_file(const ElfSegment *segment, const Draft *draft, const Output *output) {
+  if (segment->type != PT_LOAD || output->type == SHT_NOBITS ||
+      output->load_address < draft->first->load_address)
+    return output->address - segment->address;
+  return draft->first->address - segment->address + output->load_address -
+         draft->first->load_address;
+}
+
 static void cover(ElfSegment *segment, const Draft *draft) {
   EACH(item, draft->outputs) {
     const Output *output = *item;
     segment->flags |= draft->has_fixed_flags ? 0 : permissions_of(output);
     bool is_point = is_tls_zeros(output) && segment->type != PT_TLS;
-    u64 end = output->address + (is_point ? 0 : output->size);
-    segment->memory_size = greater(segment->memory_size, end - segment->address);
+    u64 size = is_point ? 0 : output->size;
     if (output->type != SHT_NOBITS || is_point)
-      segment->file_size = segment->memory_size;
+      segment->file_size =
+          greater(segment->file_size, distance_in_file(segment, draft, output) + size);
+    segment->memory_size = greater(greater(segment->memory_size, segment->file_size),
+                                   output->address + size - segment->address);
   }
 }
 
@@ -62,10 +74,10 @@ static u64 place_load(ElfSegment *load, const Draft *draft, u64 offset) {
   EACH(item, draft->outputs) {
     Output *output = *item;
     if (output->is_in_segment) // in two of them, and the first has placed it
-      load->offset = output->offset - (output->address - load->address);
+      load->offset = output->offset - distance_in_file(load, draft, output);
   }
   EACH(output, draft->outputs) {
-    (*output)->offset = load->offset + (*output)->address - load->address;
+    (*output)->offset = load->offset + distance_in_file(load, draft, *output);
     (*output)->is_in_segment = true;
   }
   return greater(offset, load->offset + load->file_size);

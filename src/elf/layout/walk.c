@@ -205,7 +205,7 @@ static void close_output(Run *run, OutputId id) {
   *(is_tls_zeros(output) ? &run->tls_zeros_end : &walk->scope.dot) = output->address + output->size;
   if (statement->end)
     walk->scope.dot = evaluate_outside(walk, statement->end);
-  if (output->flags & SHF_ALLOC)
+  if (output->flags & SHF_ALLOC && (output->size || output->first_member < output->end_member))
     use_regions(walk, output, statement);
 }
 

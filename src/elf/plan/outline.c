@@ -49,12 +49,14 @@ static void survey_sections(void *job, u32 begin, u32 end) {
 }
 
 static u8 traits_of(const OutputStatement *output, const u8 *by_rule) {
-  u8 traits = 0;
+  u8 traits = 0, own = 0;
   EACH(statement, output->body)
     if (statement->kind == STATEMENT_RULE)
       traits |= by_rule[statement->rule->number];
     else if (statement->kind == STATEMENT_DATA)
-      traits |= TRAIT_EXISTS | TRAIT_LOADED | TRAIT_HAS_BYTES;
+      own = TRAIT_EXISTS | TRAIT_LOADED | TRAIT_HAS_BYTES;
+  // Data alone makes a section of no particular type.
+  traits |= own && !traits ? own | TRAIT_SPECIAL_TYPE : own;
   if (output->type == OUTPUT_NO_LOAD)
     traits &= ~TRAIT_HAS_BYTES;
   return output->type == OUTPUT_NOT_ALLOCATED ? traits & ~TRAIT_LOADED : traits;

@@ -140,7 +140,7 @@ static void describe_output(Writer *writer, const Image *image, const Output *ou
                                                  output->size,
                                                  linked_header(image->addresses, output),
                                                  0,
-                                                 output->align,
+                                                 actual_alignment(output),
                                                  output->entry_size};
   if (output->reloc_count)
     writer->headers[output->header + 1] =

@@ -54,8 +54,9 @@ static void write_build_id(Job *job) {
 static u8 *place_of_table(const Image *image, Table table) {
   const Layout *layout = image->addresses->layout;
   SectionId id = table_section(image->addresses->sections, table);
-  return has_file_bytes(output_holding(layout, id)) ? image->data + file_offset_of(layout, id)
-                                                    : NULL;
+  return table_size(image, table) && has_file_bytes(output_holding(layout, id))
+             ? image->data + file_offset_of(layout, id)
+             : NULL;
 }
 
 // Tables of ELF32's records are first written elsewhere, in ELF64's.
