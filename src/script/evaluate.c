@@ -36,7 +36,9 @@ static Value ask(Walk *walk, const Expression *question) {
   note_problem(walk, question, scope->ask(scope->context, question, operands, &answer));
   if (question->operation == OP_SYMBOL && answer.section == ABSOLUTE_ADDRESS)
     return number(walk, answer.offset);
-  return question->operation == OP_ORIGIN ? from_dot(walk, answer.offset) : answer;
+  bool is_a_place = question->operation == OP_ORIGIN ||
+                    (question->operation == OP_SEGMENT_START && answer.offset != operands[0]);
+  return is_a_place ? from_dot(walk, answer.offset) : answer;
 }
 
 static u64 divide(Walk *walk, const Expression *expression, i64 a, i64 b) {

@@ -49,7 +49,7 @@ static const struct {
                  {"LOG2CEIL", OP_LOG2_CEILING, "e"},
                  {"MAX", OP_MAX, "ee"},
                  {"MIN", OP_MIN, "ee"},
-                 {"NEXT", OP_ALIGN_DOT, "e"},
+
                  {"ORIGIN", OP_ORIGIN, "n"},
                  {"SEGMENT_START", OP_SEGMENT_START, "ne"},
                  {"SIZEOF", OP_SIZE, "n"}};
@@ -136,6 +136,9 @@ static const Expression *parse_word(Lexer *lexer, Location where) {
     return node(where, OP_HEADERS_SIZE, NULL, NULL);
   if (equal(word.text, "CONSTANT") && accept(lexer, "("))
     return parse_constant(lexer, where);
+  if (equal(word.text, "NEXT") && accept(lexer, "("))
+    return node(where, OP_ABSOLUTE, parse_call(lexer, node(where, OP_ALIGN_DOT, NULL, NULL), "e"),
+                NULL);
   for (u32 i = 0; i < COUNT_OF(functions); i++)
     if (equal(word.text, functions[i].name) && accept(lexer, "("))
       return parse_call(lexer, node(where, functions[i].operation, NULL, NULL),

@@ -39,7 +39,9 @@ class File:
     def source(self):
         lines = ["int printf(const char *, ...);", "extern unsigned started;", *self.top]
         bit = 1 << int(self.name[1:])
-        lines.append(f"__attribute__((constructor)) static void start(void) {{ started |= {bit}; }}")
+        lines.append(
+            f"__attribute__((constructor)) static void start(void) {{ started |= {bit}; }}"
+        )
         prints = "".join(f'printf("{self.name} {p} = %d\\n", (int)({p})); ' for p in self.probes)
         return "\n".join([*lines, f"void probe_{self.name}(void) {{ {prints}}}", ""])
 
@@ -119,7 +121,11 @@ class Program:
             file.top.append(f"int {name}[{size}] __attribute__((aligned({align})));")
             file.top.append(f"int *volatile {name}_in_{file.name} = {name};")
             pointer = f"{name}_in_{file.name}"
-            file.probes += [f"{name}[0]++", f"{pointer}[{size - 1}]++", f"(long){pointer} & {align - 1}"]
+            file.probes += [
+                f"{name}[0]++",
+                f"{pointer}[{size - 1}]++",
+                f"(long){pointer} & {align - 1}",
+            ]
 
     def add_wrapped_function(self, name):
         self.define(self.random.choice(self.files), name)
@@ -173,14 +179,18 @@ def build(program, folder, ld_dir):
         flags = ["-O2", "-fPIC", "-fcommon", "-w", *(lto if ld_dir else [])]
         commands.append([*compiler, *flags, "-c", f"../{file.name}.c"])
         objects[file.place].append(f"{file.name}.o")
-    link = [*program.driver, "-O2", f"-B{ld_dir}"] if ld_dir else [program.driver[0], "-fuse-ld=bfd"]
+    link = (
+        [*program.driver, "-O2", f"-B{ld_dir}"] if ld_dir else [program.driver[0], "-fuse-ld=bfd"]
+    )
     libraries = [f"lib{name}.a" for name in "ab" if objects[name]]
     commands += [["ar", "rcs", library, *objects[library[3]]] for library in libraries]
     if objects["shared"]:
         commands.append([*link, "-shared", *objects["shared"], "-o", "libs.so"])
         libraries.append("./libs.so")
     options = [f"-Wl,{option}" for option in program.options]
-    commands.append([*link, *options, *objects["loose"], "-Wl,-(", *libraries, "-Wl,-)", "-o", "prog"])
+    commands.append(
+        [*link, *options, *objects["loose"], "-Wl,-(", *libraries, "-Wl,-)", "-o", "prog"]
+    )
 
     folder.mkdir()
     (folder / "commands").write_text("".join(" ".join(command) + "\n" for command in commands))

@@ -56,13 +56,20 @@ class Case:
                 label = f"{name}{section.replace('.', '_')}"
                 byte = 0 if kind == "bss" else self.random.randrange(1, 256)
                 lines.append(f".section {section}, {flags}; .balign {self.power()}")
-                lines.append(f".globl {label}; {label}: .fill {self.random.randint(1, 40)}, 1, {byte}")
+                lines.append(
+                    f".globl {label}; {label}: .fill {self.random.randint(1, 40)}, 1, {byte}"
+                )
                 self.labels.append(label)
         return "\n".join([*lines, ""])
 
     def operand(self):
         pick = self.random.choice
-        choices = [".", str(self.random.randrange(200)), f"ALIGN({self.power()})", pick(self.labels)]
+        choices = [
+            ".",
+            str(self.random.randrange(200)),
+            f"ALIGN({self.power()})",
+            pick(self.labels),
+        ]
         choices += [f"{pick(['ADDR', 'SIZEOF', 'LOADADDR', 'ALIGNOF'])}({pick(self.outputs)})"]
         choices += self.symbols[-3:]
         if self.has_regions:
@@ -99,7 +106,9 @@ class Case:
         if self.maybe(0.4, "moves"):
             parts.append(self.move())
         if kind != "bss" and self.maybe(0.25, "data"):
-            parts.append(lambda: f"{self.random.choice(['BYTE', 'SHORT', 'LONG'])}({self.operand()})")
+            parts.append(
+                lambda: f"{self.random.choice(['BYTE', 'SHORT', 'LONG'])}({self.operand()})"
+            )
         if kind != "bss" and self.maybe(0.1, "fills"):
             parts.append("FILL(0x1234);")
         self.random.shuffle(parts)
@@ -132,14 +141,20 @@ class Case:
     def make_script(self):
         lines = ["ENTRY(the_end)"]
         if self.has_regions:
-            lines.append("MEMORY { rom (rx) : o = 0x10000, l = 64K  ram (w) : o = 0x80000, l = 64K }")
+            lines.append(
+                "MEMORY { rom (rx) : o = 0x10000, l = 64K  ram (w) : o = 0x80000, l = 64K }"
+            )
         if self.has_segments:
             lines.append(f"PHDRS {{ {' '.join(f'{kind} PT_LOAD;' for kind in self.kinds)} }}")
         lines += ["SECTIONS {", ". = 0x40000;"]
-        for kind, name, previous in zip(self.kinds, self.outputs, [None, *self.outputs], strict=False):
+        for kind, name, previous in zip(
+            self.kinds, self.outputs, [None, *self.outputs], strict=False
+        ):
             lines.append(self.output(kind, name, previous))
             if self.maybe(0.15, "sections without inputs"):
-                contents = self.random.choice(["", ". += 24;", "*(none)", self.assignment, "LONG(7)"])
+                contents = self.random.choice(
+                    ["", ". += 24;", "*(none)", self.assignment, "LONG(7)"]
+                )
                 contents = contents() if callable(contents) else contents
                 region = f"> {'ram' if kind in ('data', 'bss') else 'rom'}" * self.has_regions
                 lines.append(f".after_{kind} : ALIGN({self.power()}) {{ {contents} }} {region}")
@@ -147,12 +162,17 @@ class Case:
                 lines.append(self.move() if self.random.random() < 0.4 else self.assignment())
         # GNU ld lets its own empty tables align the load addresses of the sections after them.
         lines += ["the_end = .;", "/DISCARD/ : { *(.note* .comment .*got* .*plt .rel*) }", "}"]
-        loads = [f"load_{name[1:]} = LOADADDR({name});" for name in [*self.outputs, *sorted(self.orphans)]]
+        loads = [
+            f"load_{name[1:]} = LOADADDR({name});"
+            for name in [*self.outputs, *sorted(self.orphans)]
+        ]
         return "\n".join([*lines, *loads, ""])
 
 
 def run(folder, *command, text=None):
-    return subprocess.run(command, cwd=folder, input=text, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        command, cwd=folder, input=text, capture_output=True, text=True, check=False
+    )
 
 
 def describe(folder, linker, objects, name):
@@ -183,7 +203,10 @@ def main():
         expected = describe(folder, "ld.bfd", case.objects, "theirs")
         actual = describe(folder, weld, case.objects, "ours")
         if isinstance(expected, set) and actual != expected:
-            print(f"seed {seed}:", actual if isinstance(actual, str) else sorted(actual ^ expected)[-4:])
+            print(
+                f"seed {seed}:",
+                actual if isinstance(actual, str) else sorted(actual ^ expected)[-4:],
+            )
             differing += 1
             continue
         shutil.rmtree(folder)

@@ -36,6 +36,9 @@ static const char *find_reason(const Trial *trial, const bool *inside, UnitId id
       return format("%s%s", pattern,
                     demangle(interned_text(resolution->interner, named->names[i])));
   }
+  if (tells_apart(trial->rules, &named->file->origin,
+                  &(Origin){.path = batch_object_name(named->file->ir->compiler, 0)}))
+    return "is singled out by the linker script";
   return has_opaque_assembly(named->file->ir) ? "has top-level assembly" : NULL;
 }
 

@@ -105,7 +105,7 @@ typedef struct {
 
 static void read_object(void *job, u32 number) {
   const Reading *reading = job;
-  Origin origin = {.path = format("<%s LTO %u>", compiler_name(reading->compiler), number)};
+  Origin origin = {.path = batch_object_name(reading->compiler, number)};
   InputFile *file = parse_compiled(reading->trial, origin, reading->bytes.items[number]);
   reading->files[number] = file;
   reading->batch->objects.items[number].named = name_input(reading->trial->catalog, file);

@@ -29,3 +29,8 @@ bool still_holds(Batch *batch, const Trial *trial);
 
 // Whether one of the batch's files has the definition of a name.
 bool is_in_batch(const Batch *batch, const Resolution *resolution, NameId name);
+
+// For an object that is made of many files. Scripts' patterns must take it for an ordinary one.
+static inline const char *batch_object_name(Compiler compiler, u32 number) {
+  return format("%s-LTO-%u.o", compiler_name(compiler), number);
+}

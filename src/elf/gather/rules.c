@@ -30,13 +30,26 @@ static void add_probes(Rules *rules, const InputRule *rule) {
   }
 }
 
-static bool fits_further(const Probe *probe, const Origin *origin, u64 flags) {
-  const InputRule *rule = probe->rule;
+static bool takes_file(const InputRule *rule, const SectionPattern *pattern, const Origin *origin) {
   const char *archive = origin->member ? origin->path : NULL;
   const char *name = origin->member ? origin->member : origin->path;
+  return file_matches(&rule->file, archive, name) &&
+         !file_is_excluded(pattern->excluded_files, archive, name);
+}
+
+static bool fits_further(const Probe *probe, const Origin *origin, u64 flags) {
+  const InputRule *rule = probe->rule;
   return (flags & (rule->needed_flags | rule->forbidden_flags)) == rule->needed_flags &&
-         file_matches(&rule->file, archive, name) &&
-         !file_is_excluded(probe->pattern->excluded_files, archive, name);
+         takes_file(rule, probe->pattern, origin);
+}
+
+bool tells_apart(const Rules *rules, const Origin *a, const Origin *b) {
+  for (const RuleEntry *entry = rules->entries; entry < rules->entries + rules->count; entry++)
+    for (u32 i = 0; entry->rule && i < entry->rule->patterns.count; i++)
+      if (takes_file(entry->rule, &entry->rule->patterns.items[i], a) !=
+          takes_file(entry->rule, &entry->rule->patterns.items[i], b))
+        return true;
+  return false;
 }
 
 u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags) {
@@ -87,7 +100,8 @@ static void add_rules(Rules *rules, const OutputStatement *output) {
 
 const Rules *compile_rules(const Script *script, const Resolution *resolution) {
   Rules *rules = NEW(Rules);
-  rules->entries = NEW_ARRAY(RuleEntry, script->rule_count + 1);
+  rules->count = script->rule_count + 1;
+  rules->entries = NEW_ARRAY(RuleEntry, rules->count);
   rules->is_void = NEW_ARRAY(bool, script->statements.count);
   for (u32 i = 0; i < script->statements.count; i++) {
     const Statement *statement = &script->statements.items[i];

@@ -21,6 +21,7 @@ typedef VEC(Probe) Probes;
 
 typedef struct {
   RuleEntry *entries; // by rule number
+  u32 count;
   Probes probes[256]; // the patterns that could match, by a name's second character
   bool *is_void;      // by statement: it is an output section whose condition failed
 } Rules;
@@ -33,3 +34,6 @@ const Rules *compile_rules(const Script *script, const Resolution *resolution);
 
 // With no `origin`, the section may be in any file and have any flags.
 u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags);
+
+// Whether some rule takes or leaves out one of two files, and not the other.
+bool tells_apart(const Rules *rules, const Origin *a, const Origin *b);

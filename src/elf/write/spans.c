@@ -33,10 +33,9 @@ static void cut_output(Spans *spans, const Addresses *addresses, const Output *o
   u32 first = output->first_member;
   for (u64 begin = output->offset, end; begin < output->offset + output->size; begin = end) {
     end = begin + SPAN_SIZE;
-    u32 next = first_member_from(layout, output, first, end), last = greater(next, first + 1) - 1;
-    u64 last_end = last < output->end_member
-                       ? member_offset(layout, output, last) + layout->members.sizes[last]
-                       : 0;
+    u32 next = first_member_from(layout, output, first, end), last = next - 1;
+    u64 last_end =
+        next > first ? member_offset(layout, output, last) + layout->members.sizes[last] : 0;
     if (last_end > end && !can_be_cut(&addresses->sections->all[layout->members.ids[last]]))
       end = last_end;
     PUSH(spans, (Span){begin, end, output, first, next});
