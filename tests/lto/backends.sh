@@ -9,7 +9,7 @@ for driver in cc 'cc -flto' 'cc -fno-lto' llvm_cc 'llvm_cc -flto'; do
 done
 
 # An archive's index may know nothing of IR.
-rm -f libboth.a && ar --plugin /dev/null rcs libboth.a gcc.o llvm.o 2> /dev/null || ar rcS libboth.a gcc.o llvm.o
+ar --target=elf64-x86-64 rcs libboth.a gcc.o llvm.o
 cc main.o libboth.a -o prog
 exits 42 ./prog
 

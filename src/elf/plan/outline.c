@@ -57,6 +57,8 @@ static u8 traits_of(const OutputStatement *output, const u8 *by_rule) {
       own = TRAIT_EXISTS | TRAIT_LOADED | TRAIT_HAS_BYTES;
   // Data alone makes a section of no particular type.
   traits |= own && !traits ? own | TRAIT_SPECIAL_TYPE : own;
+  if (output->is_read_only)
+    traits &= ~TRAIT_WRITABLE;
   if (output->type == OUTPUT_NO_LOAD)
     traits &= ~TRAIT_HAS_BYTES;
   return output->type == OUTPUT_NOT_ALLOCATED ? traits & ~TRAIT_LOADED : traits;
