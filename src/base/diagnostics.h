@@ -17,7 +17,7 @@ typedef struct {
 
 enum { USUAL_ERROR_LIMIT = 20 };
 
-void set_diagnostic_style(DiagnosticStyle style);
+void set_diagnostic_style(DiagnosticStyle wanted);
 u64 most_errors_shown(void);
 
 typedef void Reporter(u64 order, const char *pattern, ...) PRINTF_LIKE(2);

@@ -87,7 +87,8 @@ static const char *without(const char *flags, const char *flag) {
 }
 
 StringList prepare_gcc(const Backend *backend, const LtoOptions *options, Product product) {
-  const char *flags = getenv("COLLECT_GCC_OPTIONS") ? getenv("COLLECT_GCC_OPTIONS") : "'-flto'";
+  const char *flags = getenv("COLLECT_GCC_OPTIONS");
+  flags = flags ? flags : "'-flto'";
   StringList plugin_options = copy_strings(backend->options);
   if (backend->driver) {
     flags = without(without(flags, "'-fno-lto'"), "'-fno-use-linker-plugin'");

@@ -151,7 +151,7 @@ static const Expression *parse_operand(Lexer *lexer) {
   while (accept(lexer, "+"))
     ;
   Location where = here(lexer);
-  const char *sign = memchr(signs, *lexer->at, strlen(signs));
+  const char *sign = *lexer->at ? strchr(signs, *lexer->at) : NULL;
   if (sign) {
     lexer->at++;
     enter_nesting(lexer);

@@ -228,7 +228,7 @@ static void parse_region_alias(Parser *parser) {
 static void parse_attributes(Lexer *lexer, MemoryRegion *region) {
   static const char letters[] = "rwxail";
   for (bool refuses = false; !accept(lexer, ")"); lexer->at++) {
-    const char *letter = memchr(letters, tolower((u8)peek(lexer)), strlen(letters));
+    const char *letter = peek(lexer) ? strchr(letters, tolower((u8)*lexer->at)) : NULL;
     if (letter)
       *(refuses ? &region->refuses : &region->takes) |=
           lesser(1 << (letter - letters), TAKES_LOADED);

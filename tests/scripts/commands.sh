@@ -39,11 +39,11 @@ agree '.init_array : { *(SORT_BY_INIT_PRIORITY(.init_array.*)) } .zeros : { *(CO
 agree 'INCLUDE included HIDDEN(h = .); PROVIDE_HIDDEN(unused = 1); x = 1; x += 2; x <<= 3; x |= 1; y = LOG2CEIL(x) + NEXT(16);'
 agree 'wanted = DEFINED(wanted) ? wanted : 1; other = DEFINED(other) ? other : 2; z = SEGMENT_START("text-segment", 3);' '' -Ttext-segment=0x500
 agree '.bytes : { BYTE(1) . += 3; SHORT(2) FILL(0xaabbcc) . += 7; LONG(_start) FILL(1 + 2) . += 5; QUAD(-1) } =0x90'
-agree '.stack (INFO) : { . += 64; } .rw (READONLY) : { *(.rw) } .ro (NOLOAD) : { *(.ro) } ASSERT(SIZEOF(.stack) == 64, "wrong")'
+agree '.stack (INFO) : { . += 64; } .rw (READONLY) : { *(.rw .init*) } .ro (NOLOAD) : { *(.ro) } ASSERT(SIZEOF(.stack) == 64, "wrong")'
 agree '.ro : { n = 5; m = n + 1; *(.ro) }' 'LD_FEATURE("SANE_EXPR")'
 agree '.all : { *(.two .one .ro) }' '' --sort-section=name
 agree '.ro : { *(.ro) }' '' --section-start=.ro=0x7000 -Ttext=0x2000
-agree '.data : { *(.rw) } > ram AT> rom .ro : ALIGN_WITH_INPUT { *(.init_array.*) } > ram AT> rom' \
+agree '.data : { *(.rw) } > ram AT> rom .more : ALIGN_WITH_INPUT { *(.init_array.*) } > ram AT> rom' \
   'MEMORY { rom (rx) : o = 0x1000, l = 4K ram (w) : o = 0x8001, l = 1K }'
 same "$(weld -T script a.o --print-memory-usage)" "$(ld.bfd -T script a.o --print-memory-usage 2> /dev/null)"
 weld -T script a.o --oformat binary -o ours

@@ -1,5 +1,7 @@
 // The default layout is an ordinary linker script. It makes four runs of pages: what the loader
 // reads, code, constants, and writable data, whose first part becomes read-only after relocation.
+//
+// The GNU C library's build edits this text, and adds lines after those with .jcr and .dynbss.
 #include "elf/layout/default_script.h"
 
 // With -r, sections keep their names: nearly all are orphans.
@@ -68,6 +70,7 @@ static const char relocated_constants[] =
     "  }\n"
     "  .ctors : { KEEP(*(.ctors)) }\n"
     "  .dtors : { KEEP(*(.dtors)) }\n"
+    "  .jcr : { KEEP(*(.jcr)) }\n"
     "  .data.rel.ro : {\n"
     "    *(.data.rel.ro.local* .gnu.linkonce.d.rel.ro.local.*)\n"
     "    *(.data.rel.ro .data.rel.ro.* .gnu.linkonce.d.rel.ro.*)\n"
@@ -76,7 +79,10 @@ static const char relocated_constants[] =
     "  .got : { *(.got) }\n";
 
 static const char zeros_and_large_data[] =
-    "  .bss : { *(.dynbss) *(.bss .bss.* .gnu.linkonce.b.*) *(COMMON) }\n"
+    "  .bss : {\n"
+    "    *(.dynbss)\n"
+    "    *(.bss .bss.* .gnu.linkonce.b.*) *(COMMON)\n"
+    "  }\n"
     "  .lbss : { *(.lbss .lbss.*) *(LARGE_COMMON) }\n"
     "  . = SEGMENT_START(\"ldata-segment\", .);\n"
     "  .lrodata : ALIGN(CONSTANT(MAXPAGESIZE)) { *(.lrodata .lrodata.*) }\n"

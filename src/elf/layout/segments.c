@@ -124,7 +124,7 @@ static void finish(ElfSegment *segment, const Draft *draft, const Walk *walk) {
 void make_segments(Walk *walk) {
   Layout *layout = walk->layout;
   Drafts drafts = draft_segments(walk);
-  layout->segments = (Segments){0};
+  layout->segments = (Segments){NEW_ARRAY(ElfSegment, drafts.count), 0, drafts.count};
   layout->image_base = 0;
   EACH_OUTPUT(output, layout)
     output->is_in_segment = false;

@@ -77,7 +77,7 @@ static void relocate_got_load(const Patch *patch, const ElfReloc *reloc, Symbol 
     field[-2] = LEA;
     store32(field, symbol.value - got);
   } else {
-    memcpy(field - 2, (field[-1] & REGISTER_BITS) == CALLS ? "\x67\xe8" : "\x90\xe9",
+    memcpy(field - 2, (field[-1] & REGISTER_BITS) == CALLS ? (u8[]){0x67, 0xe8} : (u8[]){NOP, 0xe9},
            2); // addr16 call, or nop; jmp
     store32(field, symbol.value - (patch->address + reloc->offset + 4));
   }
