@@ -89,7 +89,7 @@ u64 link_elf(const Options *given) {
   end_phase("gather sections");
   Symbols symbols = define_symbols(&sections, script, &policy);
   end_phase("define symbols");
-  Frames frames = split_frames(&sections, &symbols);
+  Frames frames = split_frames(&sections, &symbols, target);
   end_phase("split unwind tables");
   Liveness liveness = trace_liveness(&symbols, &sections, &frames, target, options);
   give_liveness_notices(&sections, &symbols, &liveness, options);

@@ -16,3 +16,15 @@ same "$starts" "$(nm prog | awk '/_used|both/ { print $1 }' | sort)"
 eu-readelf --debug-dump=frames prog | sed -n 's/.*(offset: \(0x[0-9a-f]*\)) -> .*/\1/p' > index
 same "$(wc -l < index)" 3
 sort -c index
+
+# An FDE whose address is a pointer needs the loader's help, which .eh_frame cannot have.
+assemble absolute <<'EOF'
+.globl f
+f: here: ret
+.section .eh_frame,"a"
+cie: .long 12, 0; .byte 1, 0, 1, 0x78, 16, 0, 0, 0
+.long 2f - 1f
+1: .long 1b - cie; .dc.a here, 1
+2:
+EOF
+refused 'absolute.o.*eh_frame.*read-only section' weld -shared absolute.o -o never

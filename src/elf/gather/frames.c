@@ -8,6 +8,7 @@ typedef struct {
   Frames *frames;
   const Sections *sections;
   const Symbols *symbols;
+  const Target *target;
 } Job;
 
 // The number of the CIE at this offset, or UINT32_MAX.
@@ -47,6 +48,8 @@ static const char *add_record(const Job *job, FrameList *list, Frame frame) {
   if (frame.size < FRAME_ADDRESS + 8)
     return "it is too short";
   frame.function = own_symbol(view, relocs->symbol).section;
+  RelocKind kind = look_up_reloc(&job->target->relocs, relocs->type).kind;
+  frame.plain_relocs = kind == RELOC_RELATIVE || kind == RELOC_DISTANCE;
   if (frame.function)
     PUSH(&list->fdes, frame);
   return NULL;
@@ -91,7 +94,7 @@ static void split_section(void *context, u32 number) {
     report_error(list->section, "%s: damaged unwind record: %s",
                  describe_place(job->sections, list->section, offset), problem);
   EACH(fde, list->fdes)
-    if (fde->reloc_count > 1 || list->cies.items[fde->cie].reloc_count)
+    if (fde->reloc_count > fde->plain_relocs || list->cies.items[fde->cie].reloc_count)
       fde->next =
           __atomic_exchange_n(&job->frames->referring[fde->function], fde, __ATOMIC_RELAXED);
 }
@@ -100,12 +103,12 @@ static bool holds_frames(const void *sections, SectionId id) {
   return ((const Sections *)sections)->kinds[id] == SECTION_FRAMES;
 }
 
-Frames split_frames(const Sections *sections, const Symbols *symbols) {
+Frames split_frames(const Sections *sections, const Symbols *symbols, const Target *target) {
   IdList ids = parallel_filter(sections->limit, holds_frames, sections);
   Frames frames = {NEW_ARRAY(FrameList, ids.count), ids.count,
                    NEW_SHARED_ARRAY(const Frame *, sections->limit)};
   for (u32 i = 0; i < ids.count; i++)
     frames.lists[i].section = ids.items[i];
-  parallel_for(ids.count, split_section, &(Job){&frames, sections, symbols});
+  parallel_for(ids.count, split_section, &(Job){&frames, sections, symbols, target});
   return frames;
 }

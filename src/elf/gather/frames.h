@@ -11,10 +11,11 @@
 typedef struct Frame {
   u32 offset, size;
   u32 first_reloc, reloc_count;
-  SectionId section;        // the .eh_frame that it is in
-  SectionId function;       // the section that an FDE describes; 0 for a CIE
-  u32 cie;                  // an FDE's, among the section's CIEs
-  u32 list;                 // the number of its FrameList
+  SectionId section;  // the .eh_frame that it is in
+  SectionId function; // the section that an FDE describes; 0 for a CIE
+  u32 cie;            // an FDE's, among the section's CIEs
+  u32 list;           // the number of its FrameList
+  u32 plain_relocs;   // 1 if the first is the distance to the function, which needs no scanning
   const struct Frame *next; // in `referring`
 } Frame;
 
@@ -31,7 +32,7 @@ typedef struct {
   const Frame **referring;
 } Frames;
 
-Frames split_frames(const Sections *sections, const Symbols *symbols);
+Frames split_frames(const Sections *sections, const Symbols *symbols, const Target *target);
 
 // A record starts with its length, then 0 or the distance back to its CIE, then an FDE's address.
 enum { FRAME_CIE_POINTER = 4, FRAME_ADDRESS = 8 };

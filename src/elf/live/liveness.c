@@ -44,7 +44,7 @@ static void visit_section(void *job, SectionId id, IdList *found) {
   if (fixes.by_base | fixes.by_name)
     tracer->result->fixes[id] = fixes;
   for (const Frame *fde = tracer->frames->referring[id]; fde; fde = fde->next) {
-    scan_frame(tracer, fde, 1, found);
+    scan_frame(tracer, fde, fde->plain_relocs, found);
     scan_frame(tracer, &tracer->frames->lists[fde->list].cies.items[fde->cie], 0, found);
   }
 }
