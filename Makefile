@@ -7,7 +7,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno
 FLAGS := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread $(WARNINGS)
 
 # Loading shared libraries would take longer than a small link does.
-LIBRARIES ?= -Wl,-Bstatic -liberty -ljansson -lzstd -lz -Wl,-Bdynamic
+LIBRARIES ?= -Wl,-Bstatic -liberty -ljansson -lnettle -lzstd -lz -Wl,-Bdynamic
 
 ifdef SANITIZE
 FLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -DWELD_SANITIZED

@@ -10,6 +10,7 @@
 #include "elf/effort.h"
 #include "elf/layout/default_script.h"
 #include "elf/link.h"
+#include "lto/plugin.h"
 
 #include <stdio.h>
 
@@ -56,8 +57,11 @@ static bool answer_questions(const Options *options, const char *program) {
     puts(target->format);
   if (options->print_sysroot)
     puts(options->sysroot);
-  return shows_version || options->help || options->print_ld_folder || options->print_format ||
-         options->print_sysroot;
+  bool is_about_cache = options->lto.prints_cache_stats || options->lto.clears_cache;
+  if (is_about_cache)
+    manage_cache(&options->lto);
+  return is_about_cache || shows_version || options->help || options->print_ld_folder ||
+         options->print_format || options->print_sysroot;
 }
 
 static _Noreturn void link_and_exit(const Options *options) {
@@ -82,6 +86,8 @@ int main(int argc, char **argv) {
   if (argc > 1 && (equal(argv[1], "--run") || equal(argv[1], "-run")))
     run_with_weld(argv + 2);
 
+  if (argc > 1 && equal(argv[1], AS_MAKE))
+    act_as_make(argv + 2);
   find_jobserver();
   Options options = parse_options(argc, argv);
   bool was_asked = answer_questions(&options, program);

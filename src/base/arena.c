@@ -102,6 +102,13 @@ char *format(const char *pattern, ...) {
   return text;
 }
 
+const char *spell_size(u64 size) {
+  u32 power = size ? (63 - __builtin_clzll(size)) / 10 : 0;
+  return power
+             ? format("%.1f %ciB", (double)size / (double)((u64)1 << 10 * power), " KMGTPE"[power])
+             : format("%lu B", size);
+}
+
 void append_format(Buffer *buffer, const char *pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);
@@ -115,6 +122,13 @@ StringList copy_strings(StringList strings) {
   EACH(string, strings)
     PUSH(&copy, *string);
   return copy;
+}
+
+StringList join_lists(StringList first, StringList second) {
+  StringList both = copy_strings(first);
+  EACH(string, second)
+    PUSH(&both, *string);
+  return both;
 }
 
 StringList split_string(const char *string, const char *separators) {

@@ -24,6 +24,9 @@ char *copy_text(Text text);
 char *format(const char *pattern, ...) PRINTF_LIKE(1);
 char *format_list(const char *pattern, va_list arguments) __attribute__((format(printf, 1, 0)));
 
+// "512 B", "1.5 MiB"
+const char *spell_size(u64 size);
+
 // A growing array. A zeroed one is empty, and pushing may move its items.
 #define VEC(Type)                                                                                  \
   struct {                                                                                         \
@@ -56,7 +59,13 @@ typedef VEC(u8) Buffer;
 u32 append(Buffer *buffer, const void *data, u32 size);
 void append_format(Buffer *buffer, const char *pattern, ...) PRINTF_LIKE(2);
 
+static inline Bytes bytes_in(Buffer buffer) { return (Bytes){buffer.items, buffer.count}; }
+
+#define STRINGS(...)                                                                               \
+  copy_strings(                                                                                    \
+      (StringList){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__})), 0})
 StringList copy_strings(StringList strings);
+StringList join_lists(StringList first, StringList second);
 
 // The parts of a string between any of the separators, less the empty ones.
 StringList split_string(const char *string, const char *separators);

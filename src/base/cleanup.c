@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 
+#include <errno.h>
 #include <signal.h>
 
 typedef struct Entry {
@@ -20,9 +21,11 @@ void clean_up(void) {
 void forget_cleanups(void) { entries = NULL; }
 
 static void clean_up_and_die(int number) {
+  int error = errno;
   clean_up();
   signal(number, SIG_DFL);
   raise(number);
+  errno = error;
 }
 
 static void catch_fatal_signals(void) {

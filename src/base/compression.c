@@ -15,8 +15,7 @@ static bool is_possible(Compression method, Bytes compressed, u64 size) {
   return size / (method == COMPRESSION_ZLIB ? ZLIB_BEST_RATIO : ZSTD_BEST_RATIO) <= compressed.size;
 }
 
-static Bytes decompress_up_to(Compression method, Bytes compressed, u64 most) {
-  u8 *data = allocate(most);
+static Bytes decompress_up_to(Compression method, Bytes compressed, u8 *data, u64 most) {
   if (method == COMPRESSION_ZSTD) {
     size_t size = ZSTD_decompress(data, most, compressed.data, compressed.size);
     return ZSTD_isError(size) ? (Bytes){0} : (Bytes){data, size};
@@ -29,16 +28,25 @@ static Bytes decompress_up_to(Compression method, Bytes compressed, u64 most) {
 const u8 *decompress(Compression method, Bytes compressed, u64 size) {
   if (!is_possible(method, compressed, size))
     return NULL;
-  Bytes bytes = decompress_up_to(method, compressed, size);
+  Bytes bytes = decompress_up_to(method, compressed, allocate(size), size);
   return bytes.size == size ? bytes.data : NULL;
 }
 
-Bytes decompress_unlabelled(Bytes compressed) {
+static bool starts_like_zlib(const u8 *data) {
+  return data[0] == 0x78 && (0x7800 + data[1]) % 31 == 0;
+}
+
+Bytes decompress_unlabelled(Bytes compressed, Buffer *room) {
   bool is_zstd = compressed.size >= 4 && load32(compressed.data) == ZSTD_MAGICNUMBER;
   Bytes bytes = {0};
-  for (u64 ratio = 8; !bytes.data && ratio <= ZLIB_BEST_RATIO; ratio *= 4)
-    bytes = decompress_up_to(is_zstd ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, compressed,
-                             ratio * compressed.size);
+  if (!is_zstd && (compressed.size < 2 || !starts_like_zlib(compressed.data)))
+    return bytes;
+  for (u64 ratio = 8; !bytes.data && ratio <= ZSTD_BEST_RATIO; ratio *= 4) {
+    while (room->capacity < lesser(ratio * compressed.size, 1 << 30))
+      room->items = grow_array(NULL, &room->capacity, 1);
+    bytes = decompress_up_to(is_zstd ? COMPRESSION_ZSTD : COMPRESSION_ZLIB, compressed, room->items,
+                             room->capacity);
+  }
   return bytes;
 }
 

@@ -9,9 +9,9 @@ typedef enum { COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
 // Returns exactly `size` bytes, or NULL if the data is damaged or has another size.
 const u8 *decompress(Compression method, Bytes compressed, u64 size);
 
-// For data that states neither its method nor its size. The result's `data` is NULL if it is
-// damaged.
-Bytes decompress_unlabelled(Bytes compressed);
+// For data that states neither its method nor its size. The result is in `room`, which grows as it
+// must. Its `data` is NULL if this is damaged, or is not compressed.
+Bytes decompress_unlabelled(Bytes compressed, Buffer *room);
 
 typedef VEC(Bytes) Chunks;
 

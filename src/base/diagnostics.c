@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/cleanup.h"
 #include "base/map.h"
+#include "base/status_line.h"
 
 #include <libiberty/demangle.h>
 #include <pthread.h>
@@ -57,8 +58,8 @@ static int compare_reports(const void *left, const void *right) {
 static bool wants_colour(void) {
   if (style.colour != COLOUR_ON_TERMINAL)
     return style.colour == COLOUR_ALWAYS;
-  const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-  return isatty(STDERR_FILENO) && !(refusal && *refusal) && !(terminal && equal(terminal, "dumb"));
+  const char *refusal = getenv("NO_COLOR");
+  return has_terminal() && !(refusal && *refusal);
 }
 
 // A name from a file must not be able to steer the terminal.
@@ -79,6 +80,7 @@ static void print_report(const Report *report) {
 static u64 print_reports(void) {
   u64 errors = 0;
   fflush(stdout);
+  clear_status_line();
   qsort(reports.items, reports.count, sizeof(Report), compare_reports);
   EACH(report, reports)
     if (!(*map_slot(&printed, text_of(report->text)))++ &&

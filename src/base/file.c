@@ -60,6 +60,21 @@ int read_file(const char *path, Bytes *contents) {
   return error;
 }
 
+int write_descriptor(int fd, Bytes bytes) {
+  for (u64 done = 0; done < bytes.size;) {
+    ssize_t written = write(fd, bytes.data + done, bytes.size - done);
+    if (written < 0)
+      return errno;
+    done += written;
+  }
+  return 0;
+}
+
+void make_folders_for(const char *path, u32 mode) {
+  for (const char *at = path; *at && (at = strchr(at + 1, '/'));)
+    mkdir(copy_text((Text){path, at - path}), mode);
+}
+
 bool file_exists(const char *path) {
   struct stat status;
   return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);

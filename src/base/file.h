@@ -8,6 +8,12 @@
 int read_file(const char *path, Bytes *contents);
 int read_descriptor(int fd, Bytes *contents);
 
+// Writes all of the bytes. Returns 0 or an errno value.
+int write_descriptor(int fd, Bytes bytes);
+
+// Makes those that are missing above a file, as far as it can.
+void make_folders_for(const char *path, u32 mode);
+
 // The same for one of the link's inputs, which --reproduce must know of.
 int read_input(const char *path, Bytes *contents);
 bool input_exists(const char *path);

@@ -40,3 +40,16 @@ void list_matching_paths(StringList *paths, const char *folder, const char *patt
     PUSH(paths, copy_text(text_of(matches.gl_pathv[i])));
   globfree(&matches);
 }
+
+const char *first_match(StringList strings, const char *patterns) {
+  StringList list = split_string(patterns, " ");
+  EACH(string, strings)
+    EACH(pattern, list)
+      if (fnmatch(*pattern, *string, 0) == 0)
+        return *string;
+  return NULL;
+}
+
+bool matches_one_of(const char *string, const char *patterns) {
+  return first_match((StringList){&string, 1, 1}, patterns);
+}

@@ -49,11 +49,17 @@ void find_jobserver(void) {
     jobserver.path = path;
 }
 
-void return_tokens(void) {
-  for (u32 left = atomic_exchange(&jobserver.held, 0); left; left--)
-    if (write(jobserver.fd, &jobserver.tokens[left - 1], 1) != 1)
+bool has_jobserver(void) { return jobserver.path; }
+
+void keep_tokens(u32 count) {
+  // A signal handler may get here too.
+  for (u32 held; (held = jobserver.held) > count;)
+    if (atomic_compare_exchange_strong(&jobserver.held, &held, held - 1) &&
+        write(jobserver.fd, &jobserver.tokens[held - 1], 1) != 1)
       break;
 }
+
+static void return_tokens(void) { keep_tokens(0); }
 
 u32 take_tokens(u32 wanted) {
   if (!jobserver.path)

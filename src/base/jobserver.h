@@ -14,4 +14,7 @@ void find_jobserver(void);
 // beside the free one, which is `wanted` if there is no jobserver.
 u32 take_tokens(u32 wanted);
 
-void return_tokens(void);
+// Puts back all but so many.
+void keep_tokens(u32 count);
+
+bool has_jobserver(void);

@@ -108,21 +108,12 @@ OutputFile open_output(const char *path, u64 size, bool executable) {
   return output;
 }
 
-static void write_buffer(const OutputFile *output) {
-  for (u64 done = 0; done < output->size;) {
-    ssize_t written = write(output->fd, output->data + done, output->size - done);
-    if (written < 0)
-      cannot_write(output);
-    done += written;
-  }
-}
-
 void commit_output(const OutputFile *output) {
   // While a writable mapping or descriptor remains, running the file fails as busy.
   if (output->mapped)
     munmap(output->data, output->size);
-  else
-    write_buffer(output);
+  else if (write_descriptor(output->fd, (Bytes){output->data, output->size}))
+    cannot_write(output);
   if (close(output->fd) != 0)
     cannot_write(output);
   if (!output->temporary)
@@ -132,9 +123,9 @@ void commit_output(const OutputFile *output) {
   unfinished = NULL;
 }
 
-void write_text_file(const char *path, Buffer text) {
-  OutputFile output = open_output(path, text.count, false);
-  if (text.count)
-    memcpy(output.data, text.items, text.count);
+void write_whole_file(const char *path, Bytes contents) {
+  OutputFile output = open_output(path, contents.size, false);
+  if (contents.size)
+    memcpy(output.data, contents.data, contents.size);
   commit_output(&output);
 }

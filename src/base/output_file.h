@@ -19,4 +19,4 @@ OutputFile open_output(const char *path, u64 size, bool executable);
 void commit_output(const OutputFile *output);
 
 // For the lesser outputs, such as reports.
-void write_text_file(const char *path, Buffer text);
+void write_whole_file(const char *path, Bytes contents);

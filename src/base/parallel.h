@@ -16,7 +16,7 @@ u32 thread_count(void);
 // The calling thread's number, from 0 for the main thread.
 u32 thread_number(void);
 
-// For a fork: waits until no other thread is doing anything, and frees their jobs for the child.
+// For a fork: waits until no other thread is doing anything.
 void rest_threads(void);
 
 typedef void Task(void *job, u32 index);

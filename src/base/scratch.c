@@ -47,3 +47,15 @@ const char *scratch_folder(void) {
     fatal("cannot make a folder for temporary files: %s; set TMPDIR", strerror(errno));
   return folder;
 }
+
+Buffer without_scratch_folder(Buffer text) {
+  const char *prefix = format("%s/", scratch_folder());
+  Buffer result = {0};
+  for (u32 at = 0; at < text.count;) {
+    const u8 *found = memmem(text.items + at, text.count - at, prefix, strlen(prefix));
+    u32 end = found ? found - text.items : text.count;
+    append(&result, text.items + at, end - at);
+    at = end + strlen(prefix);
+  }
+  return result;
+}

@@ -1,5 +1,5 @@
-// A worker leads a process group, so that one signal ends its whole family. weld adopts the
-// orphans, and so can wait until the last of them has stopped writing temporary files.
+// All children are in one process group, so that one signal ends them and their own children. Its
+// leader does nothing but send that signal if weld dies. weld adopts the orphans, to wait for them.
 #include "base/subprocess.h"
 
 #include "base/cleanup.h"
@@ -15,76 +15,164 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Atomic pid_t worker;
+static _Atomic pid_t group;
 
-static void end_worker(void) {
-  pid_t group = atomic_exchange(&worker, 0);
-  if (group <= 0)
+void end_children(void) {
+  pid_t leader = atomic_exchange(&group, 0);
+  if (leader <= 0)
     return;
-  kill(-group, SIGKILL);
-  while (waitpid(-group, NULL, 0) > 0 || errno == EINTR)
+  kill(-leader, SIGKILL);
+  while (waitpid(-leader, NULL, 0) > 0 || errno == EINTR)
     continue;
 }
 
-static void end_own_group(int number) { kill(0, SIGKILL); }
-
-static void become_worker(void) {
-  forget_cleanups();
-  signal(SIGTTOU, SIG_IGN); // it is no longer in the terminal's foreground, and may have to print
-  signal(SIGUSR2, end_own_group);
+static _Noreturn void outwait(pid_t parent) {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, NULL);
   prctl(PR_SET_PDEATHSIG, SIGUSR2);
+  syscall(SYS_close_range, 0, ~0U, 0);
+  while (getppid() == parent)
+    sigwaitinfo(&all, NULL);
+  kill(0, SIGKILL);
+  _exit(1);
 }
 
-pid_t fork_worker(void) {
+// With 0 for `leader`, the child leads a group of its own.
+static pid_t fork_into(pid_t leader) {
   fflush(NULL);
   rest_threads();
-  register_cleanup(end_worker);
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
   pid_t child = fork();
   if (child < 0)
     fatal("cannot start a process: %s", strerror(errno));
-  setpgid(child, 0); // by both, since either may run first
-  worker = child;
-  if (child == 0)
-    become_worker();
+  setpgid(child, leader); // by both, since either may run first
   return child;
 }
 
-int wait_for_worker(void) {
-  siginfo_t info = {0};
-  while (waitid(P_PID, worker, &info, WEXITED | WNOWAIT) != 0 && errno == EINTR)
-    continue;
-  end_worker();
-  return info.si_code == CLD_EXITED ? W_EXITCODE(info.si_status, 0) : info.si_status;
+static pid_t find_group(void) {
+  if (group)
+    return group;
+  register_cleanup(end_children);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
+  signal(SIGTTOU, SIG_IGN); // children are not in the terminal's foreground, and may have to print
+  pid_t parent = getpid(), leader = fork_into(0);
+  if (leader == 0)
+    outwait(parent);
+  return group = leader;
 }
 
-const char *ask_program(const char *program, const char *option) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0)
-    return NULL;
+static char **change_environment(StringList changes) {
+  StringList result = {0};
+  for (char **variable = environ; *variable; variable++) {
+    u64 size = strcspn(*variable, "=");
+    bool is_changed = false;
+    EACH(change, changes)
+      is_changed |= strcspn(*change, "=") == size && strncmp(*change, *variable, size) == 0;
+    if (!is_changed)
+      PUSH(&result, *variable);
+  }
+  EACH(change, changes)
+    if (strchr(*change, '='))
+      PUSH(&result, *change);
+  PUSH(&result, NULL);
+  return (char **)result.items;
+}
+
+pid_t fork_worker(StringList environment, int messages) {
+  pid_t child = fork_into(find_group());
+  if (child == 0) {
+    forget_cleanups();
+    environ = change_environment(environment);
+    dup2(messages, STDERR_FILENO);
+  }
+  return child;
+}
+
+int start_program(Command command, int output, int messages, pid_t *child) {
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setpgroup(&attributes, find_group());
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child;
-  char *arguments[] = {(char *)program, (char *)option, NULL};
-  int error = posix_spawnp(&child, program, &actions, NULL, arguments, environ), status = 0;
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  StringList arguments = copy_strings(command.arguments);
+  PUSH(&arguments, NULL);
+  int error = posix_spawnp(child, arguments.items[0], &actions, &attributes,
+                           (char **)arguments.items, change_environment(command.environment));
   posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
+  posix_spawnattr_destroy(&attributes);
+  return error;
+}
+
+int wait_for_child(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    continue;
+  return status;
+}
+
+bool has_ended(pid_t child, int *status) { return waitpid(child, status, WNOHANG) == child; }
+
+const char *describe_status(int status) {
+  return WIFSIGNALED(status) ? format("was killed by a signal: %s", strsignal(WTERMSIG(status)))
+                             : format("exited with status %d", WEXITSTATUS(status));
+}
+
+Pipe make_pipe(void) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0)
+    fatal("cannot make a pipe: %s", strerror(errno));
+  return (Pipe){ends[0], ends[1]};
+}
+
+bool read_waiting(int reader, Buffer *buffer) {
+  u8 block[1 << 14];
+  ssize_t got;
+  while ((got = read(reader, block, sizeof block)) > 0)
+    append(buffer, block, got);
+  return got < 0 && (errno == EAGAIN || errno == EINTR);
+}
+
+static const char *capture(Command command, bool with_errors) {
+  Pipe pipe = make_pipe();
+  int errors = with_errors ? dup(pipe.writer) : open("/dev/null", O_WRONLY | O_CLOEXEC);
+  pid_t child;
+  int error = start_program(command, pipe.writer, errors, &child);
+  close(pipe.writer);
+  close(errors);
   Bytes printed = {0};
-  read_descriptor(ends[0], &printed);
-  close(ends[0]);
-  if (!error)
-    waitpid(child, &status, 0);
-  const char *text = error || status ? NULL : bytes_as_string(printed);
+  fcntl(pipe.reader, F_SETFL, 0);
+  read_descriptor(pipe.reader, &printed);
+  close(pipe.reader);
+  return error || wait_for_child(child) ? NULL : bytes_as_string(printed);
+}
+
+const char *capture_output(Command command) { return capture(command, true); }
+
+const char *ask_program(const char *program, const char *option) {
+  const char *text = capture((Command){.arguments = STRINGS(program, option)}, false);
   return text ? copy_text((Text){text, strcspn(text, "\n")}) : NULL;
 }
 
 StringList program_folders(void) {
   const char *path = getenv("PATH");
   return split_string(path ? path : "/usr/local/bin:/usr/bin", ":");
+}
+
+const char *find_program(const char *name) {
+  StringList folders = strchr(name, '/') ? STRINGS("") : program_folders();
+  EACH(folder, folders) {
+    const char *path = **folder ? format("%s/%s", *folder, name) : name;
+    if (file_exists(path) && access(path, X_OK) == 0)
+      return path;
+  }
+  return NULL;
 }

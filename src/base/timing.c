@@ -34,6 +34,8 @@ static double read_clock(clockid_t clock) {
   return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
+double seconds_now(void) { return read_clock(CLOCK_MONOTONIC) / 1e3; }
+
 double timing_start(void) {
   return timing.stints ? read_clock(CLOCK_MONOTONIC) - timing.origin : 0;
 }

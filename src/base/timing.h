@@ -5,6 +5,9 @@
 
 void start_timing(void);
 
+// From some fixed moment, whether or not timing is on.
+double seconds_now(void);
+
 // Notes the cost of all since the previous call under `name`.
 void note_phase(const char *name);
 

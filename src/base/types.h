@@ -25,6 +25,7 @@ typedef struct {
 } Text;
 
 #define TEXT_ARGS(text) (int)(text).size, (text).data
+#define BYTES_OF(object) ((Bytes){(const u8 *)&(object), sizeof(object)})
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -48,6 +49,9 @@ static inline bool fits(u64 offset, u64 size, u64 limit) {
 }
 
 static inline Text text_of(const char *string) { return (Text){string, strlen(string)}; }
+static inline Bytes bytes_of(const char *string) {
+  return (Bytes){(const u8 *)string, strlen(string)};
+}
 static inline bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 static inline bool text_is(Text text, const char *string) {

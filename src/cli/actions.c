@@ -155,6 +155,12 @@ void pass_to_plugin(OptionState *state, const char *option) {
   add_plugin_option(&state->options.lto, option);
 }
 
+void limit_jobs(OptionState *state, const char *count) {
+  set_job_count(&state->options.lto, count);
+}
+
+void use_no_cache(OptionState *state, const char *unused) { state->options.lto.cache = NULL; }
+
 void exclude_archives(OptionState *state, const char *list) {
   StringList names = split_string(list, ",:");
   EACH(name, names)

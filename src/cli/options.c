@@ -248,6 +248,7 @@ static void finish(OptionState *state) {
     options->debug_file = format("%s.dbg", options->output);
   options->lto.fatal_warnings = options->diagnostics.fatal_warnings;
   options->lto.splits_sections = options->gc_sections;
+  options->lto.jobs = options->lto.jobs ? options->lto.jobs : options->threads;
   refuse_conflicts(options);
 }
 
@@ -268,6 +269,8 @@ Options parse_options(int argc, char **argv) {
                        .separate_code = true,
                        .new_dtags = true,
                        .diagnostics.error_limit = USUAL_ERROR_LIMIT};
+  const char *cache = getenv("WELD_LTO_CACHE");
+  options->lto.cache = cache && *cache ? cache : NULL;
   while (parser.next < parser.arguments.count)
     parse_argument(&parser, parser.arguments.items[parser.next++]);
   set_diagnostic_style(options->diagnostics);

@@ -1,56 +1,11 @@
-// Reads response files with the quoting rules of GCC, which writes most of them.
+// One may name others in turn.
 #include "cli/response_file.h"
 
 #include "base/diagnostics.h"
 #include "base/file.h"
-
-#include <ctype.h>
+#include "base/words.h"
 
 enum { DEEPEST_NESTING = 32 };
-
-// Copies one argument to `*out` without its quoting, and returns where it ended.
-static const char *unquote(const char *at, char **out, const char *path) {
-  char quote = '\0';
-  for (; *at && (quote || !isspace((u8)*at)); at++) {
-    if (*at == '\\' && at[1])
-      *(*out)++ = *++at;
-    else if (*at == quote)
-      quote = '\0';
-    else if (!quote && (*at == '"' || *at == '\''))
-      quote = *at;
-    else
-      *(*out)++ = *at;
-  }
-  if (quote)
-    fatal("%s: a %c quote is never closed", path, quote);
-  *(*out)++ = '\0';
-  return at;
-}
-
-// GCC does not quote a name that starts with a #, so one that is a file is no comment.
-static bool is_comment(const char *text, StringList before) {
-  const char *word = copy_text((Text){text, *text == '#' ? strcspn(text, " \t\r\n") : 0});
-  return *word && !file_exists(word) &&
-         !(before.count && equal(before.items[before.count - 1], "-o"));
-}
-
-StringList split_arguments(const char *text, const char *path) {
-  StringList arguments = {0};
-  char *out = allocate(strlen(text) + 1);
-  while (*text) {
-    if (isspace((u8)*text)) {
-      text++;
-      continue;
-    }
-    if (is_comment(text, arguments)) {
-      text += strcspn(text, "\r\n");
-      continue;
-    }
-    PUSH(&arguments, out);
-    text = unquote(text, &out, path);
-  }
-  return arguments;
-}
 
 static void expand(StringList *arguments, StringList *files, const char *argument, u32 depth) {
   // As in GCC, an argument such as the run path @loader_path stays as it is.

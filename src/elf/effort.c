@@ -2,7 +2,7 @@
 #include "elf/effort.h"
 
 #include "base/parallel.h"
-#include "base/processors.h"
+#include "base/resources.h"
 
 enum { BYTES_PER_THREAD = 4 << 20, FILES_PER_THREAD = 64 };
 

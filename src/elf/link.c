@@ -39,8 +39,10 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
   check_version_script(policy, &resolution);
   if (resolution.has_ir) {
     end_phase("resolve IR");
-    resolution =
-        compile_ir(resolution, catalog, policy, compile_rules(&inputs->script, &resolution));
+    LtoSession *session = start_lto(&options->lto);
+    resolution = compile_ir(resolution, catalog, policy,
+                            compile_rules(&inputs->script, &resolution), session);
+    finish_lto(session);
     end_phase("compile IR");
   }
   if (ends_in_plugin(&options->lto)) {

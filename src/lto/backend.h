@@ -32,7 +32,3 @@ u32 named_gcc_version(const LtoOptions *options);
 
 // LLVM reads its own version and older ones.
 Backend find_llvm(const LtoOptions *options, u32 version);
-
-// For the plugin's own process. These set up its environment, and return its options.
-StringList prepare_gcc(const Backend *backend, const LtoOptions *options, Product product);
-StringList prepare_llvm(const Backend *backend, const LtoOptions *options, Product product);

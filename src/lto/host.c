@@ -114,7 +114,7 @@ static PluginStatus add_object(const char *path) {
 // They are on the command line, and weld does.
 static PluginStatus search_again(const char *name) { return PLUGIN_OK; }
 
-static PluginValue *describe_linker(const LtoRequest *request) {
+static PluginValue *describe_linker(const LtoRequest *request, StringList options) {
 #define FUNCTION(tag, callback)                                                                    \
   { tag, .function = (void (*)(void))(callback) }
   const PluginValue fixed[] = {
@@ -137,8 +137,7 @@ static PluginValue *describe_linker(const LtoRequest *request) {
       FUNCTION(TAG_SET_EXTRA_LIBRARY_PATH, search_again),
   };
 #undef FUNCTION
-  StringList options = (request->backend->compiler == COMPILER_GCC ? prepare_gcc : prepare_llvm)(
-      request->backend, request->options, request->product);
+
   PluginValue *values = NEW_ARRAY(PluginValue, COUNT_OF(fixed) + options.count + 1);
   PluginValue *next = mempcpy(values, fixed, sizeof fixed);
   EACH(option, options)
@@ -146,12 +145,13 @@ static PluginValue *describe_linker(const LtoRequest *request) {
   return values;
 }
 
-static void load_plugin(const LtoRequest *request) {
+static void load_plugin(const LtoRequest *request, StringList options) {
   void *library = dlopen(request->backend->plugin, RTLD_NOW);
   if (!library)
     print_message(PLUGIN_FATAL, "cannot load the plugin: %s", dlerror());
   PluginOnload *onload = (PluginOnload *)dlsym(library, "onload");
-  if (!onload || onload(describe_linker(request)) != PLUGIN_OK || !host.claim || !host.compile)
+  if (!onload || onload(describe_linker(request, options)) != PLUGIN_OK || !host.claim ||
+      !host.compile)
     print_message(PLUGIN_FATAL, "%s does not work as a linker plugin", request->backend->plugin);
 }
 
@@ -161,8 +161,9 @@ static void offer(u32 number) {
   *handle =
       (Handle){number, {input->holder, -1, (i64)input->offset, (i64)input->bytes.size, handle}};
   PluginFile file = handle->file;
-  file.fd = open(file.name, O_RDONLY | O_CLOEXEC);
-  if (file.fd < 0)
+  // LLVM's plugin reads through its view, and is not always told a real name.
+  bool needs_file = host.request->backend->compiler == COMPILER_GCC;
+  if (needs_file && (file.fd = open(file.name, O_RDONLY | O_CLOEXEC)) < 0)
     print_message(PLUGIN_FATAL, "cannot open %s: %s", file.name, strerror(errno));
   int claimed = 0;
   if (host.claim(&file, &claimed) != PLUGIN_OK || !claimed)
@@ -171,9 +172,9 @@ static void offer(u32 number) {
   close(file.fd);
 }
 
-StringList host_plugin(const LtoRequest *request) {
+StringList host_plugin(const LtoRequest *request, StringList options) {
   host.request = request;
-  load_plugin(request);
+  load_plugin(request, options);
   for (u32 i = 0; i < request->inputs.count; i++)
     offer(i);
   if (host.compile() != PLUGIN_OK || host.failed)

@@ -1,11 +1,11 @@
 // The linker's side of the plugin ABI. It runs in a process of its own: see plugin.c.
 #pragma once
 
-#include "lto/plugin.h"
+#include "lto/request.h"
 
 // Loads the plugin and has it compile. Returns the paths of the objects that it made, or exits
 // with status 1 after printing why not.
-StringList host_plugin(const LtoRequest *request);
+StringList host_plugin(const LtoRequest *request, StringList options);
 
 // Lets the plugin delete its files.
 void dismiss_plugin(void);

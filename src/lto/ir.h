@@ -33,8 +33,9 @@ typedef struct {
   StringList libraries;
   bool tests_types; // for CFI or devirtualisation, which need to see every class
 
-  // GCC: compressed sections
-  VEC(Bytes) assembly, nodes;
+  // GCC
+  VEC(Bytes) assembly, nodes; // compressed sections
+  StringList debug_anchors;   // the symbols by which its code will refer to its debug information
 } IrModule;
 
 bool is_llvm_bitcode(Bytes file);

@@ -1,21 +1,38 @@
 // Sorts plugins and their options by compiler.
 #include "lto/options.h"
 
+#include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/output_file.h"
 #include "base/process.h"
+#include "base/resources.h"
+#include <stdlib.h>
 
 void add_plugin(LtoOptions *options, const char *path) {
   options->last_plugin = strstr(base_name(path), "LLVM") ? COMPILER_LLVM : COMPILER_GCC;
   options->plugins[options->last_plugin] = path;
 }
 
+void set_job_count(LtoOptions *options, const char *count) {
+  if (count[strspn(count, "0123456789")] && !equal(count, "all"))
+    fatal("the number of LTO jobs is a count or 'all', not '%s'", count);
+  options->jobs =
+      equal(count, "all") ? available_processors() : lesser(strtoul(count, NULL, 10), UINT16_MAX);
+}
+
 void add_plugin_option(LtoOptions *options, const char *option) {
   // GCC's plugin takes the path of lto-wrapper, and after that only options with a dash.
   bool is_gccs = options->plugins[COMPILER_GCC] && options->last_plugin == COMPILER_GCC &&
                  (*option == '-' || strstr(option, "lto-wrapper"));
-  option += starts_with(option, "thinlto-jobs=") ? strlen("thinlto-") : 0;
-  PUSH(&options->plugin_options[is_gccs ? COMPILER_GCC : COMPILER_LLVM], option);
+  if (matches_one_of(option, "jobs=* thinlto-jobs=*"))
+    set_job_count(options, strchr(option, '=') + 1);
+  else if (starts_with(option, "cache-dir="))
+    options->cache = strchr(option, '=') + 1;
+  else if (starts_with(option, "cache-policy="))
+    options->cache_policy = strchr(option, '=') + 1;
+  else
+    PUSH(&options->plugin_options[is_gccs ? COMPILER_GCC : COMPILER_LLVM], option);
 }
 
 bool ends_in_plugin(const LtoOptions *options) {
@@ -28,6 +45,6 @@ bool ends_in_plugin(const LtoOptions *options) {
 void end_without_plugin(const LtoOptions *options) {
   EACH(option, options->plugin_options[COMPILER_LLVM])
     if (starts_with(*option, "thinlto-index-only=") || starts_with(*option, "obj-path="))
-      write_text_file(strchr(*option, '=') + 1, (Buffer){0});
+      write_whole_file(strchr(*option, '=') + 1, (Bytes){0});
   exit_successfully(false);
 }

@@ -10,9 +10,20 @@ typedef struct {
   const char *gcc, *llvm_plugin; // to be used whatever the IR's version, or NULL
   const char *output;
   bool fatal_warnings, splits_sections;
+  u32 jobs; // at once; 0 leaves it to weld
+
+  const char *cache; // its folder; "" for the usual one, or NULL for none
+  const char *cache_policy;
+  bool prints_cache_stats, clears_cache;
+
+  const char *distributor, *remote_compiler; // or NULL
+  StringList distributor_arguments;
+  StringList remote_prefix, remote_arguments; // for that compiler, before and after weld's own
 } LtoOptions;
 
 void add_plugin(LtoOptions *options, const char *path);
+
+void set_job_count(LtoOptions *options, const char *count);
 
 // For -plugin-opt. A driver may pass one compiler's plugin with options meant for the other's.
 void add_plugin_option(LtoOptions *options, const char *option);

@@ -1,89 +1,153 @@
 // A plugin is a whole compiler. It may crash or call `exit`, and it never gives its memory back.
 // So it runs in a child process, which inherits the resolved symbols and needs to be told nothing.
-// The child sends back the paths of the objects, and deletes them once the parent has them mapped.
+//
+// The child reports over a socket, in packets of a letter and a path. It deletes the objects once
+// the parent has them mapped.
 #include "lto/plugin.h"
 
 #include "base/diagnostics.h"
 #include "base/file.h"
-#include "base/process.h"
 #include "base/scratch.h"
 #include "base/subprocess.h"
 #include "lto/host.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-// Each path ends in a NUL, and an empty one ends the list.
-static _Noreturn void serve(const LtoRequest *request, FILE *parent) {
-  setenv("TMPDIR", scratch_folder(), true);
-  StringList objects = host_plugin(request);
-  PUSH(&objects, "");
+enum { HAS_OBJECT = 'O', HAS_MAKEFILE = 'M', IS_DONE = 'D' };
+
+static void tell(int socket, char letter, const char *path) {
+  send(socket, format("%c%s", letter, path), strlen(path) + 1, MSG_NOSIGNAL);
+}
+
+static bool wait_for_answer(int socket) { return recv(socket, &(char){0}, 1, 0) == 1; }
+
+static _Noreturn void serve(const LtoRequest *request, StringList options, int socket) {
+  fcntl(socket, F_SETFD, 0);
+  StringList objects = host_plugin(request, options);
   EACH(path, objects)
-    fwrite(*path, 1, strlen(*path) + 1, parent);
-  fflush(NULL);
-  fgetc(parent);
+    tell(socket, HAS_OBJECT, *path);
+  tell(socket, IS_DONE, "");
+  wait_for_answer(socket);
   dismiss_plugin();
   fflush(NULL);
   _exit(0);
 }
 
-static Bytes read_object(const char *path) {
+void act_as_make(char **arguments) {
+  if (!arguments[0] || !arguments[1] || !equal(arguments[1], "-f") || !arguments[2])
+    fatal(AS_MAKE " is for weld's own use");
+  int socket = (int)strtol(arguments[0], NULL, 10);
+  tell(socket, HAS_MAKEFILE, arguments[2]);
+  _exit(!wait_for_answer(socket));
+}
+
+// GCC splits this into words as a shell would.
+static const char *make_variable(int socket) {
+  Buffer path = {0};
+  for (const char *at = real_path("/proc/self/exe"); *at; at++)
+    append_format(&path, "\\%c", *at);
+  return format("MAKE=%.*s " AS_MAKE " %d", (int)path.count, (const char *)path.items, socket);
+}
+
+Bytes read_compiled(const char *path) {
   Bytes bytes = {0};
   int error = read_file(path, &bytes);
   if (error)
-    fatal("cannot open %s, which the plugin made: %s", path, strerror(error));
+    fatal("cannot open %s, which the compiler made: %s", path, strerror(error));
   // Under a name that the user chose, the plugin's next run would overwrite it.
   if (!starts_with(path, scratch_folder()))
-    bytes.data = memcpy(allocate(bytes.size), bytes.data, bytes.size);
+    bytes.data = enlarge(bytes.data, bytes.size, bytes.size);
   return bytes;
 }
 
-// Returns false if the list is not complete.
-static bool receive_objects(FILE *child, CompiledObjects *objects) {
-  char *line = NULL;
-  size_t capacity = 0;
-  while (getdelim(&line, &capacity, '\0', child) > 0) {
-    if (!*line)
-      return true;
-    PUSH(objects, read_object(line));
+typedef struct {
+  LtoSession *session;
+  const PluginRun *run;
+  int socket, messages;
+  Buffer unsaid;
+  Chunks objects;
+  bool is_complete;
+} Listener;
+
+// Only whole lines are passed on, so that the status line never cuts into one.
+static void pass_on_messages(Listener *listener, bool is_last) {
+  Buffer *unsaid = &listener->unsaid;
+  if (listener->messages >= 0 && !read_waiting(listener->messages, unsaid)) {
+    close(listener->messages);
+    listener->messages = -1;
   }
-  return false;
+  u32 size = unsaid->count;
+  while (size && !is_last && unsaid->items[size - 1] != '\n')
+    size--;
+  if (!size)
+    return;
+  pass_on(listener->session, bytes_in(without_scratch_folder((Buffer){unsaid->items, size, size})));
+  memmove(unsaid->items, unsaid->items + size, unsaid->count -= size);
 }
 
-static const char *describe_inputs(const LtoRequest *request) {
-  const char *first = request->inputs.items[0].name;
-  u32 more = request->inputs.count - 1;
-  return more ? format("%s and %u more", first, more) : first;
+// Returns false once nobody is left to send any.
+static bool take_packet(Listener *listener) {
+  char packet[PATH_MAX + 2] = "";
+  if (recv(listener->socket, packet, sizeof packet - 1, 0) <= 0)
+    return false;
+  if (*packet == HAS_OBJECT) {
+    PUSH(&listener->objects, read_compiled(packet + 1));
+    return true;
+  }
+  if (*packet == HAS_MAKEFILE)
+    listener->run->make(listener->run->context, packet + 1);
+  listener->is_complete = *packet == IS_DONE;
+  tell(listener->socket, IS_DONE, "");
+  return true;
 }
 
-CompiledObjects run_plugin(const LtoRequest *request) {
+static void listen_to_child(Listener *listener) {
+  for (;;) {
+    struct pollfd news[] = {{listener->socket, POLLIN, 0}, {listener->messages, POLLIN, 0}};
+    poll(news, COUNT_OF(news), PROGRESS_INTERVAL_MS);
+    pass_on_messages(listener, false);
+    if (news[0].revents && !take_packet(listener))
+      break;
+    if (listener->run->look && listener->session->progress.is_watched)
+      listener->run->look(listener->run->context);
+    show_progress(&listener->session->progress);
+  }
+  pass_on_messages(listener, true);
+  close(listener->messages);
+  close(listener->socket);
+}
+
+Chunks run_plugin(LtoSession *session, const LtoRequest *request, const PluginRun *run) {
   int ends[2];
-  scratch_folder();
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
     fatal("cannot start a process for the plugin: %s", strerror(errno));
-  pid_t child = fork_worker();
-  close(ends[child == 0]);
-  FILE *other = fdopen(ends[child != 0], "r+");
-  if (!other)
-    die_out_of_memory();
+  StringList environment = copy_strings(run->environment);
+  PUSH(&environment, format("TMPDIR=%s", scratch_folder()));
+  if (run->make)
+    PUSH(&environment, make_variable(ends[1]));
+  Pipe messages = make_pipe();
+  pid_t child = fork_worker(environment, messages.writer);
+  close(ends[child != 0]);
+  close(messages.writer);
   if (child == 0)
-    serve(request, other);
+    serve(request, run->options, ends[1]);
 
-  CompiledObjects objects = {0};
-  bool complete = receive_objects(other, &objects);
-  fclose(other);
-  int status = wait_for_worker();
+  Listener listener = {session, run, ends[0], .messages = messages.reader};
+  listen_to_child(&listener);
+  int status = wait_for_child(child);
   const char *plugin = request->backend->plugin;
   if (WIFSIGNALED(status))
     fatal("the plugin %s was killed by a signal while it compiled %s: %s", plugin,
           describe_inputs(request), strsignal(WTERMSIG(status)));
-  if (!complete && status == 0 && ends_in_plugin(request->options))
-    exit_successfully(false);
-  if (!complete || status != 0)
+  if (status != 0 || !(listener.is_complete || run->exits_early))
     fatal("the plugin %s did not compile the IR of %s", plugin, describe_inputs(request));
-  return objects;
+  return listener.objects;
 }

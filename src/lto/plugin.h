@@ -1,30 +1,26 @@
-// Has a compiler's linker plugin turn IR into native objects.
+// Runs a compiler's linker plugin, in a process of its own.
 #pragma once
 
-#include "lto/backend.h"
+#include "lto/request.h"
 
 typedef struct {
-  const char *name;   // for people
-  const char *holder; // the file on disk that has it
-  u64 offset;
-  Bytes bytes;
-  bool is_unused; // the link has not taken it
-} IrInput;
+  StringList options, environment;
+  bool exits_early; // it is asked for files, and not for objects
 
-// What became of the `input`th file's mention of a name.
-typedef Verdict Judge(const void *context, u32 input, const PluginSymbol *symbol);
+  // Does the work of the make that GCC runs. It may be NULL, as may the next.
+  void (*make)(void *context, const char *makefile);
+  // Brings the progress up to date, for a plugin that runs its own jobs.
+  void (*look)(void *context);
+  void *context;
+} PluginRun;
 
-typedef struct {
-  const Backend *backend;
-  const LtoOptions *options;
-  PluginOutput output_kind;
-  Product product;
-  VEC(IrInput) inputs;
-  Judge *judge;
-  const void *context;
-} LtoRequest;
+// Returns the objects. A failure ends the process.
+Chunks run_plugin(LtoSession *session, const LtoRequest *request, const PluginRun *run);
 
-typedef VEC(Bytes) CompiledObjects;
+// An object that a compiler has made.
+Bytes read_compiled(const char *path);
 
-// A failure ends the process.
-CompiledObjects run_plugin(const LtoRequest *request);
+// For when weld is started with AS_MAKE as its first argument: has the weld that started GCC do
+// what the makefile says.
+#define AS_MAKE "--as-make"
+_Noreturn void act_as_make(char **arguments);

@@ -69,7 +69,7 @@ void write_dependency_file(const char *path, const char *output, StringList file
   EACH(file, files)
     if (!strpbrk(*file, "=;|"))
       append_format(&text, "\n%s:\n", escape(*file, true));
-  write_text_file(path, text);
+  write_whole_file(path, bytes_in(text));
 }
 
 static void refuse_among(const char *path, StringList files, const char *role) {

@@ -270,7 +270,7 @@ void write_map(const Addresses *addresses, const Target *target, const Options *
   if (options->cross_references)
     put_cross_references(&writer);
   if (map_path(options))
-    write_text_file(map_path(options), writer.text);
+    write_whole_file(map_path(options), bytes_in(writer.text));
   else
     fwrite(writer.text.items, 1, writer.text.count, stdout);
 }

@@ -1,5 +1,6 @@
 // Any arguments survive being quoted, in any of the ways there are, and split again.
 #include "cli/response_file.h"
+#include "base/words.h"
 #include "check.h"
 
 static void quote(Buffer *text, const char *argument) {

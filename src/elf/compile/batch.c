@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/replay.h"
-#include "lto/plugin.h"
+#include "lto/request.h"
 
 #include <stdlib.h>
 
@@ -38,7 +38,8 @@ static Verdict verdict_at(const Court *court, UnitId id, u32 global) {
 static IrInput describe_input(const InputFile *file) {
   Bytes bytes = file->ir->bytes;
   return (IrInput){file_name(file), locate_input(file->origin.holder),
-                   file->origin.offset + (bytes.data - file->origin.bytes.data), .bytes = bytes};
+                   file->origin.offset + (bytes.data - file->origin.bytes.data), bytes,
+                   .module = file->ir};
 }
 
 static InputFile *parse_compiled(const Trial *trial, Origin origin, Bytes bytes) {
@@ -57,7 +58,7 @@ NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit
   LtoRequest request = {backend, &trial->policy->options->lto, PLUGIN_MAKES_OBJECT,
                         MAKE_AS_COMPILER, .judge = judge_alone};
   PUSH(&request.inputs, describe_input(file));
-  CompiledObjects objects = run_plugin(&request);
+  Chunks objects = compile_request(trial->session, &request);
   NamedFiles named = {0};
   EACH(bytes, objects)
     PUSH(&named, name_input(trial->catalog, parse_compiled(trial, file->origin, *bytes)));
@@ -99,7 +100,7 @@ typedef struct {
   const Trial *trial;
   Batch *batch;
   Compiler compiler;
-  CompiledObjects bytes;
+  Chunks bytes;
   InputFile **files;
 } Reading;
 
@@ -111,8 +112,7 @@ static void read_object(void *job, u32 number) {
   reading->batch->objects.items[number].named = name_input(reading->trial->catalog, file);
 }
 
-static void read_objects(Batch *batch, const Trial *trial, Compiler compiler,
-                         CompiledObjects bytes) {
+static void read_objects(Batch *batch, const Trial *trial, Compiler compiler, Chunks bytes) {
   Reading reading = {trial, batch, compiler, bytes, NEW_ARRAY(InputFile *, bytes.count)};
   batch->objects.items = NEW_ARRAY(BatchObject, bytes.count);
   batch->objects.count = bytes.count;
@@ -170,10 +170,11 @@ Batch compile_batch(const Trial *trial, const Backend *backend, IdList units) {
     batch.members[n] = (BatchMember){unit->candidate, NEW_ARRAY(u8, unit->named->count)};
     for (u32 i = 0; i < unit->named->count; i++)
       batch.members[n].verdicts[i] = verdict_at(&hearing.court, units.items[n], i);
+    request.inputs.items[n].verdicts = (Bytes){batch.members[n].verdicts, unit->named->count};
   }
   if (backend->compiler == COMPILER_LLVM && ends_in_plugin(&options->lto))
     add_unused_inputs(&request, trial);
-  read_objects(&batch, trial, backend->compiler, run_plugin(&request));
+  read_objects(&batch, trial, backend->compiler, compile_request(trial->session, &request));
   return batch;
 }
 

@@ -100,8 +100,8 @@ static Selection add_objects(const Rounds *rounds) {
 }
 
 Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolicy *policy,
-                      const Rules *rules) {
-  Rounds rounds = {{resolution, catalog, policy, rules, {0}}, .catalog = catalog};
+                      const Rules *rules, LtoSession *session) {
+  Rounds rounds = {{resolution, catalog, policy, rules, session, {0}}, .catalog = catalog};
   for (;;) {
     review_batches(&rounds);
     IdList waiting = find_waiting(&rounds);

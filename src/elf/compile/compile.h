@@ -9,7 +9,8 @@
 
 #include "elf/gather/rules.h"
 #include "elf/resolve/exports.h"
+#include "lto/session.h"
 
 // Returns the resolution in which compiled objects have taken the place of all IR.
 Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolicy *policy,
-                      const Rules *rules);
+                      const Rules *rules, LtoSession *session);

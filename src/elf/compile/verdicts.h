@@ -14,6 +14,7 @@ typedef struct {
   const Catalog *catalog;
   const ExportPolicy *policy;
   const Rules *rules;
+  LtoSession *session;
   Map learned; // the names that compiled code turned out to use
 } Trial;
 

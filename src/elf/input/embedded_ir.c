@@ -25,6 +25,16 @@ static bool is_machine_code(const InputFile *file, u32 index) {
          equal(section_name(file, index), ".gnu_object_only");
 }
 
+static StringList list_debug_anchors(const InputFile *file) {
+  StringList names = {0};
+  for (u32 i = file->symbols.first_global; i < file->symbols.count; i++) {
+    u32 section = section_index_of(&file->symbols, i);
+    if (section < file->section_count && starts_with(section_name(file, section), ".gnu.debuglto_"))
+      PUSH(&names, symbol_name(&file->symbols, i));
+  }
+  return names;
+}
+
 static IrModule *read_gcc_module(InputFile *file) {
   IrModule *module = NEW(IrModule);
   *module =
@@ -41,6 +51,7 @@ static IrModule *read_gcc_module(InputFile *file) {
                    "make it again with weld -r, or link its parts");
   }
   add_assembly_symbols(module);
+  module->debug_anchors = list_debug_anchors(file);
   if (!module->producer)
     module->producer = module->version ? format("GCC %u", module->version) : "a GCC before 10";
   return module;

@@ -1,78 +1,25 @@
 // LLVM bitcode carries a ready-made symbol table for linkers, the irsymtab.
 //
-// Bitcode is a stream of bits, but its top-level blocks are aligned and state their lengths, so
-// the modules can be stepped over unread. Two blocks each hold one blob: the symbol table, which
-// is arrays of little-endian words, and the strings that it points into.
+// Two blocks each hold one blob: the symbol table, which is arrays of little-endian words, and the
+// strings that it points into. The modules themselves are stepped over unread.
 #include "lto/ir.h"
+#include "lto/llvm/bitstream.h"
 
 #include <stdlib.h>
-
-enum { STRINGS_BLOCK = 23, SYMBOLS_BLOCK = 25 };
-enum { ENTER_BLOCK = 1, DEFINE_ABBREVIATION = 2, FIRST_ABBREVIATION = 4, BLOB_OPERAND = 5 };
-
-typedef struct {
-  Bytes bytes;
-  u64 position; // in bits; reading past the end gives zeros
-} BitReader;
-
-static u64 read_bits(BitReader *reader, u32 count) {
-  u64 value = 0;
-  for (u32 i = 0; i < count; i++, reader->position++)
-    if (reader->position / 8 < reader->bytes.size)
-      value |= (u64)(reader->bytes.data[reader->position / 8] >> reader->position % 8 & 1) << i;
-  return value;
-}
-
-// A number in chunks of `width` bits, of which the top one says that more follow.
-static u64 read_chunked(BitReader *reader, u32 width) {
-  u64 value = 0;
-  for (u32 shift = 0; shift < 64; shift += width - 1) {
-    value |= read_bits(reader, width - 1) << shift;
-    if (!read_bits(reader, 1))
-      break;
-  }
-  return value;
-}
-
-// Takes bytes from the next 32-bit boundary. Their `data` is NULL if the stream is too short.
-static Bytes read_bytes(BitReader *reader, u64 size) {
-  u64 start = align_up(reader->position, 32) / 8;
-  if (!fits(start, size, reader->bytes.size))
-    return (Bytes){0};
-  reader->position = (start + size) * 8;
-  return (Bytes){reader->bytes.data + start, size};
-}
-
-// The block defines one abbreviation, a literal record code and a blob, and uses it once.
-static Bytes read_blob(Bytes block, u32 code_width) {
-  BitReader reader = {block, 0};
-  bool as_expected = code_width <= 32 && read_bits(&reader, code_width) == DEFINE_ABBREVIATION &&
-                     read_chunked(&reader, 5) == 2 && read_bits(&reader, 1) == 1 &&
-                     read_chunked(&reader, 8) == 1 && read_bits(&reader, 1) == 0 &&
-                     read_bits(&reader, 3) == BLOB_OPERAND &&
-                     read_bits(&reader, code_width) == FIRST_ABBREVIATION;
-  return as_expected ? read_bytes(&reader, read_chunked(&reader, 6)) : (Bytes){0};
-}
 
 typedef struct {
   Bytes symbols, strings;
   bool damaged;
 } Tables;
 
-static Tables find_tables(Bytes file) {
-  Tables tables = {0};
-  BitReader reader = {file, 32};
-  while (!tables.damaged && read_bits(&reader, 2) == ENTER_BLOCK) {
-    u64 id = read_chunked(&reader, 8), code_width = read_chunked(&reader, 4);
-    Bytes length = read_bytes(&reader, 4);
-    Bytes block = length.data ? read_bytes(&reader, 4 * (u64)load32(length.data)) : length;
-    tables.damaged = !block.data;
-    if (id == SYMBOLS_BLOCK)
-      tables.symbols = read_blob(block, code_width);
-    else if (id == STRINGS_BLOCK)
-      tables.strings = read_blob(block, code_width);
-  }
-  return tables;
+static bool is_table(void *tables, u32 block) {
+  return block == BLOCK_STRINGS || block == BLOCK_SYMBOLS;
+}
+
+static bool take_blob(void *context, const BitRecord *record) {
+  Tables *tables = context;
+  *(record->block == BLOCK_SYMBOLS ? &tables->symbols : &tables->strings) = record->blob;
+  return false;
 }
 
 typedef struct PACKED {
@@ -179,8 +126,8 @@ bool is_llvm_bitcode(Bytes file) { return bytes_start_with(file, "BC\xc0\xde"); 
 
 const char *read_llvm_module(Bytes file, IrModule *module) {
   *module = (IrModule){COMPILER_LLVM, .bytes = file};
-  Tables tables = find_tables(file);
-  if (tables.damaged || !tables.strings.data)
+  Tables tables = {0};
+  if (!walk_bitstream(file, (BitVisitor){is_table, take_blob, &tables}) || !tables.strings.data)
     return "its LLVM bitcode is damaged or cut short";
   if (tables.symbols.size < sizeof(Header))
     return "its LLVM bitcode has no symbol table; give the module a target triple and data layout";

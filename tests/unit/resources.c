@@ -1,5 +1,5 @@
 // A control group's quota is read in both versions of the interface, and from its ancestors.
-#include "base/processors.h"
+#include "base/resources.h"
 #include "check.h"
 
 #include <sys/stat.h>

@@ -1,6 +1,5 @@
 // GCC's plugin runs lto-wrapper, which runs the driver, which runs the compiler proper. All four
-// must be of one version, and they learn of each other and of the user's flags from the
-// environment.
+// must be of one version.
 #include "lto/backend.h"
 
 #include "base/diagnostics.h"
@@ -78,33 +77,4 @@ Backend find_gcc(const LtoOptions *options, u32 version, const char *machines, c
   Backend backend = choose_gcc(options, version, machines);
   backend.flag = flag;
   return backend;
-}
-
-static const char *without(const char *flags, const char *flag) {
-  for (const char *at; (at = strstr(flags, flag));)
-    flags = format("%.*s%s", (int)(at - flags), flags, at + strlen(flag));
-  return flags;
-}
-
-StringList prepare_gcc(const Backend *backend, const LtoOptions *options, Product product) {
-  const char *flags = getenv("COLLECT_GCC_OPTIONS");
-  flags = flags ? flags : "'-flto'";
-  StringList plugin_options = copy_strings(backend->options);
-  if (backend->driver) {
-    flags = without(without(flags, "'-fno-lto'"), "'-fno-use-linker-plugin'");
-    flags = *backend->flag ? format("%s '%s'", flags, backend->flag) : flags;
-    setenv("COLLECT_GCC", backend->driver, true);
-    // Another GCC's would lead to that one's compiler.
-    unsetenv("COMPILER_PATH");
-    unsetenv("GCC_EXEC_PREFIX");
-  }
-  if (product != MAKE_FOR_OUTPUT)
-    flags = format("%s '-flinker-output=nolto-rel'", flags);
-  if (product == MAKE_AS_COMPILER)
-    flags = format("%s '-flto-partition=none'%s", flags,
-                   options->splits_sections ? " '-ffunction-sections' '-fdata-sections'" : "");
-  if (strstr(flags, "'-flinker-output="))
-    PUSH(&plugin_options, "-linker-output-known");
-  setenv("COLLECT_GCC_OPTIONS", flags, true);
-  return plugin_options;
 }

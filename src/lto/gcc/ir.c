@@ -2,9 +2,9 @@
 //
 // An entry is a name and a COMDAT key, each ending in a NUL, then a byte each for the kind and the
 // visibility, an 8-byte size and a 4-byte slot number. The two bytes use the plugin ABI's values.
+#include "lto/ir.h"
 #include "base/compression.h"
 #include "base/map.h"
-#include "lto/ir.h"
 #include "lto/plugin_abi.h"
 
 #include <ctype.h>
@@ -78,7 +78,7 @@ static bool has_only_declarations(Bytes section) {
 
 bool has_opaque_assembly(const IrModule *module) {
   EACH(section, module->assembly)
-    if (!has_only_declarations(decompress_unlabelled(*section)))
+    if (!has_only_declarations(decompress_unlabelled(*section, &(Buffer){0})))
       return true;
   return false;
 }
@@ -88,7 +88,7 @@ bool has_opaque_assembly(const IrModule *module) {
 bool may_use_section(const IrModule *module, SectionTest *test, const void *context) {
   enum { LONGEST_NAME = 200 };
   EACH(section, module->nodes) {
-    Bytes nodes = decompress_unlabelled(*section);
+    Bytes nodes = decompress_unlabelled(*section, &(Buffer){0});
     for (u64 end = 0; end < nodes.size; end++)
       for (u64 size = 1;
            !nodes.data[end] && size <= lesser(end, LONGEST_NAME) && isgraph(nodes.data[end - size]);
@@ -122,7 +122,7 @@ static bool is_directive(const char *word, const char *directive) {
 
 void add_assembly_symbols(IrModule *module) {
   EACH(section, module->assembly) {
-    StringList words = list_words(decompress_unlabelled(*section));
+    StringList words = list_words(decompress_unlabelled(*section, &(Buffer){0}));
     Map labels = {0};
     for (u32 i = 0; i < words.count; i++)
       if (strchr(words.items[i], ':') || (i && is_directive(words.items[i - 1], ".set")))

@@ -62,22 +62,3 @@ Backend find_llvm(const LtoOptions *options, u32 version) {
   }
   return best;
 }
-
-static void add_unless_given(StringList *options, const char *option) {
-  EACH(given, *options)
-    if (starts_with(*given, option))
-      return;
-  PUSH(options, option);
-}
-
-StringList prepare_llvm(const Backend *backend, const LtoOptions *options, Product product) {
-  StringList plugin_options = copy_strings(backend->options);
-  if (product != MAKE_AS_COMPILER)
-    return plugin_options;
-  PUSH(&plugin_options, "lto-partitions=1");
-  if (options->splits_sections) {
-    add_unless_given(&plugin_options, "-function-sections");
-    add_unless_given(&plugin_options, "-data-sections");
-  }
-  return plugin_options;
-}

@@ -1,0 +1,34 @@
+// The line is cut to the terminal's width, since a carriage return cannot undo a wrap.
+#include "base/status_line.h"
+
+#include "base/cleanup.h"
+#include "base/file.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define ERASE_REST "\033[K"
+
+static _Atomic bool is_shown;
+
+bool has_terminal(void) {
+  const char *terminal = getenv("TERM");
+  return isatty(STDERR_FILENO) && !(terminal && equal(terminal, "dumb"));
+}
+
+void clear_status_line(void) {
+  static const u8 erase[] = "\r" ERASE_REST;
+  if (atomic_exchange(&is_shown, false))
+    write_descriptor(STDERR_FILENO, (Bytes){erase, sizeof erase - 1});
+}
+
+void set_status_line(const char *text) {
+  struct winsize size = {0};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  register_cleanup(clear_status_line);
+  is_shown = true;
+  fprintf(stderr, "\r%.*s" ERASE_REST, size.ws_col ? size.ws_col - 1 : 79, text);
+}

@@ -1,0 +1,18 @@
+// What a result is made from, in parts, so that a miss can be put down to one of them.
+#pragma once
+
+#include "lto/cache/store.h"
+
+typedef struct {
+  Key compiler, options;
+  Key code;
+  Key surroundings; // what the rest of the program has to do with that code
+} Ingredients;
+
+static inline Key key_for(Ingredients ingredients) {
+  return make_key("result", BYTES_OF(ingredients));
+}
+
+// Notes the ingredients under the name of a piece of work. Returns why the cache would lack its
+// result, going by those that it had the last time.
+const char *compare_with_last(Cache *cache, const char *name, Ingredients now);

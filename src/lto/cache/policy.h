@@ -1,0 +1,14 @@
+// How large the cache may grow. The settings and their syntax are those of LLVM's own cache.
+#pragma once
+
+#include "base/types.h"
+
+// A limit of 0 is none.
+typedef struct {
+  u64 most_bytes, most_files;
+  u64 most_percent;             // of what the cache has and the disk has free
+  u64 longest_unused, interval; // in seconds
+} CachePolicy;
+
+// `text` may be NULL. A mistake in it ends the process.
+CachePolicy parse_cache_policy(const char *text);

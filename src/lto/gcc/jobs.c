@@ -1,0 +1,164 @@
+// GCC's whole-program step cuts the program into partitions, and lists in a makefile the commands
+// that compile them. Each of those becomes a job.
+#include "base/atomic.h"
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/parallel.h"
+#include "base/scratch.h"
+#include "lto/cache/hidden_inputs.h"
+#include "lto/container.h"
+#include "lto/plugin.h"
+#include "lto/recipe.h"
+
+typedef struct {
+  LtoSession *session;
+  const LtoRequest *request;
+  const Recipe *recipe;
+  Compiled *result;
+  Jobs jobs;
+  Swaps restorations;
+  Buffer rooms[MOST_THREADS]; // for decompressing
+} Build;
+
+// A command is `@DRIVER  'WORD' 'WORD' ... '-o' 'OBJECT' 'PARTITION'`. Later versions add an
+// option that empties the partition when it has been read.
+static StringList split_command(const char *line) {
+  const char *at = strstr(line, "  '"), *end = strstr(line, " -truncate '");
+  StringList words = STRINGS(copy_text((Text){line, at - line}));
+  const char *rest = format("%.*s '", (int)(end ? end - at : (i64)strlen(at)), at) + strlen("  '");
+  for (const char *next; (next = strstr(rest, "' '")); rest = next + strlen("' '"))
+    PUSH(&words, copy_text((Text){rest, next - rest}));
+  return words;
+}
+
+static const char *value_after(StringList words, const char *option) {
+  const char *value = "";
+  for (u32 i = 1; i < words.count; i++)
+    value = equal(words.items[i - 1], option) ? words.items[i] : value;
+  return value;
+}
+
+static Job *make_job(const Build *build, StringList words) {
+  const char *partition = words.items[words.count - 1], *stem = value_after(words, "-dumpbase");
+  Job *job = NEW(Job);
+  *job = (Job){format("partition %u", build->jobs.all.count + 1),
+               {words.items + 1, words.count - 1, 0},
+               STRINGS(partition),
+               STRINGS(value_after(words, "-o")),
+               identify_file(partition).size,
+               .obstacle = build->recipe->obstacle};
+  if (first_match(words, "-fstack-usage"))
+    PUSH(&job->outputs, format("%s.su", stem));
+  if (first_match(words, "-fcallgraph-info*"))
+    PUSH(&job->outputs, format("%s.ci", stem));
+  // Another machine has other files, and another idea of what is native.
+  job->stays_here = job->outputs.count > 1 || first_match(words, "-m*=native -fauto-profile=*");
+  return job;
+}
+
+// Function bodies are copied into a partition as they are, compressed.
+static Bytes contents_of(Build *build, const NamedBytes *section) {
+  Bytes plain = decompress_unlabelled(section->bytes, &build->rooms[thread_number()]);
+  return plain.data ? plain : section->bytes;
+}
+
+// Older versions end each section's name in a random number. Only lto-wrapper reads the options.
+static void key_partition(void *context, u32 number) {
+  Build *build = context;
+  Job *job = build->jobs.all.items[number];
+  Bytes file = {0};
+  read_file(job->inputs.items[0], &file);
+  ContainedSections sections = list_sections(file);
+  const char *suffix = "";
+  EACH(section, sections)
+    if (starts_with(section->name, GCC_IR_PREFIX ".decls."))
+      suffix = strrchr(section->name, '.');
+  KeyMaker code = start_key("partition");
+  EACH(section, sections) {
+    if (!starts_with(section->name, GCC_IR_PREFIX) || equal(section->name, GCC_IR_PREFIX ".opts"))
+      continue;
+    const char *dot = strrchr(section->name, '.');
+    Bytes contents = contents_of(build, section);
+    mix_bytes(&code,
+              (Bytes){(const u8 *)section->name,
+                      equal(dot, suffix) ? (u64)(dot - section->name) : strlen(section->name)});
+    mix_bytes(&code, apply_swaps(&build->jobs.stamps, contents));
+    job->obstacle = assembly_reads_files(contents) ? READS_FILES : job->obstacle;
+  }
+  job->obstacle = sections.count ? job->obstacle : "its partition cannot be read";
+  job->ingredients.code = finish_key(&code);
+}
+
+// The objects' own options are among these, and were not in the recipe.
+static void key_options(const Build *build, Job *job) {
+  KeyMaker options = start_key("partition options");
+  mix_key(&options, build->recipe->job_options);
+  for (u32 i = 0; i + 1 < job->arguments.count; i++) {
+    mix_string(&options, job->arguments.items[i]);
+    i += matches_one_of(job->arguments.items[i], "-o -dumpdir -dumpbase");
+  }
+  job->ingredients.compiler = build->recipe->compiler;
+  job->ingredients.options = finish_key(&options);
+}
+
+// A file's debug information starts at a symbol that is named for its source and a hash of it.
+static void list_stamps(Build *build) {
+  Map counts = {0};
+  EACH(input, build->request->inputs)
+    EACH(anchor, input->module->debug_anchors) {
+      u64 size = strlen(*anchor);
+      if (size <= SWAP_TAIL)
+        continue;
+      const char *stem = copy_text((Text){*anchor, size - SWAP_TAIL});
+      const char *stand_in =
+          format("%sw%.*s", stem, SWAP_TAIL - 1, spell_key(key_for_name(&counts, stem)));
+      if (add_swap(&build->restorations, (Swap){bytes_of(stand_in), bytes_of(*anchor)}))
+        add_swap(&build->jobs.stamps, (Swap){bytes_of(*anchor), bytes_of(stand_in)});
+    }
+}
+
+static void make(void *context, const char *makefile) {
+  Build *build = context;
+  const char *text = try_read_text(makefile);
+  StringList lines = split_string(text ? text : "", "\n");
+  EACH(line, lines) {
+    if (!starts_with(*line, "\t@") || !strstr(*line, "  '") || !strstr(*line, "'-fltrans'"))
+      continue;
+    StringList words = split_command(*line + strlen("\t@"));
+    build->jobs.shared.arguments = STRINGS(words.items[0]);
+    PUSH(&build->jobs.all, make_job(build, words));
+  }
+  const LtoSession *session = build->session;
+  if (!build->recipe->obstacle && (session->cache || session->options->distributor)) {
+    if (session->cache)
+      list_stamps(build);
+    parallel_for(build->jobs.all.count, key_partition, build);
+    EACH(job, build->jobs.all)
+      key_options(build, *job);
+  }
+  add_jobs(build->result, build->session, &build->jobs);
+}
+
+static void look_for_assembly(void *context, u32 number) {
+  Build *build = context;
+  ContainedSections sections = list_sections(build->request->inputs.items[number].bytes);
+  EACH(section, sections)
+    if (starts_with(section->name, GCC_IR_PREFIX) &&
+        assembly_reads_files(contents_of(build, section)))
+      POKE(&build->result->obstacle, READS_FILES);
+}
+
+void compile_with_gcc(LtoSession *session, const LtoRequest *request, const Recipe *recipe,
+                      Compiled *result) {
+  Build build = {session, request, recipe, .result = result};
+  build.jobs.given_limit = recipe->given_limit;
+  build.jobs.shared.environment =
+      join_lists(recipe->environment, STRINGS(format("TMPDIR=%s", scratch_folder())));
+  PluginRun run = {recipe->plugin_options, recipe->environment, .make = make, .context = &build};
+  result->objects = run_plugin(session, request, &run);
+  EACH(object, result->objects)
+    *object = apply_swaps(&build.restorations, *object);
+  if (session->cache && !result->obstacle && !build.jobs.all.count)
+    parallel_for(request->inputs.count, look_for_assembly, &build);
+}

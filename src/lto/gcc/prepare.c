@@ -1,0 +1,156 @@
+// GCC's programs learn of each other and of the user's flags from the environment. weld edits the
+// flags there, so that GCC writes a makefile of its partitions, which weld then runs.
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/jobserver.h"
+#include "base/resources.h"
+#include "base/words.h"
+#include "lto/cache/hidden_inputs.h"
+#include "lto/recipe.h"
+
+#include <stdlib.h>
+
+// Earlier versions number symbols across the program, so an edit changes most partitions anyway.
+enum { FIRST_GCC_WITH_STEADY_PARTITIONS = 15 };
+
+// Each is in single quotes, and one of those within it is written '\''.
+static StringList split_flags(const char *text) {
+  StringList flags = {0};
+  char *out = allocate(strlen(text) + 1);
+  while (*(text += strspn(text, " "))) {
+    PUSH(&flags, out);
+    for (bool is_quoted = false; *text && (is_quoted || *text != ' '); text++)
+      if (*text == '\'')
+        is_quoted = !is_quoted;
+      else
+        *out++ = !is_quoted && *text == '\\' && text[1] ? *++text : *text;
+    out++;
+  }
+  return flags;
+}
+
+static const char *join_flags(StringList flags) {
+  Buffer text = {0};
+  EACH(flag, flags) {
+    append_format(&text, "%s'", text.count ? " " : "");
+    for (const char *at = *flag; *at; at++)
+      append_format(&text, *at == '\'' ? "'\\'%c" : "%c", *at);
+    PUSH(&text, '\'');
+  }
+  return copy_text((Text){(const char *)text.items, text.count});
+}
+
+// The makefile has its words in single quotes, and does not escape them.
+static bool would_garble_makefile(StringList flags) {
+  EACH(flag, flags)
+    if (strstr(format("'%s'", *flag), "' '") || strchr(*flag, '\n'))
+      return true;
+  return false;
+}
+
+static StringList edit_flags(StringList given, const LtoRequest *request, Recipe *recipe) {
+  const Backend *backend = request->backend;
+  StringList flags = {0};
+  EACH(flag, given) {
+    if (starts_with(*flag, "-flto="))
+      recipe->given_limit = lesser(strtoul(*flag + strlen("-flto="), NULL, 10), UINT16_MAX);
+    else if (!backend->driver || !matches_one_of(*flag, "-fno-lto -fno-use-linker-plugin"))
+      PUSH(&flags, *flag);
+  }
+  if (backend->driver && *backend->flag)
+    PUSH(&flags, backend->flag);
+  if (request->product != MAKE_FOR_OUTPUT)
+    PUSH(&flags, "-flinker-output=nolto-rel");
+  if (request->product == MAKE_AS_COMPILER)
+    PUSH(&flags, "-flto-partition=none");
+  if (request->product == MAKE_AS_COMPILER && request->options->splits_sections)
+    flags = join_lists(flags, STRINGS("-ffunction-sections", "-fdata-sections"));
+  return flags;
+}
+
+// What these do cannot be replayed, or depends on more than weld can see.
+static const char *find_obstacle(StringList flags) {
+  const char *flag = first_match(
+      flags,
+      "-v -Q -time* -wrapper -save-temps* -fdump-* -fplugin* -fopt-info*=* -f*-report* "
+      "-fsave-optimization-record -fcompare-debug* -fauto-profile -ftest-coverage --coverage "
+      "-gsplit-dwarf -fdiagnostics-*file* -fdiagnostics-*-output=* -flto-incremental* "
+      "-a[cdghlmns=]* -a --MD* --statistics @*");
+  return flag ? format("the link has %s", flag) : NULL;
+}
+
+static StringList without_output_names(StringList flags) {
+  StringList kept = {0};
+  for (u32 i = 0; i < flags.count; i++)
+    if (matches_one_of(flags.items[i], "-o -dumpdir -dumpbase"))
+      i++;
+    else
+      PUSH(&kept, flags.items[i]);
+  return kept;
+}
+
+// The driver says what it would run: which programs, and what its specs and -march=native come to.
+static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request, StringList flags) {
+  const char *driver = request->backend->driver ? request->backend->driver : getenv("COLLECT_GCC");
+  StringList question = STRINGS(driver, "-###", "-pipe", "-c", "-xlto", "/dev/null", "-o", "job.o");
+  const char *answer = capture_output((Command){join_lists(question, flags), recipe->environment});
+  StringList lines = split_string(answer ? answer : "", "\n");
+  KeyMaker compiler = start_key("gcc"), options = start_key("gcc options");
+  mix_file(&compiler, cache, find_program(driver));
+  mix_file(&compiler, cache, request->backend->plugin);
+  mix_file(&compiler, cache, request->backend->options.items[0]);
+  u32 programs = 0;
+  EACH(line, lines) {
+    StringList words = split_arguments(**line == ' ' ? *line : "", driver);
+    if (!words.count)
+      continue;
+    recipe->obstacle = recipe->obstacle ? recipe->obstacle : find_obstacle(words);
+    mix_program(&compiler, cache, find_program(words.items[0]));
+    mix_strings(&options, (StringList){words.items + 1, words.count - 1, 0});
+    mix_named_files(&options, cache, words);
+    programs++;
+  }
+  if (programs < 2)
+    recipe->obstacle = format("%s did not say which programs it runs", driver);
+
+  const char *const variables[] = {"COLLECT_AS_OPTIONS", "LANG",        "LANGUAGE", "LC_ALL",
+                                   "LC_CTYPE",           "LC_MESSAGES", "PWD"};
+  for (u32 i = 0; i < COUNT_OF(variables); i++)
+    mix_string(&options, getenv(variables[i]));
+  mix_string(&options, real_path("."));
+  recipe->compiler = finish_key(&compiler);
+  recipe->options = recipe->job_options = finish_key(&options);
+}
+
+Recipe prepare_gcc(LtoSession *session, const LtoRequest *request) {
+  const Backend *backend = request->backend;
+  const char *given = getenv("COLLECT_GCC_OPTIONS"), *for_assembler = getenv("COLLECT_AS_OPTIONS");
+  Recipe recipe = {copy_strings(backend->options), .environment = STRINGS("MAKEFLAGS")};
+  StringList flags = edit_flags(split_flags(given ? given : ""), request, &recipe);
+  StringList all = join_lists(flags, split_flags(for_assembler ? for_assembler : ""));
+  recipe.given_limit = recipe.given_limit ? recipe.given_limit : request->options->jobs;
+  recipe.owns_jobs = !would_garble_makefile(all);
+  recipe.obstacle = find_obstacle(without_output_names(all));
+  if (first_match(flags, "-fstack-usage -fcallgraph-info*"))
+    recipe.whole_obstacle = "its jobs write side files";
+  if (first_match(flags, "-flinker-output=*"))
+    PUSH(&recipe.plugin_options, "-linker-output-known");
+  // Another GCC's paths would lead to that one's compiler.
+  if (backend->driver)
+    recipe.environment = STRINGS("MAKEFLAGS", "COMPILER_PATH", "GCC_EXEC_PREFIX",
+                                 format("COLLECT_GCC=%s", backend->driver));
+
+  if (session->cache && backend->version >= FIRST_GCC_WITH_STEADY_PARTITIONS &&
+      !first_match(flags, "-flto-partition=* -flto-incremental* *lto-*partition*=*"))
+    PUSH(&flags, "-flto-partition=1to1");
+  if (session->cache && !recipe.obstacle)
+    identify(&recipe, session->cache, request, without_output_names(flags));
+
+  // The number is of the processes that write the partitions. It must be 2 for there to be a make.
+  u32 writers = recipe.given_limit ? recipe.given_limit
+                : has_jobserver()  ? 2
+                                   : available_processors();
+  PUSH(&flags, format("-flto=%lu", recipe.owns_jobs ? greater(writers, 2) : 1));
+  PUSH(&recipe.environment, format("COLLECT_GCC_OPTIONS=%s", join_flags(flags)));
+  return recipe;
+}

@@ -1,0 +1,115 @@
+// The distributor gets one JSON file, in the form that LLVM's distributed ThinLTO gives it. weld
+// adds to each job the path of a file for its messages, which the distributor is free to ignore.
+#include "lto/jobs/distribute.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/scratch.h"
+#include "base/status_line.h"
+#include "base/timing.h"
+#include "lto/container.h"
+
+#include <jansson.h>
+#include <poll.h>
+#include <unistd.h>
+
+static const char *messages_path(const Job *job) {
+  return format("%s.messages", job->outputs.items[0]);
+}
+
+// NULL if one is not UTF-8, which is all that JSON can hold.
+static json_t *to_array(StringList strings) {
+  json_t *array = json_array();
+  EACH(string, strings)
+    if (json_array_append_new(array, json_string(*string)) != 0)
+      return NULL;
+  return array;
+}
+
+static bool write_order(const char *path, const LtoOptions *options, const Jobs *jobs,
+                        JobList list) {
+  StringList shared = jobs->shared.arguments;
+  if (jobs->remote_start.count)
+    shared = join_lists(jobs->remote_start, (StringList){shared.items + 1, shared.count - 1, 0});
+  json_t *all = json_array();
+  EACH(job, list)
+    json_array_append_new(all,
+                          json_pack("{so so so ss}", "args", to_array((*job)->arguments), "inputs",
+                                    to_array((*job)->inputs), "outputs", to_array((*job)->outputs),
+                                    "messages", messages_path(*job)));
+  json_t *order = json_pack("{s{ss so s[]} so}", "common", "linker_output", options->output, "args",
+                            to_array(shared), "inputs", "jobs", all);
+  return order && json_dump_file(order, path, JSON_INDENT(1)) == 0;
+}
+
+static void show_deliveries(Progress *progress, JobList list) {
+  Progress now = *progress;
+  EACH(job, list)
+    if (progress->is_watched && file_exists((*job)->outputs.items[0]))
+      count_job(&now, (*job)->weight, false);
+  show_progress(&now);
+  progress->drawn = now.drawn;
+}
+
+// Returns its status. A helper that it leaves running must not hold up the link.
+static int run_distributor(LtoSession *session, Command command, JobList list, Buffer *printed) {
+  Pipe pipe = make_pipe();
+  pid_t child;
+  int status, error = start_program(command, pipe.writer, pipe.writer, &child);
+  if (error)
+    fatal("cannot run the distributor %s: %s", command.arguments.items[0], strerror(error));
+  close(pipe.writer);
+  while (!has_ended(child, &status)) {
+    poll(&(struct pollfd){pipe.reader, POLLIN, 0}, 1, PROGRESS_INTERVAL_MS);
+    show_deliveries(&session->progress, list);
+    if (!read_waiting(pipe.reader, printed)) {
+      status = wait_for_child(child);
+      break;
+    }
+  }
+  read_waiting(pipe.reader, printed);
+  close(pipe.reader);
+  return status;
+}
+
+static Delivery receive(Job *job, bool was_quiet) {
+  Bytes object = {0}, messages = {0};
+  if (read_file(job->outputs.items[0], &object) || !list_sections(object).count) {
+    unlink(job->outputs.items[0]);
+    return NOT_DELIVERED;
+  }
+  bool has_messages = read_file(messages_path(job), &messages) == 0;
+  job->messages =
+      without_scratch_folder((Buffer){(u8 *)messages.data, messages.size, messages.size});
+  return has_messages || was_quiet ? DELIVERED_IN_FULL : DELIVERED;
+}
+
+Delivery *distribute_jobs(LtoSession *session, const Jobs *jobs, JobList list) {
+  const LtoOptions *options = session->options;
+  Delivery *deliveries = NEW_ARRAY(Delivery, list.count);
+  const char *path = format("%s/jobs.json", scratch_folder());
+  if (!list.count || !write_order(path, options, jobs, list))
+    return deliveries;
+  StringList arguments = join_lists(STRINGS(options->distributor), options->distributor_arguments);
+  PUSH(&arguments, path);
+  double start = timing_start();
+  Buffer printed = {0};
+  int status =
+      run_distributor(session, (Command){arguments, jobs->shared.environment}, list, &printed);
+
+  // What it says may be about today's workers, and so is not kept for another day.
+  clear_status_line();
+  write_descriptor(STDERR_FILENO, bytes_in(printed));
+  u32 missing = 0;
+  for (u32 i = 0; i < list.count; i++) {
+    deliveries[i] = lesser(receive(list.items[i], !printed.count),
+                           jobs->remote_start.count ? DELIVERED : DELIVERED_IN_FULL);
+    missing += deliveries[i] == NOT_DELIVERED;
+    list.items[i]->work.start = start;
+    list.items[i]->work.end = timing_start();
+  }
+  if (missing)
+    fprintf(stderr, "weld: %s left %u of %u jobs to run here%s%s\n", options->distributor, missing,
+            list.count, status ? ", and " : "", status ? describe_status(status) : "");
+  return deliveries;
+}

@@ -1,0 +1,144 @@
+// One thread waits on pipes. A job has ended when the pipe for its messages has. Its checkpoint is
+// a named pipe too, so a job whose second key hits is stopped within moments of reaching it.
+#include "lto/jobs/schedule.h"
+
+#include "base/diagnostics.h"
+#include "base/jobserver.h"
+#include "base/resources.h"
+#include "base/timing.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// A place in which one job can run.
+typedef struct {
+  Job *job; // or NULL
+  pid_t process;
+  int messages, checkpoint; // the second may be -1
+  Buffer ir;
+} Lane;
+
+typedef struct {
+  const Jobs *jobs;
+  JobWatcher watcher;
+  Lane *lanes;
+  u32 lane_count, running;
+  u64 memory, memory_in_use;
+} Scheduler;
+
+static int compare_weights(const void *left, const void *right) {
+  const Job *a = *(Job *const *)left, *b = *(Job *const *)right;
+  return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
+                                : strcmp(a->name, b->name);
+}
+
+JobList longest_first(JobList list) {
+  if (list.count)
+    qsort(list.items, list.count, sizeof(Job *), compare_weights);
+  return list;
+}
+
+static int open_checkpoint(const Job *job) {
+  if (!job->checkpoint || !is_same_key(job->second_key, (Key){0}) ||
+      mkfifo(job->checkpoint, 0600) != 0)
+    return -1;
+  return open(job->checkpoint, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+static void start(Scheduler *scheduler, Job *job) {
+  Lane *lane = scheduler->lanes;
+  while (lane->job)
+    lane++;
+  Pipe pipe = make_pipe();
+  *lane = (Lane){job, 0, pipe.reader, open_checkpoint(job), {lane->ir.items, 0, lane->ir.capacity}};
+  Command command = scheduler->jobs->shared;
+  command.arguments = join_lists(command.arguments, job->arguments);
+  if (lane->checkpoint >= 0)
+    command.arguments = join_lists(command.arguments, job->checkpoint_arguments);
+  job->messages = (Buffer){0};
+  job->work.start = timing_start();
+  job->work.lane = 1 + (lane - scheduler->lanes);
+  int error = start_program(command, STDOUT_FILENO, pipe.writer, &lane->process);
+  if (error)
+    fatal("cannot run %s: %s", command.arguments.items[0], strerror(error));
+  close(pipe.writer);
+  scheduler->running++;
+  scheduler->memory_in_use += memory_for_job(job->weight);
+}
+
+static void finish(Scheduler *scheduler, Lane *lane, bool is_stopped) {
+  Job *job = lane->job;
+  if (is_stopped)
+    kill(lane->process, SIGKILL);
+  int status = wait_for_child(lane->process);
+  close(lane->messages);
+  close(lane->checkpoint);
+  lane->job = NULL;
+  scheduler->running--;
+  scheduler->memory_in_use -= memory_for_job(job->weight);
+  job->work.end = timing_start();
+  scheduler->watcher.at_end(scheduler->watcher.context, job, is_stopped, status);
+}
+
+static void attend(Scheduler *scheduler, Lane *lane, bool has_messages, bool has_ir) {
+  if (has_ir && !read_waiting(lane->checkpoint, &lane->ir)) {
+    close(lane->checkpoint);
+    lane->checkpoint = -1;
+    if (!scheduler->watcher.at_checkpoint(scheduler->watcher.context, lane->job,
+                                          bytes_in(lane->ir))) {
+      finish(scheduler, lane, true);
+      return;
+    }
+  }
+  if (has_messages && !read_waiting(lane->messages, &lane->job->messages))
+    finish(scheduler, lane, false);
+}
+
+// It also returns now and then for the sake of progress, and of tokens that have come free.
+static void wait_for_news(Scheduler *scheduler, struct pollfd *pipes) {
+  for (u32 i = 0; i < scheduler->lane_count; i++) {
+    const Lane *lane = &scheduler->lanes[i];
+    pipes[2 * i] = (struct pollfd){lane->job ? lane->messages : -1, POLLIN, 0};
+    pipes[2 * i + 1] = (struct pollfd){lane->job ? lane->checkpoint : -1, POLLIN, 0};
+  }
+  poll(pipes, 2 * scheduler->lane_count, PROGRESS_INTERVAL_MS);
+  for (u32 i = 0; i < scheduler->lane_count; i++)
+    attend(scheduler, &scheduler->lanes[i], pipes[2 * i].revents, pipes[2 * i + 1].revents);
+}
+
+// One job may always run.
+static bool has_room_for(const Scheduler *scheduler, const Job *job) {
+  u32 running = scheduler->running;
+  if (!running || running == scheduler->lane_count || scheduler->jobs->given_limit)
+    return running < scheduler->lane_count;
+  return scheduler->memory_in_use + memory_for_job(job->weight) <= scheduler->memory &&
+         take_tokens(running) == running;
+}
+
+static u32 count_lanes(const Jobs *jobs, JobList list) {
+  enum { SPARE_DESCRIPTORS = 16 };
+  struct rlimit files = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_NOFILE, &files);
+  u64 wanted = jobs->given_limit ? jobs->given_limit : available_processors();
+  u64 possible = (greater(files.rlim_cur, SPARE_DESCRIPTORS + 2) - SPARE_DESCRIPTORS) / 2;
+  return lesser(lesser(wanted, possible), list.count);
+}
+
+void schedule_jobs(const Jobs *jobs, JobList list, Progress *progress, JobWatcher watcher) {
+  u32 count = count_lanes(jobs, list);
+  Scheduler scheduler = {jobs, watcher, NEW_ARRAY(Lane, count), count,
+                         .memory = count > 1 ? available_memory() : 0};
+  struct pollfd *pipes = NEW_ARRAY(struct pollfd, 2 * count);
+  for (u32 next = 0; next < list.count || scheduler.running;) {
+    while (next < list.count && has_room_for(&scheduler, list.items[next]))
+      start(&scheduler, list.items[next++]);
+    keep_tokens(scheduler.running - 1);
+    wait_for_news(&scheduler, pipes);
+    show_progress(progress);
+  }
+}

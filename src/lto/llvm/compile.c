@@ -1,0 +1,98 @@
+// Has the plugin do all the work, or only the thin link, after which each module is a job.
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/jobserver.h"
+#include "base/parallel.h"
+#include "base/process.h"
+#include "base/resources.h"
+#include "base/scratch.h"
+#include "lto/jobs/schedule.h"
+#include "lto/llvm/modules.h"
+#include "lto/llvm/thin_jobs.h"
+#include "lto/plugin.h"
+
+// The plugin makes a file for each of its jobs, and fills it when the job ends.
+typedef struct {
+  Progress *progress;
+  u32 expected, seen;
+} Lookout;
+
+static void look(void *context) {
+  Lookout *lookout = context;
+  StringList paths = {0};
+  list_matching_paths(&paths, scratch_folder(), "lto-llvm-*");
+  u32 filled = 0;
+  EACH(path, paths)
+    filled += identify_file(*path).size > 0;
+  for (; lookout->seen < lesser(filled, lookout->expected); lookout->seen++)
+    count_job(lookout->progress, 1, false);
+}
+
+static u32 count_threads(const Recipe *recipe, const Modules *modules) {
+  u64 largest = 0;
+  EACH(module, modules->all)
+    largest = greater(largest, module->input->bytes.size);
+  if (recipe->given_limit)
+    return recipe->given_limit;
+  u64 wanted = lesser(lesser(available_processors(), modules->thin_count),
+                      available_memory() / memory_for_job(largest));
+  return wanted > 1 ? 1 + take_tokens(wanted - 1) : 1;
+}
+
+static Chunks leave_to_plugin(LtoSession *session, const Modules *modules, const Recipe *recipe) {
+  Lookout lookout = {&session->progress, modules->thin_count, 0};
+  for (u32 i = 0; i < lookout.expected; i++)
+    expect_job(&session->progress, 1);
+  keep_tokens(0);
+  PluginRun run = {join_lists(recipe->plugin_options,
+                              STRINGS(format("jobs=%u", count_threads(recipe, modules)))),
+                   .exits_early = ends_in_plugin(session->options), .look = look,
+                   .context = &lookout};
+  Chunks objects = run_plugin(session, &modules->request, &run);
+  if (run.exits_early)
+    exit_successfully(false);
+  keep_tokens(0);
+  for (; lookout.seen < lookout.expected; lookout.seen++)
+    count_job(&session->progress, 1, false);
+  return objects;
+}
+
+// Modules that are not thin are merged and compiled as usual. Returns their objects.
+static Chunks link_thin(LtoSession *session, const Modules *modules, const Recipe *recipe) {
+  const char *merged = format("%s/merged.o", modules->folder);
+  StringList more =
+      STRINGS("thinlto-index-only", "thinlto-emit-imports-files", format("obj-path=%s", merged));
+  run_plugin(session, &modules->request,
+             &(PluginRun){join_lists(recipe->plugin_options, more), .exits_early = true});
+  Chunks objects = {0};
+  for (const char *path = merged; modules->has_full && file_exists(path);
+       path = format("%s%u", merged, objects.count))
+    PUSH(&objects, read_compiled(path));
+  return objects;
+}
+
+void compile_with_llvm(LtoSession *session, const LtoRequest *request, const Recipe *recipe,
+                       Compiled *result) {
+  Modules modules =
+      survey_modules(request, !recipe->obstacle && (session->cache || recipe->job_start.count));
+  EACH(module, modules.all)
+    if (!result->obstacle &&
+        (module->survey.module_reads_files || module->survey.function_reads_files))
+      result->obstacle = READS_FILES;
+  if (!modules.thin_count || !clang_can_run_jobs(recipe)) {
+    if (!recipe->obstacle)
+      rename_modules(&modules, NULL);
+    result->objects = leave_to_plugin(session, &modules, recipe);
+    return;
+  }
+  Swaps restorations = session->cache ? steady_modules(&modules, &session->sources) : (Swaps){0};
+  write_modules(&modules);
+  result->objects = link_thin(session, &modules, recipe);
+  Jobs jobs = make_thin_jobs(session, &modules, recipe);
+  add_jobs(result, session, &jobs);
+  EACH(job, jobs.all)
+    PUSH(&result->objects, read_compiled((*job)->outputs.items[0]));
+  EACH(object, result->objects)
+    *object = apply_swaps(&restorations, *object);
+}

@@ -1,0 +1,100 @@
+// A module has two such hashes: its own, which goes into the names of the static symbols that other
+// modules come to use, and with -g that of each source file.
+#include "lto/llvm/modules.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/output_file.h"
+#include "base/parallel.h"
+#include "base/scratch.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <nettle/base16.h>
+#include <stdlib.h>
+
+typedef struct {
+  Modules *modules;
+  bool in_depth;
+} Surveying;
+
+static void survey_module(void *context, u32 number) {
+  const Surveying *job = context;
+  Module *module = &job->modules->all.items[number];
+  module->survey = survey_bitcode(module->input->bytes, !job->in_depth);
+}
+
+Modules survey_modules(const LtoRequest *request, bool in_depth) {
+  Modules modules = {.request = *request};
+  u32 count = request->inputs.count;
+  modules.request.inputs.items = ENLARGE(request->inputs.items, count, count);
+  EACH(input, modules.request.inputs)
+    PUSH(&modules.all, (Module){.input = input});
+  parallel_for(count, survey_module, &(Surveying){&modules, in_depth});
+  EACH(module, modules.all) {
+    modules.thin_count += module->survey.has_thin;
+    modules.has_full |= module->survey.has_full;
+  }
+  return modules;
+}
+
+void rename_modules(Modules *modules, const char *folder) {
+  for (u32 i = 0; i < modules->all.count; i++) {
+    IrInput *input = modules->all.items[i].input;
+    char *name = format("%08u-%.64s.o", i, base_name(input->module->source));
+    for (char *at = name; *at; at++)
+      *at = isalnum((u8)*at) || strchr(".-+", *at) ? *at : '_';
+    input->holder = folder ? format("%s/%s", folder, name) : name;
+    input->offset = 0;
+  }
+}
+
+typedef struct {
+  Swaps restorations;
+  Map numbers; // of the swaps, by the digits of the real checksum
+  Map files;
+} Checksums;
+
+enum { MD5_SIZE = 16 };
+
+static void replace_checksum(Checksums *known, const SourceChecksum *checksum, Bytes original,
+                             u8 *copy) {
+  Text digits = {(const char *)original.data + checksum->offset, 2 * MD5_SIZE};
+  u32 *number = map_slot(&known->numbers, digits);
+  if (!*number) {
+    u8 *real = allocate(MD5_SIZE);
+    Key *stand_in = NEW(Key);
+    *stand_in = key_for_name(&known->files, format("%s/%s", checksum->directory, checksum->name));
+    struct base16_decode_ctx decoder;
+    base16_decode_init(&decoder);
+    if (!base16_decode_update(&decoder, &(size_t){0}, real, digits.size, digits.data) ||
+        !add_swap(&known->restorations, (Swap){{stand_in->bytes, MD5_SIZE}, {real, MD5_SIZE}}))
+      return;
+    *number = known->restorations.all.count;
+  }
+  base16_encode_update((char *)copy + checksum->offset, MD5_SIZE,
+                       known->restorations.all.items[*number - 1].from.data);
+}
+
+Swaps steady_modules(Modules *modules, Map *sources) {
+  Checksums known = {0};
+  EACH(module, modules->all) {
+    Bytes original = module->input->bytes;
+    u8 *copy = enlarge(original.data, original.size, original.size);
+    set_module_hash(copy, &module->survey,
+                    load64(key_for_name(sources, module->input->module->source).bytes));
+    EACH(checksum, module->survey.checksums)
+      replace_checksum(&known, checksum, original, copy);
+    module->input->bytes.data = copy;
+  }
+  return known.restorations;
+}
+
+void write_modules(Modules *modules) {
+  modules->folder = mkdtemp(format("%s/weld-XXXXXX", scratch_folder()));
+  if (!modules->folder)
+    fatal("cannot make a folder in %s: %s", scratch_folder(), strerror(errno));
+  rename_modules(modules, modules->folder);
+  EACH(module, modules->all)
+    write_whole_file(module->input->holder, module->input->bytes);
+}

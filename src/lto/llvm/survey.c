@@ -1,0 +1,117 @@
+// A walk that enters only the few blocks that matter.
+#include "lto/llvm/survey.h"
+
+#include "lto/cache/hidden_inputs.h"
+#include "lto/llvm/bitstream.h"
+
+enum { MODULE_ASSEMBLY = 4, MODULE_HASH = 17 };
+enum { FUNCTION_BLOCK_COUNT = 1, CONSTANT_ASSEMBLY_BEFORE_14 = 28, CONSTANT_ASSEMBLY = 30 };
+enum { METADATA_FILE = 16, METADATA_STRINGS = 35, CHECKSUM_MD5 = 1, MD5_DIGITS = 32 };
+
+typedef struct {
+  Survey survey;
+  Bytes file;
+  bool only_kinds, is_past_globals;
+  u32 modules, thin_modules;
+  VEC(Text) strings; // of the module's metadata
+} Surveyor;
+
+static bool enters(void *context, u32 block) {
+  Surveyor *surveyor = context;
+  surveyor->thin_modules += block == BLOCK_THIN_SUMMARY;
+  surveyor->is_past_globals |= block == BLOCK_FUNCTION;
+  if (block == BLOCK_MODULE) {
+    surveyor->modules++;
+    surveyor->is_past_globals = false;
+    surveyor->strings.count = 0;
+    return true;
+  }
+  return !surveyor->only_kinds &&
+         (block == BLOCK_FUNCTION ||
+          block == (surveyor->is_past_globals ? BLOCK_CONSTANTS : BLOCK_METADATA));
+}
+
+static bool reads_files(const BitRecord *record) {
+  u8 *text = allocate(record->operands.count);
+  for (u32 i = 0; i < record->operands.count; i++)
+    text[i] = record->operands.items[i];
+  return assembly_reads_files((Bytes){text, record->operands.count});
+}
+
+// The blob has all the lengths, and then all the characters.
+static void read_strings(Surveyor *surveyor, const BitRecord *record) {
+  BitReader lengths = {record->blob, 0};
+  u64 count = record->operands.items[0], at = record->operands.items[1];
+  for (; count && lengths.position < 8 * record->blob.size; count--) {
+    u64 size = read_chunked(&lengths, 6);
+    if (!fits(at, size, record->blob.size))
+      return;
+    PUSH(&surveyor->strings, (Text){(const char *)record->blob.data + at, size});
+    at += size;
+  }
+}
+
+static Text string_at(const Surveyor *surveyor, u64 number) {
+  return number - 1 < surveyor->strings.count ? surveyor->strings.items[number - 1] : text_of("");
+}
+
+static void read_metadata(Surveyor *surveyor, const BitRecord *record) {
+  const u64 *operands = record->operands.items;
+  if (record->code == METADATA_STRINGS && record->operands.count == 2)
+    read_strings(surveyor, record);
+  if (record->code != METADATA_FILE || record->operands.count < 5 || operands[3] != CHECKSUM_MD5)
+    return;
+  Text digits = string_at(surveyor, operands[4]);
+  if (digits.size == MD5_DIGITS)
+    PUSH(&surveyor->survey.checksums,
+         (SourceChecksum){copy_text(string_at(surveyor, operands[2])),
+                          copy_text(string_at(surveyor, operands[1])),
+                          (const u8 *)digits.data - surveyor->file.data});
+}
+
+static bool reads_on(void *context, const BitRecord *record) {
+  Surveyor *surveyor = context;
+  Survey *survey = &surveyor->survey;
+  if (record->block == BLOCK_FUNCTION) // its constants come before its instructions
+    return record->code == FUNCTION_BLOCK_COUNT;
+  if (record->block == BLOCK_METADATA) {
+    read_metadata(surveyor, record);
+  } else if (record->block == BLOCK_CONSTANTS) {
+    if (record->code == CONSTANT_ASSEMBLY || record->code == CONSTANT_ASSEMBLY_BEFORE_14)
+      survey->function_reads_files |= reads_files(record);
+  } else if (record->code == MODULE_ASSEMBLY) {
+    survey->module_reads_files |= reads_files(record);
+  } else if (record->code == MODULE_HASH && record->operands.count == 5 && !survey->hash_end) {
+    survey->hash_start = record->start;
+    survey->hash_end = record->end;
+  }
+  return true;
+}
+
+Survey survey_bitcode(Bytes file, bool only_kinds) {
+  Surveyor surveyor = {.file = file, .only_kinds = only_kinds};
+  // What is damaged is left to the plugin, which says so.
+  if (!walk_bitstream(file, (BitVisitor){enters, reads_on, &surveyor}))
+    return (Survey){.has_full = true, .module_reads_files = true};
+  surveyor.survey.has_thin = surveyor.thin_modules;
+  surveyor.survey.has_full = surveyor.modules > surveyor.thin_modules;
+  return surveyor.survey;
+}
+
+// The hash is five words, in chunks of five bits and a sixth that says that more follow. The new
+// words must take as many chunks as the old. Only the first two are used, and zeros pad the rest.
+void set_module_hash(u8 *file, const Survey *survey, u64 hash) {
+  enum { WORDS = 5, CHUNK_BITS = 6, MOST_CHUNKS = 7 };
+  u64 at = survey->hash_start, left = (survey->hash_end - at) / CHUNK_BITS;
+  if (left < 2 * MOST_CHUNKS + 3 || left > WORDS * MOST_CHUNKS)
+    return;
+  for (u32 word = 0; word < WORDS; word++, hash >>= 32) {
+    u32 chunks = lesser(MOST_CHUNKS, left - (WORDS - 1 - word));
+    left -= chunks;
+    for (u64 value = (u32)hash; chunks--; value >>= CHUNK_BITS - 1)
+      for (u32 bit = 0; bit < CHUNK_BITS; bit++, at++) {
+        u32 is_set = bit + 1 < CHUNK_BITS ? value >> bit & 1 : chunks > 0;
+        file[at / 8] = (file[at / 8] & ~(1 << at % 8)) | is_set << at % 8;
+      }
+  }
+}

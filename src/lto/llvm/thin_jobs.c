@@ -1,0 +1,150 @@
+// A job's first key has its module, its index, and the whole of each module that it imports from.
+// Most edits to those others leave the few functions that it imports as they were. So its second
+// key is its IR just after importing, which Clang writes out when it is told to keep each stage.
+#include "lto/llvm/thin_jobs.h"
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/parallel.h"
+#include "lto/llvm/bitstream.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { PATH_ENTRY = 1 };
+enum {
+  CFI_DEFINITIONS = 17,
+  CFI_DECLARATIONS = 18,
+  TYPE_RESOLUTION = 21,
+  TOTAL_BLOCK_COUNT = 24,
+  FIRST_MEMORY_PROFILE_RECORD = 26,
+};
+
+typedef struct {
+  KeyMaker key;
+  u32 folder_size;
+  bool has_profile;
+  bool is_read_late; // by passes that come after importing
+} IndexReader;
+
+static bool enters_all(void *context, u32 block) { return true; }
+
+// The folder is another in each link. The program's size matters only to a sampled profile.
+static bool mix_record(void *context, const BitRecord *record) {
+  IndexReader *reader = context;
+  u32 code = record->code, skipped = 0;
+  if (record->block == BLOCK_THIN_SUMMARY) {
+    reader->is_read_late |= code == CFI_DEFINITIONS || code == CFI_DECLARATIONS ||
+                            code == TYPE_RESOLUTION || code >= FIRST_MEMORY_PROFILE_RECORD;
+    if (code == TOTAL_BLOCK_COUNT && !reader->has_profile)
+      return true;
+  }
+  if (record->block == BLOCK_MODULE_PATHS && code == PATH_ENTRY &&
+      record->operands.count > reader->folder_size) {
+    mix_number(&reader->key, record->operands.items[0]);
+    skipped = 1 + reader->folder_size;
+  }
+  mix_number(&reader->key, (u64)record->block << 32 | code);
+  mix_bytes(&reader->key, record->blob);
+  if (record->operands.count)
+    mix_bytes(&reader->key, (Bytes){(const u8 *)(record->operands.items + skipped),
+                                    (record->operands.count - skipped) * sizeof(u64)});
+  return true;
+}
+
+// Only one of the stages is wanted.
+static void add_checkpoint(Job *job) {
+  static const char *const unwanted[] = {"0.preopt", "1.promote", "2.internalize", "4.opt",
+                                         "5.precodegen"};
+  for (u32 i = 0; i < COUNT_OF(unwanted); i++)
+    if (symlink("/dev/null", format("%s.%s.bc", job->outputs.items[0], unwanted[i])) != 0)
+      return;
+  job->checkpoint = format("%s.3.import.bc", job->outputs.items[0]);
+  job->checkpoint_arguments = STRINGS("-Xclang", "-save-temps=obj");
+}
+
+typedef struct {
+  const Modules *modules;
+  const Recipe *recipe;
+  Key *contents; // by module; NULL if there is no cache
+  bool tests_types;
+  Job *jobs; // by module
+} Planner;
+
+static void hash_module(void *context, u32 number) {
+  const Planner *planner = context;
+  planner->contents[number] = make_key("module", planner->modules->all.items[number].input->bytes);
+}
+
+static void key_job(const Planner *planner, u32 number, IdList imports, const char *index_path) {
+  Job *job = &planner->jobs[number];
+  IndexReader reader = {start_key("index"), strlen(planner->modules->folder),
+                        .has_profile =
+                            first_match(planner->recipe->plugin_options, "sample-profile=*")};
+  Bytes index = {0};
+  if (read_file(index_path, &index) ||
+      !walk_bitstream(index, (BitVisitor){enters_all, mix_record, &reader}))
+    job->obstacle = "its index cannot be read";
+  EACH(other, imports)
+    mix_key(&reader.key, planner->contents[*other]);
+  job->ingredients = (Ingredients){planner->recipe->compiler, planner->recipe->job_options,
+                                   planner->contents[number], finish_key(&reader.key)};
+  if (!job->obstacle && !reader.is_read_late && !planner->tests_types)
+    add_checkpoint(job);
+}
+
+static IdList read_imports(const Modules *modules, const char *path) {
+  const char *text = try_read_text(format("%s.imports", path));
+  StringList lines = split_string(text ? text : "", "\n");
+  IdList imports = {0};
+  EACH(line, lines)
+    PUSH(&imports, lesser(strtoul(base_name(*line), NULL, 10), modules->all.count - 1));
+  return imports;
+}
+
+static void plan_job(void *context, u32 number) {
+  const Planner *planner = context;
+  const Module *all = planner->modules->all.items, *module = &all[number];
+  if (!module->survey.has_thin)
+    return;
+  const char *path = module->input->holder;
+  const char *index = format("%s.thinlto.bc", path), *object = format("%s.native", path);
+  Job *job = &planner->jobs[number];
+  *job = (Job){module->input->name,
+               STRINGS(path, format("-fthinlto-index=%s", index), "-o", object),
+               STRINGS(path, index),
+               STRINGS(object),
+               module->input->bytes.size,
+               .stays_here = first_match(planner->recipe->plugin_options, "sample-profile=*")};
+  bool reads_files = module->survey.module_reads_files || module->survey.function_reads_files;
+  IdList imports = read_imports(planner->modules, path);
+  EACH(other, imports) {
+    PUSH(&job->inputs, all[*other].input->holder);
+    reads_files |= all[*other].survey.function_reads_files;
+  }
+  job->obstacle = reads_files ? READS_FILES : NULL;
+  if (planner->contents)
+    key_job(planner, number, imports, index);
+}
+
+Jobs make_thin_jobs(const LtoSession *session, const Modules *modules, const Recipe *recipe) {
+  const LtoOptions *options = session->options;
+  u32 count = modules->all.count;
+  Planner planner = {modules, recipe, session->cache ? NEW_ARRAY(Key, count) : NULL, false,
+                     NEW_ARRAY(Job, count)};
+  EACH(module, modules->all)
+    planner.tests_types |= module->input->module->tests_types;
+  if (session->cache)
+    parallel_for(count, hash_module, &planner);
+  parallel_for(count, plan_job, &planner);
+
+  Jobs jobs = {{.arguments = recipe->job_start}, .given_limit = recipe->given_limit};
+  const char *own = recipe->job_start.items[0],
+             *remote = options->remote_compiler ? options->remote_compiler : own;
+  if (options->remote_prefix.count || !is_same_file(identify_file(remote), identify_file(own)))
+    jobs.remote_start = join_lists(STRINGS(remote), options->remote_prefix);
+  for (u32 i = 0; i < count; i++)
+    if (modules->all.items[i].survey.has_thin)
+      PUSH(&jobs.all, &planner.jobs[i]);
+  return jobs;
+}

@@ -1,0 +1,42 @@
+// Each compiler's half of a request: first what it would do, for the cache's sake, and then doing
+// it.
+#pragma once
+
+#include "lto/jobs/jobs.h"
+#include "lto/request.h"
+
+typedef struct {
+  StringList plugin_options, environment;
+  bool owns_jobs;       // weld runs the back end, and not the plugin
+  StringList job_start; // LLVM: the arguments that its jobs start with
+  u32 given_limit;      // on jobs at once, or 0
+
+  const char *obstacle;       // why nothing may be cached or sent, or NULL
+  const char *whole_obstacle; // why only jobs may be cached, or NULL
+  Key compiler, options;      // if there is a cache and no obstacle
+  Key job_options;            // less those that only the whole-program step reads
+} Recipe;
+
+typedef struct {
+  Chunks objects;
+  const char *obstacle; // to caching them together
+  bool is_hearsay;      // a distributor made some, in a way that weld cannot vouch for
+} Compiled;
+
+Recipe prepare_gcc(LtoSession *session, const LtoRequest *request);
+Recipe prepare_llvm(LtoSession *session, const LtoRequest *request);
+
+typedef void Compile(LtoSession *session, const LtoRequest *request, const Recipe *recipe,
+                     Compiled *result);
+Compile compile_with_gcc, compile_with_llvm;
+
+#define READS_FILES "its assembly reads other files"
+
+// Completes the jobs, and notes what they mean for the whole.
+static inline void add_jobs(Compiled *result, LtoSession *session, const Jobs *jobs) {
+  complete_jobs(session, jobs);
+  EACH(job, jobs->all) {
+    result->obstacle = result->obstacle ? result->obstacle : (*job)->obstacle;
+    result->is_hearsay |= (*job)->is_hearsay;
+  }
+}

@@ -1,0 +1,84 @@
+// The first level of the cache: when nothing has changed, no compiler is started at all. Its entry
+// has the messages, and then the objects.
+#include "lto/request.h"
+
+#include "base/parallel.h"
+#include "base/timing.h"
+#include "lto/recipe.h"
+
+const char *describe_inputs(const LtoRequest *request) {
+  const char *first = request->inputs.items[0].name;
+  u32 more = request->inputs.count - 1;
+  return more ? format("%s and %u more", first, more) : first;
+}
+
+typedef struct {
+  const LtoRequest *request;
+  Key *keys;
+} Hashing;
+
+static void hash_input(void *context, u32 number) {
+  const Hashing *hashing = context;
+  hashing->keys[number] = make_key("input", hashing->request->inputs.items[number].bytes);
+}
+
+static Ingredients list_ingredients(const LtoRequest *request, const Recipe *recipe) {
+  u32 count = request->inputs.count;
+  Hashing hashing = {request, NEW_ARRAY(Key, count)};
+  parallel_for(count, hash_input, &hashing);
+  KeyMaker verdicts = start_key("verdicts");
+  mix_number(&verdicts, request->output_kind);
+  mix_number(&verdicts, request->product);
+  EACH(input, request->inputs)
+    mix_bytes(&verdicts, input->verdicts);
+  return (Ingredients){recipe->compiler, recipe->options,
+                       make_key("inputs", (Bytes){(const u8 *)hashing.keys, count * sizeof(Key)}),
+                       finish_key(&verdicts)};
+}
+
+static bool recall(LtoSession *session, Key key, Chunks *objects) {
+  Chunks parts;
+  if (!load_entry(session->cache, key, &parts) || !parts.count)
+    return false;
+  pass_on(session, parts.items[0]);
+  *objects = (Chunks){parts.items + 1, parts.count - 1, parts.count - 1};
+  return true;
+}
+
+static void remember(LtoSession *session, Key key, Chunks objects) {
+  Chunks parts = {0};
+  PUSH(&parts, bytes_in(session->messages));
+  EACH(object, objects)
+    PUSH(&parts, *object);
+  store_entry(session->cache, key, parts);
+}
+
+Chunks compile_request(LtoSession *session, const LtoRequest *request) {
+  bool is_gcc = request->backend->compiler == COMPILER_GCC;
+  Work work = {
+      format("%s: %s", compiler_name(request->backend->compiler), describe_inputs(request)),
+      .start = timing_start()};
+  Recipe recipe = (is_gcc ? prepare_gcc : prepare_llvm)(session, request);
+  Compiled compiled = {.obstacle = recipe.obstacle ? recipe.obstacle : recipe.whole_obstacle};
+  bool is_cacheable = session->cache && !compiled.obstacle;
+  Ingredients ingredients = is_cacheable ? list_ingredients(request, &recipe) : (Ingredients){0};
+  session->messages.count = 0;
+
+  if (is_cacheable) {
+    const char *name = format("%s\n%s", session->options->output, work.name);
+    work.cause = compare_with_last(session->cache, name, ingredients);
+  }
+  if (is_cacheable && recall(session, key_for(ingredients), &compiled.objects)) {
+    work = (Work){work.name, FOUND_IN_CACHE, .start = work.start};
+    session->counts.link_hits++;
+  } else {
+    (is_gcc ? compile_with_gcc : compile_with_llvm)(session, request, &recipe, &compiled);
+    if (session->cache && !compiled.obstacle && !compiled.is_hearsay)
+      remember(session, key_for(ingredients), compiled.objects);
+    work.cause = session->cache && compiled.obstacle ? compiled.obstacle : work.cause;
+    session->counts.link_misses++;
+  }
+  work.end = timing_start();
+  PUSH(&session->log, work);
+  return compiled.objects;
+}

@@ -1,0 +1,71 @@
+// Opens and closes the cache.
+#include "lto/session.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/jobserver.h"
+#include "base/status_line.h"
+#include "base/subprocess.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// A cache shows what its owner has compiled, so the usual one is private. NULL if there is no home.
+static const char *usual_root(bool creates) {
+  const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+  if (!caches || *caches != '/')
+    caches = home && *home ? format("%s/.cache", home) : NULL;
+  const char *root = caches ? format("%s/weld", caches) : NULL;
+  if (root && creates) {
+    make_folders_for(root, 0700);
+    mkdir(root, 0700);
+  }
+  return root;
+}
+
+static const char *cache_root(const LtoOptions *options, bool creates) {
+  const char *named = options->cache && *options->cache ? options->cache : getenv("WELD_LTO_CACHE");
+  return named && *named ? named : usual_root(creates);
+}
+
+static CachePolicy policy_of(const LtoOptions *options) {
+  return parse_cache_policy(options->cache_policy ? options->cache_policy
+                                                  : getenv("WELD_LTO_CACHE_POLICY"));
+}
+
+LtoSession *start_lto(const LtoOptions *options) {
+  LtoSession *session = NEW(LtoSession);
+  const char *root = options->cache ? cache_root(options, true) : NULL;
+  *session = (LtoSession){options, root ? open_cache(root) : NULL, .progress = start_progress()};
+  if (session->cache)
+    policy_of(options); // a mistake in it should not wait for the compilers
+  keep_tokens(0);
+  return session;
+}
+
+void finish_lto(LtoSession *session) {
+  end_children();
+  clear_status_line();
+  if (session->cache)
+    close_cache(session->cache, session->counts, policy_of(session->options));
+}
+
+void pass_on(LtoSession *session, Bytes messages) {
+  if (!messages.size)
+    return;
+  clear_status_line();
+  write_descriptor(STDERR_FILENO, messages);
+  if (session->cache)
+    append(&session->messages, messages.data, messages.size);
+}
+
+void manage_cache(const LtoOptions *options) {
+  const char *root = cache_root(options, false);
+  if (!root)
+    fatal("there is no home folder for the LTO cache; name one with --lto-cache=DIR");
+  if (options->clears_cache)
+    clear_cache(open_cache(root));
+  if (options->prints_cache_stats)
+    print_cache_stats(open_cache(root), policy_of(options));
+}

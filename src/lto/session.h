@@ -1,0 +1,44 @@
+// What all the compiling in one link shares: the cache, the terminal, and the record of it all.
+#pragma once
+
+#include "base/map.h"
+#include "lto/cache/upkeep.h"
+#include "lto/jobs/progress.h"
+#include "lto/options.h"
+
+typedef enum {
+  RAN_HERE,
+  RAN_ELSEWHERE,
+  FOUND_IN_CACHE,
+  FOUND_AFTER_IMPORT, // its first key missed, and its second hit
+} WorkFate;
+
+// What became of a job, or of a run of a plugin.
+typedef struct {
+  const char *name;
+  WorkFate fate;
+  const char *cause; // why the cache did not have it; NULL if it did or there is none
+  double start, end; // as base/timing.h counts
+  u32 lane;          // work in one lane does not overlap
+} Work;
+
+typedef VEC(Work) WorkLog;
+
+typedef struct {
+  const LtoOptions *options;
+  Cache *cache; // or NULL
+  CacheCounts counts;
+  Progress progress;
+  Buffer messages; // all that the compilers have printed, if there is a cache
+  Map sources;     // how many of LLVM's modules have had each name
+  WorkLog log;
+} LtoSession;
+
+LtoSession *start_lto(const LtoOptions *options);
+void finish_lto(LtoSession *session);
+
+// Prints what a compiler has said.
+void pass_on(LtoSession *session, Bytes messages);
+
+// --lto-cache-stats and --lto-cache-clear.
+void manage_cache(const LtoOptions *options);
