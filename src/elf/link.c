@@ -43,6 +43,8 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
     resolution = compile_ir(resolution, catalog, policy,
                             compile_rules(&inputs->script, &resolution), session);
     finish_lto(session);
+    if (options->perf)
+      print_work(session->log);
     end_phase("compile IR");
   }
   if (ends_in_plugin(&options->lto)) {

@@ -7,6 +7,7 @@
 #include "base/status_line.h"
 #include "base/subprocess.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -68,4 +69,20 @@ void manage_cache(const LtoOptions *options) {
     clear_cache(open_cache(root));
   if (options->prints_cache_stats)
     print_cache_stats(open_cache(root), policy_of(options));
+}
+
+const char *describe_fate(WorkFate fate) {
+  static const char *const texts[] = {[RAN_HERE] = "ran here",
+                                      [RAN_ELSEWHERE] = "ran elsewhere",
+                                      [FOUND_IN_CACHE] = "cached",
+                                      [FOUND_AFTER_IMPORT] = "cached after importing"};
+  return texts[fate];
+}
+
+void print_work(WorkLog log) {
+  printf("%9s %9s  %s\n", "wall ms", "start ms", "LTO work");
+  EACH(work, log)
+    printf("%9.2f %9.2f  %s: %s%s%s\n", work->end - work->start, work->start, work->name,
+           describe_fate(work->fate), work->cause ? ", since " : "",
+           work->cause ? work->cause : "");
 }

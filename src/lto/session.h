@@ -42,3 +42,9 @@ void pass_on(LtoSession *session, Bytes messages);
 
 // --lto-cache-stats and --lto-cache-clear.
 void manage_cache(const LtoOptions *options);
+
+// "ran here", "cached"
+const char *describe_fate(WorkFate fate);
+
+// For --perf.
+void print_work(WorkLog log);

@@ -6,51 +6,10 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/parallel.h"
-#include "lto/llvm/bitstream.h"
+#include "lto/llvm/index.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { PATH_ENTRY = 1 };
-enum {
-  CFI_DEFINITIONS = 17,
-  CFI_DECLARATIONS = 18,
-  TYPE_RESOLUTION = 21,
-  TOTAL_BLOCK_COUNT = 24,
-  FIRST_MEMORY_PROFILE_RECORD = 26,
-};
-
-typedef struct {
-  KeyMaker key;
-  u32 folder_size;
-  bool has_profile;
-  bool is_read_late; // by passes that come after importing
-} IndexReader;
-
-static bool enters_all(void *context, u32 block) { return true; }
-
-// The folder is another in each link. The program's size matters only to a sampled profile.
-static bool mix_record(void *context, const BitRecord *record) {
-  IndexReader *reader = context;
-  u32 code = record->code, skipped = 0;
-  if (record->block == BLOCK_THIN_SUMMARY) {
-    reader->is_read_late |= code == CFI_DEFINITIONS || code == CFI_DECLARATIONS ||
-                            code == TYPE_RESOLUTION || code >= FIRST_MEMORY_PROFILE_RECORD;
-    if (code == TOTAL_BLOCK_COUNT && !reader->has_profile)
-      return true;
-  }
-  if (record->block == BLOCK_MODULE_PATHS && code == PATH_ENTRY &&
-      record->operands.count > reader->folder_size) {
-    mix_number(&reader->key, record->operands.items[0]);
-    skipped = 1 + reader->folder_size;
-  }
-  mix_number(&reader->key, (u64)record->block << 32 | code);
-  mix_bytes(&reader->key, record->blob);
-  if (record->operands.count)
-    mix_bytes(&reader->key, (Bytes){(const u8 *)(record->operands.items + skipped),
-                                    (record->operands.count - skipped) * sizeof(u64)});
-  return true;
-}
 
 // Only one of the stages is wanted.
 static void add_checkpoint(Job *job) {
@@ -67,8 +26,8 @@ typedef struct {
   const Modules *modules;
   const Recipe *recipe;
   Key *contents; // by module; NULL if there is no cache
-  bool tests_types;
-  Job *jobs; // by module
+  Job *jobs;     // by module
+  bool has_profile, tests_types;
 } Planner;
 
 static void hash_module(void *context, u32 number) {
@@ -78,18 +37,17 @@ static void hash_module(void *context, u32 number) {
 
 static void key_job(const Planner *planner, u32 number, IdList imports, const char *index_path) {
   Job *job = &planner->jobs[number];
-  IndexReader reader = {start_key("index"), strlen(planner->modules->folder),
-                        .has_profile =
-                            first_match(planner->recipe->plugin_options, "sample-profile=*")};
-  Bytes index = {0};
-  if (read_file(index_path, &index) ||
-      !walk_bitstream(index, (BitVisitor){enters_all, mix_record, &reader}))
-    job->obstacle = "its index cannot be read";
+  Bytes bytes = {0};
+  read_file(index_path, &bytes);
+  IndexDigest index = digest_index(bytes, planner->modules->folder, planner->has_profile);
+  KeyMaker surroundings = start_key("imports");
+  mix_key(&surroundings, index.key);
   EACH(other, imports)
-    mix_key(&reader.key, planner->contents[*other]);
+    mix_key(&surroundings, planner->contents[*other]);
   job->ingredients = (Ingredients){planner->recipe->compiler, planner->recipe->job_options,
-                                   planner->contents[number], finish_key(&reader.key)};
-  if (!job->obstacle && !reader.is_read_late && !planner->tests_types)
+                                   planner->contents[number], finish_key(&surroundings)};
+  job->obstacle = index.is_readable ? job->obstacle : "its index cannot be read";
+  if (!job->obstacle && !index.is_read_late && !planner->tests_types)
     add_checkpoint(job);
 }
 
@@ -110,12 +68,10 @@ static void plan_job(void *context, u32 number) {
   const char *path = module->input->holder;
   const char *index = format("%s.thinlto.bc", path), *object = format("%s.native", path);
   Job *job = &planner->jobs[number];
-  *job = (Job){module->input->name,
-               STRINGS(path, format("-fthinlto-index=%s", index), "-o", object),
-               STRINGS(path, index),
-               STRINGS(object),
-               module->input->bytes.size,
-               .stays_here = first_match(planner->recipe->plugin_options, "sample-profile=*")};
+  *job = (Job){
+      module->input->name,       STRINGS(path, format("-fthinlto-index=%s", index), "-o", object),
+      STRINGS(path, index),      STRINGS(object),
+      module->input->bytes.size, .stays_here = planner->has_profile};
   bool reads_files = module->survey.module_reads_files || module->survey.function_reads_files;
   IdList imports = read_imports(planner->modules, path);
   EACH(other, imports) {
@@ -130,8 +86,9 @@ static void plan_job(void *context, u32 number) {
 Jobs make_thin_jobs(const LtoSession *session, const Modules *modules, const Recipe *recipe) {
   const LtoOptions *options = session->options;
   u32 count = modules->all.count;
-  Planner planner = {modules, recipe, session->cache ? NEW_ARRAY(Key, count) : NULL, false,
-                     NEW_ARRAY(Job, count)};
+  Planner planner = {modules, recipe, session->cache ? NEW_ARRAY(Key, count) : NULL,
+                     NEW_ARRAY(Job, count),
+                     .has_profile = first_match(recipe->plugin_options, "sample-profile=*")};
   EACH(module, modules->all)
     planner.tests_types |= module->input->module->tests_types;
   if (session->cache)
