@@ -19,6 +19,8 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 ALIASES := $(BUILD)/ld.weld $(BUILD)/libexec/weld/ld $(BUILD)/libexec/weld/ld.bfd
 RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld
 ALIASES += $(RUN_NAMES:%=$(BUILD)/libexec/weld/run/%)
+DISTCC_PROGRAMS := weld-distcc weld-distcc-job
+ALIASES += $(DISTCC_PROGRAMS:%=$(BUILD)/%)
 HELP_FILES := man/man1/weld.1 bash-completion/completions/weld zsh/site-functions/_weld
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
@@ -47,6 +49,9 @@ endif
 $(BUILD)/ld.weld: | $(BUILD)/weld
 	ln -sf weld $@
 
+$(BUILD)/weld-distcc $(BUILD)/weld-distcc-job: | $(BUILD)/weld
+	ln -sfr distcc/$(@F) $@
+
 $(BUILD)/libexec/weld/run/%: | $(BUILD)/libexec/weld/ld
 	@mkdir -p $(@D)
 	ln -sf ../ld $@
@@ -62,6 +67,9 @@ install: all
 	install -D -m 644 -t $(ROOT)/share/doc/weld README.md LICENSE
 	install -D -m 644 -t $(ROOT)/share/doc/weld/docs docs/*
 	install -d $(ROOT)/libexec/weld/run $(addprefix $(ROOT)/share/,$(dir $(HELP_FILES)))
+	install -D -t $(ROOT)/share/weld/distcc $(DISTCC_PROGRAMS:%=distcc/%)
+	install -m 644 -t $(ROOT)/share/weld/distcc distcc/*.py
+	for name in $(DISTCC_PROGRAMS); do ln -sf ../share/weld/distcc/$$name $(ROOT)/bin; done
 	ln -sf weld $(ROOT)/bin/ld.weld
 	for name in ld ld.bfd; do ln -sf ../../bin/weld $(ROOT)/libexec/weld/$$name; done
 	for name in $(RUN_NAMES); do ln -sf ../ld $(ROOT)/libexec/weld/run/$$name; done
@@ -70,7 +78,8 @@ install: all
 	$(BUILD)/weld --help=zsh > $(ROOT)/share/zsh/site-functions/_weld
 
 uninstall:
-	rm -rf $(ROOT)/libexec/weld $(ROOT)/share/doc/weld
+	rm -rf $(ROOT)/libexec/weld $(ROOT)/share/weld $(ROOT)/share/doc/weld
+	rm -f $(addprefix $(ROOT)/bin/,$(DISTCC_PROGRAMS))
 	rm -f $(ROOT)/bin/weld $(ROOT)/bin/ld.weld $(addprefix $(ROOT)/share/,$(HELP_FILES))
 
 deb: all
@@ -100,6 +109,7 @@ lint:
 
 format:
 	clang-format -i $(shell find src tests demo -name '*.[ch]')
+	ruff format -q bench tests distcc/*
 
 clean:
 	rm -rf $(BUILD)

@@ -13,6 +13,7 @@ from pathlib import Path
 from chart import draw
 from generate import FUNCTIONS, generate
 from measure import Command, Cost, race
+from relink import cold_links, cycles
 
 WORKLOADS = ["hello", "hello-cxx", "python-debug", "clang-tidy", "libllvm", "gdb-debug"]
 LARGEST = WORKLOADS[-3:]
@@ -28,6 +29,7 @@ class Bench:
     root: Path
     linkers: dict[str, Command]  # weld first
     rounds: int
+    seed: int
 
     def link(
         self, workload: str, linkers: dict[str, Command], fresh: bool = False
@@ -133,6 +135,20 @@ def growth(bench: Bench) -> None:
         row([*counts, ms(cost.wall), ms(cost.cpu), f"{cost.memory:.0f}"])
 
 
+def lto(bench: Bench) -> None:
+    header = ["Compiler", "Peer, s", "Empty cache", "Unchanged", "Mean edit", "Median edit"]
+    table("Relinking Lua with the cache: processor time as a share of the peer's", header)
+    folder = Path(bench.linkers["weld"][0]).parent / "libexec/weld"
+    for name, cycle in cycles(bench.root / "lua", folder, bench.seed):
+        edits = [statistics.mean(cycle.edits), statistics.median(cycle.edits)]
+        shares = [f"{cost / cycle.peer:.3f}" for cost in [cycle.first, cycle.unchanged, *edits]]
+        row([name, f"{cycle.peer:.1f}", *shares])
+    hosts = {name: linker for name, linker in bench.linkers.items() if name != "lld"}
+    walls = {name: cost.wall for name, cost in cold_links(bench.root / "lua", hosts, 3).items()}
+    table("Wall time in ms of `gcc -flto` on Lua, with no cache", [*hosts, "weld / best peer"])
+    row([*map(ms, walls.values()), f"{over_best_peer(walls):.2f}"])
+
+
 def find_linkers(weld: Path) -> dict[str, Command]:
     linkers: dict[str, Command] = {"weld": [str(weld.resolve())]}
     for name, programs in PEERS.items():
@@ -145,14 +161,23 @@ def find_linkers(weld: Path) -> dict[str, Command]:
 
 
 def main() -> None:
-    parts = {"relink": relinks, "fresh": fresh_links, "threads": threads, "growth": growth}
+    parts = {
+        "relink": relinks,
+        "fresh": fresh_links,
+        "threads": threads,
+        "growth": growth,
+        "lto": lto,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weld", type=Path)
     parser.add_argument("folder", type=Path, help="that bench/workloads has filled")
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--seed", type=int, default=1, help="for the edits under LTO")
     options = parser.parse_args()
-    bench = Bench(options.folder.resolve(), find_linkers(options.weld), options.rounds)
+    bench = Bench(
+        options.folder.resolve(), find_linkers(options.weld), options.rounds, options.seed
+    )
     for name in options.only or parts:
         parts[name](bench)
 

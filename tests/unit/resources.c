@@ -11,6 +11,10 @@ static void put(const char *folder, const char *name, const char *text) {
 }
 
 int main(void) {
+  put("m", "memory.max", "4096\n");
+  put("m/n", "memory.max", "max\n");
+  CHECK(memory_quota("0::/m/n\n", ".") == 4096 && memory_quota("0::/\n", ".") == UINT64_MAX);
+
   CHECK(processor_quota("0::/a/b\n", ".") == UINT32_MAX);
   put("a", "cpu.max", "250000 100000\n");
   put("a/b", "cpu.max", "max 100000\n");

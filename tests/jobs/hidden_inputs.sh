@@ -1,0 +1,62 @@
+# What a compiler reads or writes besides IR and objects is never stale, and never lost.
+# Targets: x86_64
+cat > data.c <<'EOF'
+__attribute__((noinline)) int included(void) {
+  int value;
+  __asm__("jmp 2f; 1: .INCBIN \"data\"; 2: movzbl 1b(%%rip), %0" : "=r"(value));
+  return value;
+}
+EOF
+echo 'int included(void); int main(void) { return included(); }' > main.c
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  printf A > data
+  lto_cc -c data.c main.c
+  for letter in A B; do
+    printf %s $letter > data
+    has 'since its assembly reads other files' lto_cc main.o data.o -Wl,--perf,--lto-cache=cache -o prog
+    exits "$(printf %d "'$letter")" ./prog
+  done
+done
+
+echo 'void use(char *); int main(void) { char room[999]; use(room); return room[0]; }' > main.c
+echo 'void use(char *room) { *room = 0; }' | object use
+link() { lto_cc main.o use.o -Wl,--perf,--lto-cache=cache "$@" -o prog > work 2> warnings; }
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  lto_cc -Wframe-larger-than=100 -c main.c 2> /dev/null
+  link -Wframe-larger-than=100
+  has 'frame size' cat warnings
+  mv warnings expected
+  link -Wframe-larger-than=100
+  has ': cached' cat work
+  cmp warnings expected
+done
+
+use_lto gcc
+lto_cc -c main.c
+link -fstack-usage -fcallgraph-info
+mkdir first
+mv prog.*.su prog.*.ci first
+link -fstack-usage -fcallgraph-info
+has 'partition 1: cached' cat work
+for file in first/*; do cmp "$file" "${file#first/}"; done
+for _ in 1 2; do
+  rm -f notes
+  link -fopt-info-all=notes
+  [ -s notes ]
+done
+
+# The assembler and the specs are part of the compiler.
+mkdir bin
+for number in 1 2; do
+  printf '#!/bin/sh\nexec %s --defsym by_as=%d "$@"\n' "$(command -v as)" $number > bin/as
+  chmod +x bin/as
+  link -Bbin
+  same "$(address_of by_as prog)" $number
+done
+for number in 1 2; do
+  printf '*asm:\n+ --defsym by_specs=%d\n' $number > extra.specs
+  link -specs=extra.specs
+  same "$(address_of by_specs prog)" $number
+done
