@@ -15,7 +15,8 @@ FLAGS += $(if $(findstring address,$(SANITIZE)),-DWELD_CHECKED_MEMORY)
 endif
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+PAGE_FILES := $(wildcard src/report/page/*)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(PAGE_FILES:%=$(BUILD)/obj/%.o)
 ALIASES := $(BUILD)/ld.weld $(BUILD)/libexec/weld/ld $(BUILD)/libexec/weld/ld.bfd
 RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld
 ALIASES += $(RUN_NAMES:%=$(BUILD)/libexec/weld/run/%)
@@ -41,6 +42,12 @@ $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(filter-out %/main.o,$(OBJECTS))
 $(BUILD)/obj/%.o: %.c Makefile | packages
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# The report's page is built in: report.css becomes the string report_css.
+$(BUILD)/obj/src/report/page/%.o: src/report/page/% Makefile
+	@mkdir -p $(@D)
+	{ echo 'const char $(subst .,_,$*)[] = ""'; od -An -v -to1 $< | sed 's/ /\\/g; s/.*/"&"/'; echo ';'; } | \
+	  $(CC) $(CFLAGS) -xc -c - -o $@
 
 ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2> /dev/null)),)
 $(BUILD)/obj/src/base/digest_avx2.o: FLAGS += -mavx2

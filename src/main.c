@@ -69,7 +69,7 @@ static _Noreturn void link_and_exit(const Options *options) {
     start_replaying(".", options->replayed_folder);
   else if (options->reproduce)
     start_recording(options->reproduce, options->arguments);
-  if (options->perf || options->time_trace)
+  if (options->perf || options->time_trace || options->reports.count)
     start_timing();
   u64 input_size = link_elf(options);
   if (options->perf)

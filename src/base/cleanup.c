@@ -3,8 +3,8 @@
 
 #include "base/arena.h"
 
-#include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 typedef struct Entry {
   Cleanup *action;
@@ -21,11 +21,14 @@ void clean_up(void) {
 void forget_cleanups(void) { entries = NULL; }
 
 static void clean_up_and_die(int number) {
-  int error = errno;
+  sigset_t own;
+  sigemptyset(&own);
+  sigaddset(&own, number);
   clean_up();
   signal(number, SIG_DFL);
+  sigprocmask(SIG_UNBLOCK, &own, NULL);
   raise(number);
-  errno = error;
+  _exit(128 + number);
 }
 
 static void catch_fatal_signals(void) {

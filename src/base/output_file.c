@@ -129,3 +129,18 @@ void write_whole_file(const char *path, Bytes contents) {
     memcpy(output.data, contents.data, contents.size);
   commit_output(&output);
 }
+
+void write_file_or_print(const char *path, Bytes contents) {
+  if (!equal(path, "-"))
+    write_whole_file(path, contents);
+  else if (contents.size)
+    fwrite(contents.data, 1, contents.size, stdout);
+}
+
+void check_writable(const char *path) {
+  struct stat status;
+  bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+  errno = EISDIR;
+  if (is_special ? S_ISDIR(status.st_mode) : access(path_beside(path, "."), W_OK) != 0)
+    cannot_write(&(OutputFile){.path = path});
+}

@@ -20,3 +20,9 @@ void commit_output(const OutputFile *output);
 
 // For the lesser outputs, such as reports.
 void write_whole_file(const char *path, Bytes contents);
+
+// The same, but "-" stands for the standard output.
+void write_file_or_print(const char *path, Bytes contents);
+
+// Ends the process now if writing would plainly fail later.
+void check_writable(const char *path);

@@ -26,6 +26,11 @@ void clear_status_line(void) {
 }
 
 void set_status_line(const char *text) {
+  // Drawing it again could cover a prompt.
+  static const char *shown = "";
+  if (is_shown && equal(text, shown))
+    return;
+  shown = text;
   struct winsize size = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
   register_cleanup(clear_status_line);

@@ -6,6 +6,7 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "base/status_line.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,15 +20,28 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Atomic pid_t group;
+static _Atomic pid_t group, prompter;
 
 void end_children(void) {
+  pid_t outsider = atomic_exchange(&prompter, 0);
+  if (outsider > 0 && waitpid(outsider, NULL, WNOHANG) == 0)
+    kill(outsider, SIGTERM);
   pid_t leader = atomic_exchange(&group, 0);
   if (leader <= 0)
     return;
   kill(-leader, SIGKILL);
   while (waitpid(-leader, NULL, 0) > 0 || errno == EINTR)
     continue;
+}
+
+// The terminal's Ctrl-Z reaches only weld's own group.
+static void stop_with_children(int number) {
+  pid_t leader = group;
+  if (leader > 0)
+    kill(-leader, SIGSTOP);
+  raise(SIGSTOP);
+  if (leader > 0)
+    kill(-leader, SIGCONT);
 }
 
 static _Noreturn void outwait(pid_t parent) {
@@ -60,10 +74,13 @@ static pid_t find_group(void) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
   signal(SIGTTOU, SIG_IGN); // children are not in the terminal's foreground, and may have to print
+  if (signal(SIGTSTP, stop_with_children) == SIG_IGN)
+    signal(SIGTSTP, SIG_IGN);
   pid_t parent = getpid(), leader = fork_into(0);
   if (leader == 0)
     outwait(parent);
-  return group = leader;
+  group = leader;
+  return leader;
 }
 
 static char **change_environment(StringList changes) {
@@ -96,7 +113,9 @@ pid_t fork_worker(StringList environment, int messages) {
 int start_program(Command command, int output, int messages, pid_t *child) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  // Only the foreground group may read from a terminal.
+  bool stays_in_front = command.may_prompt && has_terminal();
+  posix_spawnattr_setflags(&attributes, stays_in_front ? 0 : POSIX_SPAWN_SETPGROUP);
   posix_spawnattr_setpgroup(&attributes, find_group());
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -109,6 +128,8 @@ int start_program(Command command, int output, int messages, pid_t *child) {
                            (char **)arguments.items, change_environment(command.environment));
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
+  if (stays_in_front && !error)
+    prompter = *child;
   return error;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
   StringList arguments;   // from the program's name on
   StringList environment; // changes to weld's own: NAME=VALUE, or NAME to leave it out
+  bool may_prompt;        // on the terminal, as ssh does; its own children are then its own concern
 } Command;
 
 // Like fork. What the child and its children print as errors goes to `messages`.

@@ -59,6 +59,14 @@ void note_work(u32 thread, double start) {
 
 void note_loop(double start) { timing.parallel += timing_start() - start; }
 
+PhaseTimes list_phase_times(void) {
+  PhaseTimes times = {0};
+  for (const Mark *mark = timing.marks.items + 1; mark < timing.marks.items + timing.marks.count;
+       mark++)
+    PUSH(&times, (PhaseTime){mark->name, mark[-1].wall, mark->wall});
+  return times;
+}
+
 static void print_row(const char *name, const Mark *from, const Mark *to) {
   double wall = to->wall - from->wall, serial = wall - (to->parallel - from->parallel);
   printf("%9.2f %9.2f %9.2f  %s%s\n", wall, to->processor - from->processor, serial, name,
@@ -82,8 +90,9 @@ static json_t *trace_event(const char *name, u32 thread, double start, double en
 void write_time_trace(const char *path) {
   const Mark *marks = timing.marks.items;
   json_t *events = json_array();
-  for (u32 i = 1; i < timing.marks.count; i++)
-    json_array_append_new(events, trace_event(marks[i].name, 0, marks[i - 1].wall, marks[i].wall));
+  PhaseTimes phases = list_phase_times();
+  EACH(phase, phases)
+    json_array_append_new(events, trace_event(phase->name, 0, phase->start, phase->end));
   for (u32 thread = 0; thread < MOST_THREADS; thread++) {
     if (thread && !timing.stints[thread].count)
       continue;

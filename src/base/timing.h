@@ -1,7 +1,7 @@
 // Where a link's time goes, for --perf and --time-trace. Until start_timing, none is measured.
 #pragma once
 
-#include "base/types.h"
+#include "base/arena.h"
 
 void start_timing(void);
 
@@ -17,6 +17,14 @@ void note_work(u32 thread, double start);
 
 // That a parallel loop lasted since then, whether or not there were threads to share it.
 void note_loop(double start);
+
+typedef struct {
+  const char *name;
+  double start, end;
+} PhaseTime;
+
+typedef VEC(PhaseTime) PhaseTimes;
+PhaseTimes list_phase_times(void);
 
 void print_phase_times(void);
 void write_time_trace(const char *path);

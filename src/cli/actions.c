@@ -9,6 +9,7 @@
 #include <ctype.h>
 #include <jansson.h>
 #include <stdlib.h>
+#include <sys/random.h>
 
 static u64 parse_page_size(const char *option, const char *text) {
   u64 size = parse_number(option, text);
@@ -236,3 +237,25 @@ void set_colour(OptionState *state, const char *when) {
   state->options.diagnostics.colour =
       when ? parse_word("--color-diagnostics", when, "auto always never") : COLOUR_ALWAYS;
 }
+
+void set_level(OptionState *state, const char *level) {
+  state->options.merges_tails = strtoul(level, NULL, 10) >= 2;
+}
+
+void set_profile_sort(OptionState *state, const char *method) {
+  state->options.ignores_profiles =
+      method && parse_word("--call-graph-profile-sort", method, "none hfsort cdsort") == 0;
+}
+
+void add_shuffle(OptionState *state, const char *text) {
+  const char *sign = text ? strrchr(text, '=') : NULL, *digits = sign ? sign + 1 : text;
+  u64 seed = !digits               ? 0
+             : equal(digits, "-1") ? SEED_THAT_REVERSES
+                                   : parse_number("--shuffle-sections", digits);
+  if (!seed && getrandom(&seed, sizeof seed, 0) != sizeof seed)
+    fatal("--shuffle-sections cannot get a random seed");
+  PUSH(&state->options.shuffles,
+       (Shuffle){make_glob(sign ? copy_text((Text){text, sign - text}) : "*"), seed});
+}
+
+void reverse_sections(OptionState *state, const char *unused) { add_shuffle(state, "-1"); }

@@ -6,6 +6,7 @@
 // option may be cut short, as long as it is the only one that starts that way.
 #include "cli/options.h"
 
+#include "base/file.h"
 #include "base/spelling.h"
 #include "cli/response_file.h"
 #include "cli/table.h"
@@ -207,20 +208,31 @@ static void refuse_conflicts(const Options *options) {
     fatal("--emit-relocs needs the symbol table that -s leaves out");
   if (retains_relocs(options) && options->debug_file)
     fatal("--separate-debug-file cannot be combined with -r or --emit-relocs");
-  if (is_partial(options) && options->gdb_index)
-    fatal("--gdb-index cannot be combined with -r");
+  if (is_partial(options) && (options->gdb_index || options->folding))
+    fatal("%s cannot be combined with -r", options->folding ? "--icf" : "--gdb-index");
   if (!is_shared(options) && (options->filters.count || options->auxiliaries.count))
     fatal("%s %s needs -shared", options->filters.count ? "-F" : "-f",
           *(options->filters.count ? options->filters : options->auxiliaries).items);
 }
 
+PathList list_side_outputs(Options *options) {
+  PathList paths = {0};
+  const char **fields[] = {&options->dependency_file, &options->debug_file, &options->time_trace,
+                           &options->why_extract};
+  for (u32 i = 0; i < COUNT_OF(fields); i++)
+    PUSH(&paths, fields[i]);
+  EACH(path, options->reports)
+    PUSH(&paths, path);
+  return paths;
+}
+
 // What a link writes when it is run again stays in the folder of the copy.
 static void keep_outputs_here(Options *options) {
-  const char **paths[] = {&options->output, &options->map, &options->dependency_file,
-                          &options->debug_file, &options->time_trace};
-  for (u32 i = 0; i < COUNT_OF(paths); i++)
-    if (*paths[i] && strchr(*paths[i], '/'))
-      *paths[i] = strrchr(*paths[i], '/') + 1;
+  PathList paths = list_side_outputs(options);
+  PUSH(&paths, &options->output);
+  PUSH(&paths, &options->map);
+  EACH(path, paths)
+    **path = **path ? base_name(**path) : NULL;
 }
 
 // What can be settled only when all the options are in.
@@ -248,6 +260,7 @@ static void finish(OptionState *state) {
     options->debug_file = format("%s.dbg", options->output);
   options->lto.fatal_warnings = options->diagnostics.fatal_warnings;
   options->lto.splits_sections = options->gc_sections;
+  options->lto.wants_remarks = options->reports.count;
   options->lto.jobs = options->lto.jobs ? options->lto.jobs : options->threads;
   refuse_conflicts(options);
 }

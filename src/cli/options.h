@@ -58,6 +58,15 @@ typedef enum {
 typedef enum { HELP_NONE, HELP_PLAIN, HELP_MANUAL, HELP_BASH, HELP_ZSH } HelpFormat;
 typedef enum { REPORT_NOTHING, REPORT_WARNING, REPORT_ERROR } Severity;
 
+typedef enum { FOLD_NOTHING, FOLD_SAFE, FOLD_ALL } Folding;
+
+typedef struct {
+  Glob sections;
+  u64 seed;
+} Shuffle;
+
+#define SEED_THAT_REVERSES UINT64_MAX
+
 // Kinds of symbol that a dynamic list takes whole.
 enum { LIST_DATA = 1, LIST_NEW = 2, LIST_TYPEINFO = 4 };
 
@@ -114,6 +123,15 @@ typedef struct {
   StackMode stack;
   bool relro, separate_code, no_stack_segment;
 
+  // Optimisation
+  Folding folding;
+  StringList kept_unique;
+  bool folds_any_function, folds_any_data, print_folded;
+  bool merges_tails;
+  const char *symbol_order, *call_order; // files
+  bool ignores_profiles, hides_ordering_warnings, keeps_text_prefixes;
+  VEC(Shuffle) shuffles;
+
   // The processor's features, as bits of its properties
   u32 forced_features, needed_level;
   Severity missing_features;
@@ -156,7 +174,8 @@ typedef struct {
   // What to tell the user
   DiagnosticStyle diagnostics;
   const char *map; // "" for the standard output
-  const char *dependency_file;
+  const char *dependency_file, *why_extract;
+  StringList reports, why_live;
   StringList traced_symbols, allowed_backward;
   u32 trace_level;
   bool cross_references, print_gc_sections, print_memory_usage;
@@ -173,6 +192,10 @@ typedef struct {
 
 // Response files are expanded first. A bad option ends the process.
 Options parse_options(int argc, char **argv);
+
+// The fields that name other files for the link to write, besides the map. They may hold NULL.
+typedef VEC(const char **) PathList;
+PathList list_side_outputs(Options *options);
 
 static inline bool is_shared(const Options *options) { return options->kind == OUTPUT_SHARED; }
 

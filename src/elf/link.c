@@ -11,7 +11,10 @@
 #include "elf/compile/compile.h"
 #include "elf/effort.h"
 #include "elf/explain/notices.h"
+#include "elf/explain/why_live.h"
 #include "elf/finish/finish.h"
+#include "elf/merge/fold.h"
+#include "elf/order/order.h"
 #include "elf/plan/separations.h"
 #include "elf/resolve/indirect.h"
 #include "elf/resolve/internal.h"
@@ -20,13 +23,15 @@
 #include "report/dependencies.h"
 #include "report/map.h"
 #include "report/memory.h"
+#include "report/report.h"
 
 static void end_phase(const char *name) {
   stop_on_errors();
   note_phase(name);
 }
 
-static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Target *target) {
+static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Target *target,
+                          LtoAccount *account) {
   const Options *options = policy->options;
   Catalog *catalog = NEW(Catalog);
   *catalog = make_catalog(inputs, make_internal_file(options, &inputs->script), target, options);
@@ -41,7 +46,7 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
     end_phase("resolve IR");
     LtoSession *session = start_lto(&options->lto);
     resolution = compile_ir(resolution, catalog, policy,
-                            compile_rules(&inputs->script, &resolution), session);
+                            compile_rules(&inputs->script, &resolution), session, account);
     finish_lto(session);
     if (options->perf)
       print_work(session->log);
@@ -51,14 +56,16 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
     stop_on_errors();
     end_without_plugin(&options->lto);
   }
+  if (options->why_extract)
+    explain_extractions(&resolution, options);
   check_library_references(&resolution, policy);
   end_phase("resolve symbols");
   return resolution;
 }
 
 // Most links write straight into their output. The others make something of the whole image.
-static void write_output(const Addresses *addresses, const Unwind *unwind, const Target *target,
-                         const Options *options) {
+static FileSizes write_output(const Addresses *addresses, const Unwind *unwind,
+                              const Target *target, const Options *options) {
   const Layout *layout = addresses->layout;
   bool is_direct = !options->writes_binary && !needs_finishing(options);
   OutputFile output = is_direct
@@ -67,13 +74,16 @@ static void write_output(const Addresses *addresses, const Unwind *unwind, const
   end_phase("open output");
   write_image(output.data, addresses, unwind, target, options);
   end_phase("write");
+  FileSizes sizes = {.total = layout->file_size};
   if (is_direct)
     commit_output(&output);
   else if (options->writes_binary)
-    write_binary(options->output, output.data, layout);
+    sizes = (FileSizes){write_binary(options->output, output.data, layout),
+                        .are_unloaded_changed = true};
   else
-    finish_image((Bytes){output.data, layout->file_size}, target->class, options);
+    sizes = finish_image((Bytes){output.data, layout->file_size}, target->class, options);
   end_phase("close output");
+  return sizes;
 }
 
 u64 link_elf(const Options *given) {
@@ -87,7 +97,8 @@ u64 link_elf(const Options *given) {
   scale_effort(options, inputs.total_size);
   end_phase("open files");
 
-  Resolution resolution = resolve(&inputs, &policy, target);
+  LtoAccount account = {0};
+  Resolution resolution = resolve(&inputs, &policy, target, &account);
   Sections sections =
       gather_sections(&resolution, compile_rules(script, &resolution), target, options);
   end_phase("gather sections");
@@ -97,18 +108,24 @@ u64 link_elf(const Options *given) {
   end_phase("split unwind tables");
   Liveness liveness = trace_liveness(&symbols, &sections, &frames, target, options);
   give_liveness_notices(&sections, &symbols, &liveness, options);
+  if (options->why_live.count)
+    explain_liveness(&sections, &symbols, &frames, &liveness, options);
   end_phase("trace relocations");
 
   Plan plan = make_plan(script, &sections, &liveness, options);
   check_separations(&plan, &sections, &symbols, &liveness);
-  Merged merged = merge_pieces(&sections, &plan, &liveness);
+  Merged merged = merge_pieces(&sections, &plan, &liveness, options);
+  if (options->folding)
+    liveness = fold_sections(
+        &(FoldSources){&sections, &symbols, &frames, &liveness, &plan, &merged, target, options});
   Unwind unwind = prune_frames(&frames, &sections, &symbols, &liveness);
   end_phase("merge");
   const Tables *tables =
       plan_tables(&symbols, &sections, &plan, &liveness, &unwind, &policy, target);
   end_phase("plan tables");
 
-  Members members = order_members(&sections, &plan, &liveness,
+  const u32 *ranks = rank_sections(&sections, &symbols, &liveness, &plan, options);
+  Members members = order_members(&sections, &plan, &liveness, ranks,
                                   (Sizes){&merged, &unwind, tables->extents}, options);
   Layout layout =
       lay_out(&plan, members,
@@ -120,7 +137,9 @@ u64 link_elf(const Options *given) {
     write_map(&addresses, target, options);
   end_phase("lay out");
 
-  write_output(&addresses, &unwind, target, options);
+  FileSizes sizes = write_output(&addresses, &unwind, target, options);
+  if (options->reports.count)
+    write_reports(&(ReportSources){&addresses, &account, sizes, target, options});
   if (options->dependency_file)
     write_dependency_file(options->dependency_file, options->output,
                           list_files_read(&inputs, &resolution, &policy));

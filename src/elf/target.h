@@ -3,6 +3,7 @@
 #pragma once
 
 #include "elf/class.h"
+#include "elf/format.h"
 #include "elf/reloc_types.h"
 
 struct Scan;  // live/scan.h
@@ -66,6 +67,8 @@ typedef struct {
   u32 features_property;
   const char *feature_names[2];
   PropertyRule (*property_rule)(u32 type);
+  // Whether a relocation that has been scanned is that of a call or a jump.
+  bool (*is_branch)(const u8 *code, const ElfReloc *reloc);
 
   void (*scan)(struct Scan *scan);
   void (*relocate)(struct Patch *patch);

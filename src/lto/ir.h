@@ -9,16 +9,20 @@
 typedef enum { COMPILER_GCC, COMPILER_LLVM, COMPILER_COUNT } Compiler;
 typedef enum { IR_DEFINED, IR_COMMON, IR_UNDEFINED } IrKind;
 typedef enum { IR_DEFAULT, IR_PROTECTED, IR_HIDDEN } IrVisibility;
+typedef enum { IR_UNKNOWN, IR_FUNCTION, IR_VARIABLE } IrType;
 
 typedef struct {
   Text name;
   Text comdat;  // the key of its group, or empty
   Text section; // if the source names one, and the table tells
   IrKind kind;
+  IrType type;
   IrVisibility visibility;
   bool weak;
   u64 size, align; // of a common symbol
 } IrSymbol;
+
+typedef VEC(IrSymbol) IrSymbols;
 
 typedef struct {
   Compiler compiler;
@@ -26,7 +30,7 @@ typedef struct {
   const char *producer; // such as "GCC 12.2.0"
   Bytes bytes;          // the part of the file that the plugin reads
   bool is_fat;          // the file has machine code too
-  VEC(IrSymbol) symbols;
+  IrSymbols symbols;    // the global ones
 
   // LLVM
   const char *triple, *source;
@@ -45,6 +49,10 @@ const char *read_llvm_module(Bytes file, IrModule *module);
 const char *read_gcc_section(const char *name, Bytes section, IrModule *module);
 
 #define GCC_IR_PREFIX ".gnu.lto_"
+
+// The static functions and variables of the source.
+IrSymbols list_gcc_statics(const IrModule *module);
+IrSymbols list_llvm_statics(const IrModule *module);
 
 // Whether it has top-level assembly that may define or use symbols unknown to its table.
 bool has_opaque_assembly(const IrModule *module);

@@ -9,7 +9,7 @@ typedef struct {
   Compiler last_plugin;
   const char *gcc, *llvm_plugin; // to be used whatever the IR's version, or NULL
   const char *output;
-  bool fatal_warnings, splits_sections;
+  bool fatal_warnings, splits_sections, wants_remarks;
   u32 jobs; // at once; 0 leaves it to weld
 
   const char *cache; // its folder; "" for the usual one, or NULL for none

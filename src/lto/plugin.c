@@ -102,7 +102,7 @@ static bool take_packet(Listener *listener) {
     PUSH(&listener->objects, read_compiled(packet + 1));
     return true;
   }
-  if (*packet == HAS_MAKEFILE)
+  if (*packet == HAS_MAKEFILE && listener->run->make)
     listener->run->make(listener->run->context, packet + 1);
   listener->is_complete = *packet == IS_DONE;
   tell(listener->socket, IS_DONE, "");

@@ -9,6 +9,7 @@ typedef struct {
   StringList plugin_options, environment;
   bool owns_jobs;       // weld runs the back end, and not the plugin
   StringList job_start; // LLVM: the arguments that its jobs start with
+  bool has_remarks;     // the compiler is asked for them
   u32 given_limit;      // on jobs at once, or 0
 
   const char *obstacle;       // why nothing may be cached or sent, or NULL
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
   Chunks objects;
   const char *obstacle; // to caching them together
-  bool is_hearsay;      // a distributor made some, in a way that weld cannot vouch for
+  bool is_unverified;   // a distributor made some, in a way that weld cannot vouch for
 } Compiled;
 
 Recipe prepare_gcc(LtoSession *session, const LtoRequest *request);
@@ -30,6 +31,10 @@ typedef void Compile(LtoSession *session, const LtoRequest *request, const Recip
                      Compiled *result);
 Compile compile_with_gcc, compile_with_llvm;
 
+// In the scratch folder, for GCC's remarks.
+#define GRAPH_DUMP "weld-graph-dump"
+#define INLINE_DUMP "weld-inline-dump"
+
 #define READS_FILES "its assembly reads other files"
 
 // Completes the jobs, and notes what they mean for the whole.
@@ -37,6 +42,6 @@ static inline void add_jobs(Compiled *result, LtoSession *session, const Jobs *j
   complete_jobs(session, jobs);
   EACH(job, jobs->all) {
     result->obstacle = result->obstacle ? result->obstacle : (*job)->obstacle;
-    result->is_hearsay |= (*job)->is_hearsay;
+    result->is_unverified |= (*job)->is_unverified;
   }
 }

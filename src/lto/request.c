@@ -1,5 +1,5 @@
 // The first level of the cache: when nothing has changed, no compiler is started at all. Its entry
-// has the messages, and then the objects.
+// has the messages, the remarks, and then the objects.
 #include "lto/request.h"
 
 #include "base/parallel.h"
@@ -38,16 +38,21 @@ static Ingredients list_ingredients(const LtoRequest *request, const Recipe *rec
 
 static bool recall(LtoSession *session, Key key, Chunks *objects) {
   Chunks parts;
-  if (!load_entry(session->cache, key, &parts) || !parts.count)
+  if (!load_entry(session->cache, key, &parts) || parts.count < 2)
     return false;
   pass_on(session, parts.items[0]);
-  *objects = (Chunks){parts.items + 1, parts.count - 1, parts.count - 1};
+  if (parts.items[1].size)
+    append(&session->remarks, parts.items[1].data, parts.items[1].size);
+  *objects = (Chunks){parts.items + 2, parts.count - 2, parts.count - 2};
   return true;
 }
 
-static void remember(LtoSession *session, Key key, Chunks objects) {
+static void remember(LtoSession *session, Key key, u32 first_remark, Chunks objects) {
   Chunks parts = {0};
   PUSH(&parts, bytes_in(session->messages));
+  PUSH(&parts,
+       (Bytes){first_remark ? session->remarks.items + first_remark : session->remarks.items,
+               session->remarks.count - first_remark});
   EACH(object, objects)
     PUSH(&parts, *object);
   store_entry(session->cache, key, parts);
@@ -57,8 +62,13 @@ Chunks compile_request(LtoSession *session, const LtoRequest *request) {
   bool is_gcc = request->backend->compiler == COMPILER_GCC;
   Work work = {
       format("%s: %s", compiler_name(request->backend->compiler), describe_inputs(request)),
-      .start = timing_start()};
+      .start = timing_start(), .is_whole = true};
   Recipe recipe = (is_gcc ? prepare_gcc : prepare_llvm)(session, request);
+  // Another machine's messages may differ from this one's, or be lost on the way.
+  if (session->options->distributor) {
+    recipe.options = make_key(session->options->distributor, BYTES_OF(recipe.options));
+    recipe.job_options = make_key(session->options->distributor, BYTES_OF(recipe.job_options));
+  }
   Compiled compiled = {.obstacle = recipe.obstacle ? recipe.obstacle : recipe.whole_obstacle};
   bool is_cacheable = session->cache && !compiled.obstacle;
   Ingredients ingredients = is_cacheable ? list_ingredients(request, &recipe) : (Ingredients){0};
@@ -69,12 +79,16 @@ Chunks compile_request(LtoSession *session, const LtoRequest *request) {
     work.cause = compare_with_last(session->cache, name, ingredients);
   }
   if (is_cacheable && recall(session, key_for(ingredients), &compiled.objects)) {
-    work = (Work){work.name, FOUND_IN_CACHE, .start = work.start};
+    work.fate = FOUND_IN_CACHE;
+    work.cause = NULL;
     session->counts.link_hits++;
   } else {
+    u32 first_remark = session->remarks.count;
+    session->sifts_remarks = !is_gcc && recipe.has_remarks;
     (is_gcc ? compile_with_gcc : compile_with_llvm)(session, request, &recipe, &compiled);
-    if (session->cache && !compiled.obstacle && !compiled.is_hearsay)
-      remember(session, key_for(ingredients), compiled.objects);
+    session->sifts_remarks = false;
+    if (session->cache && !compiled.obstacle && !compiled.is_unverified)
+      remember(session, key_for(ingredients), first_remark, compiled.objects);
     work.cause = session->cache && compiled.obstacle ? compiled.obstacle : work.cause;
     session->counts.link_misses++;
   }

@@ -53,6 +53,8 @@ void finish_lto(LtoSession *session) {
 }
 
 void pass_on(LtoSession *session, Bytes messages) {
+  if (session->sifts_remarks && messages.size)
+    messages = sift_llvm_remarks(&session->remarks, messages);
   if (!messages.size)
     return;
   clear_status_line();

@@ -5,6 +5,7 @@
 #include "lto/cache/upkeep.h"
 #include "lto/jobs/progress.h"
 #include "lto/options.h"
+#include "lto/remarks.h"
 
 typedef enum {
   RAN_HERE,
@@ -19,6 +20,7 @@ typedef struct {
   WorkFate fate;
   const char *cause; // why the cache did not have it; NULL if it did or there is none
   double start, end; // as base/timing.h counts
+  bool is_whole;     // it is a run of a plugin, with any jobs that follow from it
   u32 lane;          // work in one lane does not overlap
 } Work;
 
@@ -30,7 +32,10 @@ typedef struct {
   CacheCounts counts;
   Progress progress;
   Buffer messages; // all that the compilers have printed, if there is a cache
-  Map sources;     // how many of LLVM's modules have had each name
+  Buffer remarks;
+  const char *why_no_remarks; // or NULL
+  bool sifts_remarks;         // they are among the messages just now
+  Map sources;                // how many of LLVM's modules have had each name
   WorkLog log;
 } LtoSession;
 

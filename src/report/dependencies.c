@@ -23,6 +23,10 @@ static void add_all(Files *files, StringList paths) {
     add(files, *path);
 }
 
+static StringList list_lists(const Options *options) {
+  return STRINGS(options->retained_symbols, options->symbol_order, options->call_order);
+}
+
 StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
                            const ExportPolicy *policy) {
   Files files = {0};
@@ -33,7 +37,7 @@ StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
   add_all(&files, inputs->scripts);
   add_all(&files, inputs->script.included);
   add_all(&files, policy->files);
-  add(&files, policy->options->retained_symbols);
+  add_all(&files, list_lists(policy->options));
   return files.paths;
 }
 
@@ -93,21 +97,24 @@ void protect_inputs(const Inputs *inputs, const Resolution *resolution,
   add_all(&texts, inputs->script.included);
   add_all(&texts, policy->files);
   add_all(&texts, options->response_files);
-  add(&texts, options->retained_symbols);
+  add_all(&texts, list_lists(options));
   u64 size = identify_file(options->output).size;
   for (UnitId id = 0; id < resolution->unit_count; id++)
     if (resolution->units[id].file->origin.bytes.size == size)
       add(&texts, resolution->units[id].file->origin.holder);
   refuse_among(options->output, texts.paths, "the output");
 
-  const char *const reports[] = {map_path(options), options->dependency_file, options->time_trace,
-                                 options->debug_file, options->reproduce};
+  StringList reports = STRINGS(map_path(options), options->reproduce);
+  PathList others = list_side_outputs((Options *)options);
+  EACH(path, others)
+    PUSH(&reports, **path);
   Map written = {0};
   claim_path(&written, options->output);
-  for (u32 i = 0; i < COUNT_OF(reports); i++)
-    if (reports[i]) {
-      claim_path(&written, reports[i]);
-      refuse_among(reports[i], options->response_files, "a report");
-      refuse_among(reports[i], list_files_read(inputs, resolution, policy), "a report");
+  EACH(path, reports)
+    if (*path && !equal(*path, "-")) {
+      claim_path(&written, *path);
+      refuse_among(*path, options->response_files, "a report");
+      refuse_among(*path, list_files_read(inputs, resolution, policy), "a report");
+      check_writable(*path);
     }
 }

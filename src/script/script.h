@@ -138,6 +138,7 @@ typedef struct {
   Map region_numbers; // by name or alias, from 1
   VEC(SegmentStatement) segments;
   VEC(Separation) separations;
+  bool has_own_layout; // the built-in script is not part of it
   bool has_insertions, keeps_numbers, allocates_commons, dissolves_groups;
 
   // Symbols

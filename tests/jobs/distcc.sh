@@ -35,7 +35,7 @@ echo "${servers[2]}" > "$farm/doomed/pid"
 serve different "$farm/wrong:/usr/bin"
 
 export DISTCC_DIR=$PWD DISTCC_BACKOFF_PERIOD=0
-link() { DISTCC_HOSTS=$1 $driver -g ./*.o -Wl,--perf,--lto-distributor="$BUILD/weld-distcc" -o prog > work 2> errors; }
+link() { DISTCC_HOSTS=$1 $driver -g -pipe -z lazy ./*.o -Wl,--perf,--lto-distributor="$BUILD/weld-distcc" -o prog > work 2> errors; }
 for driver in "${DRIVERS[@]}"; do
   $driver -g -c ./*.c
   $driver -g ./*.o -o local

@@ -60,3 +60,27 @@ for number in 1 2; do
   link -specs=extra.specs
   same "$(address_of by_specs prog)" $number
 done
+
+# So is a file that it is told to read, whether the link or an object tells it.
+echo 'int main(void) { int n; __asm__("movl $VALUE, %0" : "=r"(n)); return n; }' > main.c
+for mode in gcc gcc-unpartitioned; do
+  use_lto $mode
+  touch values.s
+  lto_cc -Wa,values.s -c main.c
+  for number in 1 2; do
+    echo ".set VALUE, $number" > values.s
+    link
+    exits $number ./prog
+  done
+done
+
+# The cache has Clang run the jobs in place of the plugin, which must change no outcome.
+use_lto llvm-thin
+echo 'void use(char *); int two(void); int main(void) { char room[999]; use(room); return two(); }' > main.c
+echo 'int two(void) { return 2; }' > two.c
+lto_cc -Wframe-larger-than=100 -c main.c two.c
+for cache in --no-lto-cache --lto-cache=cache --lto-cache=cache; do
+  refused 'frame size' lto_cc main.o two.o use.o -Wl,$cache,--fatal-warnings
+  lto_cc main.o two.o use.o -Wl,$cache,-mllvm,-pass-remarks=inline 2> remarks
+  has "'two' inlined into 'main'" cat remarks
+done

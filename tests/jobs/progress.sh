@@ -13,3 +13,10 @@ has 'LTO: [0-9]+ of 13 jobs done, 0 cached, about [0-9]+ s left' cat screen
 same "$(tail -c 4 screen)" $'\r\e[K'
 same "$(wc -l < screen)" 0
 same "$(sh -c "$link" 2>&1)" ''
+
+# A distributor can ask a question there.
+printf '#!/bin/sh\nread -r answer < /dev/tty; echo "$answer" > answer\n' > ask
+chmod +x ask
+rm bin/as
+echo yes | TERM=xterm script -qec "$link -Wl,--lto-distributor=./ask" /dev/null > screen
+same "$(cat answer)" yes

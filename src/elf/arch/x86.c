@@ -9,6 +9,16 @@ PropertyRule x86_property_rule(u32 type) {
   return type >= 0xc0010000 && type <= 0xc0017fff ? PROPERTY_OR_AND : PROPERTY_DROPPED;
 }
 
+// An operand's ModRM byte, which comes just before any other such field, is never one of these.
+bool x86_is_branch(RelocKind kind, const u8 *code, const ElfReloc *reloc) {
+  u8 last = reloc->offset > 0 ? code[reloc->offset - 1] : 0,
+     before = reloc->offset > 1 ? code[reloc->offset - 2] : 0;
+  if (kind == RELOC_RELAXABLE_SLOT)
+    return before == 0xff && ((last & 0x38) == 0x10 || (last & 0x38) == 0x20);
+  return (kind == RELOC_CALL || kind == RELOC_RELATIVE || kind == RELOC_DISTANCE) &&
+         (last == 0xe8 || last == 0xe9 || (before == 0x0f && (last & 0xf0) == 0x80));
+}
+
 TlsCall if_whole(Site site, TlsCall call) {
   u64 start = site.reloc->offset - call.before;
   bool is_whole = site.reloc + 1 < site.relocs_end && site.reloc[1].offset - start < call.size &&

@@ -4,6 +4,7 @@
 #include "elf/arch/site.h"
 
 PropertyRule x86_property_rule(u32 type);
+bool x86_is_branch(RelocKind kind, const u8 *code, const ElfReloc *reloc);
 
 #define X86_FEATURE_NAMES                                                                          \
   { "IBT; compile it with -fcf-protection", "SHSTK; compile it with -fcf-protection" }

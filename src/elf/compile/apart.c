@@ -53,7 +53,9 @@ static NamedFiles use_machine_code(const Catalog *catalog, const InputFile *fat)
   ParseRules rules = catalog->rules;
   rules.ir = IR_IS_IGNORED;
   NamedFiles files = {0};
-  PUSH(&files, name_input(catalog, parse_file(fat->origin, &rules)));
+  InputFile *file = parse_file(fat->origin, &rules);
+  file->is_from_ir = true;
+  PUSH(&files, name_input(catalog, file));
   return files;
 }
 
@@ -79,6 +81,9 @@ bool set_files_apart(Catalog *catalog, const Trial *trial, const Backend *backen
       fatal("%s: it %s, so it cannot be optimised with the other files, as -fsanitize=cfi and "
             "-fwhole-program-vtables need; move that to a file of its own",
             file_name(unit->file), reason);
+    PUSH(&trial->account->isolations,
+         (Isolation){file_name(unit->file),
+                     reason ? reason : "has IR that the compiler cannot read"});
     catalog->candidates[unit->candidate].replacements =
         module->is_fat ? use_machine_code(catalog, unit->file) : compile_alone(trial, backend, *id);
     any = true;

@@ -60,8 +60,11 @@ NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit
   PUSH(&request.inputs, describe_input(file));
   Chunks objects = compile_request(trial->session, &request);
   NamedFiles named = {0};
-  EACH(bytes, objects)
-    PUSH(&named, name_input(trial->catalog, parse_compiled(trial, file->origin, *bytes)));
+  EACH(bytes, objects) {
+    InputFile *object = parse_compiled(trial, file->origin, *bytes);
+    object->is_from_ir = true;
+    PUSH(&named, name_input(trial->catalog, object));
+  }
   return named;
 }
 
@@ -84,7 +87,7 @@ static void place_objects(Batch *batch, const Resolution *resolution, InputFile 
         break;
       if (!equal(base_name(file->ir->source), source_of(objects[n])))
         continue;
-      is_thin[n] = true;
+      is_thin[n] = objects[n]->is_from_ir = true;
       objects[n]->origin.path = file->origin.path;
       objects[n]->origin.member = file->origin.member;
       batch->objects.items[n].member = i;

@@ -100,8 +100,8 @@ static Selection add_objects(const Rounds *rounds) {
 }
 
 Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolicy *policy,
-                      const Rules *rules, LtoSession *session) {
-  Rounds rounds = {{resolution, catalog, policy, rules, session, {0}}, .catalog = catalog};
+                      const Rules *rules, LtoSession *session, LtoAccount *account) {
+  Rounds rounds = {{resolution, catalog, policy, rules, session, account, {0}}, .catalog = catalog};
   for (;;) {
     review_batches(&rounds);
     IdList waiting = find_waiting(&rounds);
@@ -116,6 +116,10 @@ Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolic
     if (learn_from(&rounds, &rounds.batches.items[rounds.batches.count - 1]))
       resolve_again(&rounds);
   }
+  account->session = session;
+  EACH(batch, rounds.batches)
+    if (policy->options->reports.count)
+      add_to_account(account, &rounds.trial, batch->units);
   return resolve_symbols(catalog->interner, add_objects(&rounds), &rounds.trial.resolution,
                          policy->options);
 }

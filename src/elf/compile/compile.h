@@ -7,10 +7,10 @@
 // otherwise the IR is compiled again.
 #pragma once
 
+#include "elf/compile/account.h"
 #include "elf/gather/rules.h"
 #include "elf/resolve/exports.h"
-#include "lto/session.h"
 
 // Returns the resolution in which compiled objects have taken the place of all IR.
 Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolicy *policy,
-                      const Rules *rules, LtoSession *session);
+                      const Rules *rules, LtoSession *session, LtoAccount *account);

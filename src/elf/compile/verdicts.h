@@ -15,6 +15,7 @@ typedef struct {
   const ExportPolicy *policy;
   const Rules *rules;
   LtoSession *session;
+  LtoAccount *account;
   Map learned; // the names that compiled code turned out to use
 } Trial;
 
@@ -32,3 +33,6 @@ Verdict verdict_for(const Court *court, UnitId unit, const char *name, bool is_r
 
 // Whether code that was compiled under one verdict is right under another.
 bool verdict_covers(Verdict given, Verdict actual);
+
+// Adds the definitions of a batch.
+void add_to_account(LtoAccount *account, const Trial *trial, IdList units);

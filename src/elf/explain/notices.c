@@ -2,6 +2,7 @@
 #include "elf/explain/notices.h"
 
 #include "base/glob.h"
+#include "base/output_file.h"
 #include "elf/explain/places.h"
 
 #include <stdio.h>
@@ -12,6 +13,7 @@
 
 const UnitId *find_first_users(const Resolution *resolution) {
   UnitId *users = NEW_ARRAY(UnitId, resolution->name_limit);
+  const NamedFile *internal = resolution->units[INTERNAL_UNIT].named;
   EACH_UNIT(unit, resolution)
     for (u32 i = 0; i < unit->named->count; i++) {
       Role role = role_at(unit->named, i);
@@ -20,6 +22,10 @@ const UnitId *find_first_users(const Resolution *resolution) {
       if (needs && !users[unit->named->names[i]])
         users[unit->named->names[i]] = unit - resolution->units;
     }
+  // The command line comes before every file.
+  for (u32 i = 0; i < internal->count; i++)
+    if (role_at(internal, i) == ROLE_REFERENCE)
+      users[internal->names[i]] = INTERNAL_UNIT;
   return users;
 }
 
@@ -92,6 +98,23 @@ void give_resolution_notices(const Resolution *resolution, const Options *option
       warn_of_commons(resolution, unit);
   if (options->warn_backward)
     warn_of_backward_references(resolution, options);
+}
+
+void explain_extractions(const Resolution *resolution, const Options *options) {
+  const UnitId *users = find_first_users(resolution);
+  Buffer text = {0};
+  append_format(&text, "reference\textracted\tsymbol\n");
+  EACH(chosen, resolution->selection.files) {
+    if (!chosen->wanted_for || chosen->needed_name)
+      continue;
+    Text name = interned_text(resolution->interner, chosen->wanted_for);
+    UnitId user = users[chosen->wanted_for];
+    const char *reason = user ? file_name(resolution->units[user].file)
+                         : text_is(name, entry_name(options)) ? "--entry"
+                                                              : "<internal>";
+    append_format(&text, "%s\t%s\t%s\n", reason, file_name(chosen->named->file), demangle(name));
+  }
+  write_file_or_print(options->why_extract, bytes_in(text));
 }
 
 static void warn_first_use(const Sections *sections, const Symbols *symbols,

@@ -12,3 +12,6 @@ void give_liveness_notices(const Sections *sections, const Symbols *symbols,
 
 // By name: the first file in the link that needs it, or 0.
 const UnitId *find_first_users(const Resolution *resolution);
+
+// --why-extract, in lld's form.
+void explain_extractions(const Resolution *resolution, const Options *options);

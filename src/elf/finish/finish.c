@@ -108,7 +108,7 @@ static void set_debug_aside(Parts *parts, const char *path) {
   add_part(parts, ".gnu_debuglink", (Bytes){link, size}, 4);
 }
 
-void finish_image(Bytes image, const ElfClass *class, const Options *options) {
+FileSizes finish_image(Bytes image, const ElfClass *class, const Options *options) {
   Parts parts = take_apart(image, class);
   if (options->gdb_index && find_part(&parts, ".debug_info"))
     add_part(&parts, ".gdb_index", make_gdb_index(image, &parts), 4);
@@ -118,5 +118,11 @@ void finish_image(Bytes image, const ElfClass *class, const Options *options) {
       compress_part(part, options->debug_compression, class);
   if (options->debug_file)
     set_debug_aside(&parts, options->debug_file);
-  write_chunks(options->output, put_together(&parts), !is_partial(options));
+  Chunks file = put_together(&parts);
+  write_chunks(options->output, file, !is_partial(options));
+  FileSizes sizes = {total_size(file), .are_unloaded_changed = true};
+  EACH(part, parts.all)
+    if (part->contents.count && !part->is_dropped && !(part->header.flags & SHF_ALLOC))
+      PUSH(&sizes.unloaded, (SectionSize){part->name, total_size(part->contents)});
+  return sizes;
 }

@@ -5,9 +5,21 @@
 #include "cli/options.h"
 #include "elf/class.h"
 
+typedef struct {
+  const char *name;
+  u64 size;
+} SectionSize;
+
+// The file as it was written in the end.
+typedef struct {
+  u64 total;
+  bool are_unloaded_changed; // since the layout; they are then these
+  VEC(SectionSize) unloaded;
+} FileSizes;
+
 static inline bool needs_finishing(const Options *options) {
   return options->gdb_index || options->debug_compression || options->debug_file;
 }
 
 // Writes the output, and the debug file if there is to be one.
-void finish_image(Bytes image, const ElfClass *class, const Options *options);
+FileSizes finish_image(Bytes image, const ElfClass *class, const Options *options);

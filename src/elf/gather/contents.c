@@ -99,3 +99,16 @@ bool read_relocs(Section *section, u32 format, Bytes table, const Target *target
   section->reloc_count = relocs.count;
   return true;
 }
+
+IdList list_reloc_symbols(u32 format, Bytes table, const ElfClass *class) {
+  IdList symbols = {0};
+  Relocs compact = {0};
+  if (format == SECTION_TYPE_CREL && expand_compact_relocs(table, &compact))
+    EACH(reloc, compact)
+      PUSH(&symbols, reloc->symbol);
+  u32 size = (format == SHT_REL ? 2 : 3) * class->word;
+  for (u64 at = 0; format != SECTION_TYPE_CREL && at + size <= table.size; at += size)
+    PUSH(&symbols,
+         is_wide(class) ? load32(table.data + at + 12) : load32(table.data + at + 4) >> 8);
+  return symbols;
+}

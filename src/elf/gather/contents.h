@@ -20,3 +20,6 @@ void tidy_relocs(Section *section);
 
 // Gives the section those in a table of any format. Returns false if that is damaged.
 bool read_relocs(Section *section, u32 format, Bytes table, const Target *target);
+
+// Only the symbols of such a table, which may be of either form whatever the target's own is.
+IdList list_reloc_symbols(u32 format, Bytes table, const ElfClass *class);

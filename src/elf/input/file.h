@@ -67,11 +67,14 @@ typedef struct {
 
   StringList libraries; // that it asks to be linked with
   IdList warnings;      // sections with a warning for its users
+  // Sections of Clang's for the linker's optimisations, or 0
+  u32 significant_symbols, call_graph_relocs;
 
   const SharedInfo *shared;
   const IrModule *ir;
   bool is_borrowed; // only its symbols are used, and they may clash with the link's own
   bool has_no_code; // it is made up, and has no say in which protections the output claims
+  bool is_from_ir;  // a compiler has made it of one file of IR, whose name it bears
 } InputFile;
 
 // What to make of the IR in an ELF object.

@@ -238,7 +238,8 @@ Inputs open_inputs(const Options *options) {
     add_argument(&walk, &opening.arguments[walk.position], opening.files[walk.position]);
   if (options->default_script && !walk.replaces_default_script)
     add_layout_script(&walk, options->default_script, options->final_mode);
-  if (!walk.replaces_default_script || inputs.script.has_insertions)
+  inputs.script.has_own_layout = walk.replaces_default_script && !inputs.script.has_insertions;
+  if (!inputs.script.has_own_layout)
     parse_script(&inputs.script, default_script(options, target), "the built-in linker script",
                  (StringList){0});
   return inputs;

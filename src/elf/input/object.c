@@ -49,6 +49,10 @@ static void read_excluded(InputFile *file, u32 index, const ParseRules *rules, F
   u32 type = file->sections[index].type;
   if (starts_with(name, GCC_IR_PREFIX ".symtab") || equal(name, ".llvm.lto"))
     findings->ir_marker = index;
+  // A tool that has renumbered the symbols, and did not know this section, leaves it without a
+  // link.
+  if (type == SECTION_TYPE_ADDRESS_SIGNIFICANCE && file->sections[index].link)
+    file->significant_symbols = index;
   if (!rules->is_partial || type == SECTION_TYPE_ADDRESS_SIGNIFICANCE ||
       type == SECTION_TYPE_CALL_GRAPH)
     return;
@@ -63,8 +67,10 @@ static bool read_relocations(InputFile *file, u32 index) {
   bool is_compact = section->type == SECTION_TYPE_CREL;
   u32 size = is_compact ? 1 : file->class->sizes[RECORD_RELOC];
   if (section->info < file->section_count &&
-      file->sections[section->info].type == SECTION_TYPE_CALL_GRAPH)
+      file->sections[section->info].type == SECTION_TYPE_CALL_GRAPH) {
+    file->call_graph_relocs = index;
     return true;
+  }
   if (!is_compact && section->type != reloc_section_type(file->class))
     return reject(file, "section %s has relocations in the unsupported %s format",
                   section_name(file, index), section->type == SHT_REL ? "REL" : "RELA");

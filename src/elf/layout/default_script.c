@@ -28,20 +28,6 @@ static const char loader_tables[] = "  .interp : { *(.interp) }\n"
                                     "  .gnu.version_d : { *(.gnu.version_d) }\n"
                                     "  .gnu.version_r : { *(.gnu.version_r) }\n";
 
-static const char code[] = "  .init : { KEEP(*(SORT_NONE(.init))) }\n"
-                           "  .plt : { *(.plt) }\n"
-                           "  .plt.sec : { *(.plt.sec) }\n"
-                           "  .text : {\n"
-                           "    *(.text.unlikely .text.unlikely.*)\n"
-                           "    *(.text.exit .text.exit.*)\n"
-                           "    *(.text.startup .text.startup.*)\n"
-                           "    *(.text.hot .text.hot.*)\n"
-                           "    *(SORT(.text.sorted.*))\n"
-                           "    *(.text .text.* .gnu.linkonce.t.*)\n"
-                           "  }\n"
-                           "  .fini : { KEEP(*(SORT_NONE(.fini))) }\n"
-                           "  PROVIDE(__etext = .); PROVIDE(_etext = .); PROVIDE(etext = .);\n";
-
 static const char constants[] =
     "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"
     "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
@@ -113,6 +99,25 @@ static void add_landmark(Buffer *script, const Options *options, const char *nam
   append_format(script, is_shared(options) ? "  PROVIDE(%s = .);\n" : "  %s = .;\n", name);
 }
 
+static void add_code(Buffer *script, const Options *options) {
+  static const char *const kinds[] = {"unlikely", "exit", "startup", "hot", "split"};
+  add(script, "  .init : { KEEP(*(SORT_NONE(.init))) }\n"
+              "  .plt : { *(.plt) }\n"
+              "  .plt.sec : { *(.plt.sec) }\n");
+  add(script, options->keeps_text_prefixes ? "" : "  .text : {\n");
+  for (u32 i = 0; i < COUNT_OF(kinds) - !options->keeps_text_prefixes; i++) {
+    const char *rule = format("*(.text.%s .text.%s.*)", kinds[i], kinds[i]);
+    add(script, options->keeps_text_prefixes ? format("  .text.%s : { %s }\n", kinds[i], rule)
+                                             : format("    %s\n", rule));
+  }
+  add(script, options->keeps_text_prefixes ? "  .text : {\n" : "");
+  add(script, "    *(SORT(.text.sorted.*))\n"
+              "    *(.text .text.* .gnu.linkonce.t.*)\n"
+              "  }\n"
+              "  .fini : { KEEP(*(SORT_NONE(.fini))) }\n"
+              "  PROVIDE(__etext = .); PROVIDE(_etext = .); PROVIDE(etext = .);\n");
+}
+
 static void add_read_only_part(Buffer *script, const Options *options, const Target *target) {
   u64 base = is_position_independent(options)
                  ? 0
@@ -133,7 +138,7 @@ static void add_read_only_part(Buffer *script, const Options *options, const Tar
   add(script, "  }\n");
   const char *page_break = options->separate_code ? "  . = ALIGN(CONSTANT(MAXPAGESIZE));\n" : "";
   add(script, page_break);
-  add(script, code);
+  add_code(script, options);
   add(script, page_break);
   add(script, "  . = SEGMENT_START(\"rodata-segment\", .);\n");
   add(script, constants);

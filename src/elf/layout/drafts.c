@@ -138,7 +138,23 @@ static void add_relro(Drafts *drafts, OutputList outputs, const DataSegment *dat
     PUSH(drafts, relro);
 }
 
+static void join_segments(Drafts *drafts, const Script *script, References names, Output *output,
+                          bool is_inherited) {
+  EACH(name, names) {
+    u32 i = 0;
+    while (i < drafts->count && !equal(script->segments.items[i].name, name->name))
+      i++;
+    if (i == drafts->count && !equal(name->name, "NONE"))
+      script_error(name->where, "PHDRS has no segment %s", name->name);
+    if (i < drafts->count && !(is_inherited && drafts->items[i].type == PT_INTERP))
+      PUSH(&drafts->items[i].outputs, output);
+  }
+}
+
 static Drafts draft_by_default(const Walk *walk) {
+  const Plan *plan = walk->layout->plan;
+  EACH(output, plan->outputs)
+    join_segments(&(Drafts){0}, plan->script, (*output)->segments, NULL, false);
   OutputList outputs = sort_loaded_outputs(walk->layout, false);
 
   Drafts loads = draft_loads(walk, outputs), all = {0};
@@ -168,19 +184,6 @@ static Draft start_draft(Walk *walk, const SegmentStatement *segment) {
                  .has_load_address = segment->load_address,
                  .load_address =
                      segment->load_address ? evaluate_outside(walk, segment->load_address) : 0};
-}
-
-static void join_segments(Drafts *drafts, const Script *script, References names, Output *output,
-                          bool is_inherited) {
-  EACH(name, names) {
-    u32 i = 0;
-    while (i < drafts->count && !equal(script->segments.items[i].name, name->name))
-      i++;
-    if (i == drafts->count && !equal(name->name, "NONE"))
-      script_error(name->where, "PHDRS has no segment %s", name->name);
-    if (i < drafts->count && !(is_inherited && drafts->items[i].type == PT_INTERP))
-      PUSH(&drafts->items[i].outputs, output);
-  }
 }
 
 // A section that names no segments is in those of the last one that did, or else of the first.

@@ -27,6 +27,10 @@ static void shift_data_segment(Walk *walk) {
 static void place_inputs(Walk *walk) {
   Layout *layout = walk->layout;
   place_members(&layout->members, walk->block_starts, layout->section_addresses);
+  const SectionId *twins = walk->from->liveness->twins;
+  for (SectionId id = 0; twins && id < walk->from->sections->limit; id++)
+    if (twins[id])
+      layout->section_addresses[id] = layout->section_addresses[twins[id]];
   memcpy(walk->output_addresses_then, walk->output_addresses, layout->output_limit * sizeof(u64));
 }
 
@@ -41,6 +45,22 @@ static bool fit_packed_relocs(Walk *walk) {
   resize_member(&layout->members, layout->plan, table_section(walk->from->sections, TABLE_RELR_DYN),
                 layout->packed_relocs.count * layout->class->word);
   return layout->packed_relocs.count > room;
+}
+
+// One more run shows what is still moving.
+static _Noreturn void report_unsettled(Walk *walk) {
+  const Layout *layout = walk->layout;
+  const Output *before = ENLARGE(layout->outputs, layout->output_limit, layout->output_limit);
+  run_steps(walk);
+  OutputId id = layout->output_limit - 1, moving = 0;
+  for (; id; id--)
+    if (layout->outputs[id].address != before[id].address ||
+        layout->outputs[id].size != before[id].size)
+      moving = id;
+  script_error(
+      layout->plan->outputs.items[moving]->where,
+      "the layout does not settle after %d runs of the linker script; does %s depend on itself?",
+      MOST_RUNS, moving ? format("the address or size of %s", before[moving].name) : "some value");
 }
 
 static void settle(Walk *walk) {
@@ -59,9 +79,7 @@ static void settle(Walk *walk) {
     else if (headers_fit && !has_grown && walk->trace == before)
       return;
   }
-  fatal("the layout does not settle after %d runs of the linker script; does an address depend on "
-        "itself?",
-        MOST_RUNS);
+  report_unsettled(walk);
 }
 
 static bool can_be_home(const Output *output) {

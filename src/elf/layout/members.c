@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "elf/order/shuffle.h"
 
 #include <stdlib.h>
 
@@ -16,20 +17,30 @@ typedef struct {
   Keyed *order;
   const Options *options;
   const Liveness *liveness;
+  const u32 *ranks;
 } Job;
 
 // One of weld's own tables that is empty leaves no trace, not even that of its alignment.
 static bool is_member(const void *context, SectionId id) {
   const Job *job = context;
   const Sections *sections = job->sections;
-  return job->liveness->live[id] && (sections->kinds[id] != SECTION_TABLE ||
-                                     job->sizes.tables[id - sections->first_table].size);
+  return job->liveness->is_written[id] && (sections->kinds[id] != SECTION_TABLE ||
+                                           job->sizes.tables[id - sections->first_table].size);
+}
+
+// The built-in script groups code by how hot its name says it is. A rank says better.
+static u32 step_of(const Job *job, SectionId id) {
+  u32 step = job->plan->section_steps[id];
+  if (UNLIKELY(job->ranks) && job->ranks[id] && !job->plan->script->has_own_layout)
+    while (job->plan->steps.items[step - 1].kind == STEP_SECTIONS)
+      step--;
+  return step;
 }
 
 static void key_by_step(void *context, u32 begin, u32 end) {
   const Job *job = context;
   for (u32 i = begin; i < end; i++)
-    job->order[i] = keyed(job->plan->section_steps[job->members->ids[i]], job->members->ids[i]);
+    job->order[i] = keyed(step_of(job, job->members->ids[i]), job->members->ids[i]);
 }
 
 // The number in `.init_array.N`. Those in `.ctors.N` count down, since that table runs backwards.
@@ -103,6 +114,17 @@ static void sort_step(const Job *job, const Step *step, Keyed *order, u32 count)
   if (sorting.follows_links || sorting.files.first > SORT_NEVER ||
       sorting.sections.first > SORT_NEVER)
     qsort_r(order, count, sizeof(Keyed), compare_members, &sorting);
+  else
+    shuffle_members(order, count, job->sections, job->options);
+}
+
+static void put_ranked_first(const u32 *ranks, Keyed *order, u32 count) {
+  u32 step = key_of(*order);
+  for (u32 i = 0; i < count; i++)
+    order[i] = keyed(ranks[value_of(order[i])] - 1, value_of(order[i]));
+  const Keyed *sorted = sort_by_key(order, count, UINT32_MAX);
+  for (u32 i = 0; i < count; i++)
+    order[i] = keyed(step, value_of(sorted[i]));
 }
 
 static void cut_into_blocks(Job *job) {
@@ -114,6 +136,8 @@ static void cut_into_blocks(Job *job) {
     u32 first = members->step_starts[step], end = find_key(job->order, members->count, step + 1);
     if (end - first > 1)
       sort_step(job, &job->plan->steps.items[step], job->order + first, end - first);
+    if (end - first > 1 && job->ranks)
+      put_ranked_first(job->ranks, job->order + first, end - first);
     for (; first < end; first += BLOCK_SIZE)
       PUSH(&members->blocks, (Block){first, .end = lesser(first + BLOCK_SIZE, end)});
     members->step_starts[step + 1] = end;
@@ -183,9 +207,9 @@ static void measure_block(void *context, u32 number) {
 }
 
 Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
-                      Sizes sizes, const Options *options) {
+                      const u32 *ranks, Sizes sizes, const Options *options) {
   Members members = {0};
-  Job job = {&members, sections, plan, sizes, NULL, options, liveness};
+  Job job = {&members, sections, plan, sizes, NULL, options, liveness, ranks};
   IdList live = parallel_filter(sections->limit, is_member, &job);
   members = (Members){live.items, NEW_SHARED_ARRAY(u64, live.count), NEW_ARRAY(u8, live.count),
                       .count = live.count};

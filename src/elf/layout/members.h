@@ -41,7 +41,7 @@ typedef struct {
 } Sizes;
 
 Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
-                      Sizes sizes, const Options *options);
+                      const u32 *ranks, Sizes sizes, const Options *options);
 
 Traits combine_traits(Traits a, Traits b);
 

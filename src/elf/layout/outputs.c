@@ -52,6 +52,9 @@ static u32 region_named(const Script *script, Reference region) {
   u32 number = region.name ? map_get(&script->region_numbers, text_of(region.name)) : 0;
   if (region.name && !number && script->regions.count)
     script_error(region.where, "there is no memory region %s", region.name);
+  if (region.name && !number)
+    report_warning(0, "%s: there is no memory region %s, nor any MEMORY command", region.where.path,
+                   region.name);
   return number;
 }
 

@@ -104,6 +104,7 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
                        .live = NEW_ARRAY(bool, sections->limit),
                        .fixes = NEW_SHARED_ARRAY(FixCounts, sections->limit),
                        .needs = NEW_ARRAY(u8, symbols->limit)};
+  liveness.is_written = liveness.live;
   if (liveness.linkage.packs_relocs)
     liveness.packed = NEW_ARRAY(IdList, sections->limit);
   Tracer tracer = {&liveness,

@@ -22,10 +22,12 @@ typedef struct {
 
 typedef struct {
   Linkage linkage;
-  bool *live;       // by section
-  FixCounts *fixes; // by section
-  IdList *packed;   // by section, if relocations are packed: the offsets of those that are
-  u8 *needs;        // by symbol, local ones too
+  bool *live;             // by section
+  bool *is_written;       // by section: it is live, and not folded
+  const SectionId *twins; // by section: the one that it is folded into, or 0; NULL if none is
+  FixCounts *fixes;       // by section
+  IdList *packed;         // by section, if relocations are packed: the offsets of those that are
+  u8 *needs;              // by symbol, local ones too
   bool needs_tls_module;
   bool has_text_relocations, has_packed_relocs;
 } Liveness;
@@ -33,3 +35,8 @@ typedef struct {
 // Reports undefined symbols, and relocations that cannot be met.
 Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const Frames *frames,
                         const Target *target, const Options *options);
+
+// The section whose bytes serve for this one: itself, unless it is folded.
+static inline SectionId written_section(const Liveness *liveness, SectionId id) {
+  return UNLIKELY(liveness->twins) && liveness->twins[id] ? liveness->twins[id] : id;
+}

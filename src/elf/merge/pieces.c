@@ -4,6 +4,7 @@
 
 #include "base/atomic.h"
 #include "base/parallel.h"
+#include "elf/merge/tails.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -15,6 +16,7 @@ typedef struct {
   Interner *interner;
   u64 *bids;
   Home *homes;
+  u32 *hosts; // by piece: the one whose tail it is, or 0; NULL if tails are not merged
 } Pool;
 
 typedef struct {
@@ -138,7 +140,8 @@ static void house_pieces(void *context, u32 index) {
   u32 offset = 0;
   for (u32 piece = 0, start = 0; piece < pieces->piece_count; piece++) {
     u32 number = pieces->numbers[piece], align_log2 = next_align_log2(pieces, section, &start);
-    if (pool->bids[number] != bid_for(align_log2, index, piece))
+    if (pool->bids[number] != bid_for(align_log2, index, piece) ||
+        (UNLIKELY(pool->hosts) && pool->hosts[number]))
       continue;
     offset = align_up(offset, (u64)1 << align_log2);
     pool->homes[number] = (Home){pieces->section, offset};
@@ -148,6 +151,29 @@ static void house_pieces(void *context, u32 index) {
   pieces->kept_size = offset;
   pieces->homes = pool->homes;
   pieces->contents = pool->interner;
+}
+
+// Only a piece that needs no alignment can be a tail.
+static void find_tails(Pool *pool) {
+  IdList strings = {0};
+  bool *may_move = NEW_ARRAY(bool, interned_limit(pool->interner));
+  for (u32 number = 0; number < interned_limit(pool->interner); number++)
+    if (pool->bids[number]) {
+      PUSH(&strings, number);
+      may_move[number] = pool->bids[number] < bid_for(1, (1 << 28) - 1, INT32_MAX);
+    }
+  pool->hosts = find_hosts(pool->interner, strings, may_move);
+}
+
+static void house_tails(const Pool *pool) {
+  for (u32 number = 0; number < interned_limit(pool->interner); number++) {
+    u32 host = pool->hosts[number];
+    if (!host)
+      continue;
+    pool->homes[number] = pool->homes[host];
+    pool->homes[number].offset +=
+        interned_text(pool->interner, host).size - interned_text(pool->interner, number).size;
+  }
 }
 
 void write_pieces(const Pieces *pieces, u8 *out) {
@@ -178,7 +204,8 @@ static u64 expected_pieces(const Section *section) {
   return divide_up(section->size, is_loaded(section) ? 32 : 256);
 }
 
-Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness) {
+Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness,
+                    const Options *options) {
   Job job = {sections, plan, liveness, .pools = NEW_ARRAY(Pool, plan->outputs.count)};
   IdList ids = parallel_filter(sections->limit, is_merged, &job);
   Merged merged = {job.all = NEW_ARRAY(Pieces, ids.count), NEW_ARRAY(u32, sections->limit)};
@@ -199,6 +226,13 @@ Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *
       pool->homes = NEW_SHARED_ARRAY(Home, interned_limit(pool->interner));
     }
   parallel_for(ids.count, bid_for_pieces, &job);
+  for (Pool *pool = job.pools; options->merges_tails && pool < job.pools + plan->outputs.count;
+       pool++)
+    if (pool->expected)
+      find_tails(pool);
   parallel_for(ids.count, house_pieces, &job);
+  for (Pool *pool = job.pools; pool < job.pools + plan->outputs.count; pool++)
+    if (pool->hosts)
+      house_tails(pool);
   return merged;
 }

@@ -36,7 +36,8 @@ typedef struct {
   u32 *of_section; // by section: an index into `all` from 1, or 0 if it was not merged
 } Merged;
 
-Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness);
+Merged merge_pieces(const Sections *sections, const Plan *plan, const Liveness *liveness,
+                    const Options *options);
 
 // Copies the pieces that a section keeps.
 void write_pieces(const Pieces *pieces, u8 *out);
@@ -48,10 +49,14 @@ static inline const Pieces *pieces_of(const Merged *merged, SectionId id) {
   return merged->of_section[id] ? &merged->all[merged->of_section[id] - 1] : NULL;
 }
 
+typedef struct {
+  SectionId section;
+  u64 offset;
+} MergedPlace;
+
 // Where a byte of the input went, in constant time. An offset outside the section counts from the
 // nearest piece, as a pointer just past the end of a string must.
-static ALWAYS_INLINE u64 merged_address(const Pieces *pieces, const u64 *section_addresses,
-                                        i64 offset) {
+static ALWAYS_INLINE MergedPlace merged_place(const Pieces *pieces, i64 offset) {
   u64 inside = LIKELY((u64)offset < pieces->size) ? (u64)offset : offset < 0 ? 0 : pieces->size - 1;
   const Stretch *stretch = &pieces->stretches[inside / 64];
   u64 starts = stretch->starts & (UINT64_MAX >> (63 - inside % 64));
@@ -59,5 +64,11 @@ static ALWAYS_INLINE u64 merged_address(const Pieces *pieces, const u64 *section
   while (!starts)
     starts = (--stretch)->starts;
   u64 start = (stretch - pieces->stretches) * 64 + 63 - __builtin_clzll(starts);
-  return section_addresses[home.section] + home.offset + (offset - start);
+  return (MergedPlace){home.section, home.offset + (offset - start)};
+}
+
+static ALWAYS_INLINE u64 merged_address(const Pieces *pieces, const u64 *section_addresses,
+                                        i64 offset) {
+  MergedPlace place = merged_place(pieces, offset);
+  return section_addresses[place.section] + place.offset;
 }

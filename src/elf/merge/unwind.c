@@ -36,7 +36,7 @@ static void number_cies(void *context, u32 index) {
   KeptFrames *kept = &job->unwind->all[index];
   u32 *numbers = job->numbers[index] = NEW_ARRAY(u32, kept->frames->cies.count);
   EACH(fde, kept->frames->fdes) {
-    if (!job->liveness->live[fde->function])
+    if (!job->liveness->is_written[fde->function])
       continue;
     kept->fde_count++;
     kept->size += padded_size(fde);
@@ -79,7 +79,8 @@ static void find_homes(void *context, u32 index) {
 Unwind prune_frames(const Frames *frames, const Sections *sections, const Symbols *symbols,
                     const Liveness *liveness) {
   u32 count = frames->list_count;
-  Unwind unwind = {.all = NEW_ARRAY(KeptFrames, count), .count = count, .live = liveness->live};
+  Unwind unwind = {
+      .all = NEW_ARRAY(KeptFrames, count), .count = count, .live = liveness->is_written};
   for (u32 i = 0; i < count; i++)
     unwind.all[i].frames = &frames->lists[i];
 

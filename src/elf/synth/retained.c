@@ -33,7 +33,7 @@ static void retain_sections(void *context, u32 begin, u32 end) {
   const Job *job = context;
   for (SectionId id = begin; id < end; id++) {
     const Section *section = &job->sections->all[id];
-    if (!job->liveness->live[id] || section->kind == SECTION_TABLE)
+    if (!job->liveness->is_written[id] || section->kind == SECTION_TABLE)
       continue;
     POKE(&job->retained->has_sections[output_of(job->plan, id)], true);
     if (section->kind != SECTION_FRAMES) {

@@ -28,7 +28,7 @@ static u64 binary_size(const Layout *layout) {
   return size;
 }
 
-void write_binary(const char *path, const u8 *image, const Layout *layout) {
+u64 write_binary(const char *path, const u8 *image, const Layout *layout) {
   const Output *first = find_extreme(layout, false);
   OutputFile file = open_output(path, binary_size(layout), true);
   memset(file.data, 0, file.size);
@@ -37,4 +37,5 @@ void write_binary(const char *path, const u8 *image, const Layout *layout) {
       memcpy(file.data + (output->load_address - first->load_address), image + output->offset,
              output->size);
   commit_output(&file);
+  return file.size;
 }

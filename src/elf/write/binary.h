@@ -3,5 +3,5 @@
 
 #include "elf/layout/layout.h"
 
-// Copies them out of the finished ELF image.
-void write_binary(const char *path, const u8 *image, const Layout *layout);
+// Copies them out of the finished ELF image. Returns the size of the file.
+u64 write_binary(const char *path, const u8 *image, const Layout *layout);

@@ -5,6 +5,7 @@
 #include "lto/ir.h"
 #include "base/compression.h"
 #include "base/map.h"
+#include "lto/container.h"
 #include "lto/plugin_abi.h"
 
 #include <ctype.h>
@@ -46,10 +47,20 @@ static const char *read_symbols(Bytes section, IrModule *module) {
   return NULL;
 }
 
+// After a version, it has two bytes for each symbol of the table before it. The first is the type.
+static void read_types(Bytes section, IrModule *module) {
+  u64 count = section.size / 2;
+  for (u64 i = 0; section.size % 2 && count <= module->symbols.count && i < count; i++)
+    module->symbols.items[module->symbols.count - count + i].type =
+        section.data[1 + 2 * i] <= IR_VARIABLE ? section.data[1 + 2 * i] : IR_UNKNOWN;
+}
+
 const char *read_gcc_section(const char *name, Bytes section, IrModule *module) {
   if (starts_with(name, ".symtab"))
     return read_symbols(section, module);
-  if (starts_with(name, ".asm"))
+  if (starts_with(name, ".ext_symtab"))
+    read_types(section, module);
+  else if (starts_with(name, ".asm"))
     PUSH(&module->assembly, section);
   else if (starts_with(name, ".symbol_nodes"))
     PUSH(&module->nodes, section);
@@ -140,4 +151,22 @@ void add_assembly_symbols(IrModule *module) {
         PUSH(&module->symbols, (IrSymbol){text_of(name), .kind = IR_DEFINED, .weak = true});
     }
   }
+}
+
+// A function's body, or a variable's initial value, is in a section NAME.NUMBER.ID.
+IrSymbols list_gcc_statics(const IrModule *module) {
+  Map seen = {0};
+  EACH(symbol, module->symbols)
+    *map_slot(&seen, symbol->name) = 1;
+  IrSymbols statics = {0};
+  ContainedSections sections = list_sections(module->bytes);
+  EACH(section, sections) {
+    const char *name =
+        starts_with(section->name, GCC_IR_PREFIX) ? section->name + strlen(GCC_IR_PREFIX) : "";
+    IrSymbol symbol = {.name = {name, strcspn(name, ".")}};
+    if (symbol.name.size && split_string(name, ".").count == 3 &&
+        !(*map_slot(&seen, symbol.name))++)
+      PUSH(&statics, symbol);
+  }
+  return statics;
 }

@@ -8,6 +8,7 @@
 #include "base/scratch.h"
 #include "lto/cache/hidden_inputs.h"
 #include "lto/container.h"
+#include "lto/gcc/flags.h"
 #include "lto/plugin.h"
 #include "lto/recipe.h"
 
@@ -27,8 +28,11 @@ static StringList split_command(const char *line) {
   const char *at = strstr(line, "  '"), *end = strstr(line, " -truncate '");
   StringList words = STRINGS(copy_text((Text){line, at - line}));
   const char *rest = format("%.*s '", (int)(end ? end - at : (i64)strlen(at)), at) + strlen("  '");
-  for (const char *next; (next = strstr(rest, "' '")); rest = next + strlen("' '"))
-    PUSH(&words, copy_text((Text){rest, next - rest}));
+  for (const char *next; (next = strstr(rest, "' '")); rest = next + strlen("' '")) {
+    const char *word = copy_text((Text){rest, next - rest});
+    if (!matches_one_of(word, "*/" GRAPH_DUMP " */" INLINE_DUMP))
+      PUSH(&words, word);
+  }
   return words;
 }
 
@@ -47,7 +51,8 @@ static Job *make_job(const Build *build, StringList words) {
                STRINGS(partition),
                STRINGS(value_after(words, "-o")),
                identify_file(partition).size,
-               .obstacle = build->recipe->obstacle};
+               .obstacle =
+                   build->recipe->obstacle ? build->recipe->obstacle : find_gcc_obstacle(words)};
   if (first_match(words, "-fstack-usage"))
     PUSH(&job->outputs, format("%s.su", stem));
   if (first_match(words, "-fcallgraph-info*"))
@@ -140,13 +145,21 @@ static void make(void *context, const char *makefile) {
   add_jobs(build->result, build->session, &build->jobs);
 }
 
-static void look_for_assembly(void *context, u32 number) {
+// Where GCC has run its back end itself, the files must be asked what the jobs would have told.
+static void look_for_obstacles(void *context, u32 number) {
   Build *build = context;
   ContainedSections sections = list_sections(build->request->inputs.items[number].bytes);
-  EACH(section, sections)
-    if (starts_with(section->name, GCC_IR_PREFIX) &&
-        assembly_reads_files(contents_of(build, section)))
-      POKE(&build->result->obstacle, READS_FILES);
+  EACH(section, sections) {
+    const char *obstacle = NULL;
+    if (equal(section->name, GCC_IR_PREFIX ".opts"))
+      obstacle = find_passed_obstacle(
+          split_flags(copy_text((Text){(const char *)section->bytes.data, section->bytes.size})));
+    else if (starts_with(section->name, GCC_IR_PREFIX) &&
+             assembly_reads_files(contents_of(build, section)))
+      obstacle = READS_FILES;
+    if (obstacle)
+      POKE(&build->result->obstacle, obstacle);
+  }
 }
 
 void compile_with_gcc(LtoSession *session, const LtoRequest *request, const Recipe *recipe,
@@ -157,8 +170,11 @@ void compile_with_gcc(LtoSession *session, const LtoRequest *request, const Reci
       join_lists(recipe->environment, STRINGS(format("TMPDIR=%s", scratch_folder())));
   PluginRun run = {recipe->plugin_options, recipe->environment, .make = make, .context = &build};
   result->objects = run_plugin(session, request, &run);
+  if (recipe->has_remarks)
+    read_gcc_remarks(&session->remarks, format("%s/" GRAPH_DUMP, scratch_folder()),
+                     format("%s/" INLINE_DUMP, scratch_folder()));
   EACH(object, result->objects)
     *object = apply_swaps(&build.restorations, *object);
   if (session->cache && !result->obstacle && !build.jobs.all.count)
-    parallel_for(request->inputs.count, look_for_assembly, &build);
+    parallel_for(request->inputs.count, look_for_obstacles, &build);
 }

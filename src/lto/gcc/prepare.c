@@ -4,41 +4,16 @@
 #include "base/glob.h"
 #include "base/jobserver.h"
 #include "base/resources.h"
+#include "base/scratch.h"
 #include "base/words.h"
 #include "lto/cache/hidden_inputs.h"
+#include "lto/gcc/flags.h"
 #include "lto/recipe.h"
 
 #include <stdlib.h>
 
 // Earlier versions number symbols across the program, so an edit changes most partitions anyway.
 enum { FIRST_GCC_WITH_STEADY_PARTITIONS = 15 };
-
-// Each is in single quotes, and one of those within it is written '\''.
-static StringList split_flags(const char *text) {
-  StringList flags = {0};
-  char *out = allocate(strlen(text) + 1);
-  while (*(text += strspn(text, " "))) {
-    PUSH(&flags, out);
-    for (bool is_quoted = false; *text && (is_quoted || *text != ' '); text++)
-      if (*text == '\'')
-        is_quoted = !is_quoted;
-      else
-        *out++ = !is_quoted && *text == '\\' && text[1] ? *++text : *text;
-    out++;
-  }
-  return flags;
-}
-
-static const char *join_flags(StringList flags) {
-  Buffer text = {0};
-  EACH(flag, flags) {
-    append_format(&text, "%s'", text.count ? " " : "");
-    for (const char *at = *flag; *at; at++)
-      append_format(&text, *at == '\'' ? "'\\'%c" : "%c", *at);
-    PUSH(&text, '\'');
-  }
-  return copy_text((Text){(const char *)text.items, text.count});
-}
 
 // The makefile has its words in single quotes, and does not escape them.
 static bool would_garble_makefile(StringList flags) {
@@ -68,32 +43,12 @@ static StringList edit_flags(StringList given, const LtoRequest *request, Recipe
   return flags;
 }
 
-// What these do cannot be replayed, or depends on more than weld can see.
-static const char *find_obstacle(StringList flags) {
-  const char *flag = first_match(
-      flags,
-      "-v -Q -time* -wrapper -save-temps* -fdump-* -fplugin* -fopt-info*=* -f*-report* "
-      "-fsave-optimization-record -fcompare-debug* -fauto-profile -ftest-coverage --coverage "
-      "-gsplit-dwarf -fdiagnostics-*file* -fdiagnostics-*-output=* -flto-incremental* "
-      "-a[cdghlmns=]* -a --MD* --statistics @*");
-  return flag ? format("the link has %s", flag) : NULL;
-}
-
-static StringList without_output_names(StringList flags) {
-  StringList kept = {0};
-  for (u32 i = 0; i < flags.count; i++)
-    if (matches_one_of(flags.items[i], "-o -dumpdir -dumpbase"))
-      i++;
-    else
-      PUSH(&kept, flags.items[i]);
-  return kept;
-}
-
 // The driver says what it would run: which programs, and what its specs and -march=native come to.
 static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request, StringList flags) {
   const char *driver = request->backend->driver ? request->backend->driver : getenv("COLLECT_GCC");
   StringList question = STRINGS(driver, "-###", "-pipe", "-c", "-xlto", "/dev/null", "-o", "job.o");
-  const char *answer = capture_output((Command){join_lists(question, flags), recipe->environment});
+  const char *answer =
+      capture_output((Command){join_lists(question, flags), .environment = recipe->environment});
   StringList lines = split_string(answer ? answer : "", "\n");
   KeyMaker compiler = start_key("gcc"), options = start_key("gcc options");
   mix_file(&compiler, cache, find_program(driver));
@@ -104,9 +59,11 @@ static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request, St
     StringList words = split_arguments(**line == ' ' ? *line : "", driver);
     if (!words.count)
       continue;
-    recipe->obstacle = recipe->obstacle ? recipe->obstacle : find_obstacle(words);
+    StringList arguments = {words.items + 1, words.count - 1, 0};
+    if (!recipe->obstacle)
+      recipe->obstacle = (programs ? find_assembler_obstacle : find_gcc_obstacle)(arguments);
     mix_program(&compiler, cache, find_program(words.items[0]));
-    mix_strings(&options, (StringList){words.items + 1, words.count - 1, 0});
+    mix_strings(&options, arguments);
     mix_named_files(&options, cache, words);
     programs++;
   }
@@ -122,15 +79,29 @@ static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request, St
   recipe->options = recipe->job_options = finish_key(&options);
 }
 
+// GCC records other flags in debug information, and dumps are the only ones that it does not. The
+// jobs do not get these, and so have the same keys as without them.
+static void ask_for_remarks(LtoSession *session, Recipe *recipe, StringList *flags) {
+  const char *own = first_match(*flags, "-fdump-ipa-*");
+  if (own || !recipe->owns_jobs) {
+    session->why_no_remarks = own ? format("the link has %s", own) : "GCC ran its own jobs";
+    return;
+  }
+  recipe->has_remarks = true;
+  recipe->options = make_key("with remarks", BYTES_OF(recipe->options));
+  PUSH(flags, format("-fdump-ipa-cgraph=%s/" GRAPH_DUMP, scratch_folder()));
+  PUSH(flags, format("-fdump-ipa-inline-optimized-missed=%s/" INLINE_DUMP, scratch_folder()));
+}
+
 Recipe prepare_gcc(LtoSession *session, const LtoRequest *request) {
   const Backend *backend = request->backend;
-  const char *given = getenv("COLLECT_GCC_OPTIONS"), *for_assembler = getenv("COLLECT_AS_OPTIONS");
   Recipe recipe = {copy_strings(backend->options), .environment = STRINGS("MAKEFLAGS")};
-  StringList flags = edit_flags(split_flags(given ? given : ""), request, &recipe);
-  StringList all = join_lists(flags, split_flags(for_assembler ? for_assembler : ""));
+  StringList flags = edit_flags(split_flags(getenv("COLLECT_GCC_OPTIONS")), request, &recipe);
+  StringList for_assembler = split_flags(getenv("COLLECT_AS_OPTIONS"));
   recipe.given_limit = recipe.given_limit ? recipe.given_limit : request->options->jobs;
-  recipe.owns_jobs = !would_garble_makefile(all);
-  recipe.obstacle = find_obstacle(without_output_names(all));
+  recipe.owns_jobs = !would_garble_makefile(join_lists(flags, for_assembler));
+  recipe.obstacle =
+      find_gcc_obstacle(flags) ? find_gcc_obstacle(flags) : find_assembler_obstacle(for_assembler);
   if (first_match(flags, "-fstack-usage -fcallgraph-info*"))
     recipe.whole_obstacle = "its jobs write side files";
   if (first_match(flags, "-flinker-output=*"))
@@ -145,6 +116,9 @@ Recipe prepare_gcc(LtoSession *session, const LtoRequest *request) {
     PUSH(&flags, "-flto-partition=1to1");
   if (session->cache && !recipe.obstacle)
     identify(&recipe, session->cache, request, without_output_names(flags));
+
+  if (request->options->wants_remarks)
+    ask_for_remarks(session, &recipe, &flags);
 
   // The number is of the processes that write the partitions. It must be 2 for there to be a make.
   u32 writers = recipe.given_limit ? recipe.given_limit

@@ -72,7 +72,7 @@ static int run_distributor(LtoSession *session, Command command, JobList list, B
   return status;
 }
 
-static Delivery receive(Job *job, bool was_quiet) {
+static Delivery receive(Job *job, bool was_quiet, bool is_own_compiler) {
   Bytes object = {0}, messages = {0};
   if (read_file(job->outputs.items[0], &object) || !list_sections(object).count) {
     unlink(job->outputs.items[0]);
@@ -81,7 +81,7 @@ static Delivery receive(Job *job, bool was_quiet) {
   bool has_messages = read_file(messages_path(job), &messages) == 0;
   job->messages =
       without_scratch_folder((Buffer){(u8 *)messages.data, messages.size, messages.size});
-  return has_messages || was_quiet ? DELIVERED_IN_FULL : DELIVERED;
+  return is_own_compiler && (has_messages || was_quiet) ? DELIVERED_IN_FULL : DELIVERED;
 }
 
 Delivery *distribute_jobs(LtoSession *session, const Jobs *jobs, JobList list) {
@@ -94,16 +94,15 @@ Delivery *distribute_jobs(LtoSession *session, const Jobs *jobs, JobList list) {
   PUSH(&arguments, path);
   double start = timing_start();
   Buffer printed = {0};
-  int status =
-      run_distributor(session, (Command){arguments, jobs->shared.environment}, list, &printed);
+  int status = run_distributor(
+      session, (Command){arguments, jobs->shared.environment, .may_prompt = true}, list, &printed);
 
   // What it says may be about today's workers, and so is not kept for another day.
   clear_status_line();
   write_descriptor(STDERR_FILENO, bytes_in(printed));
   u32 missing = 0;
   for (u32 i = 0; i < list.count; i++) {
-    deliveries[i] = lesser(receive(list.items[i], !printed.count),
-                           jobs->remote_start.count ? DELIVERED : DELIVERED_IN_FULL);
+    deliveries[i] = receive(list.items[i], !printed.count, !jobs->remote_start.count);
     missing += deliveries[i] == NOT_DELIVERED;
     list.items[i]->work.start = start;
     list.items[i]->work.end = timing_start();

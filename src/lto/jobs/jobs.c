@@ -14,15 +14,15 @@ typedef struct {
   const Jobs *jobs;
   Chunks found; // by the latest second key that hit
   bool only_probes;
-} Foreman;
+} Dispatch;
 
-static bool is_cacheable(const Foreman *foreman, const Job *job) {
-  return foreman->session->cache && !job->obstacle;
+static bool is_cacheable(const Dispatch *dispatch, const Job *job) {
+  return dispatch->session->cache && !job->obstacle;
 }
 
-static void mark_done(const Foreman *foreman, Job *job, WorkFate fate) {
-  LtoSession *session = foreman->session;
-  bool is_cached = fate >= FOUND_IN_CACHE;
+static void mark_done(const Dispatch *dispatch, Job *job, WorkFate fate) {
+  LtoSession *session = dispatch->session;
+  bool is_cached = fate == FOUND_IN_CACHE || fate == FOUND_AFTER_IMPORT;
   job->is_done = true;
   job->work.fate = fate;
   job->work.cause = is_cached ? NULL : job->work.cause;
@@ -30,8 +30,8 @@ static void mark_done(const Foreman *foreman, Job *job, WorkFate fate) {
   count_job(&session->progress, job->weight, is_cached);
 }
 
-static bool look_up(const Foreman *foreman, const Job *job, Key key, Chunks *parts) {
-  return load_entry(foreman->session->cache, key, parts) && parts->count == job->outputs.count + 1;
+static bool look_up(const Dispatch *dispatch, const Job *job, Key key, Chunks *parts) {
+  return load_entry(dispatch->session->cache, key, parts) && parts->count == job->outputs.count + 1;
 }
 
 static void restore(Job *job, Chunks parts) {
@@ -40,59 +40,59 @@ static void restore(Job *job, Chunks parts) {
     write_whole_file(job->outputs.items[i], parts.items[i + 1]);
 }
 
-static void remember(const Foreman *foreman, const Job *job) {
+static void remember(const Dispatch *dispatch, const Job *job) {
   Chunks parts = {0};
   PUSH(&parts, bytes_in(job->messages));
   EACH(path, job->outputs) {
     Bytes bytes = {0};
     if (read_file(*path, &bytes))
       return;
-    PUSH(&parts, parts.count == 1 ? apply_swaps(&foreman->jobs->stamps, bytes) : bytes);
+    PUSH(&parts, parts.count == 1 ? apply_swaps(&dispatch->jobs->stamps, bytes) : bytes);
   }
-  store_entry(foreman->session->cache, key_for(job->ingredients), parts);
+  store_entry(dispatch->session->cache, key_for(job->ingredients), parts);
   if (!is_same_key(job->second_key, (Key){0}))
-    store_entry(foreman->session->cache, job->second_key, parts);
+    store_entry(dispatch->session->cache, job->second_key, parts);
 }
 
-static void try_first_key(const Foreman *foreman, Job *job) {
-  const char *history = format("%s\n%s", foreman->session->options->output, job->name);
-  job->work.cause = compare_with_last(foreman->session->cache, history, job->ingredients);
+static void try_first_key(const Dispatch *dispatch, Job *job) {
+  const char *history = format("%s\n%s", dispatch->session->options->output, job->name);
+  job->work.cause = compare_with_last(dispatch->session->cache, history, job->ingredients);
   Chunks parts;
-  if (!look_up(foreman, job, key_for(job->ingredients), &parts))
+  if (!look_up(dispatch, job, key_for(job->ingredients), &parts))
     return;
   restore(job, parts);
-  mark_done(foreman, job, FOUND_IN_CACHE);
+  mark_done(dispatch, job, FOUND_IN_CACHE);
 }
 
 static bool at_checkpoint(void *context, Job *job, Bytes ir) {
-  Foreman *foreman = context;
+  Dispatch *dispatch = context;
   Ingredients ingredients = {job->ingredients.compiler, job->ingredients.options,
                              .code = make_key("imported", ir)};
   job->second_key = key_for(ingredients);
-  if (look_up(foreman, job, job->second_key, &foreman->found))
+  if (look_up(dispatch, job, job->second_key, &dispatch->found))
     return false;
-  foreman->found.count = 0;
-  return !foreman->only_probes;
+  dispatch->found.count = 0;
+  return !dispatch->only_probes;
 }
 
 static void at_end(void *context, Job *job, bool was_stopped, int status) {
-  Foreman *foreman = context;
-  if (was_stopped && foreman->found.count) {
-    restore(job, foreman->found);
-    store_entry(foreman->session->cache, key_for(job->ingredients), foreman->found);
-    mark_done(foreman, job, FOUND_AFTER_IMPORT);
+  Dispatch *dispatch = context;
+  if (was_stopped && dispatch->found.count) {
+    restore(job, dispatch->found);
+    store_entry(dispatch->session->cache, key_for(job->ingredients), dispatch->found);
+    mark_done(dispatch, job, FOUND_AFTER_IMPORT);
   }
   if (was_stopped)
     return;
   job->messages = without_scratch_folder(job->messages);
   if (status) {
-    pass_on(foreman->session, bytes_in(job->messages));
+    pass_on(dispatch->session, bytes_in(job->messages));
     fatal("the plugin's compiler did not compile %s: %s %s", job->name,
-          foreman->jobs->shared.arguments.items[0], describe_status(status));
+          dispatch->jobs->shared.arguments.items[0], describe_status(status));
   }
-  mark_done(foreman, job, RAN_HERE);
-  if (is_cacheable(foreman, job))
-    remember(foreman, job);
+  mark_done(dispatch, job, RAN_HERE);
+  if (is_cacheable(dispatch, job))
+    remember(dispatch, job);
 }
 
 typedef bool JobTest(const Job *job);
@@ -108,40 +108,40 @@ static JobList list_waiting(const Jobs *jobs, JobTest *test) {
   return longest_first(list);
 }
 
-static void run_here(Foreman *foreman, JobList list) {
-  schedule_jobs(foreman->jobs, list, &foreman->session->progress,
-                (JobWatcher){at_checkpoint, at_end, foreman});
+static void run_here(Dispatch *dispatch, JobList list) {
+  schedule_jobs(dispatch->jobs, list, &dispatch->session->progress,
+                (JobWatcher){at_checkpoint, at_end, dispatch});
 }
 
-static void send_away(Foreman *foreman) {
-  foreman->only_probes = true;
-  run_here(foreman, list_waiting(foreman->jobs, can_be_probed));
-  foreman->only_probes = false;
-  JobList list = list_waiting(foreman->jobs, can_be_sent);
-  Delivery *deliveries = distribute_jobs(foreman->session, foreman->jobs, list);
+static void send_away(Dispatch *dispatch) {
+  dispatch->only_probes = true;
+  run_here(dispatch, list_waiting(dispatch->jobs, can_be_probed));
+  dispatch->only_probes = false;
+  JobList list = list_waiting(dispatch->jobs, can_be_sent);
+  Delivery *deliveries = distribute_jobs(dispatch->session, dispatch->jobs, list);
   for (u32 i = 0; i < list.count; i++) {
     if (deliveries[i] == NOT_DELIVERED)
       continue;
-    mark_done(foreman, list.items[i], RAN_ELSEWHERE);
-    list.items[i]->is_hearsay = deliveries[i] == DELIVERED;
-    if (deliveries[i] == DELIVERED_IN_FULL && is_cacheable(foreman, list.items[i]))
-      remember(foreman, list.items[i]);
+    mark_done(dispatch, list.items[i], RAN_ELSEWHERE);
+    list.items[i]->is_unverified = deliveries[i] == DELIVERED;
+    if (deliveries[i] == DELIVERED_IN_FULL && is_cacheable(dispatch, list.items[i]))
+      remember(dispatch, list.items[i]);
   }
 }
 
 void complete_jobs(LtoSession *session, const Jobs *jobs) {
-  Foreman foreman = {session, .jobs = jobs};
+  Dispatch dispatch = {session, .jobs = jobs};
   EACH(item, jobs->all) {
     Job *job = *item;
     expect_job(&session->progress, job->weight);
     job->work = (Work){job->name, .cause = session->cache ? job->obstacle : NULL};
     job->work.start = job->work.end = timing_start();
-    if (is_cacheable(&foreman, job))
-      try_first_key(&foreman, job);
+    if (is_cacheable(&dispatch, job))
+      try_first_key(&dispatch, job);
   }
   if (session->options->distributor)
-    send_away(&foreman);
-  run_here(&foreman, list_waiting(jobs, NULL));
+    send_away(&dispatch);
+  run_here(&dispatch, list_waiting(jobs, NULL));
   EACH(job, jobs->all) {
     pass_on(session, bytes_in((*job)->messages));
     PUSH(&session->log, (*job)->work);

@@ -29,7 +29,7 @@ typedef struct {
   Work work;
   Buffer messages;
   Key second_key; // zero until it is known
-  bool is_done, is_hearsay;
+  bool is_done, is_unverified;
 } Job;
 
 typedef VEC(Job *) JobList;

@@ -27,8 +27,9 @@ static ALWAYS_INLINE u64 read_bits(BitReader *reader, u32 count) {
   u64 at = reader->position / 8, word = 0;
   if (LIKELY(at + sizeof word <= reader->bytes.size))
     word = load64(reader->bytes.data + at);
-  else if (at < reader->bytes.size)
-    memcpy(&word, reader->bytes.data + at, reader->bytes.size - at);
+  else
+    for (u64 i = at; i < reader->bytes.size; i++)
+      word |= (u64)reader->bytes.data[i] << 8 * (i - at);
   word >>= reader->position % 8;
   reader->position += count;
   return word & (((u64)1 << count) - 1);
@@ -151,8 +152,10 @@ static void read_items(Walk *walk, u32 block, u32 width, u32 depth) {
 static void visit_block(Walk *walk, u32 depth) {
   u64 block = read_chunked(&walk->bits, 8), width = read_chunked(&walk->bits, 4);
   Bytes length = read_bytes(walk, 4);
+  if (!length.data)
+    return;
   u64 start = walk->bits.position;
-  read_bytes(walk, length.data ? 4 * (u64)load32(length.data) : 0);
+  read_bytes(walk, 4 * (u64)load32(length.data));
   walk->damaged |= width > 32 || depth > DEEPEST_BLOCK;
   if (walk->damaged || block >= BLOCK_ID_LIMIT ||
       (block != BLOCK_OF_PATTERNS && !walk->visitor.enters(walk->visitor.context, block)))
@@ -166,7 +169,7 @@ static void visit_block(Walk *walk, u32 depth) {
 }
 
 bool walk_bitstream(Bytes file, BitVisitor visitor) {
-  Walk walk = {{file, 32}, .visitor = visitor};
+  Walk walk = {{file, 32}, visitor, .damaged = !file.data};
   while (!walk.damaged && read_bits(&walk.bits, 2) == ENTER_BLOCK)
     visit_block(&walk, 0);
   return !walk.damaged;

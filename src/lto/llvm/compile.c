@@ -1,5 +1,6 @@
 // Has the plugin do all the work, or only the thin link, after which each module is a job.
 
+#include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/jobserver.h"
@@ -16,17 +17,17 @@
 typedef struct {
   Progress *progress;
   u32 expected, seen;
-} Lookout;
+} PluginJobs;
 
 static void look(void *context) {
-  Lookout *lookout = context;
+  PluginJobs *jobs = context;
   StringList paths = {0};
   list_matching_paths(&paths, scratch_folder(), "lto-llvm-*");
   u32 filled = 0;
   EACH(path, paths)
     filled += identify_file(*path).size > 0;
-  for (; lookout->seen < lesser(filled, lookout->expected); lookout->seen++)
-    count_job(lookout->progress, 1, false);
+  for (; jobs->seen < lesser(filled, jobs->expected); jobs->seen++)
+    count_job(jobs->progress, 1, false);
 }
 
 static u32 count_threads(const Recipe *recipe, const Modules *modules) {
@@ -41,19 +42,18 @@ static u32 count_threads(const Recipe *recipe, const Modules *modules) {
 }
 
 static Chunks leave_to_plugin(LtoSession *session, const Modules *modules, const Recipe *recipe) {
-  Lookout lookout = {&session->progress, modules->thin_count, 0};
-  for (u32 i = 0; i < lookout.expected; i++)
+  PluginJobs jobs = {&session->progress, modules->thin_count, 0};
+  for (u32 i = 0; i < jobs.expected; i++)
     expect_job(&session->progress, 1);
   keep_tokens(0);
   PluginRun run = {join_lists(recipe->plugin_options,
                               STRINGS(format("jobs=%u", count_threads(recipe, modules)))),
-                   .exits_early = ends_in_plugin(session->options), .look = look,
-                   .context = &lookout};
+                   .exits_early = ends_in_plugin(session->options), .look = look, .context = &jobs};
   Chunks objects = run_plugin(session, &modules->request, &run);
   if (run.exits_early)
     exit_successfully(false);
   keep_tokens(0);
-  for (; lookout.seen < lookout.expected; lookout.seen++)
+  for (; jobs.seen < jobs.expected; jobs.seen++)
     count_job(&session->progress, 1, false);
   return objects;
 }
@@ -91,8 +91,13 @@ void compile_with_llvm(LtoSession *session, const LtoRequest *request, const Rec
   result->objects = link_thin(session, &modules, recipe);
   Jobs jobs = make_thin_jobs(session, &modules, recipe);
   add_jobs(result, session, &jobs);
-  EACH(job, jobs.all)
+  EACH(job, jobs.all) {
+    const Buffer *messages = &(*job)->messages;
+    if (session->options->fatal_warnings && messages->count &&
+        memmem(messages->items, messages->count, "warning: ", strlen("warning: ")))
+      fatal("compiling %s gave a warning, and the link has --fatal-warnings", (*job)->name);
     PUSH(&result->objects, read_compiled((*job)->outputs.items[0]));
+  }
   EACH(object, result->objects)
     *object = apply_swaps(&restorations, *object);
 }

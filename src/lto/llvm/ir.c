@@ -57,6 +57,7 @@ enum {
   IS_COMMON = 1 << 5,
   IS_GLOBAL = 1 << 10,
   IS_LLVMS_OWN = 1 << 11,
+  IS_CODE = 1 << 13,
 };
 
 static Text string_at(Tables *tables, Range range) {
@@ -78,6 +79,7 @@ static IrSymbol convert(Tables *tables, const Header *header, const Symbol *symb
   static const IrVisibility visibilities[] = {IR_DEFAULT, IR_HIDDEN, IR_PROTECTED, IR_DEFAULT};
   IrSymbol result = {.name = string_at(tables, symbol->name),
                      .visibility = visibilities[symbol->flags & VISIBILITY_BITS],
+                     .type = symbol->flags & IS_CODE ? IR_FUNCTION : IR_VARIABLE,
                      .weak = symbol->flags & IS_WEAK};
   if (symbol->flags & IS_UNDEFINED)
     result.kind = IR_UNDEFINED;
@@ -138,4 +140,20 @@ const char *read_llvm_module(Bytes file, IrModule *module) {
   read_header(&tables, header, module);
   read_symbols(&tables, header, module);
   return tables.damaged ? "its LLVM symbol table is damaged" : NULL;
+}
+
+// A name with a dot is of the compiler's making. The file has been read once, and so is sound.
+IrSymbols list_llvm_statics(const IrModule *module) {
+  Tables tables = {0};
+  walk_bitstream(module->bytes, (BitVisitor){is_table, take_blob, &tables});
+  const Header *header = (const Header *)tables.symbols.data;
+  IrSymbols statics = {0};
+  for (u32 i = 0; header && i < header->symbols.size; i++) {
+    const Symbol *symbol = element_at(&tables, header->symbols, i, sizeof(Symbol));
+    IrSymbol converted = convert(&tables, header, symbol);
+    if (!(symbol->flags & (IS_GLOBAL | IS_LLVMS_OWN | IS_UNDEFINED)) &&
+        !memchr(converted.name.data, '.', converted.name.size))
+      PUSH(&statics, converted);
+  }
+  return statics;
 }

@@ -51,12 +51,14 @@ static StringList translate(const char *option) {
     return STRINGS(format("-%s", option));
   if (starts_with(option, "mcpu="))
     return STRINGS("-Xclang", "-target-cpu", "-Xclang", value);
+  if (starts_with(option, "-pass-remarks"))
+    return STRINGS(format("-Rpass%s", option + strlen("-pass-remarks")), "-fno-caret-diagnostics");
   if (starts_with(option, "sample-profile="))
     return STRINGS(format("-fprofile-sample-use=%s", value));
   if (matches_one_of(option, "-function-sections* -data-sections*"))
     return STRINGS(format("-f%s%.*s", matches_one_of(value, "0 false") ? "no-" : "",
                           (int)strcspn(option + 1, "="), option + 1));
-  return *option == '-' ? STRINGS("-mllvm", option) : (StringList){0};
+  return *option == '-' && !equal(option, "-addrsig") ? STRINGS("-mllvm", option) : (StringList){0};
 }
 
 // The result is empty if Clang cannot do what the plugin would.
@@ -115,9 +117,13 @@ Recipe prepare_llvm(LtoSession *session, const LtoRequest *request) {
     add_unless_given(&recipe.plugin_options, "-data-sections");
   }
   recipe.obstacle = find_obstacle(recipe.plugin_options);
+  if (options->wants_remarks && first_match(recipe.plugin_options, "-pass-remarks*"))
+    session->why_no_remarks = "the link asks LLVM for remarks of its own";
+  else if ((recipe.has_remarks = options->wants_remarks))
+    recipe.plugin_options = join_lists(recipe.plugin_options, STRINGS(LLVM_REMARK_OPTIONS));
   if (recipe.obstacle || (!session->cache && !options->distributor))
     return recipe;
-  recipe.job_start = start_command(request, request->backend->options);
+  recipe.job_start = start_command(request, recipe.plugin_options);
   if (session->cache)
     identify(&recipe, session->cache, request);
   return recipe;

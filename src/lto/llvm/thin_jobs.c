@@ -95,7 +95,9 @@ Jobs make_thin_jobs(const LtoSession *session, const Modules *modules, const Rec
     parallel_for(count, hash_module, &planner);
   parallel_for(count, plan_job, &planner);
 
-  Jobs jobs = {{.arguments = recipe->job_start}, .given_limit = recipe->given_limit};
+  Jobs jobs = {{recipe->job_start,
+                .environment = STRINGS("CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG=1")},
+               .given_limit = recipe->given_limit};
   const char *own = recipe->job_start.items[0],
              *remote = options->remote_compiler ? options->remote_compiler : own;
   if (options->remote_prefix.count || !is_same_file(identify_file(remote), identify_file(own)))

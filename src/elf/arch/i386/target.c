@@ -33,6 +33,10 @@ static PropertyRule property_rule(u32 type) {
   return type == GNU_PROPERTY_X86_FEATURE_1_AND ? PROPERTY_DROPPED : x86_property_rule(type);
 }
 
+static bool is_branch(const u8 *code, const ElfReloc *reloc) {
+  return x86_is_branch(look_up_reloc(&i386_target.relocs, reloc->type).kind, code, reloc);
+}
+
 const Target i386_target = {
     .name = "i386",
     .emulations = "elf_i386",
@@ -67,6 +71,7 @@ const Target i386_target = {
     .features_property = GNU_PROPERTY_X86_FEATURE_1_AND,
     .feature_names = X86_FEATURE_NAMES,
     .property_rule = property_rule,
+    .is_branch = is_branch,
     .scan = i386_scan,
     .relocate = i386_relocate,
     .shape_plt = i386_shape_plt,

@@ -48,6 +48,10 @@
 
 enum { TYPE_LIMIT = 52 };
 
+static bool is_branch(const u8 *code, const ElfReloc *reloc) {
+  return x86_is_branch(look_up_reloc(&x86_64_target.relocs, reloc->type).kind, code, reloc);
+}
+
 const Target x86_64_target = {
     .name = "x86-64",
     .emulations = "elf_x86_64",
@@ -82,6 +86,7 @@ const Target x86_64_target = {
     .features_property = GNU_PROPERTY_X86_FEATURE_1_AND,
     .feature_names = X86_FEATURE_NAMES,
     .property_rule = x86_property_rule,
+    .is_branch = is_branch,
     .scan = x86_64_scan,
     .relocate = x86_64_relocate,
     .shape_plt = x86_64_shape_plt,

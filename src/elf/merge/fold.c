@@ -1,0 +1,206 @@
+// Sections are sorted into classes by interning descriptions of them. The first has a section's
+// bytes, and leaves most alone in their classes. The second has all else that is the section's own.
+// From then on, partition.c splits the classes by what their members refer to.
+#include "elf/merge/fold.h"
+
+#include "base/atomic.h"
+#include "base/digest.h"
+#include "base/parallel.h"
+#include "base/partition.h"
+
+#include <stdio.h>
+
+typedef struct {
+  const FoldSources *from;
+  const Frame **fdes; // by section
+  bool *has_many_fdes;
+  Interner *interner;
+  IdList members;  // the sections that may yet be folded
+  u32 *classes;    // by member
+  u32 *numbers;    // by section: which member it is, from 1, or 0
+  IdList *targets; // by member: those that it refers to, from 0
+} Job;
+
+static void find_fdes(void *context, u32 number) {
+  const Job *job = context;
+  EACH(fde, job->from->frames->lists[number].fdes)
+    if (__atomic_exchange_n(&job->fdes[fde->function], fde, __ATOMIC_RELAXED))
+      POKE(&job->has_many_fdes[fde->function], true);
+}
+
+static void describe_bytes(void *context, u32 begin, u32 end) {
+  const Job *job = context;
+  struct {
+    Digest bytes;
+    u64 size;
+    u32 step, reloc_count;
+  } *descriptions = allocate((end - begin) * sizeof *descriptions);
+  Text texts[INTERN_BATCH];
+  for (u32 i = 0; i < end - begin; i++) {
+    SectionId id = job->members.items[begin + i];
+    const Section *section = &job->from->sections->all[id];
+    descriptions[i].bytes =
+        digest((Bytes){section->data, section->size}, job->has_many_fdes[id] ? id : 0);
+    descriptions[i].size = section->size;
+    descriptions[i].step = job->from->plan->section_steps[id];
+    descriptions[i].reloc_count = section->reloc_count;
+    texts[i] = (Text){(const char *)&descriptions[i], sizeof *descriptions};
+  }
+  intern_batch(job->interner, texts, end - begin, job->classes + begin);
+}
+
+// What a relocation is, and where it leads unless that is to a section that may be folded too.
+typedef struct {
+  u64 offset, value, addend;
+  u32 type, place;
+  u64 kind;
+} Edge;
+
+typedef struct {
+  const Job *job;
+  Buffer text;
+  IdList *targets;
+} Describer;
+
+static void describe_reloc(Describer *describer, const SymbolView *view, const ElfReloc *reloc,
+                           u64 base) {
+  const FoldSources *from = describer->job->from;
+  SymbolId id = id_in(view, reloc->symbol);
+  Symbol symbol = id < from->symbols->global_limit ? from->symbols->globals[id]
+                                                   : own_symbol(view, reloc->symbol);
+  RelocKind kind = look_up_reloc(&from->target->relocs, reloc->type).kind;
+  Edge edge = {reloc->offset - base, symbol.value,   reloc->addend,
+               reloc->type,          symbol.section, symbol.kind};
+  const Pieces *pieces = pieces_of(from->merged, symbol.section);
+  if (symbol.kind != SYMBOL_IN_SECTION || is_called_through_plt(symbol) || kind == RELOC_SIZE) {
+    edge = (Edge){edge.offset, 0, edge.addend, edge.type, id, SYMBOL_UNUSED};
+  } else if (pieces) {
+    u64 into = symbol.flags & IS_SECTION ? reloc->addend : 0;
+    MergedPlace place = merged_place(pieces, (i64)(symbol.value + into));
+    edge = (Edge){edge.offset, place.offset,  edge.addend - into,
+                  edge.type,   place.section, symbol.kind};
+  } else if (describer->job->numbers[symbol.section]) {
+    PUSH(describer->targets, describer->job->numbers[symbol.section] - 1);
+    edge.place = 0;
+  }
+  append(&describer->text, &edge, sizeof edge);
+}
+
+// Its padding, and the distance to its CIE, say nothing about the function.
+static void describe_frame(Describer *describer, const Frame *frame) {
+  const FoldSources *from = describer->job->from;
+  const Section *section = &from->sections->all[frame->section];
+  u32 size = frame->size - FRAME_ADDRESS;
+  const u8 *data = section->data + frame->offset + FRAME_ADDRESS;
+  while (size && !data[size - 1])
+    size--;
+  append(&describer->text, (u32[]){size, frame->reloc_count}, 2 * sizeof(u32));
+  append(&describer->text, data, size);
+  for (u32 i = 0; i < frame->reloc_count; i++)
+    describe_reloc(describer, &from->symbols->views[section->unit],
+                   &section->relocs[frame->first_reloc + i], frame->offset);
+}
+
+static void describe_rest(void *context, u32 begin, u32 end) {
+  const Job *job = context;
+  const FoldSources *from = job->from;
+  Describer describer = {.job = job};
+  for (u32 i = begin; i < end; i++) {
+    const Section *section = &from->sections->all[job->members.items[i]];
+    const Frame *fde = job->fdes[job->members.items[i]];
+    describer.text.count = 0;
+    describer.targets = &job->targets[i];
+    append(&describer.text, &job->classes[i], sizeof(u32));
+    for (u32 n = 0; n < section->reloc_count; n++)
+      describe_reloc(&describer, &from->symbols->views[section->unit], &section->relocs[n], 0);
+    if (fde) {
+      describe_frame(&describer, fde);
+      describe_frame(&describer, &from->frames->lists[fde->list].cies.items[fde->cie]);
+    }
+    Digest *whole = NEW(Digest);
+    *whole = digest(bytes_in(describer.text), 0);
+    job->classes[i] = intern(job->interner, (Text){(const char *)whole, sizeof *whole});
+  }
+}
+
+static void drop_loners(Job *job) {
+  u8 *sizes = NEW_ARRAY(u8, interned_limit(job->interner));
+  for (u32 i = 0; i < job->members.count; i++)
+    sizes[job->classes[i]] += sizes[job->classes[i]] < 2;
+  u32 kept = 0;
+  for (u32 i = 0; i < job->members.count; i++)
+    if (sizes[job->classes[i]] > 1) {
+      job->classes[kept] = job->classes[i];
+      job->members.items[kept] = job->members.items[i];
+      job->numbers[job->members.items[i]] = ++kept;
+    }
+  job->members.count = kept;
+}
+
+// The most aligned member can serve for the others, and among those the first is kept.
+static SectionId *choose_twins(const Job *job, u32 class_limit) {
+  const Section *all = job->from->sections->all;
+  SectionId *kept = NEW_ARRAY(SectionId, class_limit);
+  for (u32 i = 0; i < job->members.count; i++) {
+    SectionId id = job->members.items[i], *best = &kept[job->classes[i]];
+    *best = !*best || all[id].align_log2 > all[*best].align_log2 ? id : *best;
+  }
+  SectionId *twins = NEW_ARRAY(SectionId, job->from->sections->limit);
+  for (u32 i = 0; i < job->members.count; i++)
+    if (kept[job->classes[i]] != job->members.items[i])
+      twins[job->members.items[i]] = kept[job->classes[i]];
+  return twins;
+}
+
+static const char *describe_section(const Sections *sections, SectionId id) {
+  return format("%s:(%s)", file_name(sections->resolution->units[sections->all[id].unit].file),
+                sections->all[id].name);
+}
+
+// In lld's words.
+static void print_folded(const Job *job, const SectionId *twins) {
+  const Sections *sections = job->from->sections;
+  IdList *folded = NEW_ARRAY(IdList, job->members.count + 1);
+  EACH(id, job->members)
+    PUSH(&folded[job->numbers[twins[*id]]], *id);
+  for (u32 i = 0; i < job->members.count; i++) {
+    if (folded[i + 1].count)
+      printf("selected section %s\n", describe_section(sections, job->members.items[i]));
+    EACH(id, folded[i + 1])
+      printf("  removing identical section %s\n", describe_section(sections, *id));
+  }
+}
+
+static bool is_set(const void *flags, u32 index) { return ((const bool *)flags)[index]; }
+
+Liveness fold_sections(const FoldSources *from) {
+  Liveness liveness = *from->liveness;
+  u32 limit = from->sections->limit;
+  IdList members = parallel_filter(limit, is_set, find_foldable(from));
+  Job job = {from,
+             NEW_SHARED_ARRAY(const Frame *, limit),
+             NEW_ARRAY(bool, limit),
+             new_interner(members.count),
+             members,
+             NEW_ARRAY(u32, members.count),
+             NEW_ARRAY(u32, limit),
+             NULL};
+  parallel_for(from->frames->list_count, find_fdes, &job);
+  parallel_ranges(members.count, INTERN_BATCH, describe_bytes, &job);
+  drop_loners(&job);
+  job.targets = NEW_ARRAY(IdList, job.members.count);
+  parallel_ranges(job.members.count, 256, describe_rest, &job);
+  u32 class_limit = refine_partition(job.classes, job.targets, job.members.count);
+
+  liveness.twins = choose_twins(&job, class_limit);
+  liveness.is_written = ENLARGE(liveness.live, limit, limit);
+  liveness.fixes = ENLARGE(liveness.fixes, limit, limit);
+  EACH(id, job.members)
+    if (liveness.twins[*id]) {
+      liveness.is_written[*id] = false;
+      liveness.fixes[*id] = (FixCounts){0};
+    }
+  if (from->options->print_folded)
+    print_folded(&job, liveness.twins);
+  return liveness;
+}

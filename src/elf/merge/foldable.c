@@ -1,0 +1,127 @@
+// C says that two functions, or two variables, have different addresses. --icf=all gives that up
+// for functions, and --icf=safe only for those whose addresses the program never looks at.
+#include "base/atomic.h"
+#include "base/parallel.h"
+#include "base/reader.h"
+#include "elf/merge/fold.h"
+
+typedef struct {
+  const FoldSources *from;
+  bool *is_significant; // by section: its address may be compared
+  bool *is_pinned;      // by section: the user, or something that describes it, needs it apart
+  bool *is_foldable;
+} Job;
+
+static Symbol symbol_at(const Symbols *symbols, const SymbolView *view, u32 index) {
+  return index < view->table.first_global ? own_symbol(view, index)
+                                          : symbols->globals[id_in(view, index)];
+}
+
+static void mark_significant(const Job *job, const SymbolView *view, u64 index) {
+  if (index < view->table.count)
+    POKE(&job->is_significant[symbol_at(job->from->symbols, view, index).section], true);
+}
+
+// Any use of a function other than a call may be of its address.
+static void mark_by_relocs(const Job *job, const SymbolView *view, const Section *section) {
+  const Target *target = job->from->target;
+  for (const ElfReloc *reloc = section->relocs; reloc < section->relocs + section->reloc_count;
+       reloc++)
+    if (!(section->flags & SHF_EXECINSTR) || !target->is_branch(section->data, reloc))
+      mark_significant(job, view, reloc->symbol);
+}
+
+// Data without a name, such as a jump table, has no address that the source could have taken.
+static void mark_named_data(const Job *job, const SymbolView *view) {
+  for (u32 i = 1; i < view->table.count; i++) {
+    Symbol symbol = own_symbol(view, i);
+    if (symbol.section && !(job->from->sections->traits[symbol.section] & TRAIT_CODE) &&
+        !(symbol.flags & IS_SECTION) && !starts_with(symbol_name(&view->table, i), ".L"))
+      POKE(&job->is_significant[symbol.section], true);
+  }
+}
+
+// Clang lists the symbols whose addresses matter. For other objects, weld must assume the worst.
+static void mark_unit(void *context, UnitId id) {
+  const Job *job = context;
+  const FoldSources *from = job->from;
+  const InputFile *file = from->sections->resolution->units[id].file;
+  const SymbolView *view = &from->symbols->views[id];
+  if (file->significant_symbols) {
+    for (Reader list = {.rest = section_bytes(file, file->significant_symbols)}; list.rest.size;)
+      mark_significant(job, view, read_unsigned(&list));
+    return;
+  }
+  mark_named_data(job, view);
+  for (u32 i = 1; from->options->folding == FOLD_SAFE && i < view->section_count; i++) {
+    const Section *section = &from->sections->all[view->sections[i]];
+    if (from->liveness->live[view->sections[i]] && is_loaded(section) &&
+        section->kind == SECTION_PLAIN)
+      mark_by_relocs(job, view, section);
+  }
+}
+
+static void mark_globals(void *context, u32 begin, u32 end) {
+  const Job *job = context;
+  const Symbols *symbols = job->from->symbols;
+  for (SymbolId id = begin; id < end; id++) {
+    Symbol symbol = symbols->globals[id];
+    u16 traits = symbols->resolution->bindings[id].traits;
+
+    if (symbol.flags & IS_EXPORTED || traits & SEEN_ON_COMMAND_LINE)
+      POKE(&job->is_significant[symbol.section], true);
+  }
+}
+
+static void pin_described(void *context, u32 begin, u32 end) {
+  const Job *job = context;
+  for (SectionId id = begin; id < end; id++) {
+    const Section *section = &job->from->sections->all[id];
+    if (section->linked_to && job->from->liveness->live[id] && is_loaded(section))
+      POKE(&job->is_pinned[section->linked_to], true);
+  }
+}
+
+static bool may_be_shared(const Job *job, SectionId id) {
+  const Section *section = &job->from->sections->all[id];
+  const Options *options = job->from->options;
+  if (section->flags & SHF_EXECINSTR)
+    return options->folding == FOLD_ALL || options->folds_any_function || !job->is_significant[id];
+  return options->folds_any_data || !job->is_significant[id] ||
+         starts_with(section->name, ".gcc_except_table");
+}
+
+// A section that is kept for its own sake, or has a name of the user's, may be found by its place.
+static void judge_sections(void *context, u32 begin, u32 end) {
+  const Job *job = context;
+  for (SectionId id = begin; id < end; id++) {
+    const Section *section = &job->from->sections->all[id];
+    if (!job->from->liveness->live[id] || section->kind != SECTION_PLAIN || !is_loaded(section) ||
+        !section->data || !section->size || section->is_root || section->linked_to ||
+        job->is_pinned[id])
+      continue;
+    const char *name = section->name;
+    bool is_ordinary = section->flags & SHF_WRITE ? starts_with(name, ".data.rel.ro")
+                       : section->flags & SHF_EXECINSTR
+                           ? starts_with(name, ".text")
+                           : starts_with(name, ".rodata") || starts_with(name, ".gcc_except_table");
+    job->is_foldable[id] = is_ordinary && may_be_shared(job, id);
+  }
+}
+
+const bool *find_foldable(const FoldSources *from) {
+  const Resolution *resolution = from->sections->resolution;
+  u32 limit = from->sections->limit;
+  Job job = {from, NEW_ARRAY(bool, limit), NEW_ARRAY(bool, limit), NEW_ARRAY(bool, limit)};
+  parallel_for(resolution->unit_count, mark_unit, &job);
+  parallel_ranges(from->symbols->global_limit, FINE_GRAIN, mark_globals, &job);
+  parallel_ranges(limit, FINE_GRAIN, pin_described, &job);
+  EACH(name, from->options->kept_unique) {
+    SymbolId id = find_symbol(resolution, text_of(*name));
+    if (!id)
+      report_warning(0, "--keep-unique: there is no symbol %s", *name);
+    job.is_pinned[from->symbols->globals[id].section] = true;
+  }
+  parallel_ranges(limit, FINE_GRAIN, judge_sections, &job);
+  return job.is_foldable;
+}

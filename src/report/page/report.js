@@ -1,0 +1,253 @@
+// Draws the report from its JSON. Names reach the page only as text nodes and attributes.
+'use strict';
+
+const byId = (id) => document.getElementById(id);
+const report = JSON.parse(byId('data').textContent);
+const FATE_HUES = { inlined: 145, removed: 275, local: 210, visible: 32 };
+const MOST_BOXES = 120;
+const ROWS_AT_ONCE = 25;
+const MOST_ITEMS = 500;
+
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function tinted(element, hue) {
+  element.style.setProperty('--hue', hue);
+  return element;
+}
+
+function fill(id, children) {
+  byId(id).replaceChildren();
+  children.forEach((child) => byId(id).append(child));
+}
+
+const spellCount = (count) => count.toLocaleString('en');
+const spellTime = (ms) => (ms < 1000 ? `${ms.toFixed(1)} ms` : `${(ms / 1000).toFixed(2)} s`);
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+function spellSize(size) {
+  const power = size ? Math.floor(Math.log2(size) / 10) : 0;
+  return power ? `${(size / 1024 ** power).toFixed(1)} ${'KMGT'[power - 1]}iB` : `${size} B`;
+}
+
+// The summary
+
+function showSummary() {
+  const card = (title, figure, note) =>
+    make('div', { className: 'card' }, make('small', {}, title), make('strong', {}, figure), make('small', {}, note));
+  const { saved, total, objects } = report.size;
+  const jobs = report.time.jobs.filter((job) => !job.is_whole);
+  const cached = (list) => list.filter((job) => job.outcome.startsWith('cached')).length;
+  const fates = report.lto ? report.lto.symbols.map((symbol) => symbol.fate) : [];
+  const count = (fate) => fates.filter((other) => other === fate).length;
+  const jobNote = jobs.length ? `${spellCount(jobs.length)} LTO jobs, ${spellCount(cached(jobs))} cached` : `by weld ${report.weld}`;
+  fill('summary', [
+    card('Size', spellSize(total), `${spellCount(objects.length - 1)} objects, for ${report.target}`),
+    card('Saved by the linker', spellSize(sum(Object.values(saved))),
+      `${spellSize(saved.garbage_collection)} collected, ${spellSize(saved.folding)} folded, ${spellSize(saved.merging)} merged`),
+    report.lto
+      ? card('Gone after LTO', `${spellCount(count('inlined') + count('removed'))} of ${spellCount(fates.length)} symbols`,
+        Object.keys(FATE_HUES).map((fate) => `${spellCount(count(fate))} ${fate}`).join(', '))
+      : card('LTO', 'None', 'no input had IR'),
+    card('Link time', spellTime(report.time.total), !jobs.length && cached(report.time.jobs) ? 'with all of LTO from the cache' : jobNote),
+  ]);
+}
+
+function showObstacles() {
+  const { obstacles = [], no_remarks_because: silence } = report.lto || {};
+  const parts = obstacles.map(({ title, advice, items }) => {
+    const shown = items.slice(0, MOST_ITEMS);
+    if (items.length > MOST_ITEMS) shown.push(`and ${spellCount(items.length - MOST_ITEMS)} more`);
+    return make('details', {},
+      make('summary', {}, make('b', {}, spellCount(items.length)), title, make('small', {}, advice)),
+      make('ul', { tabIndex: 0 }, ...shown.map((item) => make('li', {}, item))));
+  });
+  if (!parts.length) parts.push(report.lto ? 'Nothing.' : 'No input had IR. Compile and link with -flto.');
+  if (silence) parts.push(make('p', {}, `What was inlined is not known, since ${silence}.`));
+  fill('obstacles', parts);
+}
+
+// The treemap. A place in it is a list of symbols, and the ways in which they are yet to be grouped.
+
+const archiveOf = (symbol) => report.size.objects[symbol.object].archive;
+const LEVELS = {
+  section: { key: (symbol) => symbol.section, name: (key) => report.size.sections[key].name },
+  archive: { key: archiveOf, name: (key) => report.size.archives[key].name },
+  object: { key: (symbol) => symbol.object, name: (key) => report.size.objects[key].name },
+  symbol: { key: (symbol) => symbol.name, name: (key) => key },
+};
+let trail = [];
+
+function groupsOf({ symbols, levels }) {
+  const level = LEVELS[levels[0]];
+  const groups = new Map();
+  for (const symbol of symbols) {
+    const key = level.key(symbol);
+    if (!groups.has(key)) groups.set(key, { name: level.name(key), size: 0, symbols: [], levels: levels.slice(1) });
+    groups.get(key).symbols.push(symbol);
+    groups.get(key).size += symbol.size;
+  }
+  const sorted = [...groups.values()].sort((a, b) => b.size - a.size);
+  // A level with one group tells nothing.
+  if (sorted.length === 1 && levels.length > 1) return groupsOf(sorted[0]);
+  const rest = sorted.splice(MOST_BOXES);
+  if (rest.length) {
+    const size = sum(rest.map((group) => group.size));
+    sorted.push({ name: `${spellCount(rest.length)} more`, size, symbols: rest.flatMap((group) => group.symbols), levels });
+  }
+  return sorted;
+}
+
+// Fills the rectangle with strips, each as long as keeps its boxes nearest to squares.
+function tile(groups, free) {
+  let left = sum(groups.map((group) => group.size));
+  const boxes = [];
+  while (boxes.length < groups.length) {
+    const [across, along] = free.width > free.height ? ['width', 'height'] : ['height', 'width'];
+    const start = { width: 'left', height: 'top' };
+    const rest = groups.slice(boxes.length);
+    const depthOf = (count) => (free[across] * sum(rest.slice(0, count).map((group) => group.size))) / left;
+    const lengthOf = (group, count) => (group.size / left) * free[across] * (free[along] / depthOf(count));
+    const worst = (count) => Math.max(...rest.slice(0, count).map((group) =>
+      Math.max(depthOf(count) / lengthOf(group, count), lengthOf(group, count) / depthOf(count))));
+    let count = 1;
+    while (count < rest.length && worst(count + 1) <= worst(count)) count++;
+    const depth = depthOf(count);
+    let at = free[start[along]];
+    for (const group of rest.slice(0, count)) {
+      boxes.push({ [start[across]]: free[start[across]], [across]: depth, [start[along]]: at, [along]: lengthOf(group, count) });
+      at += lengthOf(group, count);
+    }
+    left -= sum(rest.slice(0, count).map((group) => group.size));
+    free = { ...free, [start[across]]: free[start[across]] + depth, [across]: free[across] - depth };
+  }
+  return boxes;
+}
+
+function goTo(places) {
+  trail = places;
+  showTreemap();
+  (byId('treemap').firstChild || byId('grouping')).focus();
+}
+
+function openGroup(group) {
+  if (group.levels.length) return goTo([...trail, group]);
+  byId('search').value = group.name.startsWith('(') ? '' : group.name;
+  byId('search').focus();
+  return showSymbols();
+}
+
+function showTreemap() {
+  const groups = groupsOf(trail[trail.length - 1]);
+  const boxes = tile(groups, { left: 0, top: 0, width: byId('treemap').clientWidth, height: byId('treemap').clientHeight });
+  fill('treemap', groups.map((group, i) => {
+    const size = `${spellSize(group.size)} · ${((100 * group.size) / report.size.total).toFixed(1)}%`;
+    const labels = boxes[i].width > 44 && boxes[i].height > 24 ? [group.name.replace(/^\/\S*\//, ''), size] : [];
+    const box = make('button', { className: 'box', title: `${group.name}\n${size}`, onclick: () => openGroup(group) },
+      ...labels.slice(0, boxes[i].height > 44 ? 2 : 1).map((label) => make('span', {}, label)));
+    Object.entries(boxes[i]).forEach(([side, pixels]) => box.style.setProperty(side, `${pixels}px`));
+    return tinted(box, (215 + 47 * i) % 360);
+  }));
+  fill('trail', trail.flatMap((place, i) =>
+    [i ? ' › ' : '', make('button', { onclick: () => goTo(trail.slice(0, i + 1)) }, place.name)]));
+}
+
+function resetTreemap() {
+  const levels = byId('grouping').value === 'section' ? ['section', 'archive', 'object', 'symbol'] : ['archive', 'object', 'section', 'symbol'];
+  trail = [{ name: report.output, symbols: report.size.symbols, levels }];
+  showTreemap();
+}
+
+function moveInTreemap(event) {
+  const { previousSibling, nextSibling } = event.target;
+  const neighbour = { ArrowLeft: previousSibling, ArrowUp: previousSibling, ArrowRight: nextSibling, ArrowDown: nextSibling }[event.key];
+  if (neighbour) neighbour.focus();
+  else if (['Escape', 'Backspace'].includes(event.key) && trail.length > 1) goTo(trail.slice(0, -1));
+  else return;
+  event.preventDefault();
+}
+
+// The symbol table has those of the IR, and then those of the output that the IR did not have.
+
+function listSymbols() {
+  const ir = report.lto ? report.lto.symbols : [];
+  const known = new Set(ir.map((symbol) => symbol.name));
+  const native = report.size.symbols
+    .filter(({ name }) => name !== '(no symbol)' && !known.has(name))
+    .map(({ name, size, object }) => ({ name, size, file: report.size.objects[object].name }));
+  return ir.concat(native).sort((a, b) => b.size - a.size);
+}
+
+const symbols = listSymbols();
+let rowLimit = ROWS_AT_ONCE;
+
+function describeFate({ fate, kept_by: keeper, inlined_into: callers }) {
+  if (!fate) return [];
+  const shown = callers.slice(0, 6).join(', ') + (callers.length > 6 ? ` and ${callers.length - 6} more` : '');
+  const notes = [keeper && `kept by ${keeper.name}`, callers.length && `${fate === 'inlined' ? '' : 'also inlined '}into ${shown}`];
+  return [tinted(make('span', { className: 'tag' }, fate), FATE_HUES[fate]), notes.filter(Boolean).join('; ')];
+}
+
+function showSymbols(more = 0) {
+  rowLimit = more ? rowLimit + more : ROWS_AT_ONCE;
+  const pattern = new RegExp(byId('search').value.trim().replace(/[^\w\s]/g, '\\$&'), 'i');
+  const fate = byId('fate').value;
+  const found = symbols.filter((symbol) =>
+    (!fate || symbol.fate === fate) && (pattern.test(symbol.name) || pattern.test(symbol.file) || pattern.test(symbol.symbol || '')));
+  fill('rows', found.slice(0, rowLimit).map((symbol) => make('tr', {},
+    make('td', { className: 'number' }, symbol.size ? spellSize(symbol.size) : '–'),
+    make('td', { className: 'name' }, symbol.name),
+    make('td', {}, symbol.file),
+    make('td', {}, ...describeFate(symbol)))));
+  byId('matches').textContent = `${spellCount(Math.min(rowLimit, found.length))} of ${spellCount(found.length)} symbols.`;
+  byId('more').hidden = found.length <= rowLimit;
+}
+
+// The timeline
+
+function laneOf(job) {
+  if (job.is_whole) return 'Compilers';
+  return job.outcome === 'ran elsewhere' ? 'Elsewhere' : `Jobs, lane ${job.lane}`;
+}
+
+function showTime() {
+  const { phases, jobs, total } = report.time;
+  const lanes = new Map([['Phases', phases], ['Compilers', []]]);
+  for (const job of jobs.filter((each) => each.end > each.start).sort((a, b) => a.lane - b.lane)) {
+    if (!lanes.has(laneOf(job))) lanes.set(laneOf(job), []);
+    lanes.get(laneOf(job)).push(job);
+  }
+  const bar = ({ name, start, end, outcome, miss_cause: cause }) => {
+    const title = [name, spellTime(end - start), outcome, cause].filter(Boolean).join('\n');
+    const element = make('div', { className: 'bar', title }, make('span', {}, (end - start) / total > 0.04 ? name : ''));
+    Object.assign(element.style, { left: `${(100 * start) / total}%`, width: `${(100 * (end - start)) / total}%` });
+    return tinted(element, !outcome ? 215 : outcome.startsWith('cached') ? 145 : 32);
+  };
+  fill('timeline', [...lanes].filter(([, spans]) => spans.length).map(([name, spans]) =>
+    make('div', { className: 'lane' }, make('small', {}, name), make('div', { className: 'track' }, ...spans.map(bar)))));
+  fill('job-rows', [...jobs, ...phases].map(({ name, start, end, outcome, miss_cause: cause }) => make('tr', {},
+    make('td', { className: 'number' }, spellTime(end - start)), ...[name, outcome, cause].map((text) => make('td', {}, text || '')))));
+}
+
+document.title = `${report.output}: link report`;
+byId('output').textContent = report.output;
+byId('fate').append(...Object.keys(FATE_HUES).map((fate) => make('option', {}, fate)));
+byId('fate').parentNode.hidden = !report.lto;
+byId('grouping').onchange = resetTreemap;
+byId('treemap').onkeydown = moveInTreemap;
+byId('search').oninput = byId('fate').onchange = () => showSymbols();
+byId('more').onclick = () => showSymbols(8 * ROWS_AT_ONCE);
+window.onresize = showTreemap;
+document.onkeydown = (event) => {
+  if (event.key !== '/' || event.target === byId('search')) return;
+  event.preventDefault();
+  byId('search').focus();
+};
+showSummary();
+showObstacles();
+resetTreemap();
+showSymbols();
+showTime();

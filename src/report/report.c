@@ -1,0 +1,62 @@
+// Gathers the findings, and writes them in the form that each file's extension asks for.
+#include "base/glob.h"
+#include "base/output_file.h"
+#include "base/timing.h"
+#include "report/findings.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+json_t *json_text(const char *text) {
+  json_t *string = text ? json_string(text) : json_null();
+  Buffer spelt = {0};
+  for (const char *at = text; !string && *at; at++)
+    append_format(&spelt, (u8)*at < 0x80 ? "%c" : "\\x%02x", (u8)*at);
+  return string ? string : json_stringn((const char *)spelt.items, spelt.count);
+}
+
+static json_t *describe_time(const LtoSession *session) {
+  json_t *phases = json_array(), *jobs = json_array();
+  PhaseTimes times = list_phase_times();
+  EACH(phase, times)
+    json_array_append_new(phases, json_pack("{ss sf sf}", "name", phase->name, "start",
+                                            phase->start, "end", phase->end));
+  WorkLog log = session ? session->log : (WorkLog){0};
+  EACH(work, log)
+    json_array_append_new(jobs,
+                          json_pack("{so sb ss so sf sf si}", "name", json_text(work->name),
+                                    "is_whole", work->is_whole, "outcome",
+                                    describe_fate(work->fate), "miss_cause", json_text(work->cause),
+                                    "start", work->start, "end", work->end, "lane", work->lane));
+  return json_pack("{sf so so}", "total", times.items[times.count - 1].end, "phases", phases,
+                   "jobs", jobs);
+}
+
+static json_t *describe_lto(const ReportSources *from) {
+  if (!from->lto->session)
+    return json_null();
+  Remarks remarks = list_remarks(bytes_in(from->lto->session->remarks));
+  return json_pack("{so so so}", "no_remarks_because",
+                   json_text(from->lto->session->why_no_remarks), "symbols",
+                   describe_fates(from, remarks), "obstacles", describe_obstacles(from, remarks));
+}
+
+static Buffer render_json(const json_t *report) {
+  Buffer text = {0};
+  append_format(&text, "%s\n", json_dumps(report, JSON_COMPACT | JSON_REAL_PRECISION(9)));
+  return text;
+}
+
+void write_reports(const ReportSources *from) {
+  json_t *time = describe_time(from->lto->session);
+  json_t *report =
+      json_pack("{si ss so ss so so so}", "format", REPORT_FORMAT, "weld", WELD_VERSION, "output",
+                json_text(from->options->output), "target", from->target->name, "size",
+                describe_size(from), "lto", describe_lto(from), "time", time);
+  EACH(path, from->options->reports) {
+    Buffer text = matches_one_of(*path, "*.json *.JSON")               ? render_json(report)
+                  : matches_one_of(*path, "*.html *.htm *.HTML *.HTM") ? render_page(report)
+                                                                       : render_text(report);
+    write_file_or_print(*path, bytes_in(text));
+  }
+}

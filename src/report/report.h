@@ -1,0 +1,19 @@
+// --report: what the link did and why.
+//
+// The findings are gathered once, as the JSON that docs/report.md describes. The text and the page
+// are both made from that.
+#pragma once
+
+#include "elf/compile/account.h"
+#include "elf/finish/finish.h"
+#include "elf/layout/addresses.h"
+
+typedef struct {
+  const Addresses *addresses;
+  const LtoAccount *lto;
+  FileSizes sizes;
+  const Target *target;
+  const Options *options;
+} ReportSources;
+
+void write_reports(const ReportSources *from);

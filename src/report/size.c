@@ -1,0 +1,206 @@
+// Every byte of the file goes to one output section, one input file and one symbol. What has no
+// owner of some kind goes to a made-up one, whose name is in brackets, so that each list adds up.
+#include "base/parallel.h"
+#include "report/findings.h"
+
+#include <stdlib.h>
+
+// Some bytes of one output section that one file has brought.
+typedef struct {
+  u32 section;
+  UnitId unit;
+  u64 size;
+  const char *name; // of the symbol; NULL if they belong to none
+} Share;
+
+typedef VEC(Share) Shares;
+
+typedef struct {
+  SectionId section;
+  u64 offset, size;
+  u32 index;
+  bool is_local;
+} Definition;
+
+typedef struct {
+  const char *name;
+  u64 size, memory_size;
+  u64 unshared; // what is left when its inputs have had their shares
+} Row;
+
+typedef struct {
+  const Addresses *addresses;
+  VEC(Row) rows;
+  u32 *row_numbers; // by output: from 1, or 0 if its inputs cannot be told apart in the file
+  u64 *sizes;       // by input section, as it is written
+  Shares *shares;   // by unit
+} Survey;
+
+// Of a thing's several names, a global one comes first.
+static int compare_definitions(const void *left, const void *right) {
+  const Definition *a = left, *b = right;
+  u64 first[] = {a->section, a->offset, ~a->size, a->is_local, a->index},
+      second[] = {b->section, b->offset, ~b->size, b->is_local, b->index};
+  u32 i = 0;
+  while (i + 1 < COUNT_OF(first) && first[i] == second[i])
+    i++;
+  return (first[i] > second[i]) - (first[i] < second[i]);
+}
+
+static u32 row_of(const Survey *survey, SectionId id) {
+  return survey->row_numbers[output_of(survey->addresses->layout->plan, id)];
+}
+
+static void share_out_symbols(void *context, UnitId unit) {
+  const Survey *survey = context;
+  const SymbolView *view = &survey->addresses->symbols->views[unit];
+  VEC(Definition) all = {0};
+  for (u32 i = 1; i < view->table.count; i++) {
+    Symbol symbol = own_symbol(view, i);
+    if (survey->sizes[symbol.section] &&
+        survey->addresses->sections->kinds[symbol.section] == SECTION_PLAIN)
+      PUSH(&all, (Definition){symbol.section, symbol.value, view->table.entries[i].size, i,
+                              i < view->table.first_global});
+  }
+  if (all.count)
+    qsort(all.items, all.count, sizeof(Definition), compare_definitions);
+  u64 done = 0;
+  EACH(symbol, all) {
+    done = symbol > all.items && symbol[-1].section == symbol->section ? done : 0;
+    u64 limit = survey->sizes[symbol->section],
+        start = greater(done, lesser(symbol->offset, limit));
+    u64 end = lesser(lesser(symbol->offset, limit) + lesser(symbol->size, limit), limit);
+    if (end <= start)
+      continue;
+    PUSH(&survey->shares[unit],
+         (Share){row_of(survey, symbol->section) - 1, unit, end - start,
+                 describe_symbol(survey->addresses->symbols, unit, symbol->index)});
+    done = end;
+  }
+}
+
+static void add_row(Survey *survey, const char *name, u64 size, u64 memory_size) {
+  PUSH(&survey->rows, (Row){name, size, memory_size, size});
+}
+
+// A section may have been compressed or set aside since the layout.
+static void list_rows(Survey *survey, FileSizes sizes) {
+  const Layout *layout = survey->addresses->layout;
+  u64 rest = sizes.total;
+  EACH_OUTPUT(output, layout) {
+    u64 planned = has_file_bytes(output) ? output->size : 0;
+    if (!output->is_present || (sizes.are_unloaded_changed && !(output->flags & SHF_ALLOC)))
+      continue;
+    add_row(survey, output->name, planned, output->flags & SHF_ALLOC ? output->size : 0);
+    survey->row_numbers[output - layout->outputs] = planned ? survey->rows.count : 0;
+  }
+  EACH(section, sizes.unloaded)
+    add_row(survey, section->name, section->size, 0);
+  EACH(row, survey->rows)
+    rest -= lesser(rest, row->size);
+  add_row(survey, "(headers and padding)", rest, 0);
+}
+
+// What a file has in a section, less its symbols, is one more share.
+static void share_out_rest(const Survey *survey) {
+  const Sections *sections = survey->addresses->sections;
+  u64 *left = NEW_ARRAY(u64, survey->rows.count);
+  for (SectionId id = 1; id < sections->first_table;) {
+    UnitId unit = sections->all[id].unit;
+    IdList rows = {0};
+    for (; id < sections->first_table && (sections->all[id].unit == unit || !survey->sizes[id]);
+         id++) {
+      if (!survey->sizes[id])
+        continue;
+      u32 row = row_of(survey, id) - 1;
+      if (!left[row])
+        PUSH(&rows, row);
+      left[row] += survey->sizes[id];
+      survey->rows.items[row].unshared -= survey->sizes[id];
+    }
+    for (u32 i = 0; rows.count && i < survey->shares[unit].count; i++)
+      left[survey->shares[unit].items[i].section] -= survey->shares[unit].items[i].size;
+    EACH(row, rows) {
+      if (left[*row])
+        PUSH(&survey->shares[unit], (Share){*row, unit, left[*row], NULL});
+      left[*row] = 0;
+    }
+  }
+  for (u32 row = 0; row < survey->rows.count; row++)
+    if (survey->rows.items[row].unshared)
+      PUSH(&survey->shares[INTERNAL_UNIT],
+           (Share){row, INTERNAL_UNIT, survey->rows.items[row].unshared, NULL});
+}
+
+static json_t *describe_savings(const Addresses *addresses) {
+  const Sections *sections = addresses->sections;
+  u64 collected = 0, folded = 0, merged = 0;
+  for (SectionId id = 1; id < sections->first_table; id++) {
+    u64 size = sections->kinds[id] && sections->all[id].data ? sections->all[id].size : 0;
+    const Pieces *pieces = pieces_of(addresses->merged, id);
+    collected += addresses->liveness->live[id] ? 0 : size;
+    folded += written_section(addresses->liveness, id) != id ? size : 0;
+    merged += pieces ? size - lesser(size, pieces->kept_size) : 0;
+  }
+  return json_pack("{sI sI sI}", "garbage_collection", collected, "folding", folded, "merging",
+                   merged);
+}
+
+static void add_to_size(json_t *entry, u64 size) {
+  json_t *number = json_object_get(entry, "size");
+  json_integer_set(number, json_integer_value(number) + (json_int_t)size);
+}
+
+static void describe_owners(const Survey *survey, json_t *archives, json_t *objects,
+                            json_t *symbols) {
+  const Resolution *resolution = survey->addresses->symbols->resolution;
+  Map archive_numbers = {0};
+  for (UnitId id = 0; id < resolution->unit_count; id++) {
+    const Origin *origin = &resolution->units[id].file->origin;
+    const char *archive = !id ? "(the linker)" : origin->member ? origin->path : "(no archive)";
+    if (!survey->shares[id].count)
+      continue;
+    u32 *number = map_slot(&archive_numbers, text_of(archive));
+    if (!*number) {
+      json_array_append_new(archives, json_pack("{so si}", "name", json_text(archive), "size", 0));
+      *number = json_array_size(archives);
+    }
+    u64 size = 0;
+    EACH(share, survey->shares[id]) {
+      json_array_append_new(symbols, json_pack("{so sI si si}", "name",
+                                               json_text(share->name ? share->name : "(no symbol)"),
+                                               "size", share->size, "section", share->section,
+                                               "object", (int)json_array_size(objects)));
+      size += share->size;
+    }
+    add_to_size(json_array_get(archives, *number - 1), size);
+    json_array_append_new(objects,
+                          json_pack("{so sI si}", "name",
+                                    json_text(id ? file_name(resolution->units[id].file) : archive),
+                                    "size", size, "archive", *number - 1));
+  }
+}
+
+json_t *describe_size(const ReportSources *from) {
+  const Addresses *addresses = from->addresses;
+  const Members *members = &addresses->layout->members;
+  u32 unit_count = addresses->symbols->resolution->unit_count;
+  Survey survey = {addresses, .row_numbers = NEW_ARRAY(u32, addresses->layout->output_limit),
+                   .sizes = NEW_ARRAY(u64, addresses->sections->limit),
+                   .shares = NEW_ARRAY(Shares, unit_count)};
+  list_rows(&survey, from->sizes);
+  for (u32 i = 0; i < members->count; i++)
+    survey.sizes[members->ids[i]] = row_of(&survey, members->ids[i]) ? members->sizes[i] : 0;
+  parallel_for(unit_count, share_out_symbols, &survey);
+  share_out_rest(&survey);
+
+  json_t *sections = json_array(), *archives = json_array(), *objects = json_array(),
+         *symbols = json_array();
+  EACH(row, survey.rows)
+    json_array_append_new(sections, json_pack("{so sI sI}", "name", json_text(row->name), "size",
+                                              row->size, "memory_size", row->memory_size));
+  describe_owners(&survey, archives, objects, symbols);
+  return json_pack("{sI so so so so so}", "total", from->sizes.total, "saved",
+                   describe_savings(addresses), "sections", sections, "archives", archives,
+                   "objects", objects, "symbols", symbols);
+}

@@ -1,0 +1,147 @@
+// The report as text. It has every fate, for grep, and the largest few of everything else.
+#include "report/findings.h"
+
+#include <stdlib.h>
+
+enum { ROWS_SHOWN = 15, EXAMPLES_SHOWN = 5 };
+
+#define EACH_ENTRY(entry, array)                                                                   \
+  for (size_t entry##_index = 0; (entry = json_array_get(array, entry##_index)); entry##_index++)
+
+// A name must not be able to steer the terminal, nor to pass for a line of the report.
+static const char *printable(const json_t *string) {
+  char *text = copy_text(text_of(json_is_string(string) ? json_string_value(string) : ""));
+  for (char *at = text; *at; at++)
+    *at = (u8)*at < ' ' || *at == 0x7f ? '?' : *at;
+  return text;
+}
+
+static const char *text_at(const json_t *object, const char *key) {
+  return printable(json_object_get(object, key));
+}
+static u64 size_at(const json_t *object, const char *key) {
+  return json_integer_value(json_object_get(object, key));
+}
+
+static double duration_of(const json_t *span) {
+  return json_number_value(json_object_get(span, "end")) -
+         json_number_value(json_object_get(span, "start"));
+}
+
+static void put_obstacles(Buffer *out, const json_t *obstacles) {
+  append_format(out, "\nWhat stopped LTO\n%s", json_array_size(obstacles) ? "" : "  Nothing.\n");
+  const json_t *obstacle;
+  EACH_ENTRY(obstacle, obstacles) {
+    const json_t *items = json_object_get(obstacle, "items");
+    u64 count = json_array_size(items);
+    append_format(out, "  %zu. %s (%lu)\n     %s\n", obstacle_index + 1, text_at(obstacle, "title"),
+                  count, text_at(obstacle, "advice"));
+    for (u32 i = 0; i < lesser(count, EXAMPLES_SHOWN); i++)
+      append_format(out, "       %s\n", printable(json_array_get(items, i)));
+    if (count > EXAMPLES_SHOWN)
+      append_format(out, "       and %lu more\n", count - EXAMPLES_SHOWN);
+  }
+}
+
+static void put_fate(Buffer *out, const json_t *symbol) {
+  const char *fate = text_at(symbol, "fate");
+  const json_t *callers = json_object_get(symbol, "inlined_into"), *caller;
+  append_format(out, "  %s (%s): ", text_at(symbol, "name"), text_at(symbol, "file"));
+  if (equal(fate, "visible"))
+    append_format(out, "kept visible by %s", text_at(json_object_get(symbol, "kept_by"), "name"));
+  else if (equal(fate, "local"))
+    append_format(out, json_is_true(json_object_get(symbol, "is_static")) ? "still local"
+                                                                          : "made local");
+  else if (equal(fate, "removed"))
+    append_format(out, "removed");
+  EACH_ENTRY(caller, callers)
+  append_format(out, "%s%s",
+                caller_index             ? ", "
+                : equal(fate, "inlined") ? "inlined into "
+                                         : "; also inlined into ",
+                printable(caller));
+  append_format(out, "\n");
+}
+
+static void put_lto(Buffer *out, const json_t *lto) {
+  static const char *const fates[] = {"inlined", "removed", "local", "visible"};
+  const json_t *symbols = json_object_get(lto, "symbols"), *symbol;
+  u32 counts[COUNT_OF(fates)] = {0};
+  Buffer lines = {0};
+  for (u32 i = 0; i < COUNT_OF(fates); i++)
+    EACH_ENTRY(symbol, symbols)
+  if (equal(text_at(symbol, "fate"), fates[i])) {
+    counts[i]++;
+    put_fate(&lines, symbol);
+  }
+  put_obstacles(out, json_object_get(lto, "obstacles"));
+  append_format(
+      out,
+      "\nFunctions and variables of the IR: %u inlined, %u removed, %u local, %u kept visible\n",
+      counts[0], counts[1], counts[2], counts[3]);
+  if (*text_at(lto, "no_remarks_because"))
+    append_format(out, "  What was inlined is not known, since %s.\n",
+                  text_at(lto, "no_remarks_because"));
+  if (lines.count)
+    append(out, lines.items, lines.count);
+}
+
+static int compare_sizes(const void *left, const void *right) {
+  const json_t *a = *(const json_t *const *)left, *b = *(const json_t *const *)right;
+  u64 first = size_at(a, "size"), second = size_at(b, "size");
+  return first != second ? (first < second) - (first > second)
+                         : strcmp(text_at(a, "name"), text_at(b, "name"));
+}
+
+static void put_sizes(Buffer *out, const json_t *size, const char *list, const char *title) {
+  VEC(const json_t *) rows = {0};
+  const json_t *row;
+  EACH_ENTRY(row, json_object_get(size, list))
+  if (size_at(row, "size") && !equal(text_at(row, "name"), "(no symbol)"))
+    PUSH(&rows, row);
+  if (rows.count)
+    qsort(rows.items, rows.count, sizeof(const json_t *), compare_sizes);
+  u64 total = size_at(size, "total"), rest = total;
+  append_format(out, "\nSize by %s\n", title);
+  for (u32 i = 0; i <= lesser(rows.count, ROWS_SHOWN) && rest; i++) {
+    bool is_rest = i == lesser(rows.count, ROWS_SHOWN);
+    u64 bytes = is_rest ? rest : size_at(rows.items[i], "size");
+    append_format(out, "  %12lu %5.1f%%  %s\n", bytes, 100.0 * (double)bytes / (double)total,
+                  is_rest ? "(all else)" : text_at(rows.items[i], "name"));
+    rest -= bytes;
+  }
+}
+
+static void put_time(Buffer *out, const json_t *time) {
+  const json_t *jobs = json_object_get(time, "jobs"), *span;
+  append_format(out, "\nTime in ms\n");
+  EACH_ENTRY(span, json_object_get(time, "phases"))
+  append_format(out, "  %10.2f  %s\n", duration_of(span), text_at(span, "name"));
+  append_format(out, "%s", json_array_size(jobs) ? "\nLTO jobs, in ms\n" : "");
+  EACH_ENTRY(span, jobs)
+  append_format(out, "  %10.2f  %s: %s%s%s\n", duration_of(span), text_at(span, "name"),
+                text_at(span, "outcome"), *text_at(span, "miss_cause") ? ", since " : "",
+                text_at(span, "miss_cause"));
+}
+
+Buffer render_text(const json_t *report) {
+  const json_t *size = json_object_get(report, "size"), *saved = json_object_get(size, "saved");
+  const json_t *time = json_object_get(report, "time"), *lto = json_object_get(report, "lto");
+  Buffer out = {0};
+  append_format(&out, "%s: %lu bytes, linked in %.1f ms\n", text_at(report, "output"),
+                size_at(size, "total"), json_number_value(json_object_get(time, "total")));
+  append_format(&out, "Bytes saved: %lu by garbage collection, %lu by folding, %lu by merging\n",
+                size_at(saved, "garbage_collection"), size_at(saved, "folding"),
+                size_at(saved, "merging"));
+  if (json_is_object(lto))
+    put_lto(&out, lto);
+  else
+    append_format(&out,
+                  "\nNo input had IR. For link-time optimisation, compile and link with -flto.\n");
+  put_sizes(&out, size, "sections", "section");
+  put_sizes(&out, size, "archives", "archive");
+  put_sizes(&out, size, "objects", "object");
+  put_sizes(&out, size, "symbols", "symbol");
+  put_time(&out, time);
+  return out;
+}
