@@ -12,7 +12,7 @@ from pathlib import Path
 
 from chart import draw
 from generate import FUNCTIONS, generate
-from measure import Command, Cost, race
+from measure import Command, Cost, measure, race
 from relink import cold_links, cycles
 
 WORKLOADS = ["hello", "hello-cxx", "python-debug", "clang-tidy", "libllvm", "gdb-debug"]
@@ -122,6 +122,30 @@ def threads(bench: Bench) -> None:
         row([workload, *map(ms, walls), f"{walls[0] / walls[-1]:.2f}", f"{share:.1%}"])
 
 
+def loaded_size(path: Path) -> int:
+    return int(subprocess.check_output(["size", path]).splitlines()[1].split()[3])
+
+
+def folding(bench: Bench) -> None:
+    names = " / ".join(bench.linkers)
+    table(f"With --icf=all: {names}", ["Workload", "Wall ms", "KiB less to load"])
+    linkers: dict[str, Command] = {
+        name: [*linker, "--icf=all"] for name, linker in bench.linkers.items()
+    }
+    output = bench.root / "output"
+    for workload in "clang-tidy", "libllvm":
+        savings = []
+        for name in linkers:
+            sizes = []
+            for linker in bench.linkers[name], linkers[name]:
+                measure([*linker, f"@{bench.root / workload / 'args'}", "-o", str(output)])
+                sizes.append(loaded_size(output))
+            savings.append(f"{(sizes[0] - sizes[1]) / 1024:,.0f}")
+        output.unlink()
+        walls = [ms(cost.wall) for cost in bench.link(workload, linkers)[0].values()]
+        row([workload, " / ".join(walls), " / ".join(savings)])
+
+
 def growth(bench: Bench) -> None:
     header = ["Objects", "Symbols", "Output MiB", "Wall ms", "Processor ms", "Peak MiB"]
     table("Growth of weld's costs", header)
@@ -165,6 +189,7 @@ def main() -> None:
         "relink": relinks,
         "fresh": fresh_links,
         "threads": threads,
+        "folding": folding,
         "growth": growth,
         "lto": lto,
     }

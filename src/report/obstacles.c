@@ -98,6 +98,10 @@ static const char *advise_on_refusal(const char *reason) {
       {"*import*", "Raise -Wl,-mllvm,-import-instr-limit=N from 100, or remove noinline."},
       {"*noinline* *not?inlinable*", "Remove the noinline attribute, or what rules inlining out, "
                                      "such as setjmp or variable arguments."},
+      {"varargs *variable?arg*",
+       "If the call is hot, give the function a form with fixed arguments."},
+      {"recursive* *twice* *indirect?branch* *setjmp* *alloca*",
+       "If the call is hot, move that part to a function of its own."},
       {"--param*", "Use -O3, or raise that parameter when compiling."},
       {"*costly*", "Use -O3 or a profile, or raise -Wl,-mllvm,-inline-threshold=N from 225."},
       {"*overwritten* *interposable*",

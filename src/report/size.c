@@ -54,6 +54,7 @@ static u32 row_of(const Survey *survey, SectionId id) {
 static void share_out_symbols(void *context, UnitId unit) {
   const Survey *survey = context;
   const SymbolView *view = &survey->addresses->symbols->views[unit];
+  bool is_compiled = survey->addresses->symbols->resolution->units[unit].is_compiled;
   VEC(Definition) all = {0};
   for (u32 i = 1; i < view->table.count; i++) {
     Symbol symbol = own_symbol(view, i);
@@ -72,9 +73,10 @@ static void share_out_symbols(void *context, UnitId unit) {
     u64 end = lesser(lesser(symbol->offset, limit) + lesser(symbol->size, limit), limit);
     if (end <= start)
       continue;
+    Text name = text_of(symbol_name(&view->table, symbol->index));
     PUSH(&survey->shares[unit],
          (Share){row_of(survey, symbol->section) - 1, unit, end - start,
-                 describe_symbol(survey->addresses->symbols, unit, symbol->index)});
+                 demangle(text_of(is_compiled ? original_name(name) : name.data))});
     done = end;
   }
 }

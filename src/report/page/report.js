@@ -27,6 +27,7 @@ function fill(id, children) {
 const spellCount = (count) => count.toLocaleString('en');
 const spellTime = (ms) => (ms < 1000 ? `${ms.toFixed(1)} ms` : `${(ms / 1000).toFixed(2)} s`);
 const sum = (values) => values.reduce((a, b) => a + b, 0);
+const withoutFolders = (name) => name.replace(/^\/[^()]*\//, '');
 
 function spellSize(size) {
   const power = size ? Math.floor(Math.log2(size) / 10) : 0;
@@ -49,7 +50,7 @@ function showSummary() {
     card('Saved by the linker', spellSize(sum(Object.values(saved))),
       `${spellSize(saved.garbage_collection)} collected, ${spellSize(saved.folding)} folded, ${spellSize(saved.merging)} merged`),
     report.lto
-      ? card('Gone after LTO', `${spellCount(count('inlined') + count('removed'))} of ${spellCount(fates.length)} symbols`,
+      ? card('Symbols gone after LTO', `${spellCount(count('inlined') + count('removed'))} of ${spellCount(fates.length)}`,
         Object.keys(FATE_HUES).map((fate) => `${spellCount(count(fate))} ${fate}`).join(', '))
       : card('LTO', 'None', 'no input had IR'),
     card('Link time', spellTime(report.time.total), !jobs.length && cached(report.time.jobs) ? 'with all of LTO from the cache' : jobNote),
@@ -145,7 +146,7 @@ function showTreemap() {
   const boxes = tile(groups, { left: 0, top: 0, width: byId('treemap').clientWidth, height: byId('treemap').clientHeight });
   fill('treemap', groups.map((group, i) => {
     const size = `${spellSize(group.size)} · ${((100 * group.size) / report.size.total).toFixed(1)}%`;
-    const labels = boxes[i].width > 44 && boxes[i].height > 24 ? [group.name.replace(/^\/\S*\//, ''), size] : [];
+    const labels = boxes[i].width > 44 && boxes[i].height > 24 ? [withoutFolders(group.name), size] : [];
     const box = make('button', { className: 'box', title: `${group.name}\n${size}`, onclick: () => openGroup(group) },
       ...labels.slice(0, boxes[i].height > 44 ? 2 : 1).map((label) => make('span', {}, label)));
     Object.entries(boxes[i]).forEach(([side, pixels]) => box.style.setProperty(side, `${pixels}px`));
@@ -200,7 +201,7 @@ function showSymbols(more = 0) {
   fill('rows', found.slice(0, rowLimit).map((symbol) => make('tr', {},
     make('td', { className: 'number' }, symbol.size ? spellSize(symbol.size) : '–'),
     make('td', { className: 'name' }, symbol.name),
-    make('td', {}, symbol.file),
+    make('td', { title: symbol.file }, withoutFolders(symbol.file)),
     make('td', {}, ...describeFate(symbol)))));
   byId('matches').textContent = `${spellCount(Math.min(rowLimit, found.length))} of ${spellCount(found.length)} symbols.`;
   byId('more').hidden = found.length <= rowLimit;
@@ -240,7 +241,7 @@ byId('grouping').onchange = resetTreemap;
 byId('treemap').onkeydown = moveInTreemap;
 byId('search').oninput = byId('fate').onchange = () => showSymbols();
 byId('more').onclick = () => showSymbols(8 * ROWS_AT_ONCE);
-window.onresize = showTreemap;
+document.body.classList.toggle('without-lto', !report.lto);
 document.onkeydown = (event) => {
   if (event.key !== '/' || event.target === byId('search')) return;
   event.preventDefault();
@@ -248,6 +249,7 @@ document.onkeydown = (event) => {
 };
 showSummary();
 showObstacles();
-resetTreemap();
 showSymbols();
 showTime();
+resetTreemap();
+window.onresize = showTreemap;
