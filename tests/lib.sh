@@ -14,7 +14,7 @@ stand_in() {
 }
 if [ "${TARGET:=x86_64}" = i386 ]; then
   mkdir .tools
-  for tool in gcc g++ "$CLANG" clang-22; do stand_in "$tool" "$tool" -m32; done
+  for tool in gcc g++ "$CLANG" clang-22; do stand_in "$tool" "$tool" -m32 -idirafter /usr/include/x86_64-linux-gnu; done
   stand_in as as --32
   stand_in ld.bfd ld.bfd -m elf_i386
   PATH=$PWD/.tools:$PATH
