@@ -18,7 +18,7 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 PAGE_FILES := $(wildcard src/report/page/*)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(PAGE_FILES:%=$(BUILD)/obj/%.o)
 ALIASES := $(BUILD)/ld.weld $(BUILD)/libexec/weld/ld $(BUILD)/libexec/weld/ld.bfd
-RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld
+RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld aarch64-linux-gnu-ld riscv64-linux-gnu-ld
 ALIASES += $(RUN_NAMES:%=$(BUILD)/libexec/weld/run/%)
 DISTCC_PROGRAMS := weld-distcc weld-distcc-job
 ALIASES += $(DISTCC_PROGRAMS:%=$(BUILD)/%)

@@ -16,7 +16,7 @@
 
 // Build systems decide what a linker can do from this line, and some trust only GNU's own form.
 static void print_version(const char *program) {
-  if (equal(program, "ld") || equal(program, "ld.bfd"))
+  if (matches_one_of(program, "ld ld.bfd *-ld"))
     puts("GNU ld (2.40 compatible; this is weld " WELD_VERSION ", not GNU Binutils) 2.40");
   else
     puts("weld v" WELD_VERSION " (compatible with GNU ld 2.40)");
@@ -41,7 +41,8 @@ static bool has_files(const Options *options) {
 
 // Returns whether there was any question.
 static bool answer_questions(const Options *options, const char *program) {
-  const Target *target = find_target(options->emulation);
+  const Target *named = options->emulation ? NULL : target_of_triple(program);
+  const Target *target = named ? named : find_target(options->emulation);
   bool shows_version = options->show_version || options->stop_after_version || options->verbose;
   if (options->help)
     print_help(options->help);

@@ -214,6 +214,8 @@ void set_packing(OptionState *state, const char *style) {
   state->options.packs_relocs = parse_word("--pack-dyn-relocs", style, "none relr");
 }
 
+void fix_843419(OptionState *state, const char *method) { state->options.fixes_843419 = true; }
+
 void force_guards(OptionState *state, const char *unused) {
   state->options.forced_features |= GNU_PROPERTY_X86_FEATURE_1_IBT;
   state->options.missing_features = greater(state->options.missing_features, REPORT_WARNING);

@@ -240,8 +240,10 @@ static void finish(OptionState *state) {
   Options *options = &state->options;
   for (; state->open_groups; state->open_groups--)
     PUSH(&options->inputs, (InputArgument){.kind = INPUT_GROUP_END});
-  if (options->paging != PAGING_USUAL)
-    options->separate_code = options->relro = false;
+  if (options->paging != PAGING_USUAL) {
+    options->separate_code = CHOICE_NO;
+    options->relro = false;
+  }
   if (state->is_partial)
     finish_partial(options);
   if (options->replayed_folder)
@@ -279,7 +281,7 @@ Options parse_options(int argc, char **argv) {
                        .dependent_libraries = true,
                        .relax = true,
                        .relro = true,
-                       .separate_code = true,
+
                        .new_dtags = true,
                        .diagnostics.error_limit = USUAL_ERROR_LIMIT};
   const char *cache = getenv("WELD_LTO_CACHE");

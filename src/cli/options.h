@@ -121,7 +121,8 @@ typedef struct {
   const char *package_metadata;
   u64 max_page_size, common_page_size, stack_size;
   StackMode stack;
-  bool relro, separate_code, no_stack_segment;
+  Choice separate_code;
+  bool relro, no_stack_segment;
 
   // Optimisation
   Folding folding;
@@ -135,7 +136,8 @@ typedef struct {
   // The processor's features, as bits of its properties
   u32 forced_features, needed_level;
   Severity missing_features;
-  bool guards_plt, forbids_adoption;
+  bool guards_plt, signs_plt, forbids_adoption;
+  bool fixes_843419, fixes_835769, spares_global_pointer;
 
   // Symbols and debug information
   Strip strip;

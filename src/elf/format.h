@@ -86,6 +86,8 @@ typedef struct PACKED {
 // Values that <elf.h> lacks, at least in older C libraries.
 enum {
   VERSION_HIDDEN = 0x8000, // in a symbol's version: not the default one
+  SYMBOL_HAS_VARIANT_CALL =
+      0x80, // in its `other`: the function does not follow the usual convention
   SECTION_TYPE_CREL = 0x40000014,
   SECTION_TYPE_ADDRESS_SIGNIFICANCE = 0x6fff4c03,
   SECTION_TYPE_DEPENDENT_LIBRARIES = 0x6fff4c04,

@@ -34,7 +34,8 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
                           LtoAccount *account) {
   const Options *options = policy->options;
   Catalog *catalog = NEW(Catalog);
-  *catalog = make_catalog(inputs, make_internal_file(options, &inputs->script), target, options);
+  *catalog =
+      make_catalog(inputs, make_internal_file(options, &inputs->script, target), target, options);
   end_phase("read symbols");
   Selection selection = select_files(catalog, options);
   end_phase("select files");
@@ -127,12 +128,11 @@ u64 link_elf(const Options *given) {
   const u32 *ranks = rank_sections(&sections, &symbols, &liveness, &plan, options);
   Members members = order_members(&sections, &plan, &liveness, ranks,
                                   (Sizes){&merged, &unwind, tables->extents}, options);
-  Layout layout =
-      lay_out(&plan, members,
-              &(LayoutSources){&sections, &symbols, &merged, &liveness, tables, target, options});
+  LayoutSources sources = {&sections, &symbols, &merged, &liveness, tables, target, options};
+  Layout layout = lay_out(&plan, members, &sources);
   if (options->print_memory_usage)
     print_memory_usage(&layout);
-  Addresses addresses = find_addresses(&layout, &sections, &symbols, &liveness, &merged, tables);
+  Addresses addresses = find_addresses(&layout, &sources);
   if (options->map || options->cross_references)
     write_map(&addresses, target, options);
   end_phase("lay out");

@@ -21,6 +21,9 @@ typedef enum {
 
   // From here on, each processor has its own way.
   RELOC_RELAXABLE_SLOT, // a load from the GOT, in an instruction that may be rewritten
+  RELOC_BRANCH,         // like RELOC_CALL, in an instruction of limited reach
+  RELOC_LOW_PART,       // of what the relocation at S has the high part of
+  RELOC_ARITHMETIC,     // S + A is added to a number, or taken from it, or the like
 
   // From here on, they are for thread-local variables.
   RELOC_TLS_INDEX,  // general dynamic
@@ -43,11 +46,20 @@ typedef enum {
   RANGE_WRAPPING, // for code in which addresses are as narrow as the field
 } Range;
 
-typedef struct {
+typedef struct __attribute__((aligned(8))) {
   u8 kind;
   u8 width; // in bytes
   u8 range;
+  // For a field that is some bits of an instruction
+  u8 form;        // 0 if it is whole bytes; otherwise the processor's own
+  u8 shift, bits; // what is dropped of the value, and the size of its range
+
 } RelocType;
+
+static ALWAYS_INLINE bool fits_in_bits(u64 value, Range range, u32 bits) {
+  return range == RANGE_ANY ||
+         (value + (range == RANGE_SIGNED ? (u64)1 << (bits - 1) : 0)) >> bits == 0;
+}
 
 typedef struct {
   const RelocType *types; // one more than `limit`, which is unknown

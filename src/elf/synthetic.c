@@ -31,6 +31,7 @@ static const TableKind kinds[TABLE_COUNT] = {
     [TABLE_COPIES_RELRO] = {".data.rel.ro", SHT_PROGBITS, RW, 1, 0, 0},
     [TABLE_COPIES] = {".dynbss", SHT_NOBITS, RW, 1, 0, 0},
     [TABLE_COMMENT] = {".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1, 1, 0},
+    [TABLE_ATTRIBUTES] = {".attributes", SHT_PROGBITS, 0, 1, 0, 0}, // the processor names it
     [TABLE_STACK_NOTE] = {".note.GNU-stack", SHT_PROGBITS, 0, 1, 0, 0},
     [TABLE_SYMTAB] = {".symtab", SHT_SYMTAB, 0, 8, 0, RECORD_SYMBOL},
     [TABLE_SYMTAB_SHNDX] = {".symtab_shndx", SHT_SYMTAB_SHNDX, 0, 4, 4, 0},

@@ -31,6 +31,7 @@ typedef enum {
   TABLE_COPIES_RELRO,
   TABLE_COPIES,
   TABLE_COMMENT,
+  TABLE_ATTRIBUTES,
   // No script can discard these.
   TABLE_STACK_NOTE,
   TABLE_SYMTAB,

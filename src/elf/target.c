@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-static const Target *const targets[] = {&x86_64_target, &i386_target};
+static const Target *const targets[] = {&x86_64_target, &i386_target, &aarch64_target,
+                                        &riscv64_target, &riscv32_target};
 
 const Target *find_target(const char *emulation) {
   for (u32 i = 0; i < COUNT_OF(targets); i++)

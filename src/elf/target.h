@@ -6,8 +6,10 @@
 #include "elf/format.h"
 #include "elf/reloc_types.h"
 
-struct Scan;  // live/scan.h
-struct Patch; // write/patch.h
+struct Scan;     // live/scan.h
+struct Patch;    // write/patch.h
+struct Adjuster; // layout/islands.h
+struct Image;    // write/image.h
 
 // How the inputs' values for one GNU property combine.
 typedef enum {
@@ -17,12 +19,20 @@ typedef enum {
   PROPERTY_OR_AND, // features that any code uses, known only if all of it says
 } PropertyRule;
 
+typedef struct {
+  bool is_guarded; // against stray indirect branches
+  bool is_signed;  // its slots are
+  bool is_relocatable;
+} PltWishes;
+
 // The procedure linkage table has a header, entries for imported functions, and those for ifuncs.
 typedef struct {
   u32 header_size, entry_size, ifunc_entry_size;
   u32 reserved_slots; // at the start of .got.plt, for the loader
   bool has_secondary; // calls go to a second entry in .plt.sec
   u32 imported_count;
+  PltWishes wishes;
+  u32 tags[2]; // of the dynamic section, which tell the loader of its form; or 0
 } PltShape;
 
 // From the end of the header.
@@ -37,8 +47,21 @@ typedef struct {
   u8 *plt, *secondary, *slots;
   u64 plt_address, secondary_address, slots_address;
   u32 begin, end; // the entries to write; the header goes with the first
-  bool is_relocatable;
+  u32 word;
 } PltImage;
+
+// What a file says of the conventions that its code follows.
+typedef struct {
+  const char *file;
+  u32 flags; // of its header
+  Bytes attributes;
+  bool has_code, is_library;
+} AbiClaim;
+
+typedef struct {
+  u32 flags;
+  Bytes attributes;
+} Abi;
 
 typedef struct {
   const char *name;          // for people
@@ -51,8 +74,9 @@ typedef struct {
   const ElfClass *class;
   const char *interpreter;
   const char *const *library_paths; // ends with NULL
-  u64 page_size, image_base;
-  u8 code_fill;
+  u64 page_size, largest_page_size, image_base;
+  bool separates_code; // from constants, by default
+  u32 code_fill;
 
   RelocTable relocs;
   u32 offset_reloc; // the type that debug information has for a 32-bit offset
@@ -63,6 +87,24 @@ typedef struct {
     u32 tls_module, tls_offset, tp_offset, tls_descriptor;
   } dynamic;
 
+  // A thread's block of variables either ends at its thread pointer, or follows that after a gap.
+  struct {
+    bool follows_pointer;
+    u32 gap;
+    u32 bias; // that offsets within a block have taken off
+  } tls;
+  bool got_has_base;    // _GLOBAL_OFFSET_TABLE_ is in .got, and not in .got.plt
+  u32 variant_call_tag; // tells the loader that some calls through the PLT keep more registers
+  const char *global_pointer; // the symbol near which small data lies, or NULL
+  bool shrinks_code;
+
+  // The section in which objects describe themselves. Without a way to merge those, it is dropped.
+  struct {
+    const char *name;
+    u32 type;
+  } attributes;
+  Abi (*merge_abis)(const AbiClaim *claims, u32 count);
+
   // The property in which code claims protections. The first is that of indirect branches.
   u32 features_property;
   const char *feature_names[2];
@@ -72,11 +114,17 @@ typedef struct {
 
   void (*scan)(struct Scan *scan);
   void (*relocate)(struct Patch *patch);
-  PltShape (*shape_plt)(bool is_guarded, bool is_relocatable);
+  PltShape (*shape_plt)(PltWishes wishes);
   void (*write_plt)(const PltImage *image);
+
+  // These may be NULL. The first returns whether it has changed any size: see layout/adjustments.h.
+  bool (*adjust)(const struct Adjuster *adjuster);
+  void (*write_stubs)(const struct Image *image);
+  void (*calculate)(const struct Patch *patch, const ElfReloc *reloc,
+                    RelocType type); // RELOC_ARITHMETIC
 } Target;
 
-extern const Target x86_64_target, i386_target;
+extern const Target x86_64_target, i386_target, aarch64_target, riscv64_target, riscv32_target;
 
 // The target that -m names, or the default one for NULL. An unknown name ends the process.
 const Target *find_target(const char *emulation);

@@ -59,9 +59,13 @@ static void share_out_symbols(void *context, UnitId unit) {
   for (u32 i = 1; i < view->table.count; i++) {
     Symbol symbol = own_symbol(view, i);
     if (survey->sizes[symbol.section] &&
-        survey->addresses->sections->kinds[symbol.section] == SECTION_PLAIN)
-      PUSH(&all, (Definition){symbol.section, symbol.value, view->table.entries[i].size, i,
-                              i < view->table.first_global});
+        survey->addresses->sections->kinds[symbol.section] == SECTION_PLAIN) {
+      const Adjustments *adjustments = &survey->addresses->layout->adjustments;
+      u64 start = shrunk_offset(adjustments, symbol.section, symbol.value),
+          end = shrunk_offset(adjustments, symbol.section,
+                              symbol.value + view->table.entries[i].size);
+      PUSH(&all, (Definition){symbol.section, start, end - start, i, i < view->table.first_global});
+    }
   }
   if (all.count)
     qsort(all.items, all.count, sizeof(Definition), compare_definitions);

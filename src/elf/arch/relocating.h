@@ -4,6 +4,9 @@
 
 #include "elf/write/patch.h"
 
+// Puts a value into an instruction. It is NULL for a processor whose fields are all whole bytes.
+typedef void OwnStore(const Patch *patch, const ElfReloc *reloc, RelocType type, u64 value);
+
 // Returns how many of the following relocations this one has made needless.
 typedef u32 OwnPatch(Patch *patch, const ElfReloc *reloc, RelocType type, Symbol symbol);
 
@@ -38,7 +41,7 @@ static ALWAYS_INLINE u64 usual_value(Patch *patch, const ElfReloc *reloc, RelocK
 }
 
 static ALWAYS_INLINE void relocate_section(Patch *patch, const RelocTable *table,
-                                           OwnPatch *relocate_own) {
+                                           OwnStore *store_own, OwnPatch *relocate_own) {
   const RelocTable types = *table;
   for (const ElfReloc *reloc = patch->relocs, *end = reloc + patch->reloc_count; reloc < end;
        reloc++) {
@@ -46,10 +49,12 @@ static ALWAYS_INLINE void relocate_section(Patch *patch, const RelocTable *table
     Symbol symbol = locate(patch, reloc);
     if (UNLIKELY(type.kind == RELOC_NONE || symbol.kind == SYMBOL_DISCARDED))
       continue;
-    if (type.kind < FIRST_OWN_RELOC)
+    if (type.kind >= FIRST_OWN_RELOC)
+      reloc += relocate_own(patch, reloc, type, symbol);
+    else if (store_own && type.form)
+      store_own(patch, reloc, type, usual_value(patch, reloc, type.kind, symbol));
+    else
       store_field(patch, reloc, type, field_of(patch, reloc),
                   usual_value(patch, reloc, type.kind, symbol));
-    else
-      reloc += relocate_own(patch, reloc, type, symbol);
   }
 }

@@ -59,14 +59,16 @@ void reverse_pointers(Section *section, u32 word) {
 void tidy_relocs(Section *section) {
   u32 count = section->reloc_count, tidy = 0;
   const ElfReloc *old = section->relocs;
-  while (tidy < count && old[tidy].type && (!tidy || old[tidy - 1].offset <= old[tidy].offset))
+  bool keeps_all = section->kind != SECTION_FRAMES;
+  while (tidy < count && (keeps_all || old[tidy].type) &&
+         (!tidy || old[tidy - 1].offset <= old[tidy].offset))
     tidy++;
   if (tidy == count)
     return;
   Keyed *order = NEW_ARRAY(Keyed, count);
   u32 kept = 0;
   for (u32 i = 0; i < count; i++)
-    if (old[i].type)
+    if (keeps_all || old[i].type)
       order[kept++] = keyed(lesser(old[i].offset, UINT32_MAX), i);
   order = sort_by_key(order, kept, UINT32_MAX);
   ElfReloc *relocs = NEW_ARRAY(ElfReloc, kept);

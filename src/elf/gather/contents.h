@@ -15,7 +15,7 @@ const char *expand_section(Section *section, const ElfClass *class);
 // one to the other is turned round.
 void reverse_pointers(Section *section, u32 word);
 
-// Sorts them by offset, and drops those of no type, which `ld -r` leaves wherever it likes.
+// Sorts them by offset. An unwind table loses those of no type, which `ld -r` leaves anywhere.
 void tidy_relocs(Section *section);
 
 // Gives the section those in a table of any format. Returns false if that is damaged.

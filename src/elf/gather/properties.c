@@ -110,7 +110,8 @@ static void add_bits(Properties *properties, u32 type, u32 bits) {
 }
 
 void force_properties(Properties *properties, const Target *target, const Options *options) {
-  add_bits(properties, target->features_property, options->forced_features);
+  if (target->features_property)
+    add_bits(properties, target->features_property, options->forced_features);
   add_bits(properties, GNU_PROPERTY_X86_ISA_1_NEEDED, options->needed_level);
   add_bits(properties, GNU_PROPERTY_1_NEEDED,
            options->forbids_adoption ? GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS : 0);
@@ -119,7 +120,8 @@ void force_properties(Properties *properties, const Target *target, const Option
 void check_features(Properties properties, const char *file, const Target *target,
                     const Options *options) {
   for (u32 bit = 0; bit < COUNT_OF(target->feature_names); bit++)
-    if (!(property_value(properties, target->features_property) >> bit & 1))
+    if (target->feature_names[bit] &&
+        !(property_value(properties, target->features_property) >> bit & 1))
       (options->missing_features == REPORT_ERROR ? report_error : report_warning)(
           0, "%s: it is not marked as fit for %s", file, target->feature_names[bit]);
 }

@@ -10,7 +10,8 @@
 
 typedef struct {
   Properties properties;
-  bool wants_executable_stack;
+  Bytes attributes;
+  bool wants_executable_stack, has_code;
   u64 loaded_size;
   IdList nameable;
 } Summary;
@@ -53,6 +54,11 @@ static bool read_message(const Job *job, const Section *section) {
     summary->wants_executable_stack |= (section->flags & SHF_EXECINSTR) != 0;
     return true;
   }
+  if (section->type == job->target->attributes.type) {
+    summary->attributes = (Bytes){section->data, section->size};
+    return true;
+  }
+  summary->has_code |= section->flags & SHF_EXECINSTR && section->size;
   if (section->type != SHT_NOTE)
     return false;
   if (equal(section->name, ".note.gnu.build-id"))
@@ -180,7 +186,8 @@ static void attach_relocs(const Job *job, Section *section, const ElfSection *he
   Bytes table = {file_of(job, section)->origin.bytes.data + header->offset, header->size};
   if (!read_relocs(section, header->type, table, job->target))
     refuse(job, section, "its relocations are damaged");
-  if (section->kind == SECTION_FRAMES)
+  if (section->kind == SECTION_FRAMES ||
+      (job->target->shrinks_code && section->flags & SHF_EXECINSTR))
     tidy_relocs(section);
   else if (section->kind == SECTION_MERGEABLE && section->reloc_count)
     job->sections->kinds[section - job->sections->all] = section->kind = SECTION_PLAIN;
@@ -323,6 +330,10 @@ static SectionKind fill_in_table(const Job *job, Table table, Section *section) 
     section->size = sizeof comment;
     return SECTION_MERGEABLE;
   }
+  if (table == TABLE_ATTRIBUTES && job->target->merge_abis) {
+    section->name = job->target->attributes.name;
+    section->type = job->target->attributes.type;
+  }
   if (table == TABLE_STACK_NOTE && is_partial(job->options)) {
     section->flags = job->sections->has_executable_stack ? SHF_EXECINSTR : 0;
     return SECTION_PLAIN;
@@ -354,6 +365,19 @@ static void add_to_run(Sections *sections, SectionId id) {
   PUSH(&sections->runs.items[*number - 1], id);
 }
 
+static Abi merge_abis(const Resolution *resolution, const Summary *summaries,
+                      const Target *target) {
+  VEC(AbiClaim) claims = {0};
+  for (u32 is_library = 0; is_library < 2; is_library++)
+    for (UnitId id = 0; id < resolution->unit_count; id++) {
+      const InputFile *file = resolution->units[id].file;
+      if (file->header && (file->shared != NULL) == is_library)
+        PUSH(&claims, (AbiClaim){file_name(file), file->header->flags, summaries[id].attributes,
+                                 summaries[id].has_code || is_library, is_library});
+    }
+  return target->merge_abis(claims.items, claims.count);
+}
+
 static void sum_up(Sections *sections, const Summary *summaries, const Target *target,
                    const Options *options) {
   bool is_first = true;
@@ -370,6 +394,8 @@ static void sum_up(Sections *sections, const Summary *summaries, const Target *t
     merge_properties(&sections->properties, summaries[id].properties, is_first, target);
     is_first = false;
   }
+  if (target->merge_abis)
+    sections->abi = merge_abis(sections->resolution, summaries, target);
   force_properties(&sections->properties, target, options);
   if (options->stack != STACK_FROM_INPUTS)
     sections->has_executable_stack = options->stack == STACK_EXECUTABLE;

@@ -60,6 +60,7 @@ typedef struct {
   VEC(IdList) runs;
   Map run_numbers; // by name, from 1
 
+  Abi abi;
   Properties properties; // of all the objects together
   bool has_executable_stack;
   u64 loaded_size; // at most

@@ -254,6 +254,13 @@ const Options *apply_script(const Options *given, const Script *script, const Ta
   if (script->output && !given->has_output_name)
     options->output = options->lto.output = script->output;
   options->entry = given->entry ? given->entry : script->entry;
+  // Such a processor's objects keep a label for nearly every line.
+  if (target->shrinks_code && given->discard == DISCARD_MERGED)
+    options->discard = DISCARD_LABELS;
+  // The loader sets the register from it, before it runs any of the program's code.
+  options->exported_patterns = copy_strings(given->exported_patterns);
+  if (target->global_pointer && given->kind == OUTPUT_EXECUTABLE)
+    PUSH(&options->exported_patterns, target->global_pointer);
   options->allocate_commons |= script->allocates_commons;
   options->dissolve_groups |= script->dissolves_groups;
   options->undefined = copy_strings(given->undefined);

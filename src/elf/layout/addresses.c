@@ -61,25 +61,36 @@ static void place_globals(void *job, u32 begin, u32 end) {
   }
 }
 
-Addresses find_addresses(const Layout *layout, const Sections *sections, const Symbols *symbols,
-                         const Liveness *liveness, const Merged *merged, const Tables *tables) {
+Addresses find_addresses(const Layout *layout, const LayoutSources *from) {
+  const Symbols *symbols = from->symbols;
+  const Tables *tables = from->tables;
+  const Target *target = from->target;
   Addresses addresses = {layout,
-                         sections,
+                         from->sections,
                          symbols,
-                         liveness,
-                         merged,
+                         from->liveness,
+                         from->merged,
                          tables,
                          .globals = NEW_SHARED_ARRAY(Symbol, symbols->global_limit)};
   addresses.got = table_address(&addresses, TABLE_GOT);
-  addresses.got_base = table_address(&addresses, TABLE_GOT_PLT);
+  addresses.plt_slots = table_address(&addresses, TABLE_GOT_PLT);
+  addresses.got_base = target->got_has_base ? addresses.got : addresses.plt_slots;
   addresses.plt_calls = tables->plt.has_secondary
                             ? table_address(&addresses, TABLE_PLT_SEC)
                             : table_address(&addresses, TABLE_PLT) + tables->plt.header_size;
   const ElfSegment *tls = find_segment(layout, PT_TLS);
   if (tls) {
     addresses.tls_start = tls->address;
-    addresses.thread_pointer = align_up(tls->address + tls->memory_size, tls->align);
+    addresses.tls_base = tls->address + target->tls.bias;
+    addresses.thread_pointer = target->tls.follows_pointer
+                                   ? tls->address - align_up(target->tls.gap, tls->align)
+                                   : align_up(tls->address + tls->memory_size, tls->align);
   }
   parallel_ranges(symbols->global_limit, FINE_GRAIN, place_globals, &addresses);
+  if (target->global_pointer && !from->options->spares_global_pointer) {
+    Symbol pointer =
+        addresses.globals[find_symbol(symbols->resolution, text_of(target->global_pointer))];
+    addresses.global_pointer = is_defined(pointer) ? pointer.value : 0;
+  }
   return addresses;
 }

@@ -12,12 +12,12 @@ typedef struct {
   const Merged *merged;
   const Tables *tables;
   Symbol *globals; // as in `symbols`, with addresses for values
-  u64 got, got_base, plt_calls;
-  u64 tls_start, thread_pointer;
+  u64 got, got_base, plt_slots, plt_calls;
+  u64 tls_start, tls_base, thread_pointer; // offsets within the block count from the base
+  u64 global_pointer;                      // or 0, if code may not count on one
 } Addresses;
 
-Addresses find_addresses(const Layout *layout, const Sections *sections, const Symbols *symbols,
-                         const Liveness *liveness, const Merged *merged, const Tables *tables);
+Addresses find_addresses(const Layout *layout, const LayoutSources *from);
 
 // The output section in which the linker put a symbol of its own, or NULL if it is absolute.
 const Output *output_of_place(const Addresses *addresses, Place place);
@@ -34,11 +34,13 @@ static ALWAYS_INLINE Symbol place_symbol(const Addresses *addresses, Symbol symb
     return symbol;
   const u64 *section_addresses = addresses->layout->section_addresses;
   const Pieces *pieces = pieces_of(addresses->merged, symbol.section);
+  u64 into = symbol.flags & IS_SECTION ? addend : 0;
   if (pieces) {
-    u64 into = symbol.flags & IS_SECTION ? addend : 0;
     symbol.value = merged_address(pieces, section_addresses, (i64)(symbol.value + into)) - into;
   } else if (LIKELY(addresses->liveness->live[symbol.section])) {
-    symbol.value += section_addresses[symbol.section];
+    symbol.value =
+        section_addresses[symbol.section] +
+        shrunk_offset(&addresses->layout->adjustments, symbol.section, symbol.value + into) - into;
   } else {
     symbol.kind = SYMBOL_DISCARDED;
   }

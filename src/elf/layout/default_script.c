@@ -136,7 +136,10 @@ static void add_read_only_part(Buffer *script, const Options *options, const Tar
   if (!is_position_independent(options))
     append_format(script, "    PROVIDE_HIDDEN(__%s_iplt_end = .);\n", rel);
   add(script, "  }\n");
-  const char *page_break = options->separate_code ? "  . = ALIGN(CONSTANT(MAXPAGESIZE));\n" : "";
+  const char *page_break =
+      (options->separate_code ? options->separate_code == CHOICE_YES : target->separates_code)
+          ? "  . = ALIGN(CONSTANT(MAXPAGESIZE));\n"
+          : "";
   add(script, page_break);
   add_code(script, options);
   add(script, page_break);
@@ -144,7 +147,17 @@ static void add_read_only_part(Buffer *script, const Options *options, const Tar
   add(script, constants);
 }
 
-static void add_writable_part(Buffer *script, const Options *options) {
+// One instruction reaches 2 KiB on either side of the global pointer, so small variables go there.
+static void add_small_data(Buffer *script, const Options *options, const Target *target) {
+  add(script, "  .sdata : { *(.srodata .srodata.*) *(.sdata .sdata.* .gnu.linkonce.s.*) }\n");
+  if (!is_shared(options))
+    append_format(script,
+                  "  PROVIDE(%s = MIN(ADDR(.sdata) + 0x800, MAX(ADDR(.data) + 0x800, ADDR(.bss) + "
+                  "SIZEOF(.bss) - 0x800)));\n",
+                  target->global_pointer);
+}
+
+static void add_writable_part(Buffer *script, const Options *options, const Target *target) {
   const char *plt_slots = "  .got.plt : { *(.got.plt) }\n";
   add(script, options->paging == PAGING_NONE_WRITABLE
                   ? "  . = .;\n"
@@ -153,10 +166,14 @@ static void add_writable_part(Buffer *script, const Options *options) {
   add(script, options->bind_now ? plt_slots : "");
   add(script, "  . = DATA_SEGMENT_RELRO_END(0, .);\n");
   add(script, options->bind_now ? "" : plt_slots);
-  add(script, "  .data : { *(.data .data.* .gnu.linkonce.d.*) *(.tm_clone_table) }\n  . = .;\n");
+  add(script, "  .data : { *(.data .data.* .gnu.linkonce.d.*) *(.tm_clone_table) }\n");
+  if (target->global_pointer)
+    add_small_data(script, options, target);
+  add(script, "  . = .;\n");
   add_landmark(script, options, "_edata");
   add(script, "  PROVIDE(edata = .);\n");
   add_landmark(script, options, "__bss_start");
+  add(script, target->global_pointer ? "  .sbss : { *(.sbss .sbss.* .gnu.linkonce.sb.*) }\n" : "");
   add(script, zeros_and_large_data);
   add_landmark(script, options, "_end");
   add(script, "  PROVIDE(end = .);\n");
@@ -168,7 +185,7 @@ const char *default_script(const Options *options, const Target *target) {
   Buffer script = {0};
   add(&script, "SECTIONS {\n");
   add_read_only_part(&script, options, target);
-  add_writable_part(&script, options);
+  add_writable_part(&script, options, target);
   add(&script, unloaded);
   append(&script, "}\n", sizeof "}\n");
   return (const char *)script.items;

@@ -5,8 +5,10 @@
 #include "elf/layout/layout.h"
 
 #include "base/diagnostics.h"
+#include "base/parallel.h"
 #include "elf/layout/checks.h"
 #include "elf/layout/file.h"
+#include "elf/layout/islands.h"
 #include "elf/layout/outputs.h"
 #include "elf/layout/packed_relocs.h"
 #include "elf/layout/segments.h"
@@ -64,7 +66,8 @@ static _Noreturn void report_unsettled(Walk *walk) {
 }
 
 static void settle(Walk *walk) {
-  for (u64 before = 0; walk->run < MOST_RUNS; before = walk->trace) {
+  u32 last_run = walk->run + MOST_RUNS;
+  for (u64 before = 0; walk->run < last_run; before = walk->trace) {
     run_steps(walk);
     bool has_grown = walk->from->tables->dynamic.has_packed_relocs && fit_packed_relocs(walk);
     if (walk->asks_about_inputs)
@@ -80,6 +83,33 @@ static void settle(Walk *walk) {
       return;
   }
   report_unsettled(walk);
+}
+
+static bool is_code(const void *context, u32 member) {
+  const Walk *walk = context;
+  const Sections *sections = walk->from->sections;
+  SectionId id = walk->layout->members.ids[member];
+  const u8 wanted = TRAIT_LOADED | TRAIT_CODE | TRAIT_HAS_BYTES;
+  return sections->kinds[id] == SECTION_PLAIN && (sections->traits[id] & wanted) == wanted &&
+         has_file_bytes(output_holding(walk->layout, id));
+}
+
+// Returns whether the layout must be made again.
+static bool adjust_code(Walk *walk) {
+  Layout *layout = walk->layout;
+  const LayoutSources *from = walk->from;
+  if (!from->target->adjust || is_partial(from->options))
+    return false;
+  if (!layout->adjustments.pass)
+    layout->adjustments.code = parallel_filter(layout->members.count, is_code, walk);
+  if (layout->adjustments.pass == MOST_RUNS)
+    fatal("the size of the code does not settle after %d passes", MOST_RUNS);
+  Addresses addresses = find_addresses(layout, from);
+  bool has_changed = from->target->adjust(&(Adjuster){layout, &addresses, from->options});
+  layout->adjustments.pass++;
+  if (has_changed)
+    remeasure_members(&layout->members);
+  return has_changed;
 }
 
 static bool can_be_home(const Output *output) {
@@ -117,8 +147,8 @@ static Walk start_walk(Layout *layout, const LayoutSources *from) {
   const Options *options = from->options;
   const Script *script = layout->plan->script;
   u64 common = options->common_page_size ? options->common_page_size : from->target->page_size;
-  u64 max =
-      options->max_page_size ? options->max_page_size : greater(from->target->page_size, common);
+  u64 max = options->max_page_size ? options->max_page_size
+                                   : greater(from->target->largest_page_size, common);
   Walk walk = {layout,
                from,
                .output_addresses = NEW_ARRAY(u64, layout->output_limit),
@@ -147,10 +177,12 @@ Layout lay_out(const Plan *plan, Members members, const LayoutSources *from) {
   describe_outputs(&layout, from);
   Walk walk = start_walk(&layout, from);
   walk.scope.context = &walk;
-  settle(&walk);
+  do {
+    settle(&walk);
+    place_inputs(&walk);
+  } while (adjust_code(&walk));
   EACH_OUTPUT(output, &layout)
     output->is_present |= output->size > 0;
-  place_inputs(&walk);
   check_layout(&layout, from);
   if (walk.problem)
     script_error(walk.where, "%s", walk.problem);

@@ -1,6 +1,7 @@
 // Where everything goes, in memory and in the file.
 #pragma once
 
+#include "elf/layout/adjustments.h"
 #include "elf/layout/members.h"
 #include "elf/synth/retained.h"
 #include "elf/synth/tables.h"
@@ -58,6 +59,7 @@ typedef struct {
   u64 image_base;         // the address of the file's header
   Segments segments;
   PackedRelocs packed_relocs;
+  Adjustments adjustments;
 
   // The tail of the file: see file.c.
   u32 header_count;

@@ -231,6 +231,16 @@ void resize_member(Members *members, const Plan *plan, SectionId id, u64 size) {
   }
 }
 
+static void remeasure_block(void *context, u32 number) {
+  const Members *members = context;
+  Block *block = &members->blocks.items[number];
+  block->rigid_size = step_through(members, block->anchor, block->end, 0);
+}
+
+void remeasure_members(Members *members) {
+  parallel_for(members->blocks.count, remeasure_block, members);
+}
+
 u64 step_over(const Members *members, const Block *block, BlockStart start) {
   u64 address = start.address;
   if (start.align) {

@@ -48,6 +48,9 @@ Traits combine_traits(Traits a, Traits b);
 // For a table whose size depends on addresses.
 void resize_member(Members *members, const Plan *plan, SectionId id, u64 size);
 
+// For when `sizes` has been changed.
+void remeasure_members(Members *members);
+
 typedef struct {
   u64 address;
   u64 align; // that SUBALIGN gives all its members, or 0

@@ -9,7 +9,8 @@ static Value in_input_section(Walk *walk, SectionId id, u64 offset) {
   const u64 *addresses = walk->layout->section_addresses;
   const Pieces *pieces = pieces_of(walk->from->merged, id);
   OutputId output = output_of(walk->layout->plan, id);
-  u64 address = pieces ? merged_address(pieces, addresses, (i64)offset) : addresses[id] + offset;
+  u64 address = pieces ? merged_address(pieces, addresses, (i64)offset)
+                       : addresses[id] + shrunk_offset(&walk->layout->adjustments, id, offset);
   walk->asks_about_inputs = true;
   return (Value){output, address - walk->output_addresses_then[output]};
 }

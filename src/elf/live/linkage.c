@@ -14,5 +14,6 @@ Linkage make_linkage(const Options *options, const Sections *sections) {
                    .relocatable = is_position_independent(options),
                    .dynamic = is_dynamic(options, sections->resolution),
                    .packs_relocs = options->packs_relocs && is_position_independent(options),
+                   .relaxes_code = options->relax,
                    .relaxation = choose_relaxation(options, sections)};
 }

@@ -13,7 +13,7 @@ typedef struct {
   bool shared;      // a library: its TLS may be anywhere, and it cannot adopt others' symbols
   bool relocatable; // it may be loaded at any address
   bool dynamic;
-  bool packs_relocs;
+  bool packs_relocs, relaxes_code;
   Relaxation relaxation;
 } Linkage;
 
@@ -64,12 +64,18 @@ static ALWAYS_INLINE Fix fix_for(Linkage linkage, Symbol symbol, Field field, bo
 
 // Whether a fix by base goes into .relr.dyn, which has room only for even addresses.
 static ALWAYS_INLINE bool is_packed(Linkage linkage, const Section *section, u64 offset) {
-  return UNLIKELY(linkage.packs_relocs) && is_writable(section) && section->align_log2 &&
-         offset % 2 == 0 && offset <= UINT32_MAX;
+  return UNLIKELY(linkage.packs_relocs) && is_writable(section) &&
+         !(section->flags & SHF_EXECINSTR) && section->align_log2 && offset % 2 == 0 &&
+         offset <= UINT32_MAX;
 }
 
 static ALWAYS_INLINE bool is_called_through_plt(Symbol symbol) {
   return symbol.flags & (IS_PREEMPTIBLE | IS_IFUNC);
+}
+
+// Nothing defines it, and nothing will at run time.
+static ALWAYS_INLINE bool is_absent(Symbol symbol) {
+  return symbol.kind == SYMBOL_UNDEFINED && !is_called_through_plt(symbol);
 }
 
 static ALWAYS_INLINE bool can_bypass_got(Linkage linkage, Symbol symbol) {

@@ -29,6 +29,7 @@ typedef struct {
   IdList *packed;         // by section, if relocations are packed: the offsets of those that are
   u8 *needs;              // by symbol, local ones too
   bool needs_tls_module;
+  bool branches_out_of_code; // to a number, say, and so perhaps a long way
   bool has_text_relocations, has_packed_relocs;
 } Liveness;
 

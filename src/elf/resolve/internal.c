@@ -11,7 +11,7 @@ static const struct {
 } implicit_symbols[] = {
     {"__ehdr_start", {PLACE_FILE_HEADER, 0}},
     {"_DYNAMIC", {PLACE_TABLE, TABLE_DYNAMIC}},
-    {"_GLOBAL_OFFSET_TABLE_", {PLACE_TABLE, TABLE_GOT_PLT}},
+
     {"__GNU_EH_FRAME_HDR", {PLACE_TABLE, TABLE_EH_FRAME_HDR}},
     {"_TLS_MODULE_BASE_", {PLACE_TLS_BASE, 0}},
 };
@@ -31,15 +31,18 @@ static void define(SymbolBuilder *builder, const char *name, Place place, bool p
                          .value = pack_place(place)});
 }
 
-static void add_implicit_symbols(SymbolBuilder *builder, const Options *options) {
+static void add_implicit_symbols(SymbolBuilder *builder, const Options *options,
+                                 const Target *target) {
   refer_to(builder, entry_name(options), !is_shared(options));
   refer_to(builder, options->init, false);
   refer_to(builder, options->fini, false);
   for (u32 i = 0; i < COUNT_OF(implicit_symbols); i++)
     define(builder, implicit_symbols[i].name, implicit_symbols[i].place, true, true);
+  define(builder, "_GLOBAL_OFFSET_TABLE_",
+         (Place){PLACE_TABLE, target->got_has_base ? TABLE_GOT : TABLE_GOT_PLT}, true, true);
 }
 
-InputFile *make_internal_file(const Options *options, const Script *script) {
+InputFile *make_internal_file(const Options *options, const Script *script, const Target *target) {
   SymbolBuilder builder = new_symbol_builder();
   if (options->entry)
     refer_to(&builder, options->entry, true);
@@ -48,7 +51,7 @@ InputFile *make_internal_file(const Options *options, const Script *script) {
   EACH(mention, script->mentions)
     refer_to(&builder, wrapped_name(options->wrapped, mention->name), !mention->is_optional);
   if (!is_partial(options))
-    add_implicit_symbols(&builder, options);
+    add_implicit_symbols(&builder, options, target);
   EACH(item, script->symbols) {
     const Assignment *assignment = *item;
     define(&builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},

@@ -25,7 +25,7 @@ static inline u64 pack_place(Place place) { return (u64)place.kind << 32 | place
 static inline Place unpack_place(u64 value) { return (Place){value >> 32, (u32)value}; }
 
 // In this file a weak definition is one that is made only if something uses it.
-InputFile *make_internal_file(const Options *options, const Script *script);
+InputFile *make_internal_file(const Options *options, const Script *script, const Target *target);
 
 static inline const char *entry_name(const Options *options) {
   return options->entry ? options->entry : "_start";

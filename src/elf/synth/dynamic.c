@@ -183,6 +183,18 @@ static void add_relocations(Dynamic *dynamic, const Got *got, const ElfClass *cl
   }
 }
 
+static void add_plt_tags(Dynamic *dynamic, const DynamicSources *from) {
+  bool has_variants = false;
+  for (u32 i = 0; from->target->variant_call_tag && i < from->got->counts.imported_calls; i++)
+    has_variants |= entry_of(from->symbols->resolution, from->got->plt_symbols[i])->other &
+                    SYMBOL_HAS_VARIANT_CALL;
+  if (has_variants)
+    add_number(dynamic, from->target->variant_call_tag, 0);
+  for (u32 i = 0; i < COUNT_OF(from->plt->tags); i++)
+    if (from->plt->tags[i] && plt_count(from->got))
+      add_number(dynamic, from->plt->tags[i], 0);
+}
+
 static void add_flags(Dynamic *dynamic, const DynamicSources *from) {
   const Options *options = from->policy->options;
   bool text = from->liveness->has_text_relocations, shared = is_shared(options);
@@ -221,8 +233,9 @@ Dynamic plan_dynamic(const DynamicSources *from) {
     fatal("the dynamic symbols' names take more than the 4 GiB that ELF allows");
 
   add_constructors(&dynamic, from);
-  add_symbol_tables(&dynamic, options, from->class);
-  add_relocations(&dynamic, from->got, from->class);
+  add_symbol_tables(&dynamic, options, from->target->class);
+  add_relocations(&dynamic, from->got, from->target->class);
+  add_plt_tags(&dynamic, from);
   add_flags(&dynamic, from);
   if (!is_shared(options))
     add_number(&dynamic, DT_DEBUG, 0);

@@ -45,8 +45,9 @@ typedef struct {
   const Liveness *liveness;
   const Got *got;
   const Copies *copies;
+  const PltShape *plt;
   const ExportPolicy *policy;
-  const ElfClass *class;
+  const Target *target;
 } DynamicSources;
 
 Dynamic plan_dynamic(const DynamicSources *from);

@@ -74,7 +74,7 @@ static u32 add_tls_index(const Dealer *dealer) {
   if (dealer->symbol.flags & IS_PREEMPTIBLE)
     add_word(dealer, WORD_ZERO, target->dynamic.tls_offset, RELOCS_OTHER);
   else
-    add_constant(dealer, dealer->id ? WORD_TLS_OFFSET : WORD_ZERO);
+    add_constant(dealer, dealer->id ? WORD_BIASED_OFFSET : WORD_ZERO);
   return first;
 }
 
@@ -125,6 +125,9 @@ static void deal_range(void *context, u32 begin, u32 end) {
 
 static GotCounts deal_module_slots(const Job *job) {
   GotCounts counts = {0};
+  // Older loaders find their own dynamic section by the first word.
+  if (job->target->got_has_base && names_got(job->symbols))
+    add_constant(&(Dealer){job, &counts, 0, {0}}, WORD_DYNAMIC_SECTION);
   if (job->liveness->needs_tls_module)
     job->got->tls_module = add_tls_index(&(Dealer){job, &counts, 0, {0}});
   return counts;

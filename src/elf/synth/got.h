@@ -12,9 +12,11 @@ typedef enum {
   WORD_ZERO,
   WORD_ONE,
   WORD_ADDRESS,
-  WORD_RESOLVER,   // an ifunc's own address
-  WORD_TLS_OFFSET, // within the module's thread-local block
-  WORD_TP_OFFSET,  // from the thread pointer
+  WORD_RESOLVER,      // an ifunc's own address
+  WORD_TLS_OFFSET,    // within the module's thread-local block
+  WORD_BIASED_OFFSET, // the same, as __tls_get_addr takes it
+  WORD_TP_OFFSET,     // from the thread pointer
+  WORD_DYNAMIC_SECTION,
 } WordValue;
 
 // The loader's relocations come in this order. Ifuncs are last, because they run code.
@@ -59,4 +61,9 @@ static inline const Slots *slots_of(const Got *got, SymbolId id) {
 }
 static inline u32 plt_count(const Got *got) {
   return got->counts.imported_calls + got->counts.ifunc_calls;
+}
+
+static inline bool names_got(const Symbols *symbols) {
+  return symbols->globals[find_symbol(symbols->resolution, text_of("_GLOBAL_OFFSET_TABLE_"))]
+             .kind == SYMBOL_PLACED;
 }

@@ -17,13 +17,12 @@ static void size_got(Tables *tables, const Symbols *symbols, const Sections *sec
                      const Target *target, const Options *options) {
   const GotCounts *counts = &tables->got.counts;
   u64 entries = plt_count(&tables->got);
-  SymbolId base = find_symbol(symbols->resolution, text_of("_GLOBAL_OFFSET_TABLE_"));
   bool has_slots =
-      entries || counts->relocs[RELOCS_IFUNC] || symbols->globals[base].kind == SYMBOL_PLACED;
+      entries || counts->relocs[RELOCS_IFUNC] || (names_got(symbols) && !target->got_has_base);
   PltShape *plt = &tables->plt;
-  *plt = target->shape_plt(options->guards_plt ||
-                               property_value(sections->properties, target->features_property) & 1,
-                           is_position_independent(options));
+  *plt = target->shape_plt((PltWishes){
+      options->guards_plt || property_value(sections->properties, target->features_property) & 1,
+      options->signs_plt, is_position_independent(options)});
   plt->imported_count = counts->imported_calls;
   plt->header_size = counts->imported_calls ? plt->header_size : 0;
   plt->reserved_slots = has_slots ? plt->reserved_slots : 0;
@@ -123,18 +122,20 @@ const Tables *plan_tables(const Symbols *symbols, const Sections *sections, cons
   tables->class = target->class;
   tables->copies = plan_copies(symbols, liveness);
   tables->got = plan_got(symbols, liveness, target);
+  size_got(tables, symbols, sections, target, options);
   tables->dynamic = plan_dynamic(&(DynamicSources){symbols, sections, plan, liveness, &tables->got,
-                                                   &tables->copies, policy, target->class});
+                                                   &tables->copies, &tables->plt, policy, target});
   tables->retained = retain(sections, symbols, plan, liveness, unwind, options);
   tables->symtab =
       plan_symtab(symbols, sections, liveness, plan, &tables->copies, &tables->retained, options);
 
-  size_got(tables, symbols, sections, target, options);
   if (liveness->linkage.dynamic)
     size_dynamic(tables, options, target);
   size_symtab(tables, plan);
   check_discarded(tables, sections);
   size_unwind(tables, unwind, options);
   make_notes(tables, sections, options);
+  set_contents(tables, TABLE_ATTRIBUTES, sections->abi.attributes.data,
+               sections->abi.attributes.size);
   return tables;
 }

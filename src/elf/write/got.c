@@ -13,6 +13,10 @@ static u64 value_of_word(const Addresses *addresses, const GotWord *word) {
     return symbol.value;
   case WORD_TLS_OFFSET:
     return symbol.value - addresses->tls_start;
+  case WORD_BIASED_OFFSET:
+    return symbol.value - addresses->tls_base;
+  case WORD_DYNAMIC_SECTION:
+    return addresses->liveness->linkage.dynamic ? table_address(addresses, TABLE_DYNAMIC) : 0;
   case WORD_TP_OFFSET:
     return symbol.value - addresses->thread_pointer;
   case WORD_ZERO:
@@ -59,7 +63,7 @@ static void write_plt_range(void *job, u32 begin, u32 end) {
   u32 imported = tables->got.counts.imported_calls;
   for (u32 i = begin; i < end; i++) {
     SymbolId id = tables->got.plt_symbols[i];
-    u64 slot = addresses->got_base + plt_slot_offset(tables, i);
+    u64 slot = addresses->plt_slots + plt_slot_offset(tables, i);
     if (i < imported)
       ((ElfReloc *)table_data(image, TABLE_RELA_PLT))[i] = (ElfReloc){
           slot, image->target->dynamic.jump_slot, tables->dynamic.symbols.indexes[id], 0};
@@ -74,10 +78,10 @@ static void write_plt_range(void *job, u32 begin, u32 end) {
                   .slots = table_data(image, TABLE_GOT_PLT),
                   .plt_address = table_address(addresses, TABLE_PLT),
                   .secondary_address = table_address(addresses, TABLE_PLT_SEC),
-                  .slots_address = addresses->got_base,
+                  .slots_address = addresses->plt_slots,
                   .begin = begin,
                   .end = end,
-                  .is_relocatable = addresses->liveness->linkage.relocatable});
+                  .word = tables->class->word});
   for (u32 i = greater(begin, imported); i < end && !tables->class->has_addends; i++)
     store_word(tables->class, (u8 *)table_data(image, TABLE_GOT_PLT) + plt_slot_offset(tables, i),
                placed_by_id(addresses, tables->got.plt_symbols[i]).value);
@@ -105,6 +109,6 @@ void write_got(const Image *image) {
   if (!tables->plt.reserved_slots)
     return;
   u8 *reserved = memset(table_data(image, TABLE_GOT_PLT), 0, plt_slot_offset(tables, 0));
-  if (addresses->liveness->linkage.dynamic)
+  if (addresses->liveness->linkage.dynamic && !image->target->got_has_base)
     store_word(tables->class, reserved, table_address(addresses, TABLE_DYNAMIC));
 }

@@ -64,6 +64,7 @@ static ElfHeader describe_file(const Image *image) {
       .type = is_pinned ? ET_EXEC : types[image->options->kind],
       .machine = image->target->machine,
       .version = EV_CURRENT,
+      .flags = image->addresses->sections->abi.flags,
       .entry = entry_point(image),
       .segments_offset = layout->segments.count ? class->sizes[RECORD_HEADER] : 0,
       .sections_offset = layout->headers_offset,

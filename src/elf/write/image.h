@@ -3,7 +3,7 @@
 
 #include "elf/layout/addresses.h"
 
-typedef struct {
+typedef struct Image {
   u8 *data;
   const Addresses *addresses;
   const Unwind *unwind;

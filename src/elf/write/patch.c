@@ -4,12 +4,9 @@
 #include "base/diagnostics.h"
 #include "elf/explain/places.h"
 
-Patch make_patch(const Image *image, SectionId id) {
-  const Addresses *addresses = image->addresses;
+Patch survey_patch(const Addresses *addresses, SectionId id) {
   const Section *section = &addresses->sections->all[id];
-  const FixCounts *starts = addresses->tables->dynamic.relocs.section_starts;
-  return (Patch){.image = image,
-                 .addresses = addresses,
+  return (Patch){.addresses = addresses,
                  .linkage = addresses->liveness->linkage,
                  .view = &addresses->symbols->views[section->unit],
                  .section = section,
@@ -17,9 +14,16 @@ Patch make_patch(const Image *image, SectionId id) {
                  .relocs = section->relocs,
                  .reloc_count = section->reloc_count,
                  .end = section->size,
-                 .file_offset = file_offset_of(addresses->layout, id),
-                 .address = addresses->layout->section_addresses[id],
-                 .next = starts ? starts[id] : (FixCounts){0}};
+                 .address = addresses->layout->section_addresses[id]};
+}
+
+Patch make_patch(const Image *image, SectionId id) {
+  const FixCounts *starts = image->addresses->tables->dynamic.relocs.section_starts;
+  Patch patch = survey_patch(image->addresses, id);
+  patch.image = image;
+  patch.file_offset = file_offset_of(image->addresses->layout, id);
+  patch.next = starts ? starts[id] : (FixCounts){0};
+  return patch;
 }
 
 u64 size_of_symbol(const Patch *patch, const ElfReloc *reloc) {
@@ -85,4 +89,20 @@ void store_checked(const Patch *patch, const ElfReloc *reloc, RelocType type, u8
                      format("is out of range: %ld is not in [%ld, %ld]%s", number, least, most,
                             advise_on_overflow(patch, most)));
   memcpy(field, &value, type.width);
+}
+
+void report_range(const Patch *patch, const ElfReloc *reloc, RelocType type, u64 value) {
+  i64 least = type.range == RANGE_SIGNED ? -((i64)1 << (type.bits - 1)) : 0;
+  report_bad_reloc(patch, reloc,
+                   format("is out of range: %ld is not in [%ld, %ld]%s", (i64)value, least,
+                          least + ((i64)1 << type.bits) - 1,
+                          type.kind == RELOC_SLOT ? "; recompile with -fPIC" : ""));
+}
+
+void report_reach(const Patch *patch, const ElfReloc *reloc, u64 distance, u32 bits) {
+  u64 place = patch->address + reloc->offset;
+  report_bad_reloc(
+      patch, reloc,
+      format("is out of range: the branch from %#lx to %#lx goes %lu bytes, and can go %s", place,
+             place + distance, lesser(distance, -distance), spell_size((u64)1 << (bits - 1))));
 }

@@ -22,6 +22,9 @@ typedef struct Patch {
 // Covers all of a section.
 Patch make_patch(const Image *image, SectionId id);
 
+// The same with no image, for looking only.
+Patch survey_patch(const Addresses *addresses, SectionId id);
+
 // Covers one unwind record of it.
 static inline Patch patch_for_record(const Patch *whole, const Records *at) {
   Patch patch = *whole;
@@ -81,6 +84,35 @@ static ALWAYS_INLINE void store_field(const Patch *patch, const ElfReloc *reloc,
     store64(field, value);
   else
     store_checked(patch, reloc, type, field, value);
+}
+
+// For a value that goes into some bits of an instruction.
+COLD void report_range(const Patch *patch, const ElfReloc *reloc, RelocType type, u64 value);
+COLD void report_reach(const Patch *patch, const ElfReloc *reloc, u64 distance, u32 bits);
+
+static ALWAYS_INLINE void check_range(const Patch *patch, const ElfReloc *reloc, RelocType type,
+                                      u64 value) {
+  if (UNLIKELY(!fits_in_bits(value, type.range, type.bits)))
+    report_range(patch, reloc, type, value);
+}
+
+static ALWAYS_INLINE void check_reach(const Patch *patch, const ElfReloc *reloc, u64 distance,
+                                      u32 bits) {
+  if (UNLIKELY(!fits_in_bits(distance, RANGE_SIGNED, bits)))
+    report_reach(patch, reloc, distance, bits);
+}
+
+static ALWAYS_INLINE void check_alignment(const Patch *patch, const ElfReloc *reloc, u64 value,
+                                          u32 align) {
+  if (UNLIKELY(value & (align - 1)))
+    report_bad_reloc(patch, reloc, format("needs an address that is a multiple of %u", align));
+}
+
+// A weak variable that nothing defines is never used, and its offset only has to fit.
+static ALWAYS_INLINE u64 tp_offset_for(const Patch *patch, const ElfReloc *reloc, Symbol symbol) {
+  return symbol.kind == SYMBOL_UNDEFINED
+             ? 0
+             : symbol.value + reloc->addend - patch->addresses->thread_pointer;
 }
 
 u64 size_of_symbol(const Patch *patch, const ElfReloc *reloc);

@@ -6,7 +6,11 @@
 // The input's section symbols are gone, so their relocations count from the output section's.
 static ElfReloc restate(const Patch *patch, const ElfReloc *reloc) {
   const Image *image = patch->image;
-  ElfReloc result = {patch->address + reloc->offset, reloc->type, 0, reloc->addend};
+  const Adjustments *adjustments = &image->addresses->layout->adjustments;
+  const Shrinkage *shrinkage = shrinkage_of(adjustments, patch->id);
+  ElfReloc result = {patch->address + shrunk_offset(adjustments, patch->id, reloc->offset),
+                     shrinkage ? shrinkage->types[reloc - patch->relocs] : reloc->type, 0,
+                     reloc->addend};
   Symbol symbol = locate(patch, reloc);
   if (symbol.kind == SYMBOL_DISCARDED) {
     result.addend = (i64)tombstone_for(patch->section);

@@ -64,25 +64,41 @@ Spans cut_into_spans(const Addresses *addresses) {
   return spans;
 }
 
-static void write_plain(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
+static void copy_between_cuts(u8 *out, const Section *section, const Shrinkage *shrinkage) {
+  u64 from = 0, removed = 0;
+  EACH(cut, shrinkage->cuts) {
+    memcpy(out + from - removed, section->data + from, cut->offset - from);
+    from = cut->offset + cut->total - removed;
+    removed = cut->total;
+  }
+  memcpy(out + from - removed, section->data + from, section->size - from);
+}
+
+// Returns false if it is followed by an island, whose stubs are written later.
+static bool write_plain(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
   const Section *section = &image->addresses->sections->all[id];
-  if (section->data)
-    memcpy(image->data + begin, section->data + (begin - offset), end - begin);
-  else
-    memset(image->data + begin, 0, end - begin);
-  if (!section->reloc_count || is_partial(image->options))
-    return;
-  Patch patch = make_patch(image, id);
-  (is_loaded(section) ? image->target->relocate : relocate_unloaded)(&patch);
+  const Shrinkage *shrinkage = shrinkage_of(&image->addresses->layout->adjustments, id);
+  u64 own_end = section->data ? greater(begin, lesser(end, offset + section->size)) : begin;
+  if (shrinkage)
+    copy_between_cuts(image->data + offset, section, shrinkage);
+  else if (own_end > begin)
+    memcpy(image->data + begin, section->data + (begin - offset), own_end - begin);
+  if (end > own_end)
+    memset(image->data + own_end, 0, end - own_end);
+  if (section->reloc_count && !is_partial(image->options)) {
+    Patch patch = make_patch(image, id);
+    (is_loaded(section) ? image->target->relocate : relocate_unloaded)(&patch);
+  }
+  return end <= offset + section->size;
 }
 
 // Writes the part of a member that lies from `begin` to `end` in the file.
 static bool write_member(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
   const Addresses *addresses = image->addresses;
   const Section *section = &addresses->sections->all[id];
-  if (section->kind == SECTION_PLAIN) {
-    write_plain(image, id, offset, begin, end);
-  } else if (section->kind == SECTION_MERGEABLE) {
+  if (section->kind == SECTION_PLAIN)
+    return write_plain(image, id, offset, begin, end);
+  if (section->kind == SECTION_MERGEABLE) {
     write_pieces(pieces_of(addresses->merged, id), image->data + offset);
   } else if (section->kind == SECTION_FRAMES) {
     write_frames(image, id);
@@ -110,6 +126,15 @@ static void prefetch_members(const Addresses *addresses, u32 member, u32 end) {
   }
 }
 
+// An offset in the file is as aligned as its address is.
+static void fill_gap(u8 *data, u64 begin, u64 end, u32 pattern) {
+  if (pattern == (u8)pattern * 0x01010101U)
+    memset(data + begin, (u8)pattern, end - begin);
+  else
+    for (u64 at = begin; at < end; at++)
+      data[at] = pattern >> at % 4 * 8;
+}
+
 bool write_span(const Image *image, const Span *span) {
   const Layout *layout = image->addresses->layout;
   const Output *output = span->output;
@@ -118,7 +143,7 @@ bool write_span(const Image *image, const Span *span) {
     return false;
   }
   // The pieces of .init and .fini run one into the next, so the gaps in code must be harmless.
-  u8 fill = output->flags & SHF_EXECINSTR ? image->target->code_fill : 0;
+  u32 fill = output->flags & SHF_EXECINSTR ? image->target->code_fill : 0;
   bool complete = !output->has_own_bytes && !is_partial(image->options);
   u64 done = span->begin;
   for (u32 i = span->first_member; i < span->end_member; i++) {
@@ -128,12 +153,12 @@ bool write_span(const Image *image, const Span *span) {
         end = lesser(offset + layout->members.sizes[i], span->end);
     if (begin >= end)
       continue;
-    memset(image->data + done, fill, begin - done);
+    fill_gap(image->data, done, begin, fill);
     complete &= write_member(image, layout->members.ids[i], offset, begin, end);
     done = end;
   }
   u64 output_end = lesser(output->offset + output->size, span->end);
-  memset(image->data + done, fill, output_end - done);
+  fill_gap(image->data, done, output_end, fill);
   memset(image->data + output_end, 0, span->end - output_end);
   return complete;
 }

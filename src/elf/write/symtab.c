@@ -10,11 +10,15 @@ static u32 locate_entry(const Addresses *addresses, Symbol symbol, const Output 
   return output->header;
 }
 
+// The entry still has the input's value and size.
 static u32 describe_own(const Addresses *addresses, Symbol symbol, ElfSymbol *entry) {
-  if (symbol.kind == SYMBOL_IN_SECTION)
-    return locate_entry(addresses, symbol, output_holding(addresses->layout, symbol.section),
-                        entry);
-  return 0; // absolute, and right as it is
+  if (symbol.kind != SYMBOL_IN_SECTION)
+    return 0; // absolute, and right as it is
+  const Shrinkage *shrinkage = shrinkage_of(&addresses->layout->adjustments, symbol.section);
+  if (shrinkage)
+    entry->size -= removed_before(shrinkage, entry->value + entry->size) -
+                   removed_before(shrinkage, entry->value);
+  return locate_entry(addresses, symbol, output_holding(addresses->layout, symbol.section), entry);
 }
 
 static u8 visibility_for(const Addresses *addresses, const Binding *binding, const ElfSymbol *entry,
@@ -39,7 +43,8 @@ static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol 
   }
   const Resolution *resolution = addresses->symbols->resolution;
   const Binding *binding = &resolution->bindings[id];
-  u8 other = visibility_for(addresses, binding, entry, symbol);
+  u8 other =
+      (entry->other & SYMBOL_HAS_VARIANT_CALL) | visibility_for(addresses, binding, entry, symbol);
   if (is_bound_to_common(binding)) { // under -r, where it stays common
     *entry = (ElfSymbol){0,
                          entry->info,
@@ -77,7 +82,8 @@ u32 describe_global(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
     entry->size = nature.size;
   }
   entry->info = ELF64_ST_INFO(symbol.flags & IS_LOCAL ? STB_LOCAL : bind, type);
-  entry->other = visibility_for(addresses, binding, entry, symbol);
+  entry->other =
+      (entry->other & SYMBOL_HAS_VARIANT_CALL) | visibility_for(addresses, binding, entry, symbol);
   if (!is_placed(symbol))
     return describe_own(addresses, symbol, entry);
   const Output *output = output_of_place(addresses, place);

@@ -35,8 +35,12 @@ static bool adjust(const Patch *patch, const ElfReloc *reloc, RelocKind kind, u6
     *value -= patch->address + reloc->offset;
     return true;
   case RELOC_TLS_OFFSET:
-    *value -= patch->addresses->tls_start;
+    *value -= patch->addresses->tls_base;
     return true;
+  case RELOC_ARITHMETIC:
+    patch->image->target->calculate(patch, reloc,
+                                    look_up_reloc(&patch->image->target->relocs, reloc->type));
+    return false;
   case RELOC_FROM_GOT:
     *value -= patch->addresses->got_base;
     return true;
@@ -60,6 +64,8 @@ static bool relocate_one(const Patch *patch, const ElfReloc *reloc, RelocType ty
     report_bad_reloc(patch, reloc, has_symbol ? "lies outside its section" : "has no symbol");
     return false;
   }
+  if (UNLIKELY(type.form) && type.kind != RELOC_ARITHMETIC)
+    type.kind = RELOC_UNKNOWN;
   Symbol symbol = locate(patch, reloc);
   u64 value = symbol.value + reloc->addend;
   if (LIKELY(type.kind == RELOC_ABSOLUTE || type.kind == RELOC_POINTER) ||

@@ -98,6 +98,8 @@ void write_image(u8 *data, const Addresses *addresses, const Unwind *unwind, con
   }
 
   parallel_for(job.spans.count, fill_span, &job);
+  if (target->write_stubs)
+    target->write_stubs(&image);
   write_script_bytes(&image);
   write_frame_index(&image);
   write_got(&image);

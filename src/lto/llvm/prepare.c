@@ -74,7 +74,8 @@ static StringList start_command(const LtoRequest *request, StringList options) {
   StringList command =
       STRINGS(clang, "-c", "-xir", format("--target=%s", request->inputs.items[0].module->triple),
               "-O2", models[request->output_kind], "-ffunction-sections", "-fdata-sections",
-              "-faddrsig", "-fintegrated-cc1", "-fno-crash-diagnostics", "-Qunused-arguments");
+              "-Xclang", "-target-abi", "-Xclang", "", "-faddrsig", "-fintegrated-cc1",
+              "-fno-crash-diagnostics", "-Qunused-arguments");
   EACH(option, options)
     command = join_lists(command, translate(*option));
   return join_lists(command, request->options->remote_arguments);

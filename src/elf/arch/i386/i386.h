@@ -5,5 +5,5 @@
 
 void i386_scan(struct Scan *scan);
 void i386_relocate(struct Patch *patch);
-PltShape i386_shape_plt(bool is_guarded, bool is_relocatable);
+PltShape i386_shape_plt(PltWishes wishes);
 void i386_write_plt(const PltImage *image);

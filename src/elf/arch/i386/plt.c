@@ -29,23 +29,24 @@ static const u8 self_reliant_entry[SELF_RELIANT_SIZE] = {
 };
 // clang-format on
 
-PltShape i386_shape_plt(bool is_guarded, bool is_relocatable) {
-  if (is_guarded)
+PltShape i386_shape_plt(PltWishes wishes) {
+  if (wishes.is_guarded)
     fatal("indirect branch tracking is not supported for i386");
-  return (PltShape){ENTRY_SIZE, ENTRY_SIZE, is_relocatable ? SELF_RELIANT_SIZE : ENTRY_SIZE,
-                    .reserved_slots = 3};
+  return (PltShape){ENTRY_SIZE, ENTRY_SIZE, wishes.is_relocatable ? SELF_RELIANT_SIZE : ENTRY_SIZE,
+                    .reserved_slots = 3, .wishes = wishes};
 }
 
 static void point_at_slot(const PltImage *image, u8 *instruction, u32 slot) {
-  instruction[1] += image->is_relocatable ? BY_EBX : 0;
-  store32(instruction + 2, (image->is_relocatable ? 0 : image->slots_address) + slot * sizeof(u32));
+  instruction[1] += image->shape.wishes.is_relocatable ? BY_EBX : 0;
+  store32(instruction + 2,
+          (image->shape.wishes.is_relocatable ? 0 : image->slots_address) + slot * sizeof(u32));
 }
 
 static void write_entry(const PltImage *image, u32 number) {
   u64 offset = image->shape.header_size + plt_entry_offset(&image->shape, number),
       address = image->plt_address + offset;
   u32 slot = image->shape.reserved_slots + number;
-  if (image->is_relocatable && number >= image->shape.imported_count) {
+  if (image->shape.wishes.is_relocatable && number >= image->shape.imported_count) {
     u8 *code = memcpy(image->plt + offset, self_reliant_entry, sizeof self_reliant_entry);
     store32(code + 9, image->slots_address + slot * sizeof(u32) - (address + 6));
     return;

@@ -150,4 +150,6 @@ static ALWAYS_INLINE u32 relocate_own(Patch *patch, const ElfReloc *reloc, Reloc
   }
 }
 
-void i386_relocate(Patch *patch) { relocate_section(patch, &i386_target.relocs, relocate_own); }
+void i386_relocate(Patch *patch) {
+  relocate_section(patch, &i386_target.relocs, NULL, relocate_own);
+}

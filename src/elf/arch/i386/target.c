@@ -52,8 +52,10 @@ const Target i386_target = {
                               "=/usr/lib/i386-linux-gnu", "=/usr/local/lib32", "=/lib32",
                               "=/usr/lib32", "=/usr/local/lib", "=/lib", "=/usr/lib", NULL},
     .page_size = 4096,
+    .largest_page_size = 4096,
+    .separates_code = true,
     .image_base = 0x8048000,
-    .code_fill = 0x90, // nop
+    .code_fill = 0x90909090, // nop
     .relocs = {(const RelocType[TYPE_LIMIT + 1]){RELOC_TYPES(AS_RELOC_TYPE)},
                (const char *const[TYPE_LIMIT]){RELOC_TYPES(AS_RELOC_NAME)}, TYPE_LIMIT, "R_386_"},
     .offset_reloc = R_386_32,

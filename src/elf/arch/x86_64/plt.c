@@ -42,9 +42,13 @@ typedef struct {
   u64 address;
 } Code;
 
-PltShape x86_64_shape_plt(bool is_guarded, bool is_relocatable) {
-  return (PltShape){PLT_HEADER_SIZE, PLT_ENTRY_SIZE, PLT_ENTRY_SIZE, RESERVED_PLT_SLOTS,
-                    .has_secondary = is_guarded};
+PltShape x86_64_shape_plt(PltWishes wishes) {
+  return (PltShape){PLT_HEADER_SIZE,
+                    PLT_ENTRY_SIZE,
+                    PLT_ENTRY_SIZE,
+                    RESERVED_PLT_SLOTS,
+                    .has_secondary = wishes.is_guarded,
+                    .wishes = wishes};
 }
 
 static Code emit(u8 *table, u64 address, u64 offset, const u8 code[static PLT_ENTRY_SIZE]) {

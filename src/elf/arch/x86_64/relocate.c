@@ -79,4 +79,6 @@ static ALWAYS_INLINE u32 relocate_own(Patch *patch, const ElfReloc *reloc, Reloc
   return 0;
 }
 
-void x86_64_relocate(Patch *patch) { relocate_section(patch, &x86_64_target.relocs, relocate_own); }
+void x86_64_relocate(Patch *patch) {
+  relocate_section(patch, &x86_64_target.relocs, NULL, relocate_own);
+}

@@ -67,8 +67,10 @@ const Target x86_64_target = {
                               "=/usr/lib/x86_64-linux-gnu", "=/usr/local/lib64", "=/lib64",
                               "=/usr/lib64", "=/usr/local/lib", "=/lib", "=/usr/lib", NULL},
     .page_size = 4096,
+    .largest_page_size = 4096,
+    .separates_code = true,
     .image_base = 0x400000,
-    .code_fill = 0x90, // nop
+    .code_fill = 0x90909090, // nop
     .relocs = {(const RelocType[TYPE_LIMIT + 1]){RELOC_TYPES(AS_RELOC_TYPE)},
                (const char *const[TYPE_LIMIT]){RELOC_TYPES(AS_RELOC_NAME)}, TYPE_LIMIT,
                "R_X86_64_"},

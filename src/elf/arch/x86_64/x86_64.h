@@ -5,5 +5,5 @@
 
 void x86_64_scan(struct Scan *scan);
 void x86_64_relocate(struct Patch *patch);
-PltShape x86_64_shape_plt(bool is_guarded, bool is_relocatable);
+PltShape x86_64_shape_plt(PltWishes wishes);
 void x86_64_write_plt(const PltImage *image);

@@ -1,0 +1,79 @@
+// Early Cortex-A53 cores get two sequences wrong. Either is broken up by moving its last
+// instruction to a stub, with a branch there and back. That is harmless, so these tests err towards
+// doing it.
+//
+// 843419: an ADRP in one of the last two words of a page, a load or store, perhaps one more
+// instruction that is no branch, and a load or store from the ADRP's register.
+// 835769: a load or store, and then a 64-bit multiply-accumulate.
+#include "elf/arch/aarch64/aarch64.h"
+#include "elf/arch/aarch64/stubs.h"
+
+static bool uses_memory(u32 instruction) { return (instruction & 0x0a000000) == 0x08000000; }
+static bool has_unsigned_offset(u32 instruction) {
+  return (instruction & 0x3b000000) == 0x39000000;
+}
+
+static bool accumulates(u32 instruction) {
+  u32 operation = instruction >> 21 & 7, addend = instruction >> 10 & 31;
+  return instruction >> 24 == 0x9b && (operation == 0 || operation == 1 || operation == 5) &&
+         addend != 31;
+}
+
+bool can_take_detour(u32 instruction) {
+  return has_unsigned_offset(instruction) || accumulates(instruction);
+}
+
+// The nearest symbol `$d` or `$x` before a place says whether it has data or code.
+static bool is_data(const Addresses *addresses, SectionId id, u64 offset) {
+  const SymbolView *view = &addresses->symbols->views[addresses->sections->all[id].unit];
+  u64 nearest = 0;
+  bool found = false;
+  for (u32 i = 1; i < view->table.first_global; i++) {
+    Symbol symbol = own_symbol(view, i);
+    const char *name = symbol.section == id ? symbol_name(&view->table, i) : "";
+    if (name[0] == '$' && (name[1] == 'd' || name[1] == 'x') && symbol.value <= offset &&
+        symbol.value >= nearest) {
+      nearest = symbol.value;
+      found = name[1] == 'd';
+    }
+  }
+  return found;
+}
+
+static void ask_for_detour(const Adjuster *adjuster, SectionId id, u64 offset) {
+  const Addresses *addresses = adjuster->addresses;
+  if (!is_data(addresses, id, offset))
+    ask_for_stub(adjuster, (Stub){island_near(addresses, id,
+                                              addresses->layout->section_addresses[id] + offset),
+                                  STUB_DETOUR, id, .offset = offset});
+}
+
+static void check_page_end(const Adjuster *adjuster, SectionId id, u64 offset) {
+  const Section *section = &adjuster->addresses->sections->all[id];
+  if (!fits(offset, 12, section->size) || !is_adrp(load32(section->data + offset)) ||
+      !uses_memory(load32(section->data + offset + 4)))
+    return;
+  for (u64 last = offset + 8; last <= offset + 12 && fits(last, 4, section->size); last += 4) {
+    u32 instruction = load32(section->data + last);
+    if (has_unsigned_offset(instruction) &&
+        (instruction >> 5 & 31) == (section->data[offset] & 31)) {
+      ask_for_detour(adjuster, id, last);
+      return;
+    }
+  }
+}
+
+void find_errata(const Adjuster *adjuster, SectionId id) {
+  const Section *section = &adjuster->addresses->sections->all[id];
+  u64 start = adjuster->layout->section_addresses[id];
+  if (!section->data || start % 4)
+    return;
+  for (u64 end = page_of(start) + 0x1000 - start;
+       adjuster->options->fixes_843419 && end <= section->size; end += 0x1000) {
+    check_page_end(adjuster, id, end - 8);
+    check_page_end(adjuster, id, end - 4);
+  }
+  for (u64 at = 4; adjuster->options->fixes_835769 && fits(at, 4, section->size); at += 4)
+    if (accumulates(load32(section->data + at)) && uses_memory(load32(section->data + at - 4)))
+      ask_for_detour(adjuster, id, at);
+}

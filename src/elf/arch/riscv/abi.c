@@ -1,0 +1,173 @@
+// An object's header says how it passes floating-point values, and its attributes say which
+// extensions it uses. The output has the union of the extensions, and the rest must agree.
+#include "base/arena.h"
+#include "base/diagnostics.h"
+#include "base/reader.h"
+#include "elf/arch/riscv/riscv.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+enum { FLAG_EMBEDDED = 8, FLAG_TOTAL_ORDER = 16, ABI_FLAGS = EF_RISCV_FLOAT_ABI | FLAG_EMBEDDED };
+
+// Even tags have numbers, and odd ones strings.
+enum {
+  FILE_TAG = 1,
+  STACK_ALIGN = 4,
+  ARCHITECTURE = 5,
+  UNALIGNED_ACCESS = 6,
+  ATOMIC_ABI = 14,
+  X3_USE = 16,
+  TAG_LIMIT
+};
+enum { ATOMICS_A6S = 2 }; // which goes with either of the others
+
+typedef struct {
+  const char *name;
+  u64 major, minor;
+} Extension;
+
+typedef struct {
+  u64 numbers[TAG_LIMIT];
+  const char *givers[TAG_LIMIT];
+  Text base; // "rv64"
+  VEC(Extension) extensions;
+  const char *last_architecture;
+} Attributes;
+
+static const char *describe_abi(u32 flags) {
+  static const char *const names[] = {"soft-float", "single-float", "double-float", "quad-float"};
+  return format("%s%s", flags & FLAG_EMBEDDED ? "RVE " : "",
+                names[(flags & EF_RISCV_FLOAT_ABI) >> 1]);
+}
+
+// "zve32x1p0" is version 1.0 of zve32x.
+static Extension parse_extension(const char *word) {
+  const char *end = word + strlen(word), *minor = end;
+  while (minor > word && isdigit((u8)minor[-1]))
+    minor--;
+  const char *major = minor < end && minor - word > 1 && minor[-1] == 'p' ? minor - 1 : end;
+  while (major > word && major < end && isdigit((u8)major[-1]))
+    major--;
+  return (Extension){copy_text((Text){word, major - word}), strtoull(major, NULL, 10),
+                     major < end ? strtoull(minor, NULL, 10) : 0};
+}
+
+static void add_architecture(Attributes *all, const char *text) {
+  enum { BASE_SIZE = 4, MOST_EXTENSIONS = 1000 };
+  if (strlen(text) <= BASE_SIZE || (all->last_architecture && equal(all->last_architecture, text)))
+    return;
+  all->last_architecture = text;
+  all->base = (Text){text, BASE_SIZE};
+  StringList words = split_string(text + BASE_SIZE, "_");
+  EACH(word, words) {
+    Extension new = parse_extension(*word), *known = NULL;
+    EACH(other, all->extensions)
+      known = equal(other->name, new.name) ? other : known;
+    if (!known && *new.name && all->extensions.count < MOST_EXTENSIONS)
+      PUSH(&all->extensions, new);
+    else if (known &&
+             (new.major != known->major ? new.major > known->major : new.minor > known->minor))
+      *known = new;
+  }
+}
+
+static void add_number(Attributes *all, u64 tag, u64 value, const char *file) {
+  static const char *const names[TAG_LIMIT] = {
+      [STACK_ALIGN] = "stack alignment", [ATOMIC_ABI] = "ABI for atomics", [X3_USE] = "use of x3"};
+  if (tag >= TAG_LIMIT || !value || value == all->numbers[tag])
+    return;
+  u64 old = all->numbers[tag];
+  if (old && names[tag] && !(tag == ATOMIC_ABI && (old == ATOMICS_A6S || value == ATOMICS_A6S)))
+    report_error(0, "%s: its %s is %lu, but that of %s is %lu", file, names[tag], value,
+                 all->givers[tag], old);
+  if (!old || (tag == ATOMIC_ABI && old == ATOMICS_A6S)) {
+    all->numbers[tag] = value;
+    all->givers[tag] = file;
+  }
+}
+
+// Its length counts from `start` bytes before the length itself.
+static Reader read_sized(Reader *reader, u64 start) {
+  u64 size = read_fixed(reader, 4);
+  return (Reader){.rest = read_part(reader, size - 4 - start)};
+}
+
+static bool read_attributes(Attributes *all, const AbiClaim *claim) {
+  Reader section = {.rest = claim->attributes};
+  bool is_sound = read_fixed(&section, 1) == 'A';
+  while (is_sound && section.rest.size) {
+    Reader vendor = read_sized(&section, 0);
+    for (bool is_ours = equal(read_string(&vendor), "riscv"); is_ours && vendor.rest.size;) {
+      bool is_for_file = read_fixed(&vendor, 1) == FILE_TAG;
+      Reader list = read_sized(&vendor, 1);
+      while (is_for_file && list.rest.size) {
+        u64 tag = read_unsigned(&list);
+        const char *string = tag % 2 ? read_string(&list) : "";
+        add_number(all, tag, tag % 2 ? 0 : read_unsigned(&list), claim->file);
+        add_architecture(all, tag == ARCHITECTURE ? string : "");
+      }
+      is_sound &= !list.failed;
+    }
+    is_sound &= !section.failed && !vendor.failed;
+  }
+  return is_sound;
+}
+
+// Single letters in the manual's order; then Z, by its second letter in that order; S; and X.
+static u32 rank_of(const char *name) {
+  static const char letters[] = "iemafdqlcbkjtpvnh";
+  if (!name[1] || *name == 'z')
+    return (name[1] ? 32 : 0) + strcspn(letters, (char[]){name[name[1] != '\0'], '\0'});
+  return *name == 's' ? 64 : 65;
+}
+
+static int compare_extensions(const void *left, const void *right) {
+  const char *a = ((const Extension *)left)->name, *b = ((const Extension *)right)->name;
+  return rank_of(a) != rank_of(b) ? (int)rank_of(a) - (int)rank_of(b) : strcmp(a, b);
+}
+
+static void put_architecture(Buffer *out, Attributes *all) {
+  qsort(all->extensions.items, all->extensions.count, sizeof(Extension), compare_extensions);
+  append_format(out, "%c%.*s", ARCHITECTURE, TEXT_ARGS(all->base));
+  EACH(extension, all->extensions)
+    append_format(out, "%s%s%lup%lu", extension == all->extensions.items ? "" : "_",
+                  extension->name, extension->major, extension->minor);
+  PUSH(out, '\0');
+}
+
+static Bytes write_attributes(Attributes *all) {
+  static const char head[] = "A....riscv\0\1...."; // each size is to come
+  Buffer out = {0};
+  append(&out, head, sizeof head - 1);
+  for (u32 tag = 0; tag < TAG_LIMIT; tag++) {
+    if (tag == ARCHITECTURE && all->extensions.count)
+      put_architecture(&out, all);
+    if (all->numbers[tag])
+      PUSH(&out, tag);
+    for (u64 rest = all->numbers[tag]; rest; rest >>= 7)
+      PUSH(&out, (rest & 0x7f) | (rest > 0x7f) << 7);
+  }
+  store32(out.items + 1, out.count - 1);
+  store32(out.items + 12, out.count - 11);
+  return out.count < sizeof head ? (Bytes){0} : bytes_in(out);
+}
+
+// An object without code, such as one that objcopy has made, claims whatever its maker happened to.
+Abi riscv_merge_abis(const AbiClaim *claims, u32 count) {
+  Attributes all = {0};
+  const AbiClaim *first = NULL;
+  u32 flags = 0;
+  for (const AbiClaim *claim = claims; claim < claims + count; claim++) {
+    if (claim->attributes.size && !read_attributes(&all, claim))
+      report_error(claim - claims, "%s: its RISC-V attributes are damaged", claim->file);
+    if (!claim->has_code)
+      continue;
+    first = first ? first : claim;
+    if ((claim->flags ^ first->flags) & ABI_FLAGS)
+      report_error(claim - claims, "%s is for the %s ABI, but %s is for the %s ABI", claim->file,
+                   describe_abi(claim->flags), first->file, describe_abi(first->flags));
+    flags |= claim->flags & (ABI_FLAGS | (claim->is_library ? 0 : EF_RISCV_RVC | FLAG_TOTAL_ORDER));
+  }
+  return (Abi){first || !count ? flags : claims->flags, write_attributes(&all)};
+}

@@ -1,0 +1,48 @@
+// The PLT. An entry jumps through its slot, and leaves its own address in t1. At first the slot
+// points at the header, which works out from t1 which entry that was, and calls the loader.
+#include "base/diagnostics.h"
+#include "elf/arch/riscv/riscv.h"
+
+enum { HEADER_SIZE = 32, ENTRY_SIZE = 16, RESERVED_SLOTS = 2 };
+enum { T0 = 5, T1 = 6, T2 = 7, T3 = 28 };
+
+PltShape riscv_shape_plt(PltWishes wishes) {
+  return (PltShape){HEADER_SIZE, ENTRY_SIZE, ENTRY_SIZE, RESERVED_SLOTS, .wishes = wishes};
+}
+
+static u32 with_immediate(u32 opcode, u32 into, u32 from, u64 value) {
+  return with_low_part(opcode | into << 7 | from << 15, value);
+}
+
+static void write_header(const PltImage *image) {
+  enum { SUBTRACT = 0x40000033, SHIFT_RIGHT = 0x5013, JALR = 0x67 };
+  u64 distance = image->slots_address - image->plt_address;
+  u32 code[] = {
+      with_high_part(AUIPC | T2 << 7, distance),
+      SUBTRACT | T1 << 7 | T1 << 15 | T3 << 20,
+      with_low_part(load_word(image->word, T3, T2), distance),
+      with_immediate(ADDI, T1, T1, -(HEADER_SIZE + 12)),
+      with_immediate(ADDI, T0, T2, distance),
+      with_immediate(SHIFT_RIGHT, T1, T1, ceil_log2(ENTRY_SIZE / image->word)),
+      with_low_part(load_word(image->word, T0, T0), image->word),
+      JALR | T3 << 15,
+  };
+  memcpy(image->plt, code, sizeof code);
+}
+
+void riscv_write_plt(const PltImage *image) {
+  enum { JALR_T1_T3 = 0x67 | T1 << 7 | T3 << 15 };
+  if (image->shape.header_size && image->begin == 0)
+    write_header(image);
+  for (u64 i = image->begin; i < image->end; i++) {
+    u64 offset = image->shape.header_size + i * ENTRY_SIZE,
+        slot = (RESERVED_SLOTS + i) * image->word;
+    u64 distance = image->slots_address + slot - (image->plt_address + offset);
+    if (image->word == 8 && !fits_in_bits(distance + 0x800, RANGE_SIGNED, 32))
+      report_error(0, "the PLT is more than 2 GiB from its slots");
+    u32 code[] = {with_high_part(AUIPC | T3 << 7, distance),
+                  with_low_part(load_word(image->word, T3, T3), distance), JALR_T1_T3, NOP};
+    memcpy(image->plt + offset, code, sizeof code);
+    memcpy(image->slots + slot, &image->plt_address, image->word);
+  }
+}

@@ -1,0 +1,38 @@
+// What an instruction can reach with its own 12 bits. Shrinking and writing both ask.
+#pragma once
+
+#include "elf/arch/riscv/riscv.h"
+#include "elf/write/patch.h"
+
+// On a 32-bit processor, numbers wrap round at 32 bits.
+static inline u64 as_signed(const Patch *patch, u64 value) {
+  return is_wide(patch->addresses->tables->class) ? value : (u64)(i32)value;
+}
+
+static inline bool is_small(const Patch *patch, u64 value) {
+  return fits_in_bits(as_signed(patch, value), RANGE_SIGNED, 12);
+}
+
+// The compiler says so with a second relocation.
+static inline bool may_be_relaxed(const Patch *patch, const ElfReloc *reloc) {
+  return reloc + 1 < patch->relocs + patch->reloc_count && reloc[1].type == R_RISCV_RELAX &&
+         reloc[1].offset == reloc->offset && patch->addresses->layout->adjustments.shrinkages &&
+         patch->linkage.relaxes_code;
+}
+
+// A register, and an offset from it.
+typedef struct {
+  bool exists;
+  u32 base;
+  u64 offset;
+} Shortcut;
+
+// Addresses near 0 need no high part, and nor do those near the one that gp always holds.
+static inline Shortcut shortcut_to(const Patch *patch, u64 address) {
+  u64 gp = patch->addresses->global_pointer;
+  if (patch->linkage.relocatable)
+    return (Shortcut){0};
+  if (is_small(patch, address))
+    return (Shortcut){true, ZERO, address};
+  return (Shortcut){gp && is_small(patch, address - gp), GP, address - gp};
+}

@@ -1,0 +1,330 @@
+// Scans and applies RISC-V's relocations.
+//
+// An address relative to the code is made in two parts. The relocation of the low part does not
+// name the symbol: it names a label at the high part, from which the distance counts.
+#include "elf/arch/relocating.h"
+#include "elf/arch/riscv/reach.h"
+#include "elf/arch/scanning.h"
+
+enum { JAL = 0x6f, COMPRESSED_JUMP = 0xa001, COMPRESSED_CALL = 0x2001, COMPRESSED_LUI = 0x6001 };
+
+static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind kind,
+                                  Referent referent) {
+  TlsModel model = best_tls_model(scan->linkage, referent.symbol);
+  if (kind == RELOC_BRANCH)
+    need_call(scan, referent);
+  else if (kind == RELOC_TLS_INDEX)
+    need(scan, referent, NEEDS_TLS_INDEX);
+  else if (kind == RELOC_TP_SLOT || (kind == RELOC_DESCRIPTOR && model == TLS_INITIAL_EXEC))
+    need(scan, referent, NEEDS_TP_OFFSET);
+  else if (kind == RELOC_DESCRIPTOR && model == TLS_DYNAMIC)
+    need(scan, referent, NEEDS_TLS_DESCRIPTOR);
+  else if (kind == RELOC_TP_OFFSET || kind == RELOC_TLS_OFFSET)
+    need_tls_offset(scan, reloc, kind, referent);
+  else if (kind == RELOC_ARITHMETIC && referent.symbol.kind == SYMBOL_IMPORTED)
+    need_address(scan, reloc, referent, FIELD_RELATIVE);
+  return 0;
+}
+
+void riscv_scan(Scan *scan) { scan_section(scan, &scan->tracer->target->relocs, scan_own); }
+
+static ALWAYS_INLINE u32 encode(u32 old, Form form, u64 v) {
+  switch (form) {
+  case FORM_I:
+    return with_low_part(old, v);
+  case FORM_S:
+    return (old & 0x01fff07f) | move_bits(v, 5, 7, 25) | move_bits(v, 0, 5, 7);
+  case FORM_B:
+    return (old & 0x01fff07f) | move_bits(v, 12, 1, 31) | move_bits(v, 5, 6, 25) |
+           move_bits(v, 1, 4, 8) | move_bits(v, 11, 1, 7);
+  case FORM_J:
+    return (old & 0xfff) | move_bits(v, 20, 1, 31) | move_bits(v, 1, 10, 21) |
+           move_bits(v, 11, 1, 20) | move_bits(v, 12, 8, 12);
+  case FORM_CB:
+    return (old & 0xe383) | move_bits(v, 8, 1, 12) | move_bits(v, 3, 2, 10) |
+           move_bits(v, 6, 2, 5) | move_bits(v, 1, 2, 3) | move_bits(v, 5, 1, 2);
+  case FORM_CJ:
+    return (old & 0xe003) | move_bits(v, 11, 1, 12) | move_bits(v, 4, 1, 11) |
+           move_bits(v, 8, 2, 9) | move_bits(v, 10, 1, 8) | move_bits(v, 6, 1, 7) |
+           move_bits(v, 7, 1, 6) | move_bits(v, 1, 3, 3) | move_bits(v, 5, 1, 2);
+  case FORM_CLUI:
+    return (old & 0xef83) | move_bits(v + 0x800, 17, 1, 12) | move_bits(v + 0x800, 12, 5, 2);
+  default:
+    return with_high_part(old, v);
+  }
+}
+
+static ALWAYS_INLINE void store(const Patch *patch, const ElfReloc *reloc, RelocType type,
+                                u64 value) {
+  u8 *field = field_of(patch, reloc);
+  u64 rounded = as_signed(
+      patch,
+      value +
+          (type.form == FORM_U || type.form == FORM_CALL || type.form == FORM_CLUI ? 0x800 : 0));
+  if (type.kind == RELOC_BRANCH) {
+    check_reach(patch, reloc, rounded, type.bits);
+    check_alignment(patch, reloc, type.form == FORM_CALL ? 0 : value, 2);
+  } else {
+    check_range(patch, reloc, type, rounded);
+  }
+  if (type.width == 2)
+    store16(field, encode(field[0] | field[1] << 8, type.form, value));
+  else
+    store32(field, encode(load32(field), type.form, value));
+  if (type.form == FORM_CALL)
+    store32(field + 4, with_low_part(load32(field + 4), value));
+}
+
+static void set_base(u8 *field, u32 base) {
+  store32(field, (load32(field) & ~(31 << 15)) | base << 15);
+}
+
+// The two parts of an address: what they add up to, and what that counts from.
+typedef struct {
+  u64 value;
+  enum { FROM_CODE, FROM_ZERO, FROM_SHORTCUT } origin;
+} Parts;
+
+static u64 target_of_high_part(const Patch *patch, const ElfReloc *high, Symbol symbol,
+                               bool *is_number) {
+  switch (high->type) {
+  case R_RISCV_GOT_HI20:
+    return slot_address(patch, high) + high->addend;
+  case R_RISCV_TLS_GOT_HI20:
+    return got_word_address(patch->addresses, slots_for(patch, high)->tp_offset);
+  case R_RISCV_TLS_GD_HI20:
+    return got_word_address(patch->addresses, slots_for(patch, high)->tls_index);
+  case TYPE_TLSDESC_HI20:
+    *is_number = best_tls_model(patch->linkage, symbol) == TLS_LOCAL_EXEC;
+    if (*is_number)
+      return tp_offset_for(patch, high, symbol);
+    return got_word_address(patch->addresses, patch->linkage.shared
+                                                  ? slots_for(patch, high)->tls_descriptor
+                                                  : slots_for(patch, high)->tp_offset);
+  default:
+    // Address 0 may be too far from the code to be reached from there.
+    *is_number = symbol.kind == SYMBOL_UNDEFINED;
+    return address_for(patch, high, symbol) + high->addend;
+  }
+}
+
+static Parts find_parts(const Patch *patch, const ElfReloc *high) {
+  const Layout *layout = patch->addresses->layout;
+  const Shrinkage *shrinkage = shrinkage_of(&layout->adjustments, patch->id);
+  bool is_number = false;
+  u64 target = target_of_high_part(patch, high, locate(patch, high), &is_number);
+  if (shrinkage && !shrinkage->types[high - patch->relocs])
+    return (Parts){target, FROM_SHORTCUT};
+  u64 place = layout->section_addresses[patch->id] +
+              shrunk_offset(&layout->adjustments, patch->id, high->offset);
+  return is_number ? (Parts){target, FROM_ZERO} : (Parts){target - place, FROM_CODE};
+}
+
+static bool is_high_part(u32 type) {
+  return (type >= R_RISCV_GOT_HI20 && type <= R_RISCV_PCREL_HI20) || type == TYPE_TLSDESC_HI20;
+}
+
+// NULL if the label has none. It is nearly always one of the last few.
+static const ElfReloc *find_high_part(const Patch *patch, const ElfReloc *low) {
+  Symbol label = own_symbol(patch->view, low->symbol);
+  u64 offset = label.value + (label.flags & IS_SECTION ? low->addend : 0);
+  const ElfReloc *first = patch->relocs, *end = first + patch->reloc_count;
+  if (low - first > 4 && low[-4].offset < offset && low->offset > offset) {
+    first = low - 4;
+    end = low;
+  }
+  for (const ElfReloc *last = end; first < last;) {
+    const ElfReloc *middle = first + (last - first) / 2;
+    if (middle->offset < offset)
+      first = middle + 1;
+    else
+      last = middle;
+  }
+  for (; label.section == patch->id && first < end && first->offset == offset; first++)
+    if (is_high_part(first->type))
+      return first;
+  return NULL;
+}
+
+// An executable needs no call. The four instructions become two that leave the offset in a0.
+static void rewrite_descriptor(const Patch *patch, const ElfReloc *reloc, Parts parts) {
+  u32 instruction = NOP;
+  bool is_known = parts.origin == FROM_ZERO;
+  if (reloc->type == TYPE_TLSDESC_HI20)
+    instruction = with_high_part((is_known ? LUI : AUIPC) |
+                                     destination_of(load32(field_of(patch, reloc))) << 7,
+                                 parts.value);
+  else if (reloc->type == TYPE_TLSDESC_ADD_LO12) {
+    u32 base = load32(field_of(patch, reloc)) >> 15 & 31;
+    instruction =
+        with_low_part(is_known ? ADDI | A0 << 7 | base << 15
+                               : load_word(patch->addresses->tables->class->word, A0, base),
+                      parts.value);
+  }
+  store32(field_of(patch, reloc), instruction);
+}
+
+static void relocate_part(const Patch *patch, const ElfReloc *reloc, RelocType type) {
+  const ElfReloc *high = type.kind == RELOC_LOW_PART ? find_high_part(patch, reloc) : reloc;
+  if (!high) {
+    report_bad_reloc(patch, reloc, "has no high part at that label");
+    return;
+  }
+  Parts parts = find_parts(patch, high);
+  u8 *field = field_of(patch, reloc);
+  parts.value += high != reloc && !(own_symbol(patch->view, reloc->symbol).flags & IS_SECTION)
+                     ? reloc->addend
+                     : 0;
+  if (high->type == TYPE_TLSDESC_HI20 && !patch->linkage.shared) {
+    rewrite_descriptor(patch, reloc, parts);
+  } else if (parts.origin == FROM_SHORTCUT) {
+    Shortcut shortcut = shortcut_to(patch, parts.value);
+    if (!shortcut.exists)
+      report_bad_reloc(patch, reloc,
+                       "is too far from its high part's address; link with --no-relax");
+    set_base(field, shortcut.base);
+    store(patch, reloc, type, shortcut.offset);
+  } else if (reloc->type != TYPE_TLSDESC_CALL) {
+    if (parts.origin == FROM_ZERO && high == reloc)
+      store32(field, (load32(field) & ~0x7f) | LUI);
+    store(patch, reloc, type, parts.value);
+  }
+}
+
+// A low part does without its high part wherever it can, since that may be gone.
+static void relocate_absolute(const Patch *patch, const ElfReloc *reloc, RelocType type,
+                              u64 value) {
+  Shortcut shortcut = type.kind == RELOC_TP_OFFSET ? (Shortcut){is_small(patch, value), TP, value}
+                                                   : shortcut_to(patch, value);
+  if ((type.form == FORM_I || type.form == FORM_S) && shortcut.exists &&
+      may_be_relaxed(patch, reloc)) {
+    set_base(field_of(patch, reloc), shortcut.base);
+    value = shortcut.offset;
+  }
+  store(patch, reloc, type, value);
+}
+
+static void relocate_branch(const Patch *patch, const ElfReloc *reloc, RelocType type,
+                            Symbol symbol) {
+  u64 place = patch->address + reloc->offset,
+      target = call_address_for(patch, reloc, symbol) + reloc->addend;
+  if (UNLIKELY(is_absent(symbol)) && type.form == FORM_CALL) {
+    store32(field_of(patch, reloc), (load32(field_of(patch, reloc)) & ~0x7f) | LUI);
+    place = 0;
+  }
+  // A short branch cannot reach address 0. The program is not meant to take it.
+  store(patch, reloc, type, is_absent(symbol) && place ? 0 : target - place);
+}
+
+static u64 operand_of(const Patch *patch, const ElfReloc *reloc) {
+  Symbol symbol = reloc->symbol < patch->view->table.count ? locate(patch, reloc) : (Symbol){0};
+  return symbol.kind == SYMBOL_DISCARDED ? 0 : symbol.value + reloc->addend;
+}
+
+// The number keeps the length that it has.
+static void store_uleb128(const Patch *patch, const ElfReloc *reloc, u64 value) {
+  u8 *field = field_of(patch, reloc);
+  u64 room = shrinkage_of(&patch->addresses->layout->adjustments, patch->id)
+                 ? 1
+                 : patch->end - reloc->offset;
+  for (bool more = true; more && room--; field++, value >>= 7) {
+    more = *field & 0x80;
+    *field = (*field & 0x80) | (value & 0x7f);
+  }
+  if (value)
+    report_bad_reloc(patch, reloc, "gives a number that is too long for its place");
+}
+
+// Since code may shrink, the assembler leaves even the distance between two labels to the linker.
+void riscv_calculate(const Patch *patch, const ElfReloc *reloc, RelocType type) {
+  u64 operand = operand_of(patch, reloc), old = 0;
+  if (type.form != FORM_LEB) {
+    memcpy(&old, field_of(patch, reloc), type.width);
+    u64 new = type.form == FORM_SET   ? operand
+              : type.form == FORM_ADD ? old + operand
+                                      : old - operand;
+    new = type.bits == 6 ? (old & 0xc0) | (new & 0x3f) : new;
+    memcpy(field_of(patch, reloc), &new, type.width);
+  } else if (reloc->type == TYPE_SUB_ULEB128) {
+    if (reloc == patch->relocs || reloc[-1].type != TYPE_SET_ULEB128 ||
+        reloc[-1].offset != reloc->offset)
+      report_bad_reloc(patch, reloc, "does not follow an R_RISCV_SET_ULEB128");
+    else
+      store_uleb128(patch, reloc,
+                    operand && operand_of(patch, reloc - 1) >= operand
+                        ? operand_of(patch, reloc - 1) - operand
+                        : 0);
+  }
+}
+
+// Puts the instruction of a shorter type in place of the start of the longer one.
+static void shorten(const Patch *patch, const ElfReloc *reloc, u32 type) {
+  const u8 *original = patch->section->data + reloc->offset;
+  u8 *field = field_of(patch, reloc);
+  if (type == R_RISCV_JAL)
+    store32(field, JAL | destination_of(load32(original + 4)) << 7);
+  else if (type == R_RISCV_RVC_JUMP)
+    store16(field,
+            destination_of(load32(original + 4)) == ZERO ? COMPRESSED_JUMP : COMPRESSED_CALL);
+  else if (type == R_RISCV_RVC_LUI)
+    store16(field, COMPRESSED_LUI | destination_of(load32(original)) << 7);
+}
+
+// A cut may have gone through an instruction of the padding.
+static void pad(const Patch *patch, const ElfReloc *reloc, const Shrinkage *shrinkage) {
+  u64 size = reloc->addend - (removed_before(shrinkage, reloc->offset + reloc->addend) -
+                              removed_before(shrinkage, reloc->offset));
+  u8 *field = field_of(patch, reloc);
+  for (; size >= 4; size -= 4, field += 4)
+    store32(field, NOP);
+  if (size >= 2)
+    store16(field, COMPRESSED_NOP);
+}
+
+static ALWAYS_INLINE void relocate_one(Patch *patch, const ElfReloc *reloc, RelocType type) {
+  if (type.kind == RELOC_ARITHMETIC) {
+    riscv_calculate(patch, reloc, type);
+    return;
+  }
+  if (type.kind == RELOC_LOW_PART || is_high_part(reloc->type)) {
+    relocate_part(patch, reloc, type);
+    return;
+  }
+  Symbol symbol = locate(patch, reloc);
+  if (UNLIKELY(symbol.kind == SYMBOL_DISCARDED))
+    return;
+  if (type.kind == RELOC_BRANCH)
+    relocate_branch(patch, reloc, type, symbol);
+  else if (type.kind == RELOC_TP_OFFSET)
+    relocate_absolute(patch, reloc, type, tp_offset_for(patch, reloc, symbol));
+  else if (type.form)
+    relocate_absolute(patch, reloc, type, address_for(patch, reloc, symbol) + reloc->addend);
+  else
+    store_field(patch, reloc, type, field_of(patch, reloc),
+                type.kind == RELOC_TLS_OFFSET
+                    ? symbol.value + reloc->addend - patch->addresses->tls_base
+                    : usual_value(patch, reloc, type.kind, symbol));
+}
+
+// As the loop passes each cut, the patch's origin moves back, so that offsets keep their meaning.
+void riscv_relocate(Patch *patch) {
+  const RelocTable types = patch->image->target->relocs;
+  const Shrinkage *shrinkage = shrinkage_of(&patch->addresses->layout->adjustments, patch->id);
+  u64 address = patch->address, file_offset = patch->file_offset;
+  for (u32 i = 0, cut = 0; i < patch->reloc_count; i++) {
+    const ElfReloc *reloc = &patch->relocs[i];
+    u32 type = shrinkage ? shrinkage->types[i] : reloc->type;
+    for (; shrinkage && cut < shrinkage->cuts.count &&
+           shrinkage->cuts.items[cut].offset < reloc->offset;
+         cut++) {
+      patch->address = address - shrinkage->cuts.items[cut].total;
+      patch->file_offset = file_offset - shrinkage->cuts.items[cut].total;
+    }
+    if (type != reloc->type)
+      shorten(patch, reloc, type);
+    if (type == R_RISCV_ALIGN && shrinkage)
+      pad(patch, reloc, shrinkage);
+    if (look_up_reloc(&types, type).kind != RELOC_NONE)
+      relocate_one(patch, reloc, look_up_reloc(&types, type));
+  }
+}

@@ -1,0 +1,64 @@
+// What the parts of the RISC-V targets share. The 32-bit and 64-bit ones differ only in their
+// words.
+#pragma once
+
+#include "elf/target.h"
+
+// How a relocation's value goes into its instruction, or into the number that is there already.
+typedef enum {
+  FORM_DATA,
+  FORM_I,
+  FORM_S,
+  FORM_B,
+  FORM_U,
+  FORM_J,
+  FORM_CALL, // U and then I
+  FORM_CB,
+  FORM_CJ,
+  FORM_CLUI,
+  FORM_ADD,
+  FORM_SUB,
+  FORM_SET,
+  FORM_LEB,
+} Form;
+
+// Types that <elf.h> lacks, at least in older C libraries.
+enum {
+  TYPE_SET_ULEB128 = 60,
+  TYPE_SUB_ULEB128 = 61,
+  TYPE_TLSDESC_HI20 = 62,
+  TYPE_TLSDESC_LOAD_LO12 = 63,
+  TYPE_TLSDESC_ADD_LO12 = 64,
+  TYPE_TLSDESC_CALL = 65,
+};
+
+enum { ZERO = 0, RA = 1, SP = 2, GP = 3, TP = 4, A0 = 10 };
+enum { LUI = 0x37, AUIPC = 0x17, ADDI = 0x13, NOP = ADDI, COMPRESSED_NOP = 0x0001 };
+
+static inline u32 destination_of(u32 instruction) { return instruction >> 7 & 31; }
+
+// `count` bits of a value from bit `from` on, moved to bit `to`.
+static inline u32 move_bits(u64 value, u32 from, u32 count, u32 to) {
+  return (value >> from & ((1 << count) - 1)) << to;
+}
+
+// The low part is signed, so the high part is rounded.
+static inline u32 with_high_part(u32 instruction, u64 value) {
+  return (instruction & 0xfff) | ((value + 0x800) & 0xfffff000);
+}
+static inline u32 with_low_part(u32 instruction, u64 value) {
+  return (instruction & 0xfffff) | move_bits(value, 0, 12, 20);
+}
+
+// Loads a word, with the offset 0.
+static inline u32 load_word(u32 word, u32 into, u32 base) {
+  return 0x03 | into << 7 | (word == 8 ? 3 : 2) << 12 | base << 15;
+}
+
+void riscv_scan(struct Scan *scan);
+bool riscv_shrink(const struct Adjuster *adjuster);
+void riscv_relocate(struct Patch *patch);
+void riscv_calculate(const struct Patch *patch, const ElfReloc *reloc, RelocType type);
+PltShape riscv_shape_plt(PltWishes wishes);
+void riscv_write_plt(const PltImage *image);
+Abi riscv_merge_abis(const AbiClaim *claims, u32 count);
