@@ -15,6 +15,13 @@ same "$(order)" 'd own main b a c'
 has 'list: the output has no symbol missing' cat warnings
 link -Wl,--symbol-ordering-file=list,--no-warn-symbol-ordering,--fatal-warnings
 
+printf 'd\nb c\nmain\nd\n' > list
+link -Wl,--symbol-ordering-file=list 2> warnings
+same "$(order)" 'd main own a b c'
+has 'warning: list: the output has no symbol b c ' cat warnings
+has 'warning: list: d is listed again' cat warnings
+link -Wl,--symbol-ordering-file=list,--no-warn-symbol-ordering,--fatal-warnings
+
 printf 'main c 1000\nc a 900\nb d 1\n' > calls
 link -Wl,--call-graph-ordering-file=calls
 same "$(order)" 'main c a b d own'

@@ -28,17 +28,25 @@ static SectionId section_of(const Ranker *ranker, Symbol symbol) {
 
 typedef VEC(StringList) Lines;
 
+// A line that names one symbol is all that name, whatever spaces it has inside.
+static StringList split_line(const char *line, u32 width) {
+  line += strspn(line, " \t");
+  u64 size = strcspn(line, "#");
+  while (size && isblank((u8)line[size - 1]))
+    size--;
+  return split_string(copy_text((Text){line, size}), width == 1 ? "\n" : " \t");
+}
+
 // Every line has `width` words, of which the first `names` are symbols. A # starts a comment.
 static Lines read_lines(Ranker *ranker, const char *path, u32 width, u32 names) {
   Lines lines = {0};
   StringList texts = split_string(path ? read_text_file(path, "ordering file") : "", "\r\n");
   EACH(text, texts) {
-    StringList words = split_string(copy_text((Text){*text, strcspn(*text, "#")}), " \t");
+    StringList words = split_line(*text, width);
     if (!words.count)
       continue;
     if (words.count != width)
-      fatal("%s: expected %s, but found '%s'", path,
-            width == 1 ? "one symbol" : "CALLER CALLEE COUNT", *text);
+      fatal("%s: expected CALLER CALLEE COUNT, but found '%s'", path, *text);
     for (u32 i = 0; i < names; i++) {
       u32 *number = map_slot(&ranker->numbers, text_of(words.items[i]));
       if (!*number)
@@ -75,6 +83,17 @@ static void rank(Ranker *ranker, IdList sections) {
   EACH(id, sections)
     if (!ranker->ranks[*id])
       ranker->ranks[*id] = ++ranker->ranked;
+}
+
+static void rank_listed(Ranker *ranker, Lines lines, const char *path) {
+  Map seen = {0};
+  EACH(words, lines) {
+    const char *name = words->items[0];
+    if (!(*map_slot(&seen, text_of(name)))++)
+      rank(ranker, definers_of(ranker, name, path));
+    else if (!ranker->options->hides_ordering_warnings)
+      report_warning(0, "%s: %s is listed again, and keeps its first place", path, name);
+  }
 }
 
 static Calls calls_in_lines(const Ranker *ranker, Lines lines, const char *path) {
@@ -125,8 +144,7 @@ const u32 *rank_sections(const Sections *sections, const Symbols *symbols, const
   if (!listed.count && !calls.count)
     return NULL;
   ranker.ranks = NEW_ARRAY(u32, sections->limit);
-  EACH(words, listed)
-    rank(&ranker, definers_of(&ranker, words->items[0], options->symbol_order));
+  rank_listed(&ranker, listed, options->symbol_order);
   rank(&ranker, order_by_calls(calls, sections, plan));
   return ranker.ranks;
 }
