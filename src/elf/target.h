@@ -111,6 +111,8 @@ typedef struct {
   PropertyRule (*property_rule)(u32 type);
   // Whether a relocation that has been scanned is that of a call or a jump.
   bool (*is_branch)(const u8 *code, const ElfReloc *reloc);
+  // Whether a section's code may compute its own address with no relocation. NULL if none can.
+  bool (*takes_own_address)(Bytes code);
 
   void (*scan)(struct Scan *scan);
   void (*relocate)(struct Patch *patch);

@@ -31,12 +31,32 @@ static void mark_by_relocs(const Job *job, const SymbolView *view, const Section
       mark_significant(job, view, reloc->symbol);
 }
 
-// Data without a name, such as a jump table, has no address that the source could have taken.
-static void mark_named_data(const Job *job, const SymbolView *view) {
+// The assembler leaves no relocation for a reference to a static function of the same section.
+static void mark_unrelocated_uses(const Job *job, SectionId id) {
+  const Section *section = &job->from->sections->all[id];
+  const Target *target = job->from->target;
+  if (section->flags & SHF_EXECINSTR && section->data && target->takes_own_address &&
+      target->takes_own_address((Bytes){section->data, section->size}))
+    POKE(&job->is_significant[id], true);
+}
+
+// Likewise, a function that shares its section may have had its address taken by a neighbour.
+static void mark_shared_code(const Job *job, const SymbolView *view) {
   for (u32 i = 1; i < view->table.count; i++) {
     Symbol symbol = own_symbol(view, i);
-    if (symbol.section && !(job->from->sections->traits[symbol.section] & TRAIT_CODE) &&
-        !(symbol.flags & IS_SECTION) && !starts_with(symbol_name(&view->table, i), ".L"))
+    if (symbol.flags & IS_FUNCTION && symbol.value)
+      POKE(&job->is_significant[symbol.section], true);
+  }
+}
+
+// Whichever file defines it. Data without a name, such as a jump table, has no address that the
+// source could have taken.
+static void mark_named_data(const Job *job, const SymbolView *view) {
+  for (u32 i = 1; i < view->table.count; i++) {
+    Symbol symbol = symbol_at(job->from->symbols, view, i);
+    if (symbol.section && !(symbol.flags & (IS_SECTION | IS_FUNCTION)) &&
+        !(job->from->sections->traits[symbol.section] & TRAIT_CODE) &&
+        !starts_with(symbol_name(&view->table, i), ".L"))
       POKE(&job->is_significant[symbol.section], true);
   }
 }
@@ -53,11 +73,16 @@ static void mark_unit(void *context, UnitId id) {
     return;
   }
   mark_named_data(job, view);
-  for (u32 i = 1; from->options->folding == FOLD_SAFE && i < view->section_count; i++) {
+  if (from->options->folding != FOLD_SAFE)
+    return;
+  mark_shared_code(job, view);
+  for (u32 i = 1; i < view->section_count; i++) {
     const Section *section = &from->sections->all[view->sections[i]];
     if (from->liveness->live[view->sections[i]] && is_loaded(section) &&
-        section->kind == SECTION_PLAIN)
+        section->kind == SECTION_PLAIN) {
       mark_by_relocs(job, view, section);
+      mark_unrelocated_uses(job, view->sections[i]);
+    }
   }
 }
 

@@ -122,6 +122,16 @@ static bool is_branch(const u8 *code, const ElfReloc *reloc) {
   return look_up_reloc(&aarch64_target.relocs, reloc->type).kind == RELOC_BRANCH;
 }
 
+// Looks for the tiny code model's `adr` of the section's start. Switches use others.
+static bool takes_own_address(Bytes code) {
+  for (u64 at = 0; at + 4 <= code.size; at += 4) {
+    u32 word = load32(code.data + at), distance = (word >> 3 & 0x1ffffc) | (word >> 29 & 3);
+    if ((word & 0x9f000000) == 0x10000000 && !((at + distance) & 0x1fffff))
+      return true;
+  }
+  return false;
+}
+
 const Target aarch64_target = {
     .name = "AArch64",
     .emulations = "aarch64linux aarch64elf",
@@ -163,6 +173,7 @@ const Target aarch64_target = {
     .feature_names = {"BTI; compile it with -mbranch-protection=standard"},
     .property_rule = property_rule,
     .is_branch = is_branch,
+    .takes_own_address = takes_own_address,
     .scan = aarch64_scan,
     .adjust = aarch64_add_stubs,
     .relocate = aarch64_relocate,

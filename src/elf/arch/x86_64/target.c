@@ -52,6 +52,19 @@ static bool is_branch(const u8 *code, const ElfReloc *reloc) {
   return x86_is_branch(look_up_reloc(&x86_64_target.relocs, reloc->type).kind, code, reloc);
 }
 
+// Looks for `lea N(%rip)` that leads into the section. N is 0 where a relocation will fill it in.
+static bool takes_own_address(Bytes code) {
+  enum { LEA = 0x8d, LEA_SIZE = 6 };
+  for (u64 at = 0; at + LEA_SIZE <= code.size; at++) {
+    if (code.data[at] != LEA || (code.data[at + 1] & 0xc7) != 0x05)
+      continue;
+    i64 distance = (i32)load32(code.data + at + 2);
+    if (distance && at + LEA_SIZE + distance < code.size)
+      return true;
+  }
+  return false;
+}
+
 const Target x86_64_target = {
     .name = "x86-64",
     .emulations = "elf_x86_64",
@@ -89,6 +102,7 @@ const Target x86_64_target = {
     .feature_names = X86_FEATURE_NAMES,
     .property_rule = x86_property_rule,
     .is_branch = is_branch,
+    .takes_own_address = takes_own_address,
     .scan = x86_64_scan,
     .relocate = x86_64_relocate,
     .shape_plt = x86_64_shape_plt,
