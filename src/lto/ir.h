@@ -19,6 +19,7 @@ typedef struct {
   IrType type;
   IrVisibility visibility;
   bool weak;
+  bool is_used;    // by its attribute, if the table tells
   u64 size, align; // of a common symbol
 } IrSymbol;
 
@@ -39,7 +40,8 @@ typedef struct {
 
   // GCC
   VEC(Bytes) assembly, nodes; // compressed sections
-  StringList debug_anchors;   // the symbols by which its code will refer to its debug information
+  Text options;
+  StringList debug_anchors; // the symbols by which its code will refer to its debug information
 } IrModule;
 
 bool is_llvm_bitcode(Bytes file);
@@ -53,6 +55,21 @@ const char *read_gcc_section(const char *name, Bytes section, IrModule *module);
 // The static functions and variables of the source.
 IrSymbols list_gcc_statics(const IrModule *module);
 IrSymbols list_llvm_statics(const IrModule *module);
+
+// Whether a static's name is that of a literal or a table that a compiler has made up.
+bool is_compilers_own(Text name);
+
+typedef struct {
+  Text name;
+  Text alias_of; // or empty
+  bool is_unoptimised, is_never_inlined;
+} IrDetail;
+
+typedef VEC(IrDetail) IrDetails;
+
+// Of GCC's IR, weld knows only the options of a whole file.
+IrDetails list_llvm_details(const IrModule *module);
+bool is_unoptimised_gcc(const IrModule *module);
 
 // Whether it has top-level assembly that may define or use symbols unknown to its table.
 bool has_opaque_assembly(const IrModule *module);

@@ -1,11 +1,23 @@
-// What the optimisers say about inlining, in one form for both compilers.
+// What the optimisers say about inlining and about symbols, in one form for both compilers.
 #pragma once
 
 #include "base/arena.h"
 
+// The last three come only from GCC, whose files weld cannot read so far.
+typedef enum {
+  REMARK_INLINED,  // the subject, into the other
+  REMARK_REFUSED,  // likewise, but it was not
+  REMARK_ALIAS,    // the subject is another name for the other
+  REMARK_STATIC,   // it is a static variable
+  REMARK_STANDING, // it is still there after inlining
+} RemarkKind;
+
+// What is not known is "".
 typedef struct {
-  const char *callee, *caller; // as the linker knows them
-  const char *refusal;         // the compiler's reason; "" if it did inline the call
+  RemarkKind kind;
+  const char *subject, *other; // as the compiler has named them
+  const char *refusal;         // its reason
+  const char *file;            // the subject's
 } Remark;
 
 typedef VEC(Remark) Remarks;
@@ -15,6 +27,8 @@ void add_remark(Buffer *remarks, Remark remark);
 Remarks list_remarks(Bytes remarks);
 
 // A symbol's name, less what a compiler adds to that of a copy, a part or a promoted static.
+// The first leaves a number at the end, which the IR may have had already.
+const char *without_suffixes(Text name);
 const char *original_name(Text name);
 
 // LLVM prints them among its messages, when it has these options. Returns the other messages.

@@ -3,55 +3,124 @@
 #include "report/findings.h"
 #include <stdlib.h>
 
-// What the output has of one name, counting a compiler's copies and parts of it.
+// What the output has of one thing, counting its aliases and a compiler's copies and parts of it.
 typedef struct {
+  u32 leader; // the definition whose trace stands for this one's, or itself
   bool is_present, is_global;
+  bool is_shared; // some of this may be a namesake's
   u8 type;
   u64 size;
-  StringList callers; // that it was inlined into
+  StringList callers;       // that it was inlined into
+  IdList names;             // the definitions that it stands for
+  const IrDefinition *kept; // one of those that has a keeper, or NULL
 } Trace;
 
 typedef struct {
-  Map numbers;
-  VEC(Trace) all;
+  const Roster *roster;
+  Trace *all; // by definition
+  Map places; // that have been counted for a trace
 } Traces;
 
-static Trace *trace_of(Traces *traces, const char *name) {
-  u32 *number = map_slot(&traces->numbers, text_of(name));
-  if (!*number) {
-    PUSH(&traces->all, (Trace){0});
-    *number = traces->all.count;
-  }
-  return &traces->all.items[*number - 1];
+static Trace *trace_of(const Traces *traces, u32 id) {
+  while (traces->all[id].leader != id)
+    id = traces->all[id].leader;
+  return &traces->all[id];
 }
 
-static void trace_object(Traces *traces, const Addresses *addresses, const SymbolView *view) {
-  for (u32 i = 1; i < view->table.count; i++) {
-    const ElfSymbol *entry = &view->table.entries[i];
-    Symbol symbol =
-        is_common(entry) ? addresses->symbols->globals[id_in(view, i)] : own_symbol(view, i);
-    if (!symbol.section || symbol.flags & IS_SECTION)
+static void join(const Traces *traces, u32 id, IdList others) {
+  if (others.count == 1)
+    trace_of(traces, id)->leader = trace_of(traces, others.items[0])->leader;
+}
+
+// A constructor or a destructor has several symbols, which are all one to the source.
+static void join_forms(const Traces *traces) {
+  Map firsts = {0};
+  for (u32 id = 0; id < traces->roster->definitions.count; id++) {
+    const IrDefinition *definition = &traces->roster->definitions.items[id];
+    if (!starts_with(copy_text(definition->name), "_Z"))
       continue;
-    Trace *trace = trace_of(traces, original_name(name_key(symbol_name(&view->table, i))));
-    bool is_live = addresses->liveness->live[symbol.section];
-    trace->is_present |= is_live;
-
-    trace->is_global |= is_live && i >= view->table.first_global &&
-                        !(addresses->globals[id_in(view, i)].flags & IS_LOCAL);
-    trace->type = type_of(entry);
-    trace->size += is_live ? entry->size : 0;
+    u32 *first = map_slot(&firsts, text_of(format("%p %s", (const void *)definition->file,
+                                                  source_name(definition->name, true))));
+    *first = *first ? *first : id + 1;
+    join(traces, id, (IdList){&(u32){*first - 1}, 1, 1});
   }
 }
 
-static Traces trace_names(const Addresses *addresses, Remarks remarks) {
+static void join_aliases(const Traces *traces) {
+  const Roster *roster = traces->roster;
+  EACH(definition, roster->definitions)
+    if (definition->detail.alias_of.size)
+      join(traces, definition - roster->definitions.items,
+           owners_in_file(roster, definition->detail.alias_of, definition->file));
+  EACH(remark, roster->remarks) {
+    const IrDefinition *alias =
+        remark->kind == REMARK_ALIAS ? sole_owner(roster, owners_of_subject(roster, remark)) : NULL;
+    if (alias)
+      join(traces, alias - roster->definitions.items,
+           owners_in_file(roster, text_of(remark->other), alias->file));
+  }
+}
+
+static Traces start_traces(const Roster *roster) {
+  Traces traces = {roster, .all = NEW_ARRAY(Trace, roster->definitions.count)};
+  for (u32 id = 0; id < roster->definitions.count; id++)
+    traces.all[id].leader = id;
+  join_forms(&traces);
+  join_aliases(&traces);
+  for (u32 id = 0; id < roster->definitions.count; id++) {
+    Trace *trace = trace_of(&traces, id);
+    PUSH(&trace->names, id);
+    if (!trace->kept && roster->definitions.items[id].keeper.kind)
+      trace->kept = &roster->definitions.items[id];
+  }
+  return traces;
+}
+
+static bool is_new_place(Traces *traces, const Trace *trace, Symbol symbol) {
+  const char *place = format("%u %u %lu", trace->leader, symbol.section, symbol.value);
+  return !(*map_slot(&traces->places, text_of(place)))++;
+}
+
+static void trace_symbol(Traces *traces, const Addresses *addresses, UnitId unit, u32 index) {
+  const SymbolView *view = &addresses->symbols->views[unit];
+  const ElfSymbol *entry = &view->table.entries[index];
+  Symbol symbol =
+      is_common(entry) ? addresses->symbols->globals[id_in(view, index)] : own_symbol(view, index);
+  if (!symbol.section || symbol.flags & IS_SECTION)
+    return;
+  IdList owners =
+      owners_of_symbol(traces->roster, addresses->symbols->resolution->units[unit].file, index);
+  EACH(id, owners) {
+    Trace *trace = trace_of(traces, *id);
+    trace->type = type_of(entry);
+    if (!addresses->liveness->live[symbol.section])
+      continue;
+    trace->is_present = true;
+    trace->is_shared |= owners.count > 1;
+    trace->is_global |= index >= view->table.first_global &&
+                        !(addresses->globals[id_in(view, index)].flags & IS_LOCAL);
+    trace->size += is_new_place(traces, trace, symbol) ? entry->size : 0;
+  }
+}
+
+static void trace_inlining(const Traces *traces, const Remark *remark) {
+  IdList owners = owners_of_subject(traces->roster, remark);
+  EACH(id, owners) {
+    PUSH(&trace_of(traces, *id)->callers, demangle(text_of(original_name(text_of(remark->other)))));
+    trace_of(traces, *id)->is_shared |= owners.count > 1;
+  }
+}
+
+static Traces trace_definitions(const Addresses *addresses, const Roster *roster) {
   const Resolution *resolution = addresses->symbols->resolution;
-  Traces traces = {0};
+  Traces traces = start_traces(roster);
   for (UnitId id = 0; id < resolution->unit_count; id++)
-    if (resolution->units[id].is_compiled)
-      trace_object(&traces, addresses, &addresses->symbols->views[id]);
-  EACH(remark, remarks)
-    if (!*remark->refusal)
-      PUSH(&trace_of(&traces, remark->callee)->callers, remark->caller);
+    for (u32 i = 1;
+         resolution->units[id].is_compiled && i < addresses->symbols->views[id].table.count; i++)
+      trace_symbol(&traces, addresses, id, i);
+  EACH(remark, roster->remarks)
+    if (remark->kind == REMARK_INLINED)
+      trace_inlining(&traces, remark);
   return traces;
 }
 
@@ -66,27 +135,44 @@ static json_t *list_callers(StringList callers) {
     qsort(callers.items, callers.count, sizeof(const char *), compare_strings);
   EACH(caller, callers)
     if (caller == callers.items || !equal(caller[-1], *caller))
-      json_array_append_new(names, json_name(text_of(*caller)));
+      json_array_append_new(names, json_text(*caller));
   return names;
 }
 
 static json_t *describe_keeper(Keeper keeper) {
-  static const char *const kinds[] = {[KEPT_BY_NOTHING] = "ir",
-                                      [KEPT_BY_OBJECT] = "object",
-                                      [KEPT_BY_OTHER_IR] = "ir",
-                                      [KEPT_BY_LIBRARY] = "library",
-                                      [KEPT_BY_OPTION] = "option",
-                                      [KEPT_BY_SCRIPT] = "script",
-                                      [KEPT_BY_EXPORT_DYNAMIC] = "option",
-                                      [KEPT_BY_SHARED_OUTPUT] = "option",
-                                      [KEPT_BY_COMPILER] = "compiler"};
-  return json_pack("{ss so}", "kind", kinds[keeper.kind], "name",
-                   json_text(keeper.name ? keeper.name : "other modules of the IR"));
+  static const char *const kinds[] = {
+      [KEPT_BY_OBJECT] = "object",        [KEPT_BY_OTHER_IR] = "ir",
+      [KEPT_BY_LIBRARY] = "library",      [KEPT_BY_OPTION] = "option",
+      [KEPT_BY_SCRIPT] = "script",        [KEPT_BY_EXPORT_DYNAMIC] = "option",
+      [KEPT_BY_SHARED_OUTPUT] = "option", [KEPT_BY_COMPILER] = "compiler"};
+  return json_pack("{ss so}", "kind", kinds[keeper.kind], "name", json_text(keeper.name));
 }
 
-static json_t *describe_definition(const IrDefinition *definition, const Trace *trace) {
-  bool is_visible =
-      trace->is_present && !definition->is_private && (definition->keeper.kind || trace->is_global);
+// With no keeper outside the IR, it was the compiler that chose to leave it global.
+static Keeper find_keeper(const Roster *roster, const IrDefinition *definition,
+                          const Trace *trace) {
+  if (definition->keeper.kind)
+    return definition->keeper;
+  if (trace->kept)
+    return trace->kept->keeper;
+  return is_thin(roster, definition->file) && !definition->is_used
+             ? (Keeper){KEPT_BY_OTHER_IR, .name = "other modules of the IR"}
+             : (Keeper){KEPT_BY_COMPILER, .name = "the compiler, as for __attribute__((used))"};
+}
+
+static json_t *list_aliases(const Roster *roster, const IrDefinition *definition,
+                            const Trace *trace) {
+  json_t *names = json_array();
+  EACH(id, trace->names)
+    if (&roster->definitions.items[*id] != definition)
+      json_array_append_new(names, json_text(copy_text(roster->definitions.items[*id].name)));
+  return names;
+}
+
+static json_t *describe_definition(const Roster *roster, const IrDefinition *definition,
+                                   const Trace *trace) {
+  bool is_visible = trace->is_present && (!definition->is_private || trace->names.count > 1) &&
+                    (trace->kept || trace->is_global);
   const char *fate = is_visible             ? "visible"
                      : trace->is_present    ? "local"
                      : trace->callers.count ? "inlined"
@@ -96,20 +182,20 @@ static json_t *describe_definition(const IrDefinition *definition, const Trace *
   const char *kind = is_function                                      ? "function"
                      : definition->type == IR_VARIABLE || trace->type ? "variable"
                                                                       : NULL;
-  return json_pack("{so so so so sb ss sI so so}", "name", json_name(definition->name), "symbol",
-                   json_text(copy_text(definition->name)), "kind", json_text(kind), "file",
-                   json_text(file_name(definition->file)), "is_static", definition->is_private,
-                   "fate", fate, "size", trace->size, "inlined_into", list_callers(trace->callers),
-                   "kept_by", is_visible ? describe_keeper(definition->keeper) : json_null());
+  return json_pack(
+      "{so so so so sb ss sI so so so sb}", "name", json_name(definition->name), "symbol",
+      json_text(copy_text(definition->name)), "kind", json_text(kind), "file",
+      json_text(file_name(definition->file)), "is_static", definition->is_private, "fate", fate,
+      "size", trace->size, "inlined_into", list_callers(trace->callers), "kept_by",
+      is_visible ? describe_keeper(find_keeper(roster, definition, trace)) : json_null(), "aliases",
+      list_aliases(roster, definition, trace), "is_shared", trace->is_shared);
 }
 
-json_t *describe_fates(const ReportSources *from, Remarks remarks) {
-  Traces traces = trace_names(from->addresses, remarks);
+json_t *describe_fates(const ReportSources *from, const Roster *roster) {
+  Traces traces = trace_definitions(from->addresses, roster);
   json_t *all = json_array();
-  EACH(definition, from->lto->definitions)
+  for (u32 id = 0; id < roster->definitions.count; id++)
     json_array_append_new(
-        all,
-        describe_definition(
-            definition, trace_of(&traces, original_name(name_key(copy_text(definition->name))))));
+        all, describe_definition(roster, &roster->definitions.items[id], trace_of(&traces, id)));
   return all;
 }

@@ -1,15 +1,18 @@
 // The parts of the report, and the forms that it is written in.
 #pragma once
 
-#include "report/report.h"
+#include "report/roster.h"
 
 #include <jansson.h>
 
 enum { REPORT_FORMAT = 1 };
 
-json_t *describe_size(const ReportSources *from);
-json_t *describe_fates(const ReportSources *from, Remarks remarks);
-json_t *describe_obstacles(const ReportSources *from, Remarks remarks);
+json_t *describe_size(const ReportSources *from, const Roster *roster);
+json_t *describe_fates(const ReportSources *from, const Roster *roster);
+json_t *describe_obstacles(const ReportSources *from, const Roster *roster);
+
+// Why there was no LTO, and what to do about it.
+const char *explain_no_lto(const ReportSources *from);
 
 Buffer render_text(const json_t *report);
 Buffer render_page(const json_t *report);

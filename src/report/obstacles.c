@@ -7,16 +7,18 @@
 #include <stdlib.h>
 
 typedef struct {
-  const char *kind, *title, *advice;
+  const char *kind, *title;
+  const char *advice; // NULL if weld knows of none
   json_t *items;
 } Obstacle;
 
 typedef struct {
   const ReportSources *from;
+  const Roster *roster;
   VEC(Obstacle) all;
-  Map numbers;     // by title
-  Map listed;      // by title and item
-  Map definitions; // by name, from 1; UINT32_MAX if several files have one
+  Map numbers; // by title
+  Map listed;  // by title and item
+  Map settled; // calls that are accounted for: one that was inlined may have been refused first
 } Finder;
 
 static void add(Finder *finder, Obstacle obstacle, const char *item) {
@@ -30,15 +32,33 @@ static void add(Finder *finder, Obstacle obstacle, const char *item) {
     json_array_append_new(finder->all.items[*number - 1].items, json_text(item));
 }
 
+static Obstacle obstacle_in(const InputFile *file) {
+  const char *path = file->origin.path;
+  if (file->unused_ir == IR_NOT_WANTED)
+    return (Obstacle){"unused-ir", format("%s has IR that the link did not use", path),
+                      .advice = "Link with -flto, using the compiler that made it."};
+  if (file->unused_ir == IR_NOT_MATCHING)
+    return (Obstacle){"unused-ir", format("%s has IR that does not match its machine code", path),
+                      .advice = "Link it as it was compiled, without objcopy or ld -r."};
+  return (Obstacle){"no-ir", format("%s has no IR", path), .advice = "Compile it with -flto."};
+}
+
+const char *explain_no_lto(const ReportSources *from) {
+  const Resolution *resolution = from->addresses->symbols->resolution;
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    if (resolution->units[id].file->unused_ir) {
+      Obstacle obstacle = obstacle_in(resolution->units[id].file);
+      return format("%s. %s", obstacle.title, obstacle.advice);
+    }
+  return "No input had IR. For link-time optimisation, compile and link with -flto.";
+}
+
 // Nobody is going to recompile the compiler's own start-up files and libraries.
 static void blame_object(Finder *finder, const InputFile *file, const char *item) {
   if (!matches_one_of(base_name(file->origin.path),
                       "*crt*.o libgcc*.a lib[cm].a libm-*.a libc_nonshared.a libstdc++*.a "
                       "libc++*.a libclang_rt*"))
-    add(finder,
-        (Obstacle){"no-ir", format("%s has no IR", file->origin.path),
-                   .advice = "Compile it with -flto."},
-        item);
+    add(finder, obstacle_in(file), item);
 }
 
 static void blame_keeper(Finder *finder, const IrDefinition *definition) {
@@ -86,16 +106,18 @@ static void blame_native_definitions(Finder *finder, const Unit *ir) {
   }
 }
 
-// The IR file that defines a name, or NULL if that cannot be told.
-static const InputFile *file_defining(const Finder *finder, const char *name) {
-  u32 number = map_get(&finder->definitions, text_of(name));
-  return number && number != UINT32_MAX ? finder->from->lto->definitions.items[number - 1].file
-                                        : NULL;
+static void blame_level(Finder *finder, const IrDefinition *definition) {
+  if (definition->detail.is_unoptimised && definition->type == IR_FUNCTION)
+    add(finder,
+        (Obstacle){"not-optimised", "Some functions were compiled without optimisation",
+                   .advice = "Compile and link with -O2, and without attributes that turn it off."},
+        format("%s, in %s", demangle(definition->name), file_name(definition->file)));
 }
 
 static const char *advise_on_refusal(const char *reason) {
   static const char *const table[][2] = {
-      {"*import*", "Raise -Wl,-mllvm,-import-instr-limit=N from 100, or remove noinline."},
+      {"*import*", "Raise -Wl,-mllvm,-import-instr-limit=N from 100."},
+      {"*weak*", "Do not make the function weak."},
       {"*noinline* *not?inlinable*", "Remove the noinline attribute, or what rules inlining out, "
                                      "such as setjmp or variable arguments."},
       {"varargs *variable?arg*",
@@ -112,24 +134,49 @@ static const char *advise_on_refusal(const char *reason) {
   for (u32 i = 0; i < COUNT_OF(table); i++)
     if (matches_one_of(reason, table[i][0]))
       return table[i][1];
-  return "If the call is hot, make the function smaller, or mark it always_inline.";
+  return NULL;
 }
 
-// `settled` has the calls that are accounted for: one that was inlined may have been refused first.
-static void blame_refusal(Finder *finder, Remark remark, Map *settled) {
-  const InputFile *callee = file_defining(finder, remark.callee),
-                  *caller = file_defining(finder, remark.caller);
-  if (!callee || !caller || callee == caller ||
-      (*map_slot(settled, text_of(format("%s %s", remark.caller, remark.callee))))++)
+typedef struct {
+  const IrDefinition *caller, *callee; // NULL if it cannot be told
+} IrCall;
+
+static IrCall call_in(const Roster *roster, const Remark *remark) {
+  return (IrCall){sole_owner(roster, owners_of_caller(roster, remark)),
+                  sole_owner(roster, owners_of_subject(roster, remark))};
+}
+
+// Returns whether it was still open.
+static bool settle(Finder *finder, IrCall call) {
+  const char *key = format("%p %p", (const void *)call.caller, (const void *)call.callee);
+  return !(*map_slot(&finder->settled, text_of(key)))++;
+}
+
+// Whatever reason is given for code that is not optimised, that has an obstacle of its own.
+static void blame_refusal(Finder *finder, IrCall call, const char *reason) {
+  if (!call.callee || !call.caller || call.callee->file == call.caller->file ||
+      call.callee->detail.is_unoptimised || call.caller->detail.is_unoptimised ||
+      !settle(finder, call))
     return;
   add(finder,
-      (Obstacle){"not-inlined", format("Calls between files were not inlined: %s", remark.refusal),
-                 .advice = advise_on_refusal(remark.refusal)},
-      format("%s calls %s", demangle(text_of(remark.caller)), demangle(text_of(remark.callee))));
+      (Obstacle){"not-inlined", format("Calls between files were not inlined: %s", reason),
+                 .advice = advise_on_refusal(reason)},
+      format("%s calls %s", demangle(call.caller->name), demangle(call.callee->name)));
+}
+
+static void blame_import(Finder *finder, const InputFile *object, u32 caller, u32 callee) {
+  const Roster *roster = finder->roster;
+  IrCall call = {sole_owner(roster, owners_of_symbol(roster, object, caller)),
+                 sole_owner(roster, owners_of_symbol(roster, object, callee))};
+  if (call.callee)
+    blame_refusal(finder, call,
+                  call.callee->is_replaceable            ? "the function is weak"
+                  : call.callee->detail.is_never_inlined ? "noinline function attribute"
+                                                         : "ThinLTO did not import the function");
 }
 
 // LLVM says nothing of a call whose callee ThinLTO has not imported, but the object still has it.
-static void blame_imports(Finder *finder, const SymbolView *view, Map *settled) {
+static void blame_imports(Finder *finder, const InputFile *object, const SymbolView *view) {
   const Addresses *addresses = finder->from->addresses;
   for (u32 i = 1; i < view->table.count; i++) {
     Symbol caller = own_symbol(view, i);
@@ -142,27 +189,24 @@ static void blame_imports(Finder *finder, const SymbolView *view, Map *settled) 
           reloc->symbol < view->table.count &&
           view->table.entries[reloc->symbol].section == SHN_UNDEF &&
           finder->from->target->is_branch(section->data, reloc))
-        blame_refusal(finder,
-                      (Remark){original_name(text_of(symbol_name(&view->table, reloc->symbol))),
-                               original_name(text_of(symbol_name(&view->table, i))),
-                               "ThinLTO did not import the function"},
-                      settled);
+        blame_import(finder, object, i, reloc->symbol);
   }
 }
 
-static void blame_calls(Finder *finder, Remarks remarks) {
+static void blame_calls(Finder *finder) {
   const Symbols *symbols = finder->from->addresses->symbols;
-  Map settled = {0};
-  EACH(remark, remarks)
-    if (!*remark->refusal)
-      *map_slot(&settled, text_of(format("%s %s", remark->caller, remark->callee))) = 1;
-  EACH(remark, remarks)
-    blame_refusal(finder, *remark, &settled);
+  EACH(remark, finder->roster->remarks)
+    if (remark->kind == REMARK_INLINED)
+      settle(finder, call_in(finder->roster, remark));
+  EACH(remark, finder->roster->remarks)
+    if (remark->kind == REMARK_REFUSED)
+      blame_refusal(finder, call_in(finder->roster, remark), remark->refusal);
   for (UnitId id = 0;
-       !finder->from->lto->session->why_no_remarks && id < symbols->resolution->unit_count; id++)
-    if (symbols->resolution->units[id].is_compiled &&
-        symbols->resolution->units[id].file->is_from_ir)
-      blame_imports(finder, &symbols->views[id], &settled);
+       !finder->from->lto->session->why_no_remarks && id < symbols->resolution->unit_count; id++) {
+    const Unit *unit = &symbols->resolution->units[id];
+    if (unit->is_compiled && unit->file->is_from_ir)
+      blame_imports(finder, unit->file, &symbols->views[id]);
+  }
 }
 
 static int compare_obstacles(const void *left, const void *right) {
@@ -171,12 +215,11 @@ static int compare_obstacles(const void *left, const void *right) {
   return first != second ? (first < second) - (first > second) : strcmp(a->title, b->title);
 }
 
-json_t *describe_obstacles(const ReportSources *from, Remarks remarks) {
+json_t *describe_obstacles(const ReportSources *from, const Roster *roster) {
   const Resolution *resolution = from->addresses->symbols->resolution;
-  Finder finder = {.from = from};
+  Finder finder = {from, .roster = roster};
   EACH(definition, from->lto->definitions) {
-    u32 *number = map_slot(&finder.definitions, definition->name);
-    *number = *number ? UINT32_MAX : definition - from->lto->definitions.items + 1;
+    blame_level(&finder, definition);
     if (!definition->keeper.file || !definition->keeper.file->is_from_ir)
       blame_keeper(&finder, definition);
   }
@@ -188,14 +231,14 @@ json_t *describe_obstacles(const ReportSources *from, Remarks remarks) {
         (Obstacle){"compiled-alone", "Some files had to be compiled by themselves",
                    .advice = "Move the cause to a small file of its own."},
         format("%s %s", isolation->file, isolation->reason));
-  blame_calls(&finder, remarks);
+  blame_calls(&finder);
 
   if (finder.all.count)
     qsort(finder.all.items, finder.all.count, sizeof(Obstacle), compare_obstacles);
   json_t *all = json_array();
   EACH(obstacle, finder.all)
-    json_array_append_new(all, json_pack("{ss so ss so}", "kind", obstacle->kind, "title",
-                                         json_text(obstacle->title), "advice", obstacle->advice,
-                                         "items", obstacle->items));
+    json_array_append_new(all, json_pack("{ss so so so}", "kind", obstacle->kind, "title",
+                                         json_text(obstacle->title), "advice",
+                                         json_text(obstacle->advice), "items", obstacle->items));
   return all;
 }

@@ -32,13 +32,12 @@ static json_t *describe_time(const LtoSession *session) {
                    "jobs", jobs);
 }
 
-static json_t *describe_lto(const ReportSources *from) {
+static json_t *describe_lto(const ReportSources *from, const Roster *roster) {
   if (!from->lto->session)
     return json_null();
-  Remarks remarks = list_remarks(bytes_in(from->lto->session->remarks));
   return json_pack("{so so so}", "no_remarks_because",
                    json_text(from->lto->session->why_no_remarks), "symbols",
-                   describe_fates(from, remarks), "obstacles", describe_obstacles(from, remarks));
+                   describe_fates(from, roster), "obstacles", describe_obstacles(from, roster));
 }
 
 static Buffer render_json(const json_t *report) {
@@ -49,10 +48,12 @@ static Buffer render_json(const json_t *report) {
 
 void write_reports(const ReportSources *from) {
   json_t *time = describe_time(from->lto->session);
+  Roster roster = make_roster(from);
   json_t *report =
-      json_pack("{si ss so ss so so so}", "format", REPORT_FORMAT, "weld", WELD_VERSION, "output",
-                json_text(from->options->output), "target", from->target->name, "size",
-                describe_size(from), "lto", describe_lto(from), "time", time);
+      json_pack("{si ss so ss so so so so}", "format", REPORT_FORMAT, "weld", WELD_VERSION,
+                "output", json_text(from->options->output), "target", from->target->name, "size",
+                describe_size(from, &roster), "lto", describe_lto(from, &roster), "no_lto_because",
+                json_text(from->lto->session ? NULL : explain_no_lto(from)), "time", time);
   EACH(path, from->options->reports) {
     Buffer text = matches_one_of(*path, "*.json *.JSON")               ? render_json(report)
                   : matches_one_of(*path, "*.html *.htm *.HTML *.HTM") ? render_page(report)

@@ -8,9 +8,9 @@
 // Some bytes of one output section that one file has brought.
 typedef struct {
   u32 section;
-  UnitId unit;
   u64 size;
-  const char *name; // of the symbol; NULL if they belong to none
+  const char *name;        // of the symbol; NULL if they belong to none
+  const InputFile *source; // the IR file that they were compiled from; NULL for the object itself
 } Share;
 
 typedef VEC(Share) Shares;
@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
   const Addresses *addresses;
+  const Roster *roster;
   VEC(Row) rows;
   u32 *row_numbers; // by output: from 1, or 0 if its inputs cannot be told apart in the file
   u64 *sizes;       // by input section, as it is written
@@ -51,10 +52,22 @@ static u32 row_of(const Survey *survey, SectionId id) {
   return survey->row_numbers[output_of(survey->addresses->layout->plan, id)];
 }
 
+// An object that is made of one file of IR has that file's name already.
+static Share share_for(const Survey *survey, const Unit *unit, u32 index) {
+  Text name = text_of(symbol_name(&unit->file->symbols, index));
+  if (!unit->is_compiled)
+    return (Share){.name = demangle(name)};
+  const IrDefinition *owner =
+      sole_owner(survey->roster, owners_of_symbol(survey->roster, unit->file, index));
+  return (Share){.name = demangle(owner ? owner->name : text_of(original_name(name))),
+                 .source = owner && !unit->file->is_from_ir && !is_thin(survey->roster, owner->file)
+                               ? owner->file
+                               : NULL};
+}
+
 static void share_out_symbols(void *context, UnitId unit) {
   const Survey *survey = context;
   const SymbolView *view = &survey->addresses->symbols->views[unit];
-  bool is_compiled = survey->addresses->symbols->resolution->units[unit].is_compiled;
   VEC(Definition) all = {0};
   for (u32 i = 1; i < view->table.count; i++) {
     Symbol symbol = own_symbol(view, i);
@@ -77,10 +90,11 @@ static void share_out_symbols(void *context, UnitId unit) {
     u64 end = lesser(lesser(symbol->offset, limit) + lesser(symbol->size, limit), limit);
     if (end <= start)
       continue;
-    Text name = text_of(symbol_name(&view->table, symbol->index));
-    PUSH(&survey->shares[unit],
-         (Share){row_of(survey, symbol->section) - 1, unit, end - start,
-                 demangle(text_of(is_compiled ? original_name(name) : name.data))});
+    Share share =
+        share_for(survey, &survey->addresses->symbols->resolution->units[unit], symbol->index);
+    share.section = row_of(survey, symbol->section) - 1;
+    share.size = end - start;
+    PUSH(&survey->shares[unit], share);
     done = end;
   }
 }
@@ -128,14 +142,13 @@ static void share_out_rest(const Survey *survey) {
       left[survey->shares[unit].items[i].section] -= survey->shares[unit].items[i].size;
     EACH(row, rows) {
       if (left[*row])
-        PUSH(&survey->shares[unit], (Share){*row, unit, left[*row], NULL});
+        PUSH(&survey->shares[unit], (Share){*row, .size = left[*row]});
       left[*row] = 0;
     }
   }
   for (u32 row = 0; row < survey->rows.count; row++)
     if (survey->rows.items[row].unshared)
-      PUSH(&survey->shares[INTERNAL_UNIT],
-           (Share){row, INTERNAL_UNIT, survey->rows.items[row].unshared, NULL});
+      PUSH(&survey->shares[INTERNAL_UNIT], (Share){row, .size = survey->rows.items[row].unshared});
 }
 
 static json_t *describe_savings(const Addresses *addresses) {
@@ -157,56 +170,80 @@ static void add_to_size(json_t *entry, u64 size) {
   json_integer_set(number, json_integer_value(number) + (json_int_t)size);
 }
 
-static void describe_owners(const Survey *survey, json_t *archives, json_t *objects,
-                            json_t *symbols) {
-  const Resolution *resolution = survey->addresses->symbols->resolution;
-  Map archive_numbers = {0};
-  for (UnitId id = 0; id < resolution->unit_count; id++) {
-    const Origin *origin = &resolution->units[id].file->origin;
-    const char *archive = !id ? "(the linker)" : origin->member ? origin->path : "(no archive)";
-    if (!survey->shares[id].count)
-      continue;
-    u32 *number = map_slot(&archive_numbers, text_of(archive));
-    if (!*number) {
-      json_array_append_new(archives, json_pack("{so si}", "name", json_text(archive), "size", 0));
-      *number = json_array_size(archives);
-    }
-    u64 size = 0;
-    EACH(share, survey->shares[id]) {
-      json_array_append_new(symbols, json_pack("{so sI si si}", "name",
-                                               json_text(share->name ? share->name : "(no symbol)"),
-                                               "size", share->size, "section", share->section,
-                                               "object", (int)json_array_size(objects)));
-      size += share->size;
-    }
-    add_to_size(json_array_get(archives, *number - 1), size);
-    json_array_append_new(objects,
-                          json_pack("{so sI si}", "name",
-                                    json_text(id ? file_name(resolution->units[id].file) : archive),
-                                    "size", size, "archive", *number - 1));
+typedef struct {
+  json_t *archives, *objects, *symbols;
+  Map archive_numbers, object_numbers; // from 1; the second by the file's address
+} Owners;
+
+static u32 archive_number(Owners *owners, const char *name) {
+  u32 *number = map_slot(&owners->archive_numbers, text_of(name));
+  if (!*number) {
+    json_array_append_new(owners->archives,
+                          json_pack("{so si}", "name", json_text(name), "size", 0));
+    *number = json_array_size(owners->archives);
   }
+  return *number - 1;
 }
 
-json_t *describe_size(const ReportSources *from) {
+// `file` stays in place, as a key.
+static u32 object_number(Owners *owners, const InputFile *const *file, bool is_linker) {
+  u32 *number = map_slot(&owners->object_numbers, (Text){(const char *)file, sizeof(void *)});
+  if (!*number) {
+    const Origin *origin = &(*file)->origin;
+    const char *archive = is_linker        ? "(the linker)"
+                          : origin->member ? origin->path
+                                           : "(no archive)";
+    json_array_append_new(owners->objects,
+                          json_pack("{so si si}", "name",
+                                    json_text(is_linker ? archive : file_name(*file)), "size", 0,
+                                    "archive", archive_number(owners, archive)));
+    *number = json_array_size(owners->objects);
+  }
+  return *number - 1;
+}
+
+static void add_share(Owners *owners, const Share *share, u32 number) {
+  json_t *object = json_array_get(owners->objects, number);
+  add_to_size(object, share->size);
+  add_to_size(
+      json_array_get(owners->archives, json_integer_value(json_object_get(object, "archive"))),
+      share->size);
+  json_array_append_new(owners->symbols,
+                        json_pack("{so sI si si}", "name",
+                                  json_text(share->name ? share->name : "(no symbol)"), "size",
+                                  share->size, "section", share->section, "object", number));
+}
+
+static Owners describe_owners(const Survey *survey) {
+  const Resolution *resolution = survey->addresses->symbols->resolution;
+  Owners owners = {json_array(), json_array(), .symbols = json_array()};
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    EACH(share, survey->shares[id])
+      add_share(&owners, share,
+                object_number(&owners, share->source ? &share->source : &resolution->units[id].file,
+                              id == INTERNAL_UNIT));
+  return owners;
+}
+
+json_t *describe_size(const ReportSources *from, const Roster *roster) {
   const Addresses *addresses = from->addresses;
   const Members *members = &addresses->layout->members;
   u32 unit_count = addresses->symbols->resolution->unit_count;
-  Survey survey = {addresses, .row_numbers = NEW_ARRAY(u32, addresses->layout->output_limit),
-                   .sizes = NEW_ARRAY(u64, addresses->sections->limit),
-                   .shares = NEW_ARRAY(Shares, unit_count)};
+  Survey survey = {
+      addresses, roster, .row_numbers = NEW_ARRAY(u32, addresses->layout->output_limit),
+      .sizes = NEW_ARRAY(u64, addresses->sections->limit), .shares = NEW_ARRAY(Shares, unit_count)};
   list_rows(&survey, from->sizes);
   for (u32 i = 0; i < members->count; i++)
     survey.sizes[members->ids[i]] = row_of(&survey, members->ids[i]) ? members->sizes[i] : 0;
   parallel_for(unit_count, share_out_symbols, &survey);
   share_out_rest(&survey);
 
-  json_t *sections = json_array(), *archives = json_array(), *objects = json_array(),
-         *symbols = json_array();
+  json_t *sections = json_array();
   EACH(row, survey.rows)
     json_array_append_new(sections, json_pack("{so sI sI}", "name", json_text(row->name), "size",
                                               row->size, "memory_size", row->memory_size));
-  describe_owners(&survey, archives, objects, symbols);
+  Owners owners = describe_owners(&survey);
   return json_pack("{sI so so so so so}", "total", from->sizes.total, "saved",
-                   describe_savings(addresses), "sections", sections, "archives", archives,
-                   "objects", objects, "symbols", symbols);
+                   describe_savings(addresses), "sections", sections, "archives", owners.archives,
+                   "objects", owners.objects, "symbols", owners.symbols);
 }

@@ -34,8 +34,9 @@ static void put_obstacles(Buffer *out, const json_t *obstacles) {
   EACH_ENTRY(obstacle, obstacles) {
     const json_t *items = json_object_get(obstacle, "items");
     u64 count = json_array_size(items);
-    append_format(out, "  %zu. %s (%lu)\n     %s\n", obstacle_index + 1, text_at(obstacle, "title"),
-                  count, text_at(obstacle, "advice"));
+    append_format(out, "  %zu. %s (%lu)\n", obstacle_index + 1, text_at(obstacle, "title"), count);
+    if (*text_at(obstacle, "advice"))
+      append_format(out, "     %s\n", text_at(obstacle, "advice"));
     for (u32 i = 0; i < lesser(count, EXAMPLES_SHOWN); i++)
       append_format(out, "       %s\n", printable(json_array_get(items, i)));
     if (count > EXAMPLES_SHOWN)
@@ -60,7 +61,15 @@ static void put_fate(Buffer *out, const json_t *symbol) {
                 : equal(fate, "inlined") ? "inlined into "
                                          : "; also inlined into ",
                 printable(caller));
-  append_format(out, "\n");
+  append_format(
+      out, "%s\n",
+      json_is_true(json_object_get(symbol, "is_shared")) ? " (this or another of its name)" : "");
+}
+
+// The symbols of one constructor or destructor have one name and one fate.
+static bool is_new_name(Map *seen, const json_t *symbol) {
+  const char *key = format("%s\n%s", text_at(symbol, "name"), text_at(symbol, "file"));
+  return !(*map_slot(seen, text_of(key)))++;
 }
 
 static void put_lto(Buffer *out, const json_t *lto) {
@@ -68,9 +77,10 @@ static void put_lto(Buffer *out, const json_t *lto) {
   const json_t *symbols = json_object_get(lto, "symbols"), *symbol;
   u32 counts[COUNT_OF(fates)] = {0};
   Buffer lines = {0};
+  Map seen = {0};
   for (u32 i = 0; i < COUNT_OF(fates); i++)
     EACH_ENTRY(symbol, symbols)
-  if (equal(text_at(symbol, "fate"), fates[i])) {
+  if (equal(text_at(symbol, "fate"), fates[i]) && is_new_name(&seen, symbol)) {
     counts[i]++;
     put_fate(&lines, symbol);
   }
@@ -136,8 +146,7 @@ Buffer render_text(const json_t *report) {
   if (json_is_object(lto))
     put_lto(&out, lto);
   else
-    append_format(&out,
-                  "\nNo input had IR. For link-time optimisation, compile and link with -flto.\n");
+    append_format(&out, "\n%s\n", text_at(report, "no_lto_because"));
   put_sizes(&out, size, "sections", "section");
   put_sizes(&out, size, "archives", "archive");
   put_sizes(&out, size, "objects", "object");

@@ -1,5 +1,6 @@
 """Checks a report against its program: check.py REPORT.json PROGRAM"""
 
+import collections
 import json
 import os
 import re
@@ -28,13 +29,20 @@ for section in size["sections"][:-1]:
     kind, length = headers[section["name"]]
     assert section["size"] == (0 if kind == "NOBITS" else length), section
 
-letters = {
-    line.split()[-1].split(".")[0]: line[-1 - len(line.split()[-1]) - 1]
-    for line in run("nm", "--defined-only").splitlines()
-}
-for symbol in report["lto"]["symbols"] if report["lto"] else []:
-    letter = letters.get(symbol["symbol"])
-    assert (letter is None) == (symbol["fate"] in ("removed", "inlined")), symbol
-    assert symbol["fate"] != "local" or symbol["is_static"] or letter.islower(), symbol
+letters = {}
+for line in run("nm", "--defined-only").splitlines():
+    letter, name = line.split()[-2:]
+    # Clang calls a static in a function FUNCTION.NAME, which is no part of that function.
+    name = re.sub(r"\.(llvm|lto_priv|constprop|isra|part|cold)\b.*", "", name)
+    letters[name] = letters[re.sub(r"\.\d+$", "", name)] = letter
+symbols = report["lto"]["symbols"] if report["lto"] else []
+counts = collections.Counter(symbol["symbol"] for symbol in symbols)
+for symbol in symbols:
+    found = [letters[name] for name in [symbol["symbol"], *symbol["aliases"]] if name in letters]
+    if symbol["fate"] in ("local", "visible"):
+        assert found, symbol
+    elif counts[symbol["symbol"]] == 1:
+        assert not found, symbol
+    assert symbol["fate"] != "local" or symbol["is_static"] or found[0].islower(), symbol
     assert symbol["fate"] != "inlined" or symbol["inlined_into"], symbol
     assert (symbol["fate"] == "visible") == bool(symbol["kept_by"]), symbol

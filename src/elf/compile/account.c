@@ -53,18 +53,35 @@ static Keeper find_keeper(const Court *court, SymbolId id, const InputFile *user
   return find_exporter(options);
 }
 
+// For the definitions from `first` on, which are the module's.
+static void add_details(LtoAccount *account, u32 first, const IrModule *module) {
+  bool is_gccs = module->compiler == COMPILER_GCC;
+  IrDetails details = is_gccs ? (IrDetails){0} : list_llvm_details(module);
+  IrDetail otherwise = {.is_unoptimised = is_gccs && is_unoptimised_gcc(module)};
+  Map numbers = {0};
+  EACH(detail, details)
+    *map_slot(&numbers, detail->name) = detail - details.items + 1;
+  for (u32 i = first; i < account->definitions.count; i++) {
+    u32 number = map_get(&numbers, account->definitions.items[i].name);
+    account->definitions.items[i].detail = number ? details.items[number - 1] : otherwise;
+  }
+}
+
 void add_to_account(LtoAccount *account, const Trial *trial, IdList units) {
   const Resolution *resolution = &trial->resolution;
   Court court = make_court(trial, units);
   const InputFile **users = find_outside_users(&court);
   EACH(id, units) {
     const Unit *unit = &resolution->units[*id];
+    u32 first = account->definitions.count;
     for (u32 i = 0; i < unit->named->count; i++) {
       const IrSymbol *symbol = &unit->file->ir->symbols.items[i];
       const Binding *binding = &resolution->bindings[unit->symbols[i]];
       if (binding->unit != *id || binding->global != i || !is_defined_here(binding))
         continue;
-      IrDefinition definition = {symbol->name, unit->file, .type = symbol->type};
+      IrDefinition definition = {symbol->name, unit->file, .type = symbol->type,
+                                 .is_replaceable = symbol->weak && !symbol->comdat.size,
+                                 .is_used = symbol->is_used};
       if (verdict_for(&court, *id, copy_text(symbol->name), false) != VERDICT_PREVAILS_IN_IR)
         definition.keeper = find_keeper(&court, unit->symbols[i], users[unit->symbols[i]]);
       PUSH(&account->definitions, definition);
@@ -75,5 +92,6 @@ void add_to_account(LtoAccount *account, const Trial *trial, IdList units) {
     EACH(symbol, privates)
       PUSH(&account->definitions,
            (IrDefinition){symbol->name, unit->file, symbol->type, .is_private = true});
+    add_details(account, first, unit->file->ir);
   }
 }

@@ -29,6 +29,9 @@ typedef struct {
   IrType type;
   bool is_private; // to its file, from the start
   Keeper keeper;
+  bool is_replaceable; // it is weak, and not one of many copies that are alike
+  bool is_used;
+  IrDetail detail;
 } IrDefinition;
 
 typedef struct {

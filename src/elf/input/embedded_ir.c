@@ -86,13 +86,17 @@ static bool is_covered_by_ir(const InputFile *file, const IrModule *module) {
 void read_embedded_ir(InputFile *file, u32 marker, const ParseRules *rules) {
   bool is_gccs = starts_with(section_name(file, marker), GCC_IR_PREFIX);
   bool is_fat = !is_gccs || !is_slim(&file->symbols);
-  if (is_fat && !rules->wants_fat_ir[is_gccs ? COMPILER_GCC : COMPILER_LLVM])
+  if (is_fat && !rules->wants_fat_ir[is_gccs ? COMPILER_GCC : COMPILER_LLVM]) {
+    file->unused_ir = IR_NOT_WANTED;
     return;
+  }
   IrModule *module =
       is_gccs ? read_gcc_module(file) : read_bitcode(file, section_bytes(file, marker), rules);
   module->is_fat = is_fat;
-  if (!is_fat || (!file->problem && is_covered_by_ir(file, module)))
+  if (!is_fat || (!file->problem && is_covered_by_ir(file, module))) {
     adopt_ir(file, module);
-  else
-    file->problem = NULL;
+    return;
+  }
+  file->problem = NULL;
+  file->unused_ir = IR_NOT_MATCHING;
 }

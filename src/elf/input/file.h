@@ -19,6 +19,9 @@ typedef struct {
 
 typedef enum { FILE_OBJECT, FILE_SHARED, FILE_IR, FILE_INTERNAL } FileKind;
 
+// Why the machine code of a fat object is used, and not its IR.
+typedef enum { NO_UNUSED_IR, IR_NOT_WANTED, IR_NOT_MATCHING } UnusedIr;
+
 // Ends in a NUL.
 typedef struct {
   const char *data;
@@ -72,6 +75,7 @@ typedef struct {
 
   const SharedInfo *shared;
   const IrModule *ir;
+  UnusedIr unused_ir;
   bool is_borrowed; // only its symbols are used, and they may clash with the link's own
   bool has_no_code; // it is made up, and has no say in which protections the output claims
   bool is_from_ir;  // a compiler has made it of one file of IR, whose name it bears

@@ -64,6 +64,8 @@ const char *read_gcc_section(const char *name, Bytes section, IrModule *module) 
     PUSH(&module->assembly, section);
   else if (starts_with(name, ".symbol_nodes"))
     PUSH(&module->nodes, section);
+  else if (equal(name, ".opts"))
+    module->options = (Text){(const char *)section.data, section.size};
   else if (starts_with(name, ".lto.") && section.size >= 4)
     module->version = greater(load32(section.data) & 0xffff, 10); // GCC 10 wrote 9
   return NULL;
@@ -153,7 +155,17 @@ void add_assembly_symbols(IrModule *module) {
   }
 }
 
-// A function's body, or a variable's initial value, is in a section NAME.NUMBER.ID.
+// Options are listed in quotes, and the last -O counts.
+bool is_unoptimised_gcc(const IrModule *module) {
+  const char *level = "-O0";
+  StringList options = split_string(copy_text(module->options), "' ");
+  EACH(option, options)
+    level = starts_with(*option, "-O") ? *option : level;
+  return module->options.size && equal(level, "-O0");
+}
+
+// A function's body, or a variable's initial value, is in a section NAME.NUMBER.ID. The name may
+// have a number of its own, as a static in a function does.
 IrSymbols list_gcc_statics(const IrModule *module) {
   Map seen = {0};
   EACH(symbol, module->symbols)
@@ -163,9 +175,13 @@ IrSymbols list_gcc_statics(const IrModule *module) {
   EACH(section, sections) {
     const char *name =
         starts_with(section->name, GCC_IR_PREFIX) ? section->name + strlen(GCC_IR_PREFIX) : "";
+    StringList parts = split_string(name, ".");
     IrSymbol symbol = {.name = {name, strcspn(name, ".")}};
-    if (symbol.name.size && split_string(name, ".").count == 3 &&
-        !(*map_slot(&seen, symbol.name))++)
+    if (parts.count == 4 && isdigit((u8)*parts.items[1]))
+      symbol.name.size += 1 + strlen(parts.items[1]);
+    else if (parts.count != 3)
+      continue;
+    if (*name != '.' && !is_compilers_own(symbol.name) && !(*map_slot(&seen, symbol.name))++)
       PUSH(&statics, symbol);
   }
   return statics;

@@ -81,14 +81,24 @@ static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request, St
 
 // GCC records other flags in debug information, and dumps are the only ones that it does not. The
 // jobs do not get these, and so have the same keys as without them.
-static void ask_for_remarks(LtoSession *session, Recipe *recipe, StringList *flags) {
+// Remarks name the inputs, which the cache otherwise knows only by their contents.
+static Key key_with_remarks(Key options, const LtoRequest *request) {
+  KeyMaker maker = start_key("with remarks");
+  mix_bytes(&maker, BYTES_OF(options));
+  EACH(input, request->inputs)
+    mix_string(&maker, base_name(input->holder));
+  return finish_key(&maker);
+}
+
+static void ask_for_remarks(LtoSession *session, const LtoRequest *request, Recipe *recipe,
+                            StringList *flags) {
   const char *own = first_match(*flags, "-fdump-ipa-*");
   if (own || !recipe->owns_jobs) {
     session->why_no_remarks = own ? format("the link has %s", own) : "GCC ran its own jobs";
     return;
   }
   recipe->has_remarks = true;
-  recipe->options = make_key("with remarks", BYTES_OF(recipe->options));
+  recipe->options = key_with_remarks(recipe->options, request);
   PUSH(flags, format("-fdump-ipa-cgraph=%s/" GRAPH_DUMP, scratch_folder()));
   PUSH(flags, format("-fdump-ipa-inline-optimized-missed=%s/" INLINE_DUMP, scratch_folder()));
 }
@@ -118,7 +128,7 @@ Recipe prepare_gcc(LtoSession *session, const LtoRequest *request) {
     identify(&recipe, session->cache, request, without_output_names(flags));
 
   if (request->options->wants_remarks)
-    ask_for_remarks(session, &recipe, &flags);
+    ask_for_remarks(session, request, &recipe, &flags);
 
   // The number is of the processes that write the partitions. It must be 2 for there to be a make.
   u32 writers = recipe.given_limit ? recipe.given_limit

@@ -1,8 +1,10 @@
 // GCC calls a function NAME/NUMBER, where the name is the short one of the source. Both dumps list
-// its call graph, which has the linker's name for each number, and says which copies it has inlined
-// where:
+// its symbols, one before it optimises and one after it inlines, with the linker's name for each
+// number:
 //
 //   _ZN5shape4areaEv/15 (area)
+//     Type: function definition analyzed
+//     Read from file: shape.o
 //     Function area/15 is inline copy in main/1
 //
 // The inliner's also has its refusals:
@@ -16,9 +18,15 @@
 #include <unistd.h>
 
 typedef struct {
-  Map numbers; // of the lines that define them, by GCC's number
-  StringList names;
-} Names;
+  const char *name, *file;
+  const char *target, *host; // NAME/NUMBER of what it is an alias of, or a copy in; or NULL
+  bool is_defined, is_variable, is_public;
+} Node;
+
+typedef struct {
+  Map numbers; // of the latest nodes, by GCC's number
+  VEC(Node) nodes;
+} Graph;
 
 // The digits of the first NAME/NUMBER in some text. An operator's name may have a slash too.
 static Text number_in(const char *text) {
@@ -27,9 +35,9 @@ static Text number_in(const char *text) {
   return text ? (Text){text + 1, strspn(text + 1, "0123456789")} : text_of("");
 }
 
-static const char *name_in(const Names *names, const char *text) {
-  u32 number = map_get(&names->numbers, number_in(text));
-  return number ? names->names.items[number - 1] : NULL;
+static const Node *node_in(const Graph *graph, const char *text) {
+  u32 number = text ? map_get(&graph->numbers, number_in(text)) : 0;
+  return number ? &graph->nodes.items[number - 1] : NULL;
 }
 
 static StringList read_lines(const char *path) {
@@ -38,35 +46,74 @@ static StringList read_lines(const char *path) {
   return split_string(text ? text : "", "\n");
 }
 
-static Names read_names(StringList lines) {
-  Names names = {0};
+static void read_property(Node *node, const char *line) {
+  if (starts_with(line, "  Type: ")) {
+    node->is_defined = strstr(line, " definition");
+    node->is_variable = strstr(line, " variable");
+  } else if (starts_with(line, "  Visibility: ")) {
+    node->is_public = strstr(line, " public");
+  } else if (starts_with(line, "  References: ") && strstr(line, " (alias)")) {
+    node->target = line;
+  } else if (starts_with(line, "  Read from file: ")) {
+    node->file = strchr(line, ':') + 2;
+  } else if (starts_with(line, "  Function ") && strstr(line, " is inline copy in ")) {
+    node->host = strstr(line, " is inline copy in ");
+  }
+}
+
+static void read_nodes(Graph *graph, StringList lines) {
+  Node *node = NULL;
   EACH(line, lines) {
     Text number = number_in(*line);
-    if (!number.size || strchr(*line, ' ') != number.data + number.size ||
-        !starts_with(number.data + number.size, " ("))
-      continue;
-    const char *name = *line + (**line == '*');
-    PUSH(&names.names, copy_text((Text){name, number.data - 1 - name}));
-    *map_slot(&names.numbers, number) = names.names.count;
+    if (number.size && strchr(*line, ' ') == number.data + number.size &&
+        starts_with(number.data + number.size, " (")) {
+      const char *name = *line + (**line == '*');
+      PUSH(&graph->nodes, (Node){copy_text((Text){name, number.data - 1 - name}), .file = ""});
+      *map_slot(&graph->numbers, number) = graph->nodes.count;
+      node = &graph->nodes.items[graph->nodes.count - 1];
+    } else if (node) {
+      read_property(node, *line);
+    }
   }
-  return names;
+}
+
+static void remark_on(Buffer *remarks, RemarkKind kind, const Node *subject, const Node *other) {
+  add_remark(remarks, (Remark){kind, subject->name, other ? other->name : "", "", subject->file});
+}
+
+// Without partitions, even the first dump is made after GCC has optimised.
+static void describe_source(Buffer *remarks, const Graph *graph, const Node *node) {
+  if (node_in(graph, node->target))
+    remark_on(remarks, REMARK_ALIAS, node, node_in(graph, node->target));
+  if (node->is_variable && !node->is_public)
+    remark_on(remarks, REMARK_STATIC, node, NULL);
+}
+
+static void read_refusal(Buffer *remarks, const Graph *graph, const char *line) {
+  const char *rest = strstr(line, "not inlinable: "), *arrow = rest ? strstr(rest, " -> ") : NULL;
+  const Node *caller = node_in(graph, rest), *callee = node_in(graph, arrow);
+  if (!arrow || !caller || !callee)
+    return;
+  const char *reason = number_in(arrow).data + number_in(arrow).size;
+  if (starts_with(reason, ", ") && reason[2])
+    add_remark(remarks,
+               (Remark){REMARK_REFUSED, callee->name, caller->name, reason + 2, callee->file});
 }
 
 void read_gcc_remarks(Buffer *remarks, const char *graph_dump, const char *inline_dump) {
-  StringList lines = join_lists(read_lines(graph_dump), read_lines(inline_dump));
-  Names names = read_names(lines);
-  EACH(line, lines) {
-    const char *rest = strstr(*line, " is inline copy in ");
-    if (rest && name_in(&names, *line) && name_in(&names, rest))
-      add_remark(remarks, (Remark){name_in(&names, *line), name_in(&names, rest), ""});
+  Graph graph = {0};
+  read_nodes(&graph, read_lines(graph_dump));
+  EACH(node, graph.nodes)
+    if (node->is_defined)
+      describe_source(remarks, &graph, node);
+  u32 source_count = graph.nodes.count;
+  StringList lines = read_lines(inline_dump);
+  read_nodes(&graph, lines);
+  for (u32 i = source_count; i < graph.nodes.count; i++) {
+    const Node *node = &graph.nodes.items[i], *host = node_in(&graph, node->host);
+    if (host || node->is_defined)
+      remark_on(remarks, host ? REMARK_INLINED : REMARK_STANDING, node, host);
   }
-  EACH(line, lines) {
-    const char *caller = strstr(*line, "not inlinable: "),
-               *callee = caller ? strstr(caller, " -> ") : NULL;
-    if (!callee || !name_in(&names, caller) || !name_in(&names, callee))
-      continue;
-    const char *reason = number_in(callee).data + number_in(callee).size;
-    if (starts_with(reason, ", ") && reason[2])
-      add_remark(remarks, (Remark){name_in(&names, callee), name_in(&names, caller), reason + 2});
-  }
+  EACH(line, lines)
+    read_refusal(remarks, &graph, *line);
 }

@@ -55,6 +55,7 @@ enum {
   IS_UNDEFINED = 1 << 3,
   IS_WEAK = 1 << 4,
   IS_COMMON = 1 << 5,
+  IS_USED = 1 << 7,
   IS_GLOBAL = 1 << 10,
   IS_LLVMS_OWN = 1 << 11,
   IS_CODE = 1 << 13,
@@ -80,7 +81,8 @@ static IrSymbol convert(Tables *tables, const Header *header, const Symbol *symb
   IrSymbol result = {.name = string_at(tables, symbol->name),
                      .visibility = visibilities[symbol->flags & VISIBILITY_BITS],
                      .type = symbol->flags & IS_CODE ? IR_FUNCTION : IR_VARIABLE,
-                     .weak = symbol->flags & IS_WEAK};
+                     .weak = symbol->flags & IS_WEAK,
+                     .is_used = symbol->flags & IS_USED};
   if (symbol->flags & IS_UNDEFINED)
     result.kind = IR_UNDEFINED;
   else if (symbol->flags & IS_COMMON)
@@ -142,7 +144,7 @@ const char *read_llvm_module(Bytes file, IrModule *module) {
   return tables.damaged ? "its LLVM symbol table is damaged" : NULL;
 }
 
-// A name with a dot is of the compiler's making. The file has been read once, and so is sound.
+// The file has been read once, and so is sound.
 IrSymbols list_llvm_statics(const IrModule *module) {
   Tables tables = {0};
   walk_bitstream(module->bytes, (BitVisitor){is_table, take_blob, &tables});
@@ -152,7 +154,7 @@ IrSymbols list_llvm_statics(const IrModule *module) {
     const Symbol *symbol = element_at(&tables, header->symbols, i, sizeof(Symbol));
     IrSymbol converted = convert(&tables, header, symbol);
     if (!(symbol->flags & (IS_GLOBAL | IS_LLVMS_OWN | IS_UNDEFINED)) &&
-        !memchr(converted.name.data, '.', converted.name.size))
+        !is_compilers_own(converted.name))
       PUSH(&statics, converted);
   }
   return statics;

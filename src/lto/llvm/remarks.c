@@ -27,9 +27,10 @@ static bool read_line(Buffer *remarks, const char *line) {
   line = strstr(line, " [-Rpass") ? copy_text((Text){line, strstr(line, " [-Rpass") - line}) : line;
   const char *callee = after(line, ": '"),
              *caller = callee ? after(callee, " inlined into '") : NULL;
+  bool is_refusal = caller && strstr(callee, "not inlined into");
   if (caller)
-    add_remark(remarks, (Remark){up_to(callee, "'"), up_to(caller, "'"),
-                                 strstr(callee, "not inlined into") ? refusal_in(caller) : ""});
+    add_remark(remarks, (Remark){is_refusal ? REMARK_REFUSED : REMARK_INLINED, up_to(callee, "'"),
+                                 up_to(caller, "'"), is_refusal ? refusal_in(caller) : "", ""});
   return caller || strstr(line, "remark: ") || strstr(line, "Not inlining.") ||
          strstr(line, "note: could not determine the original source location");
 }

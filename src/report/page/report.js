@@ -34,6 +34,10 @@ function spellSize(size) {
   return power ? `${(size / 1024 ** power).toFixed(1)} ${'KMGT'[power - 1]}iB` : `${size} B`;
 }
 
+// The symbols of one constructor or destructor have one name and one fate.
+const irSymbols = [...new Map((report.lto ? report.lto.symbols : [])
+  .map((symbol) => [`${symbol.name}\n${symbol.file}`, symbol])).values()];
+
 // The summary
 
 function showSummary() {
@@ -42,7 +46,7 @@ function showSummary() {
   const { saved, total, objects } = report.size;
   const jobs = report.time.jobs.filter((job) => !job.is_whole);
   const cached = (list) => list.filter((job) => job.outcome.startsWith('cached')).length;
-  const fates = report.lto ? report.lto.symbols.map((symbol) => symbol.fate) : [];
+  const fates = irSymbols.map((symbol) => symbol.fate);
   const count = (fate) => fates.filter((other) => other === fate).length;
   const jobNote = jobs.length ? `${spellCount(jobs.length)} LTO jobs, ${spellCount(cached(jobs))} cached` : `by weld ${report.weld}`;
   fill('summary', [
@@ -52,7 +56,7 @@ function showSummary() {
     report.lto
       ? card('Symbols gone after LTO', `${spellCount(count('inlined') + count('removed'))} of ${spellCount(fates.length)}`,
         Object.keys(FATE_HUES).map((fate) => `${spellCount(count(fate))} ${fate}`).join(', '))
-      : card('LTO', 'None', 'no input had IR'),
+      : card('LTO', 'None', 'no IR was compiled'),
     card('Link time', spellTime(report.time.total), !jobs.length && cached(report.time.jobs) ? 'with all of LTO from the cache' : jobNote),
   ]);
 }
@@ -63,10 +67,10 @@ function showObstacles() {
     const shown = items.slice(0, MOST_ITEMS);
     if (items.length > MOST_ITEMS) shown.push(`and ${spellCount(items.length - MOST_ITEMS)} more`);
     return make('details', {},
-      make('summary', {}, make('b', {}, spellCount(items.length)), title, make('small', {}, advice)),
+      make('summary', {}, make('b', {}, spellCount(items.length)), title, make('small', {}, advice || '')),
       make('ul', { tabIndex: 0 }, ...shown.map((item) => make('li', {}, item))));
   });
-  if (!parts.length) parts.push(report.lto ? 'Nothing.' : 'No input had IR. Compile and link with -flto.');
+  if (!parts.length) parts.push(report.lto ? 'Nothing.' : report.no_lto_because);
   if (silence) parts.push(make('p', {}, `What was inlined is not known, since ${silence}.`));
   fill('obstacles', parts);
 }
@@ -174,21 +178,21 @@ function moveInTreemap(event) {
 // The symbol table has those of the IR, and then those of the output that the IR did not have.
 
 function listSymbols() {
-  const ir = report.lto ? report.lto.symbols : [];
-  const known = new Set(ir.map((symbol) => symbol.name));
+  const known = new Set(irSymbols.map((symbol) => symbol.name));
   const native = report.size.symbols
     .filter(({ name }) => name !== '(no symbol)' && !known.has(name))
     .map(({ name, size, object }) => ({ name, size, file: report.size.objects[object].name }));
-  return ir.concat(native).sort((a, b) => b.size - a.size);
+  return irSymbols.concat(native).sort((a, b) => b.size - a.size);
 }
 
 const symbols = listSymbols();
 let rowLimit = ROWS_AT_ONCE;
 
-function describeFate({ fate, kept_by: keeper, inlined_into: callers }) {
+function describeFate({ fate, kept_by: keeper, inlined_into: callers, is_shared: isShared }) {
   if (!fate) return [];
   const shown = callers.slice(0, 6).join(', ') + (callers.length > 6 ? ` and ${callers.length - 6} more` : '');
-  const notes = [keeper && `kept by ${keeper.name}`, callers.length && `${fate === 'inlined' ? '' : 'also inlined '}into ${shown}`];
+  const notes = [keeper && `kept by ${keeper.name}`, callers.length && `${fate === 'inlined' ? '' : 'also inlined '}into ${shown}`,
+    isShared && 'this or another of its name'];
   return [tinted(make('span', { className: 'tag' }, fate), FATE_HUES[fate]), notes.filter(Boolean).join('; ')];
 }
 
