@@ -12,11 +12,20 @@ stand_in() {
   printf '#!/bin/sh\nexec %s %s "$@"\n' "$(command -v "$2")" "${*:3}" > "$PWD/.tools/$1"
   chmod +x "$PWD/.tools/$1"
 }
-if [ "${TARGET:=x86_64}" = i386 ]; then
+if [ "${TARGET:=x86_64}" != x86_64 ]; then
   mkdir .tools
-  for tool in gcc g++ "$CLANG" clang-22; do stand_in "$tool" "$tool" -m32 -idirafter /usr/include/x86_64-linux-gnu; done
-  stand_in as as --32
-  stand_in ld.bfd ld.bfd -m elf_i386
+  if [ "$TARGET" = i386 ]; then
+    for tool in gcc g++ "$CLANG" clang-22; do stand_in "$tool" "$tool" -m32 -idirafter /usr/include/x86_64-linux-gnu; done
+    stand_in as as --32
+    stand_in ld.bfd ld.bfd -m elf_i386
+  else
+    for tool in gcc g++ gcc-ar as ld.bfd ar ranlib nm objdump objcopy strip addr2line; do
+      stand_in "$tool" "$TARGET-linux-gnu-$tool"
+    done
+    stand_in cc "$TARGET-linux-gnu-gcc"
+    for tool in "$CLANG" clang-22; do stand_in "$tool" "$tool" --target="$TARGET-linux-gnu"; done
+    stand_in gdb gdb-multiarch
+  fi
   PATH=$PWD/.tools:$PATH
 fi
 
@@ -39,12 +48,49 @@ library() { cc -shared -fPIC -xc - -xnone -o "lib$1.so" "${@:2}"; }
 # archive NAME OBJECT... makes libNAME.a.
 archive() { rm -f "lib$1.a" && ar rcs "lib$1.a" "${@:2}"; }
 
-# exit_code STATUS prints assembly that ends the process.
-exit_code() {
-  case $TARGET in
-    x86_64) echo "mov \$60, %eax; mov \$$1, %edi; syscall" ;;
-    i386) echo "mov \$1, %eax; mov \$$1, %ebx; int \$0x80" ;;
-  esac
+# What differs from one processor to the next. CALL and JUMP are instructions, and CALLS is a
+# pattern for both. exit_code STATUS prints assembly that ends the process, and returning NUMBER a
+# function that returns that.
+# shellcheck disable=SC2034
+case $TARGET in
+  x86_64)
+    CALL=call JUMP=jmp CALLS='(call|jmp)' EMULATION=elf_x86_64
+    exit_code() { echo "mov \$60, %eax; mov \$$1, %edi; syscall"; }
+    returning() { echo "mov \$$1, %eax; ret"; }
+    ;;
+  i386)
+    CALL=call JUMP=jmp CALLS='(call|jmp)' EMULATION=elf_i386
+    exit_code() { echo "mov \$1, %eax; mov \$$1, %ebx; int \$0x80"; }
+    returning() { echo "mov \$$1, %eax; ret"; }
+    ;;
+  aarch64)
+    CALL=bl JUMP=b CALLS='\s(bl|b)\s' EMULATION=aarch64linux
+    exit_code() { echo "mov x8, 93; mov x0, $1; svc 0"; }
+    returning() { echo "mov w0, $1; ret"; }
+    ;;
+  riscv64)
+    CALL=call JUMP=tail CALLS='\s(jal|jalr|j|jr)\s' EMULATION=elf64lriscv
+    exit_code() { echo "li a7, 93; li a0, $1; ecall"; }
+    returning() { echo "li a0, $1; ret"; }
+    ;;
+esac
+
+# preloading LIBRARY COMMAND...
+preloading() {
+  if [ -n "${EMULATOR:-}" ]; then env -u QEMU_UNSET_ENV QEMU_SET_ENV="LD_PRELOAD=$1" "${@:2}"; else LD_PRELOAD=$1 "${@:2}"; fi
+}
+
+# debug PROGRAM STOP COMMAND... runs a program in gdb until STOP, and then gives gdb the commands.
+debug() {
+  local start=(-ex "$2" -ex run) commands=() command
+  for command in "${@:3}"; do commands+=(-ex "$command"); done
+  if [ -n "${EMULATOR:-}" ]; then
+    rm -f socket
+    "$EMULATOR" -g socket "$1" &
+    until [ -S socket ]; do sleep 0.05; done
+    start=(-ex "set sysroot $QEMU_LD_PREFIX" -ex 'set solib-search-path .' -ex 'target remote socket' -ex "$2" -ex continue)
+  fi
+  gdb -batch -nx "${start[@]}" "${commands[@]}" -ex kill "$1" 2>&1
 }
 
 fail() { echo "$*" >&2; exit 1; }
@@ -70,16 +116,21 @@ refused() {
 
 linked_by_weld() { has '\] +weld [0-9]' readelf -p .comment "$1"; }
 
+# eu-elflint wants RISC-V's global pointer in .sdata, which a program need not have.
+complaints_about() { { eu-elflint --gnu-ld "$1" 2>&1 || true; } | sed '/^No errors/d; /__global_pointer/d'; }
+well_formed() { same "$(complaints_about "$1")" ''; }
+
 # address_of SYMBOL FILE
 address_of() { echo $((0x$(nm "$2" | awk -v name="$1" '$3 == name { print $1 }'))); }
 
-exports() { nm -D --defined-only "$1" | awk '$2 != "A" && $3 != "_IO_stdin_used" { print $3 }' | sort | xargs; }
+exports() { nm -D --defined-only "$1" | awk '$2 != "A" && $3 != "_IO_stdin_used" && $3 != "__global_pointer$" { print $3 }' | sort | xargs; }
 needed() { readelf -dW "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' | xargs; }
 code_of() { objdump -d --no-show-raw-insn --disassemble="$1" "$2"; }
 
 # The flags for each kind of executable.
 # shellcheck disable=SC2034
 KINDS=(-pie -no-pie -static -static-pie)
+[ "$TARGET" != riscv64 ] || unset 'KINDS[3]' # its C library has no start-up file for that
 
 # Each way to do LTO. After use_lto MODE, lto_cc compiles and links that way, and lto_archive archives.
 # shellcheck disable=SC2034

@@ -101,7 +101,7 @@ typedef struct {
   // The section in which objects describe themselves. Without a way to merge those, it is dropped.
   struct {
     const char *name;
-    u32 type;
+    u32 type, segment_type; // the second is 0 if it has no segment
   } attributes;
   Abi (*merge_abis)(const AbiClaim *claims, u32 count);
 

@@ -10,5 +10,5 @@ same "$(grep -c 'undefined symbol' errors)" 1
 cc -shared user.o -o libx.so
 refused 'ns::missing' cc -shared user.o -Wl,-z,defs
 
-seq 100 | sed 's/.*/call f&/' | assemble many
+seq 100 | sed "s/.*/$CALL f&/" | assemble many
 refused '80 more errors' weld many.o

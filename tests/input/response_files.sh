@@ -1,5 +1,5 @@
 # Response files nest, quote, and may come from Windows or through a pipe.
-echo '.globl _start; _start: jmp f' | assemble 'it is'
+echo ".globl _start; _start: $JUMP f" | assemble 'it is'
 echo ".globl f; f: $(exit_code 5)" | assemble "f'n"
 printf '\xef\xbb\xbf"it is.o"\r\n@inner\r\n' > outer
 printf '%s\n' "f\\'n.o   -o" "'my prog'" > inner

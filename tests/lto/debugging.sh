@@ -4,7 +4,7 @@ printf 'int add(int);\nint main(int argc, char **argv) {\n  return add(argc + 1)
 for mode in "${LTO_MODES[@]}"; do
   use_lto "$mode"
   lto_cc -fno-pie -no-pie -g add.c main.c -o prog
-  gdb -batch -nx -ex 'break add' -ex run -ex 'print total' -ex backtrace prog > session 2>&1
+  debug prog 'break add' 'print total' backtrace > session
   has 'add \(amount=(amount@entry=)?2\) at .*add.c:3' cat session
   has '^.1 = 5' cat session
   has 'main .* at .*main.c:3' cat session

@@ -4,13 +4,13 @@ echo 'int helper(int); int main(int argc, char **argv) { return helper(argc); }'
 use_lto llvm
 lto_cc -c helper.c main.c
 lto_cc -Wl,--lto-O0 main.o helper.o -o prog
-has '(call|jmp).*helper' code_of main prog
+has "$CALLS.*helper" code_of main prog
 lto_cc -Wl,--lto-O3,--lto-partitions=2,--save-temps,--opt-remarks-filename=remarks main.o helper.o -o prog
 lacks 'helper' code_of main prog
 has 'Inlined' cat remarks
 has 'prog.*\.bc' ls
 lto_cc -Wl,-mllvm,-inline-threshold=-20000 main.o helper.o -o prog
-has '(call|jmp).*helper' code_of main prog
+has "$CALLS.*helper" code_of main prog
 
 use_lto llvm-thin
 lto_cc -c helper.c main.c

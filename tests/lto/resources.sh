@@ -15,6 +15,9 @@ for mode in gcc llvm-thin; do
   same "$(ls -A tmp)" ''
 done
 
+# A cross compiler does not look in PATH for its assembler.
+[ -z "${EMULATOR:-}" ] || exit 0
+
 # The assembler stops the link, as Ctrl-C would, and must not outlive it.
 mkdir bin
 cat > bin/as <<'EOF'

@@ -15,8 +15,8 @@ for mode in llvm llvm-thin; do
   use_lto $mode
   lto_cc -fvisibility=hidden -fsanitize=cfi-vcall -fno-sanitize-ignorelist shape.cc main.cc -lstdc++ -o prog
   exits 4 ./prog
-  exits 132 ./prog bad
+  exits "$([[ $TARGET = aarch64 ]] && echo 133 || echo 132)" ./prog bad
   lto_cc -fwhole-program-vtables -Wl,--lto-whole-program-visibility shape.cc main.cc -lstdc++ -o prog
   exits 4 ./prog
-  lacks '(call|jmp) +\*' code_of main prog
+  lacks '(call|jmp) +\*|\s(blr|br|jalr|jr)\s+\w+$' code_of main prog
 done

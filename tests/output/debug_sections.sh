@@ -41,7 +41,7 @@ done
 g++ -g -c shapes.cc main.cc
 cxx shapes.o main.o -Wl,--separate-debug-file,--gdb-index,--compress-debug-sections=zlib -o prog
 lacks '\.debug_' readelf -SW prog
-has 'No errors' eu-elflint --gnu-ld prog
+well_formed prog
 [ -s prog.dbg ]
 check
 

@@ -9,7 +9,8 @@ cc -shared -fPIC lib.c -Wl,-soname,libx.so.1,-init,up,-fini,down,-z,nodelete,-z,
 has 'FLAGS_1.*NOW NODELETE' readelf -d lib/libx.so.1
 echo 'int main(void) { return 0; }' | object main
 cc main.o -Wl,--no-as-needed lib/libx.so.1 -Wl,-rpath,/nowhere,-rpath,'$ORIGIN/lib',-rpath,/nowhere -o prog
-same "$(./prog | xargs)" "up down"
+# On RISC-V the C library calls neither.
+if [ "$TARGET" = riscv64 ]; then ./prog; else same "$(./prog | xargs)" "up down"; fi
 has 'RUNPATH.*\[/nowhere:.ORIGIN/lib\]' readelf -d prog
 cc main.o -Wl,--disable-new-dtags,-rpath,/x -o prog
 has '\(RPATH\).*\[/x\]' readelf -d prog

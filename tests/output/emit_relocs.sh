@@ -17,6 +17,6 @@ count=0
 while read -r offset _ _ value _ _ addend; do
   same $((0x$value + 0x$addend)) "$(od -An -td8 -j $((0x$offset - table + 8)) -N8 data | xargs)"
   count=$((count + 1))
-done < <(readelf -rW prog | grep R_X86)
+done < <(readelf -rW prog | grep -E 'R_.*64')
 same $count 3
 refused 'needs the symbol table' weld -q -s a.o

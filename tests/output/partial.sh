@@ -45,7 +45,7 @@ weld -r c.o d.o -u wanted -o out.o
 has '0+20 C common' nm -S out.o
 has 'w weak' nm out.o
 has 'U wanted' nm out.o
-has 'No errors' eu-elflint --gnu-ld out.o
+well_formed out.o
 weld -r -d --gc-sections -u get -u common c.o d.o -o out.o
 has 'B common' nm out.o
 lacks unused nm out.o

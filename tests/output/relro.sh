@@ -8,7 +8,7 @@ int main(int argc, char **argv) {
   return after;
 }
 EOF
-for flags in -pie -static-pie '-pie -Wl,-z,now' '-pie -Wl,-z,max-page-size=0x10000' '-pie -Wl,-z,noseparate-code'; do
+for flags in -pie "${KINDS[@]:3}" '-pie -Wl,-z,now' '-pie -Wl,-z,max-page-size=0x10000' '-pie -Wl,-z,noseparate-code'; do
   read -ra flags <<< "$flags"
   cc -fPIE "${flags[@]}" main.c -o prog
   ./prog

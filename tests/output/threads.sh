@@ -1,5 +1,6 @@
 # weld starts no more threads than the link, the processors and make's jobserver call for, and
 # returns the tokens that it took.
+# Targets: x86_64 i386
 echo '.globl _start; _start: ret' | assemble tiny
 echo '.globl _start; _start: .fill 60000000' | assemble big
 echo '.globl _start; _start: .byte _start; .fill 60000000' | assemble bad

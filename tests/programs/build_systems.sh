@@ -1,4 +1,5 @@
 # The recipes of docs/using.md, for CMake, Meson and Autotools.
+# Targets: x86_64 i386
 echo 'int inner(void) { return 40; } int api(void) { return inner() + 2; }' > lib.c
 echo 'int api(void); int main(void) { return api(); }' > main.c
 echo 'V1 { global: api; local: *; };' > lib.map

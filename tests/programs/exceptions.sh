@@ -20,7 +20,7 @@ for kind in -pie -no-pie; do
   cxx $kind main.o -L. -lx -o prog
   same "$(./prog)" far2
 done
-for kind in -static -static-pie; do
+for kind in "${KINDS[@]:2}"; do
   cxx $kind main.o lib.o -Wl,--gc-sections -o prog
   same "$(./prog)" far2
 done

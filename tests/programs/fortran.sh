@@ -1,4 +1,5 @@
 # Fortran's COMMON blocks take their values from a BLOCK DATA unit in an archive.
+# Targets: x86_64 i386
 cat > data.f90 <<'EOF'
 block data
   common /sizes/ n

@@ -1,4 +1,5 @@
 # A Rust program panics, unwinds through its destructors, and carries on.
+# Targets: x86_64 i386
 cat > main.rs <<'EOF'
 struct Guard;
 impl Drop for Guard {

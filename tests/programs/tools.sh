@@ -8,12 +8,13 @@ EOF
 echo 'extern int limit; int check(int); int main() { try { return check(limit); } catch (...) { return check(1); } }' > main.cc
 g++ -g -fPIC -c lib.cc
 g++ -g -c main.cc
-complaints() { { eu-elflint --gnu-ld "$1" || true; } | sed -E 's/\[ *[0-9]+\]|[0-9]+|\([^)]*\)//g' | sort -u; }
+complaints() { complaints_about "$1" | sed -E 's/\[ *[0-9]+\]|[0-9]+|\([^)]*\)//g' | sort -u; }
 for link in '-shared lib.o' '-pie main.o ./libx.so' '-no-pie -z now main.o ./libx.so' '-static main.o lib.o' '-static-pie main.o lib.o'; do
   read -ra words <<< "$link"
+  [[ " -shared ${KINDS[*]} " == *" ${words[0]} "* ]] || continue
   cxx "${words[@]}" -o prog
   g++ -fuse-ld=bfd "${words[@]}" -o theirs
-  same "$(comm -23 <(complaints prog) <(complaints theirs) | grep -v 'No errors')" ''
+  same "$(comm -23 <(complaints prog) <(complaints theirs))" ''
   [[ $link != -shared* ]] || { mv prog libx.so && continue; }
   same "$(strip prog -o stripped 2>&1)" ''
   exits 1 ./stripped
@@ -25,5 +26,5 @@ for link in '-shared lib.o' '-pie main.o ./libx.so' '-no-pie -z now main.o ./lib
   exits 1 ./patched
 done
 cxx main.o ./libx.so -o prog
-exits 1 valgrind -q --error-exitcode=9 ./prog
-has '#1 .* in check .* at lib.cc:4' gdb -batch -nx -ex 'catch throw' -ex run -ex backtrace prog
+[ -n "${EMULATOR:-}" ] || exits 1 valgrind -q --error-exitcode=9 ./prog
+has '#1 .* in check .* at lib.cc:4' debug prog 'catch throw' backtrace

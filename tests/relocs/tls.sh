@@ -23,17 +23,22 @@ int main(void) {
   return !(result && run(0));
 }
 EOF
+# RISC-V's compilers leave no way to take the call out.
+is_relaxed() { [ "$TARGET" = riscv64 ] || lacks 'call .*\*|tls_get_addr|\sblr\s' code_of bump prog; }
 while read -ra flags; do
-  [[ ${flags[*]} != *large || $TARGET = x86_64 ]] || continue
+  case $TARGET:${flags[*]} in
+    x86_64:*large | *86*:*gnu2* | aarch64:*trad* | aarch64:*tiny*) ;;
+    *large | *dialect* | *tiny*) continue ;;
+  esac
   gcc -O2 -fPIC "${flags[@]}" -c use.c
   for kind in "${KINDS[@]}"; do
     cc "$kind" main.o use.o theirs.o -o prog
     ./prog
-    lacks 'call .*(\*|tls_get_addr)' code_of bump prog
+    is_relaxed
   done
   cc main.o use.o -L. -ltheirs -o prog
   ./prog
-  lacks 'call .*(\*|tls_get_addr)' code_of bump prog
+  is_relaxed
   cc -shared use.o -L. -ltheirs -o libuse.so
   cc main.o -L. -luse -o prog
   ./prog
@@ -46,9 +51,13 @@ done <<'EOF'
 -ftls-model=initial-exec -fno-plt
 -mtls-dialect=gnu2
 -mtls-dialect=gnu2 -O0
+-mtls-dialect=trad
+-mtls-dialect=trad -O0
+-mcmodel=tiny
+-mcmodel=tiny -ftls-model=initial-exec
 EOF
 
 gcc -O2 -ftls-model=local-exec -c use.c
 cc main.o use.o theirs.o -o prog
 ./prog
-refused 'use.o.*(TPOFF32|TLS_LE).*recompile with -fPIC' cc -shared use.o theirs.o
+refused 'use.o.*(TPOFF32|TLS_LE|TPREL).*recompile with -fPIC' cc -shared use.o theirs.o

@@ -34,7 +34,7 @@ agree 'OVERLAY : { .one { *(.one) } .two { *(.two) } } > ram AT> rom .rw : { *(.
 agree '.a : ONLY_IF_RO { *(.r?) } . = 0x2000; .b : ONLY_IF_RW { *(.r?) } .c : ONLY_IF_RO { *(.one) }'
 agree '.w : { INPUT_SECTION_FLAGS(SHF_WRITE & !SHF_EXECINSTR) *(.r? .one) } .rest : { *(.r? .one) }'
 agree '.m : { libm.a:(.ro) } .n : { :*.o(.ro) }' 'EXTERN(extra)'
-agree '.m : { EXCLUDE_FILE(*libm.a) *(.ro) } .n : { *:member.o(*) }' 'EXTERN(extra)'
+agree '.m : { EXCLUDE_FILE(*libm.a) *(.ro) } .n : { *:member.o(.ro*) }' 'EXTERN(extra)'
 agree '.init_array : { *(SORT_BY_INIT_PRIORITY(.init_array.*)) } .zeros : { *(COMMON) }'
 agree 'INCLUDE included HIDDEN(h = .); PROVIDE_HIDDEN(unused = 1); x = 1; x += 2; x <<= 3; x |= 1; y = LOG2CEIL(x) + NEXT(16);'
 agree 'wanted = DEFINED(wanted) ? wanted : 1; other = DEFINED(other) ? other : 2; z = SEGMENT_START("text-segment", 3);' '' -Ttext-segment=0x500

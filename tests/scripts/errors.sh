@@ -1,5 +1,5 @@
 # What is wrong with a script, or with the layout that it gives, is said with its place or its size.
-echo '.globl _start; _start: call far; .fill 100; .section .far, "ax"; far: ret; .data; .fill 40' | assemble a
+echo '.globl _start; _start: .long far; .fill 100; .section .far, "ax"; far: .long 0; .data; .fill 40' | assemble a
 check() { printf '%b' "$1" > script && refused "$2" weld -T script a.o "${@:3}"; }
 
 check 'SECTIONS {\n  .text : { *(.text }\n}' "script:2:21: expected a section name or '\)', but found '}'"
@@ -15,10 +15,10 @@ check 'INCLUDE script' 'script:1:1: INCLUDE nests more than 16 deep; does script
 check 'INCLUDE nothing' 'script:1:1: cannot find nothing'
 check 'SECTIONS { .x : { } } INSERT AFTER .none' 'there is no output section .none to insert at'
 check 'PHDRS { a PT_LOAD; } SECTIONS { .text : { *(.text) } :b }' 'PHDRS has no segment b'
-check 'SECTIONS { .text 0x100 : { *(.text) } .data 0x110 : { *(.data) } }' 'sections .text \[0x100, 0x168\] and .data \[0x110, 0x137\] overlap'
+check 'SECTIONS { .text 0x100 : { *(.text) } .data 0x110 : { *(.data) } }' 'sections .text \[0x100, 0x167\] and .data \[0x110, 0x137\] overlap'
 weld -T script a.o --no-check-sections
 check 'SECTIONS { .text : { *(.text .far) } .data 0x900 : AT(8) { *(.data) } }' 'overlap where they are loaded'
-check 'NOCROSSREFS(.text .far)' 'forbids this reference from .text to .far in .far'
+check 'NOCROSSREFS(.text .far)' 'forbids this reference from .text to .?far in .far'
 check 'NOCROSSREFS_TO(.far .text)' 'forbids this reference'
 echo 'NOCROSSREFS_TO(.text .far)' > script
 weld -T script a.o
@@ -27,7 +27,7 @@ refused 'refers to a section that was discarded' weld -T script a.o --orphan-han
 
 memory='MEMORY { rom : o = 0, l = 128  ram : o = 4K, l = 4K }'
 check "$memory SECTIONS { .text : { *(.text .far) } > rom .data : { *(.data) } > ram AT> rom }" \
-  'section .data does not fit in memory region rom, which overflows by 18 bytes'
-has '^ +105 bytes: .text of a.o' cat errors
+  'section .data does not fit in memory region rom, which overflows by 20 bytes'
+has '^ +104 bytes: .text of a.o' cat errors
 check "$memory SECTIONS { .text : { *(.text) } > flash }" 'there is no memory region flash'
 check "$memory SECTIONS { .text : { *(.text) } }" 'no memory region takes section .text'

@@ -19,7 +19,7 @@ for kind in -pie -no-pie -static; do
   exits 41 ./prog
   has GNU_RELRO readelf -lW prog
 
-  weld -m "elf_$TARGET" "${flags[@]}" --verbose | between_rules > weld.ld
+  weld -m "$EMULATION" "${flags[@]}" --verbose | between_rules > weld.ld
   cxx $kind main.o -Wl,-dT,weld.ld -o scripted
   cxx $kind main.o -o plain
   cmp scripted plain
@@ -33,7 +33,7 @@ done
 
 echo 'int shown, unshown;' | object lib -fPIC
 echo 'VERSION { V1 { global: shown; local: *; }; } INPUT(lib.o) OUTPUT(named.so)' > input.ld
-weld -m "elf_$TARGET" -shared input.ld
+weld -m "$EMULATION" -shared input.ld
 same "$(exports named.so)" shown@@V1
 
 echo ".globl _start; _start: $(exit_code 3); .data; .byte 1" | assemble bare

@@ -7,6 +7,6 @@ done > many.s
 set -x
 echo '.text; .globl _start; _start: ret' >> many.s
 assemble many < many.s
-weld many.o -o ours
-ld.bfd many.o -o theirs
+weld -Ttext=0x500000 many.o -o ours
+ld.bfd -Ttext=0x500000 many.o -o theirs
 cmp <(nm ours | grep ' t s') <(nm theirs | grep ' t s')

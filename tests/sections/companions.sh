@@ -1,6 +1,6 @@
 # The members of a group live together, and a linked section lives with the one it describes.
-assemble a <<'EOF'
-.globl _start; _start: call used; .dc.a __start_meta
+assemble a <<EOF
+.globl _start; _start: $CALL used; .dc.a __start_meta
 .section .text.used,"axG",@progbits,g,comdat; used: ret
 .section .rodata.used,"aG",@progbits,g,comdat; in_live_group: .byte 0
 .section .text.idle,"axG",@progbits,h,comdat; idle: ret

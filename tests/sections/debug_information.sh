@@ -19,10 +19,10 @@ int work(int amount) {
 EOF
 for version in 4 5; do
   cxx -g3 -gdwarf-$version -ffunction-sections main.cc work.cc -Wl,--gc-sections -o prog
-  gdb -batch -ex 'break work' -ex run -ex backtrace -ex 'print bonus' -ex 'print LIMIT + EDOM' -ex 'break twice' prog &> session
+  debug prog 'break work' backtrace 'print LIMIT + EDOM' 'print bonus' 'break twice' > session
   has '#0 +work \(amount=20\) at work.cc:4' cat session
   has '#1 .* in main \(\) at main.cc:4' cat session
-  has '^.1 = 1$' cat session
-  has '^.2 = 132$' cat session
+  has '^.1 = 132$' cat session
+  [ -n "${EMULATOR:-}" ] || has '^.2 = 1$' cat session # qemu does not show threads' variables
   has 'Breakpoint 2 at .*common.h, line 3' cat session
 done

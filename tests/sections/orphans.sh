@@ -1,7 +1,7 @@
 # A section that the script does not name gets a place with the right permissions.
-assemble odd <<'EOF'
+assemble odd <<EOF
 .globl own_code, own_constant, own_data, own_zeros
-.section code,"ax"; own_code: mov $1, %eax; ret
+.section code,"ax"; own_code: $(returning 1)
 .section constant,"a"; own_constant: .long 2
 .section data,"aw"; own_data: .long 4
 .section zeros,"aw",@nobits; own_zeros: .skip 10000000

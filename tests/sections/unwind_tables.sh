@@ -13,7 +13,7 @@ readelf -wf prog > frames
 same "$(grep -c ' CIE$' frames)" 1
 starts=$(sed -n 's/.* FDE .*pc=\(.*\)\.\..*/\1/p' frames | sort)
 same "$starts" "$(nm prog | awk '/_used|both/ { print $1 }' | sort)"
-eu-readelf --debug-dump=frames prog | sed -n 's/.*(offset: \(0x[0-9a-f]*\)) -> .*/\1/p' > index
+eu-readelf --debug-dump=frames prog | sed -n 's/.*(offset: *\(0x[0-9a-f]*\)) -> .*/\1/p' > index
 same "$(wc -l < index)" 3
 sort -c index
 

@@ -4,7 +4,7 @@ echo 'int later(void) { return 7; }' | library later
 echo 'int absent(void); int f(void) { return absent(); }' | library needy
 for option in --unresolved-symbols=ignore-all --unresolved-symbols=ignore-in-object-files --ignore-unresolved-symbol=later --warn-unresolved-symbols; do
   cc main.o -Wl,$option -o prog
-  exits 7 env LD_PRELOAD=./liblater.so ./prog
+  exits 7 preloading ./liblater.so ./prog
 done
 needy=(main.o -L. -llater '-Wl,--no-as-needed' -lneedy)
 refused absent cc "${needy[@]}" -Wl,--unresolved-symbols=ignore-in-object-files
@@ -15,9 +15,9 @@ cc main.o -L. -llater -Wl,--require-defined=main
 
 echo 'int later(void) __attribute__((weak)); int main(void) { return later ? later() : 1; }' | object weak
 cc weak.o -o prog
-exits 7 env LD_PRELOAD=./liblater.so ./prog
+exits 7 preloading ./liblater.so ./prog
 cc weak.o -z nodynamic-undefined-weak -o prog
-exits 1 env LD_PRELOAD=./liblater.so ./prog
+exits 1 preloading ./liblater.so ./prog
 
 echo 'int outer;' | library outer -Wl,--no-as-needed -L. -llater
 refused 'liblater.so defines it, but is not on the command line' cc main.o -L. -louter -Wl,--no-as-needed -louter

@@ -21,4 +21,4 @@ exits 1 ./prog
 # The loader may still supply it.
 cc main.c weak1.o -o prog
 cc -shared optional.o -o liblate.so
-exits 111 env LD_PRELOAD=./liblate.so ./prog
+exits 111 preloading ./liblate.so ./prog

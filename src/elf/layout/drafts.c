@@ -206,7 +206,18 @@ static Drafts draft_by_script(Walk *walk) {
   return drafts;
 }
 
+// strip would add this segment if it were missing, and find no room for its header.
+static void add_attributes(Drafts *drafts, const Walk *walk) {
+  u32 type = walk->from->target->attributes.segment_type;
+  EACH(draft, *drafts)
+    type = draft->type == type ? 0 : type;
+  if (type && attributes_output(walk->layout, walk->from))
+    add_draft(drafts, type, NULL)->flags = PF_R;
+}
+
 Drafts draft_segments(Walk *walk) {
-  return walk->layout->plan->script->segments.count ? draft_by_script(walk)
-                                                    : draft_by_default(walk);
+  Drafts drafts =
+      walk->layout->plan->script->segments.count ? draft_by_script(walk) : draft_by_default(walk);
+  add_attributes(&drafts, walk);
+  return drafts;
 }

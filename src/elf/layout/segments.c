@@ -147,6 +147,20 @@ void make_segments(Walk *walk) {
     finish(&layout->segments.items[i], &drafts.items[i], walk);
 }
 
+const Output *attributes_output(const Layout *layout, const LayoutSources *from) {
+  const Output *output = output_holding(layout, table_section(from->sections, TABLE_ATTRIBUTES));
+  return output->size && output->type == from->target->attributes.type ? output : NULL;
+}
+
+void place_attributes_segment(Layout *layout, const LayoutSources *from) {
+  const Output *output = attributes_output(layout, from);
+  EACH(segment, layout->segments)
+    if (output && segment->type == from->target->attributes.segment_type) {
+      segment->offset = output->offset;
+      segment->file_size = output->size;
+    }
+}
+
 const ElfSegment *find_segment(const Layout *layout, u32 type) {
   EACH(segment, layout->segments)
     if (segment->type == type)

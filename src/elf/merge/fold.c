@@ -72,7 +72,10 @@ static void describe_reloc(Describer *describer, const SymbolView *view, const E
   Edge edge = {reloc->offset - base, symbol.value,   reloc->addend,
                reloc->type,          symbol.section, symbol.kind};
   const Pieces *pieces = pieces_of(from->merged, symbol.section);
-  if (symbol.kind != SYMBOL_IN_SECTION || is_called_through_plt(symbol) || kind == RELOC_SIZE) {
+  if (!reloc->symbol) {
+    edge = (Edge){edge.offset, 0, edge.addend, edge.type, 0, SYMBOL_UNUSED};
+  } else if (symbol.kind != SYMBOL_IN_SECTION || is_called_through_plt(symbol) ||
+             kind == RELOC_SIZE) {
     edge = (Edge){edge.offset, 0, edge.addend, edge.type, id, SYMBOL_UNUSED};
   } else if (pieces) {
     u64 into = symbol.flags & IS_SECTION ? reloc->addend : 0;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "lto/cache/hidden_inputs.h"
+#include "lto/llvm/abi.h"
 #include "lto/llvm/thin_jobs.h"
 #include "lto/recipe.h"
 
@@ -51,6 +52,10 @@ static StringList translate(const char *option) {
     return STRINGS(format("-%s", option));
   if (starts_with(option, "mcpu="))
     return STRINGS("-Xclang", "-target-cpu", "-Xclang", value);
+  if (starts_with(option, "-target-abi=") && matches_one_of(value, KNOWN_ABIS))
+    return clang_flags_for_abi(value);
+  if (starts_with(option, "-mattr=") && !strchr(value, ','))
+    return STRINGS("-Xclang", "-target-feature", "-Xclang", value);
   if (starts_with(option, "-pass-remarks"))
     return STRINGS(format("-Rpass%s", option + strlen("-pass-remarks")), "-fno-caret-diagnostics");
   if (starts_with(option, "sample-profile="))
@@ -107,9 +112,17 @@ static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request) {
   recipe->options = finish_key(&options);
 }
 
+static StringList with_abi(StringList options, const IrInput *first) {
+  const char *abi = survey_bitcode(first->bytes, false).abi;
+  return abi && matches_one_of(abi, KNOWN_ABIS) && !first_match(options, "-target-abi*")
+             ? join_lists(options, options_for_abi(abi))
+             : options;
+}
+
 Recipe prepare_llvm(LtoSession *session, const LtoRequest *request) {
   const LtoOptions *options = request->options;
-  Recipe recipe = {copy_strings(request->backend->options), .given_limit = options->jobs};
+  Recipe recipe = {with_abi(copy_strings(request->backend->options), request->inputs.items),
+                   .given_limit = options->jobs};
   add_unless_given(&recipe.plugin_options, "-addrsig");
   if (request->product == MAKE_AS_COMPILER)
     PUSH(&recipe.plugin_options, "lto-partitions=1");

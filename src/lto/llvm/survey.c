@@ -38,6 +38,10 @@ static bool reads_files(const BitRecord *record) {
   return assembly_reads_files((Bytes){text, record->operands.count});
 }
 
+static Text string_at(const Surveyor *surveyor, u64 number) {
+  return number - 1 < surveyor->strings.count ? surveyor->strings.items[number - 1] : text_of("");
+}
+
 // The blob has all the lengths, and then all the characters.
 static void read_strings(Surveyor *surveyor, const BitRecord *record) {
   BitReader lengths = {record->blob, 0};
@@ -46,13 +50,12 @@ static void read_strings(Surveyor *surveyor, const BitRecord *record) {
     u64 size = read_chunked(&lengths, 6);
     if (!fits(at, size, record->blob.size))
       return;
-    PUSH(&surveyor->strings, (Text){(const char *)record->blob.data + at, size});
+    Text string = {(const char *)record->blob.data + at, size};
+    if (text_is(string_at(surveyor, surveyor->strings.count), "target-abi"))
+      surveyor->survey.abi = copy_text(string);
+    PUSH(&surveyor->strings, string);
     at += size;
   }
-}
-
-static Text string_at(const Surveyor *surveyor, u64 number) {
-  return number - 1 < surveyor->strings.count ? surveyor->strings.items[number - 1] : text_of("");
 }
 
 static void read_metadata(Surveyor *surveyor, const BitRecord *record) {

@@ -13,6 +13,7 @@ typedef struct {
   bool has_thin, has_full;
   bool module_reads_files, function_reads_files; // by its assembly; only a function is imported
   u64 hash_start, hash_end;                      // of the thin module's hash, in bits
+  const char *abi;                               // that it names, or NULL
   VEC(SourceChecksum) checksums;                 // in its debug information
 } Survey;
 

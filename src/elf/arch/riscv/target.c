@@ -109,7 +109,8 @@ static bool is_branch(const u8 *code, const ElfReloc *reloc) {
                 .tp_offset = R_RISCV_TLS_TPREL##bits,                                              \
                 .tls_descriptor = DYNAMIC_TLSDESC},                                                \
     .tls = {.follows_pointer = true, .bias = 0x800}, .got_has_base = true,                         \
-    .variant_call_tag = VARIANT_CALL_TAG, .attributes = {".riscv.attributes", ATTRIBUTES_TYPE},    \
+    .variant_call_tag = VARIANT_CALL_TAG,                                                          \
+    .attributes = {".riscv.attributes", ATTRIBUTES_TYPE, ATTRIBUTES_TYPE},                         \
     .merge_abis = riscv_merge_abis, .global_pointer = "__global_pointer$", .shrinks_code = true,   \
     .property_rule = property_rule, .is_branch = is_branch, .scan = riscv_scan,                    \
     .adjust = riscv_shrink, .relocate = riscv_relocate, .calculate = riscv_calculate,              \
