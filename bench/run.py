@@ -101,6 +101,11 @@ def fresh_links(bench: Bench) -> None:
     wall_times(bench, "Wall time in ms, with no previous output", costs)
 
 
+def processors(bench: Bench) -> None:
+    costs = {job: bench.link(job, bench.linkers)[0] for job in ("go-aarch64", "go-riscv64")}
+    wall_times(bench, "Wall time in ms, for other processors", costs)
+
+
 def serial_share(bench: Bench, workload: str) -> float:
     """The share of a one-thread link that is outside every parallel loop, by weld's own clock."""
     arguments = [f"@{bench.root / workload / 'args'}", "-o", str(bench.root / "output")]
@@ -188,6 +193,7 @@ def main() -> None:
     parts = {
         "relink": relinks,
         "fresh": fresh_links,
+        "processors": processors,
         "threads": threads,
         "folding": folding,
         "growth": growth,
