@@ -2,6 +2,7 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/jobserver.h"
+#include "base/mappings.h"
 #include "base/process.h"
 #include "base/replay.h"
 #include "base/timing.h"
@@ -72,6 +73,7 @@ static _Noreturn void link_and_exit(const Options *options) {
     start_recording(options->reproduce, options->arguments);
   if (options->perf || options->time_trace || options->reports.count)
     start_timing();
+  explain_faults();
   u64 input_size = link_elf(options);
   if (options->perf)
     print_phase_times();

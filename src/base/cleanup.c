@@ -32,7 +32,7 @@ static void clean_up_and_die(int number) {
 }
 
 static void catch_fatal_signals(void) {
-  static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGBUS};
+  static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
   for (u32 i = 0; i < COUNT_OF(numbers); i++)
     if (signal(numbers[i], clean_up_and_die) == SIG_IGN)
       signal(numbers[i], SIG_IGN); // as under nohup

@@ -9,7 +9,7 @@
 #include <zstd.h>
 
 // The most that each format can expand. A larger claim is damage, and is not worth allocating for.
-enum { ZLIB_BEST_RATIO = 1032, ZSTD_BEST_RATIO = 1 << 15 };
+enum { ZLIB_BEST_RATIO = 1032, ZSTD_BEST_RATIO = 1 << 15, MOST_EXCESS = 256 << 20 };
 
 static bool is_possible(Compression method, Bytes compressed, u64 size) {
   return size / (method == COMPRESSION_ZLIB ? ZLIB_BEST_RATIO : ZSTD_BEST_RATIO) <= compressed.size;
@@ -23,6 +23,12 @@ static Bytes decompress_up_to(Compression method, Bytes compressed, u8 *data, u6
   uLongf size = most;
   bool whole = uncompress(data, &size, compressed.data, compressed.size) == Z_OK;
   return whole ? (Bytes){data, size} : (Bytes){0};
+}
+
+bool affords_expansion(Bytes compressed, u64 size) {
+  static u64 excess;
+  u64 own = lesser(size - lesser(size, compressed.size * ZLIB_BEST_RATIO), MOST_EXCESS + 1);
+  return !own || __atomic_add_fetch(&excess, own, __ATOMIC_RELAXED) <= MOST_EXCESS;
 }
 
 const u8 *decompress(Compression method, Bytes compressed, u64 size) {

@@ -17,3 +17,7 @@ typedef VEC(Bytes) Chunks;
 
 // Adds the pieces of one compressed stream.
 void compress_in_parallel(Compression method, Bytes bytes, Chunks *chunks);
+
+// zstd can make gigabytes of a tiny file. All that a link expands more than zlib could shares one
+// allowance, which this draws on.
+bool affords_expansion(Bytes compressed, u64 size);

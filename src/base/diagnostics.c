@@ -3,10 +3,11 @@
 
 #include "base/arena.h"
 #include "base/cleanup.h"
+#include "base/demangle.h"
 #include "base/map.h"
+#include "base/mappings.h"
 #include "base/status_line.h"
 
-#include <libiberty/demangle.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,6 +95,7 @@ static u64 print_reports(void) {
 }
 
 static _Noreturn void fail(void) {
+  check_mappings(); // that would be the real cause
   clean_up();
   fflush(stdout);
   _exit(1);
@@ -114,17 +116,6 @@ void fatal(const char *pattern, ...) {
 void die_out_of_memory(void) {
   fputs("weld: error: out of memory\n", stderr);
   fail();
-}
-
-const char *source_name(Text name, bool with_parameters) {
-  const char *whole = copy_text(name), *version = strchrnul(whole, '@');
-  char *readable = cplus_demangle(copy_text((Text){whole, version - whole}),
-                                  DMGL_AUTO | DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0));
-  if (!readable)
-    return whole;
-  const char *kept = format("%s%s", readable, version);
-  free(readable);
-  return kept;
 }
 
 const char *demangle(Text name) {

@@ -35,6 +35,3 @@ _Noreturn void die_out_of_memory(void) COLD;
 
 // A symbol's name for a message: as its programmer wrote it, or unchanged if it is not mangled.
 const char *demangle(Text name);
-
-// The same whatever the style, with or without the types of a function's parameters.
-const char *source_name(Text name, bool with_parameters);

@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 #include "base/diagnostics.h"
+#include "base/map.h"
+#include "base/mappings.h"
 #include "base/replay.h"
 
 #include <errno.h>
@@ -39,7 +41,8 @@ static int copy_stream(int fd, Bytes *contents) {
   return 0;
 }
 
-int read_descriptor(int fd, Bytes *contents) {
+// `input` is the path of a file that another process may change, or NULL.
+static int read_contents(int fd, const char *input, Bytes *contents) {
   struct stat status;
   if (fstat(fd, &status) != 0)
     return errno;
@@ -47,18 +50,23 @@ int read_descriptor(int fd, Bytes *contents) {
     return copy_stream(fd, contents);
   if (status.st_size <= LARGEST_COPIED_FILE)
     return copy_contents(fd, status.st_size, contents);
+  if (input)
+    note_mapping(input, &status);
   *contents = (Bytes){mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0), status.st_size};
   return contents->data == MAP_FAILED ? errno : 0;
 }
 
-int read_file(const char *path, Bytes *contents) {
+static int read_path(const char *path, bool is_input, Bytes *contents) {
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0)
     return errno;
-  int error = read_descriptor(fd, contents);
+  int error = read_contents(fd, is_input ? path : NULL, contents);
   close(fd);
   return error;
 }
+
+int read_descriptor(int fd, Bytes *contents) { return read_contents(fd, NULL, contents); }
+int read_file(const char *path, Bytes *contents) { return read_path(path, false, contents); }
 
 int write_descriptor(int fd, Bytes bytes) {
   for (u64 done = 0; done < bytes.size;) {
@@ -81,7 +89,7 @@ bool file_exists(const char *path) {
 }
 
 int read_input(const char *path, Bytes *contents) {
-  int error = read_file(locate_input(path), contents);
+  int error = read_path(locate_input(path), true, contents);
   if (!error)
     record_input(path, *contents);
   return error;
@@ -118,6 +126,17 @@ const char *read_text_file(const char *path, const char *what) {
   if (!text)
     fatal("%s: a %s must be UTF-8 text, but this file has NUL bytes", path, what);
   return text;
+}
+
+void count_inclusion(const char *path, const char *text) {
+  enum { LEAST_COST = 256, MOST_REPEATED = 8 << 20 };
+  static Map included;
+  static u64 repeated;
+  if ((*map_slot(&included, text_of(path)))++)
+    repeated += greater(strlen(text), LEAST_COST);
+  if (repeated > MOST_REPEATED)
+    fatal("%s: files include one another over and over, for more than %s", path,
+          spell_size(MOST_REPEATED));
 }
 
 const char *base_name(const char *path) {

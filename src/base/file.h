@@ -41,6 +41,10 @@ const char *try_read_text(const char *path);
 // The same for a file that the link cannot do without. `what` names its role in errors.
 const char *read_text_file(const char *path, const char *what);
 
+// For a script or a response file that another names. A few that each name the next many times
+// would never end, so there is a limit to how much is read again. Only the main thread may call.
+void count_inclusion(const char *path, const char *text);
+
 // What follows the last slash.
 const char *base_name(const char *path);
 

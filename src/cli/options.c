@@ -281,6 +281,7 @@ Options parse_options(int argc, char **argv) {
                        .dependent_libraries = true,
                        .relax = true,
                        .relro = true,
+                       .padding_limit = 1 << 30,
 
                        .new_dtags = true,
                        .diagnostics.error_limit = USUAL_ERROR_LIMIT};

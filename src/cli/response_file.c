@@ -17,7 +17,10 @@ static void expand(StringList *arguments, StringList *files, const char *argumen
   if (depth == DEEPEST_NESTING)
     fatal("%s: response files nest more than %d deep; does it name itself?", path, DEEPEST_NESTING);
   PUSH(files, path);
-  StringList inner = split_arguments(read_text_file(path, "response file"), path);
+  const char *text = read_text_file(path, "response file");
+  if (depth)
+    count_inclusion(path, text);
+  StringList inner = split_arguments(text, path);
   EACH(word, inner)
     expand(arguments, files, *word, depth + 1);
 }

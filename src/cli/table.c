@@ -123,6 +123,7 @@ const Option option_table[] = {
   {"unique", "[GLOB]", "Give each such input section, or each orphan, an output section of its own", CALL(separate_sections)},
   {"check-sections", NULL, "Refuse sections that overlap (default)", SET(allows_overlaps, false)},
   {"no-check-sections", NULL, "Allow them", SET(allows_overlaps, true)},
+  {"padding-limit", "N", "Refuse an output with over N bytes that no input gives (default: 1 GiB)", NUMBER(padding_limit)},
   {"n nmagic", NULL, "Do not align sections to pages in the file, and use no shared libraries", CALL(set_nmagic)},
   {"N omagic", NULL, "Nor in memory, and make code writable", CALL(set_omagic)},
   {"no-omagic no-nmagic", NULL, "Align them (default)", CHOOSE(paging, PAGING_USUAL)},

@@ -5,6 +5,7 @@
 #include "elf/link.h"
 
 #include "base/diagnostics.h"
+#include "base/mappings.h"
 #include "base/output_file.h"
 #include "base/parallel.h"
 #include "base/timing.h"
@@ -74,13 +75,13 @@ static FileSizes write_output(const Addresses *addresses, const Unwind *unwind,
                           : (OutputFile){.data = allocate_for_threads(layout->file_size)};
   end_phase("open output");
   write_image(output.data, addresses, unwind, target, options);
+  check_mappings();
   end_phase("write");
   FileSizes sizes = {.total = layout->file_size};
   if (is_direct)
     commit_output(&output);
   else if (options->writes_binary)
-    sizes = (FileSizes){write_binary(options->output, output.data, layout),
-                        .are_unloaded_changed = true};
+    sizes = (FileSizes){write_binary(output.data, layout, options), .are_unloaded_changed = true};
   else
     sizes = finish_image((Bytes){output.data, layout->file_size}, target->class, options);
   end_phase("close output");

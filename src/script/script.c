@@ -59,7 +59,9 @@ static void parse_item_or_include(Parser *parser, ItemParser *parse_item) {
     script_error(where, "INCLUDE nests more than %d deep; does %s include itself?", DEEPEST_INCLUDE,
                  name);
   PUSH(&parser->script->included, path);
-  inner.lexer = new_lexer(read_text_file(path, "linker script"), path);
+  const char *text = read_text_file(path, "linker script");
+  count_inclusion(path, text);
+  inner.lexer = new_lexer(text, path);
   while (peek(&inner.lexer))
     parse_item_or_include(&inner, parse_item);
 }

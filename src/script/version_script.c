@@ -1,6 +1,7 @@
 // Parses version scripts, and matches names against them.
 #include "script/version_script.h"
 
+#include "base/demangle.h"
 #include "base/diagnostics.h"
 #include "script/lexer.h"
 

@@ -2,6 +2,7 @@
 // will be shown.
 #include "elf/explain/causes.h"
 
+#include "base/demangle.h"
 #include "base/diagnostics.h"
 #include "base/spelling.h"
 #include "elf/explain/libraries.h"

@@ -2,6 +2,7 @@
 // first.
 #include "elf/explain/why_live.h"
 
+#include "base/demangle.h"
 #include "elf/explain/places.h"
 
 #include <stdio.h>

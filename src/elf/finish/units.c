@@ -2,6 +2,7 @@
 // units are read entry by entry, since gdb takes an index to be complete.
 #include "elf/finish/units.h"
 
+#include "base/demangle.h"
 #include "base/diagnostics.h"
 #include "base/dwarf.h"
 #include "base/parallel.h"

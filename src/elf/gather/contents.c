@@ -7,9 +7,13 @@
 
 static const char *expand(Section *section, Compression method, u64 header_size, u64 size) {
   Bytes compressed = {section->data + header_size, section->size - header_size};
-  section->data = decompress(method, compressed, size);
+  bool is_modest = affords_expansion(compressed, size);
+  section->data = is_modest ? decompress(method, compressed, size) : NULL;
   section->size = size;
   section->flags &= ~SHF_COMPRESSED;
+  if (!is_modest)
+    return format("its compressed data claims to expand from %s to %s, which is past the limit",
+                  spell_size(compressed.size), spell_size(size));
   return section->data ? NULL : "its compressed data is damaged";
 }
 

@@ -35,6 +35,28 @@ bool read_string_table(InputFile *file, u32 index, StringTable *table) {
   return true;
 }
 
+static bool has_long_strings(StringTable table) {
+  enum { BLOCK = 4096 };
+  for (u64 at = 0; fits(at, BLOCK, table.size); at += BLOCK)
+    if (!memchr(table.data + at, '\0', BLOCK))
+      return true;
+  return false;
+}
+
+// Names may share their tails, so many could share one huge one. Each record starts with its name.
+static bool check_names(InputFile *file, StringTable table, const void *records, u64 count,
+                        u64 record_size) {
+  u64 limit = (64 << 20) + 64 * file->origin.bytes.size, total = 0;
+  if (count * table.size <= limit || !has_long_strings(table))
+    return true;
+  for (u64 i = 0; i < count && total <= limit; i++) {
+    u32 name = load32((const u8 *)records + i * record_size);
+    total += name < table.size ? strlen(table.data + name) : 0;
+  }
+  return total <= limit ||
+         reject(file, "its names overlap, and add up to more than %s", spell_size(limit));
+}
+
 bool read_symbol_table(InputFile *file, u32 index) {
   const ElfSection *section = &file->sections[index];
   SymbolTable *table = &file->symbols;
@@ -47,7 +69,8 @@ bool read_symbol_table(InputFile *file, u32 index) {
   table->entries = widen(file->class, RECORD_SYMBOL, section_bytes(file, index));
   table->count = count;
   table->first_global = section->info;
-  return read_string_table(file, section->link, &table->names);
+  return read_string_table(file, section->link, &table->names) &&
+         check_names(file, table->names, table->entries, count, sizeof(ElfSymbol));
 }
 
 bool note_warning(InputFile *file, u32 index) {
@@ -94,7 +117,8 @@ static bool read_section_table(InputFile *file, const ElfHeader *header) {
                          (Bytes){table, greater(count, 1) * file->class->sizes[RECORD_SECTION]});
   file->section_count = count;
   u32 names = header->section_names == SHN_XINDEX ? file->sections[0].link : header->section_names;
-  return read_string_table(file, names, &file->section_names);
+  return read_string_table(file, names, &file->section_names) &&
+         check_names(file, file->section_names, file->sections, count, sizeof(ElfSection));
 }
 
 bool read_elf_header(InputFile *file, const ParseRules *rules) {

@@ -130,6 +130,8 @@ static void add_script_input(Walk *walk, ScriptInput input, const char *script, 
 static void add_script(Walk *walk, const char *path, const char *text, InputMode mode) {
   if (++walk->depth > DEEPEST_NESTING)
     fatal("%s: scripts nest more than %d deep; does it name itself?", path, DEEPEST_NESTING);
+  if (walk->depth > 1)
+    count_inclusion(path, text);
   PUSH(&walk->inputs->scripts, path);
   Script *script = &walk->inputs->script;
   u32 first_folder = script->search_paths.count, first_input = script->inputs.count;

@@ -131,9 +131,19 @@ bool parse_object(InputFile *file, const ParseRules *rules) {
   Findings findings = {0};
   file->kind = FILE_OBJECT;
   file->section_uses = NEW_ARRAY(u8, file->section_count);
-  for (u32 i = 1; i < file->section_count; i++)
-    if (!check_section_extent(file, i) || !read_section(file, i, rules, &findings))
+  u64 held = 0;
+  for (u32 i = 1; i < file->section_count; i++) {
+    if (!check_section_extent(file, i))
       return false;
+    // Else a small file could stand for any amount of work.
+    held += file->sections[i].type == SHT_NOBITS || file->sections[i].type == SHT_NULL
+                ? 0
+                : file->sections[i].size;
+    if (held > 2 * file->origin.bytes.size)
+      return reject(file, "its sections overlap one another");
+    if (!read_section(file, i, rules, &findings))
+      return false;
+  }
   if (!check_against_symbols(file, findings.wide_sections))
     return false;
   if (findings.ir_marker && rules->ir == IR_IS_CODE)

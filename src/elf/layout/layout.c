@@ -11,6 +11,7 @@
 #include "elf/layout/islands.h"
 #include "elf/layout/outputs.h"
 #include "elf/layout/packed_relocs.h"
+#include "elf/layout/padding.h"
 #include "elf/layout/segments.h"
 
 enum { MOST_RUNS = 100 };
@@ -188,6 +189,8 @@ Layout lay_out(const Plan *plan, Members members, const LayoutSources *from) {
     script_error(walk.where, "%s", walk.problem);
   find_homes(&walk);
   lay_out_file(&layout, from);
+
+  check_padding(&layout, from);
 
   place_attributes_segment(&layout, from);
   return layout;

@@ -18,19 +18,19 @@ static const Output *find_extreme(const Layout *layout, bool highest) {
   return found;
 }
 
-static u64 binary_size(const Layout *layout) {
+static u64 binary_size(const Layout *layout, u64 limit) {
   const Output *first = find_extreme(layout, false), *last = find_extreme(layout, true);
   u64 size = first ? last->load_address + last->size - first->load_address : 0;
-  if (size > layout->file_size + ((u64)1 << 31))
-    fatal("a binary file would have a gap of over 2 GiB: section %s is loaded at %#lx, and %s at "
-          "%#lx",
-          first->name, first->load_address, last->name, last->load_address);
+  if (size > layout->file_size && size - layout->file_size > limit)
+    fatal("a binary file would have a gap of more than --padding-limit, which is %s: section %s is "
+          "loaded at %#lx, and %s at %#lx",
+          spell_size(limit), first->name, first->load_address, last->name, last->load_address);
   return size;
 }
 
-u64 write_binary(const char *path, const u8 *image, const Layout *layout) {
+u64 write_binary(const u8 *image, const Layout *layout, const Options *options) {
   const Output *first = find_extreme(layout, false);
-  OutputFile file = open_output(path, binary_size(layout), true);
+  OutputFile file = open_output(options->output, binary_size(layout, options->padding_limit), true);
   memset(file.data, 0, file.size);
   EACH_OUTPUT(output, layout)
     if (is_written(output))

@@ -1,0 +1,7 @@
+// The names of C++ and Rust symbols, as their programmers wrote them.
+#pragma once
+
+#include "base/types.h"
+
+// With or without the types of a function's parameters. A name that is not mangled is unchanged.
+const char *source_name(Text name, bool with_parameters);

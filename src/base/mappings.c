@@ -1,0 +1,71 @@
+// All but note_mapping may run in a signal handler, and so use system calls alone.
+#include "base/mappings.h"
+
+#include "base/arena.h"
+#include "base/cleanup.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+typedef struct Mapping {
+  const char *path;
+  struct stat status;
+  struct Mapping *next;
+} Mapping;
+
+static Mapping *_Atomic mappings;
+static struct sigaction usual_on_segv;
+
+void note_mapping(const char *path, const struct stat *status) {
+  Mapping *mapping = NEW(Mapping);
+  *mapping = (Mapping){path, *status, mappings};
+  while (!atomic_compare_exchange_weak(&mappings, &mapping->next, mapping))
+    continue;
+}
+
+// Several threads may fault at once. The first speaks, and ends them all.
+static _Noreturn void give_up(const char *subject, const char *problem) {
+  static atomic_flag has_spoken = ATOMIC_FLAG_INIT;
+  while (atomic_flag_test_and_set(&has_spoken))
+    pause();
+  const char *parts[] = {"weld: error: ", subject, problem};
+  struct iovec pieces[COUNT_OF(parts)];
+  for (u32 i = 0; i < COUNT_OF(parts); i++)
+    pieces[i] = (struct iovec){(char *)parts[i], strlen(parts[i])};
+  (void)!writev(STDERR_FILENO, pieces, COUNT_OF(pieces));
+  clean_up();
+  _exit(1);
+}
+
+// A file that was replaced is still whole in the mapping. A new time alone is no proof of a change,
+// since builds touch files, but it does explain a fault.
+static void look_for_changes(bool has_faulted) {
+  for (const Mapping *mapping = mappings; mapping; mapping = mapping->next) {
+    const struct stat *then = &mapping->status;
+    struct stat now;
+    if (stat(mapping->path, &now) != 0 || now.st_ino != then->st_ino || now.st_dev != then->st_dev)
+      continue;
+    if (now.st_size != then->st_size ||
+        (has_faulted && memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) != 0))
+      give_up(mapping->path, " was changed while weld was reading it\n");
+  }
+}
+
+void check_mappings(void) { look_for_changes(false); }
+
+static void on_fault(int number) {
+  look_for_changes(true);
+  if (number == SIGBUS)
+    give_up("a mapped file", " has been cut short, or its disk is full or failing\n");
+  // The fault is weld's own. It recurs on return, and then takes its usual course.
+  clean_up();
+  sigaction(SIGSEGV, &usual_on_segv, NULL);
+}
+
+void explain_faults(void) {
+  struct sigaction action = {.sa_handler = on_fault};
+  sigaction(SIGBUS, &action, NULL);
+  sigaction(SIGSEGV, &action, &usual_on_segv);
+}
