@@ -26,7 +26,7 @@ HELP_FILES := man/man1/weld.1 bash-completion/completions/weld zsh/site-function
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
-.PHONY: all install uninstall deb packages unit-tests test demo bench lint format clean
+.PHONY: all install uninstall deb packages unit-tests test fuzz demo bench lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -38,6 +38,11 @@ $(BUILD)/weld: $(OBJECTS)
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(filter-out %/main.o,$(OBJECTS))
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/fuzzer: $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c)) $(filter-out %/main.o,$(OBJECTS))
+	$(CC) $(FLAGS) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
+
+$(OBJECTS): CPPFLAGS += $(if $(findstring fuzzer,$(SANITIZE)),-include tests/fuzz/state.h)
 
 $(BUILD)/obj/%.o: %.c Makefile | packages
 	@mkdir -p $(@D)
@@ -101,6 +106,11 @@ unit-tests: $(UNIT_TESTS)
 
 test: all unit-tests
 	@tests/run $(BUILD) $(TESTS)
+
+FUZZ_SECONDS ?= 600
+fuzz: all
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=address,undefined,fuzzer-no-link CFLAGS='-O1 -g' $(BUILD)/fuzz/fuzzer
+	@tests/fuzz/run $(BUILD) $(BUILD)/fuzz/fuzzer $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 demo: all
 	@demo/run $(BUILD)

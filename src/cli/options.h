@@ -156,6 +156,7 @@ typedef struct {
   SortKey sort_sections;
   StringList separated_sections;
   bool separates_orphans, allows_overlaps;
+  bool allows_mixed_abis;
   u64 padding_limit;
 
   // Dynamic linking

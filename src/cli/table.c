@@ -188,6 +188,7 @@ const Option option_table[] = {
   {"fix-cortex-a53-835769", NULL, "Work round that one, likewise", SET(fixes_835769, true)},
   {"relax-gp", NULL, "Reach data from __global_pointer$, if that is defined (default)", SET(spares_global_pointer, false)},
   {"no-relax-gp", NULL, "Do not", SET(spares_global_pointer, true)},
+  {"no-warn-mismatch", NULL, "Allow objects for different floating-point ABIs", SET(allows_mixed_abis, true)},
 
   HEADING("Link-time optimisation"),
   {"plugin", "PLUGIN", "Have this compiler plugin turn IR into code, if it can read it", CALL(name_plugin)},
@@ -300,7 +301,7 @@ const Option option_table[] = {
   {"no-lto-whole-program-visibility gnu-unique fortran-common no-debug-names no-separate-debug-file detach no-detach", NULL, "It is how weld behaves unless it is told otherwise", IGNORED},
   {"ctf-variables ctf-share-types", "[METHOD]", "CTF is copied as it is", IGNORED},
   {"warn-constructors warn-multiple-gp warn-section-align warn-alternate-em", NULL, "weld has no such warning", IGNORED},
-  {"no-warn-mismatch no-warn-search-mismatch no-accept-unknown-input-arch", NULL, "weld refuses a foreign object, and passes over a foreign library", IGNORED},
+  {"no-warn-search-mismatch no-accept-unknown-input-arch", NULL, "weld refuses a foreign object, and passes over a foreign library", IGNORED},
   {"ld-generated-unwind-info no-ld-generated-unwind-info", NULL, "The PLT has no unwind records", IGNORED},
   {"apply-dynamic-relocs no-apply-dynamic-relocs", NULL, "The loader overwrites those words anyway", IGNORED},
   {"print-map-discarded no-print-map-discarded map-whole-files no-map-whole-files", NULL, "The map has one form", IGNORED},
@@ -309,7 +310,7 @@ const Option option_table[] = {
   {"stub-group-size", "N", "weld spaces thunks by itself", IGNORED},
   {"EL", NULL, "Every target is little-endian", IGNORED},
   {"flto flto-partition fuse-ld", "[VALUE]", "They are for the compiler", IGNORED},
-  {"g Qy qmagic force-exe-suffix", NULL, "They are for other systems", IGNORED},
+  {"g p Qy qmagic force-exe-suffix", NULL, "They are for other systems", IGNORED},
   {"G gpsize assert A architecture out-implib", "VALUE", "So are these", IGNORED},
 
   HEADING("Refused"),

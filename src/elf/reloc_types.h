@@ -70,7 +70,7 @@ typedef struct {
 
 // For a list of X(number, name, kind, width, range).
 #define AS_RELOC_TYPE(number, name, kind, width, range)                                            \
-  [number] = {RELOC_##kind, width, RANGE_##range},
+  [number] = {RELOC_##kind, width, RANGE_##range, 0, 0, 0},
 #define AS_RELOC_NAME(number, name, ...) [number] = #name,
 
 static ALWAYS_INLINE RelocType look_up_reloc(const RelocTable *table, u32 type) {

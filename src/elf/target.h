@@ -56,11 +56,13 @@ typedef struct {
   u32 flags; // of its header
   Bytes attributes;
   bool has_code, is_library;
+  bool may_differ; // the user says that it does not matter
 } AbiClaim;
 
 typedef struct {
   u32 flags;
   Bytes attributes;
+  bool has_no_global_pointer; // its register has another use
 } Abi;
 
 typedef struct {

@@ -9,7 +9,7 @@ refused 'cannot read version script none' weld a.o --version-script none
 printf 'junk\0junk' > junk
 refused 'junk: file format not recognised' weld junk
 echo nop | as --32 -o narrow.o
-refused 'narrow.o: not an x86-64 file: it is for i386' weld a.o narrow.o
+refused 'narrow.o: not a file for x86-64: it is for i386' weld a.o narrow.o
 weld a.o f.o -o prog
 refused 'prog: an executable cannot be linked' weld prog
 weld -shared f.o -o libf.so

@@ -14,8 +14,6 @@ echo 'SECTIONS { .data : { *(.bss) BYTE(1) } }' > stores
 echo '.bss; .skip 1 << 40' | assemble zeros
 refused '.bss of zeros.o asks for 1.0 TiB' capped -T stores a.o zeros.o
 capped a.o zeros.o
-for n in 1 2 3; do echo ".section .data.$n, \"aw\", @nobits; .balign 1 << 30; .skip 1"; done 2> /dev/null | assemble aligned 2> /dev/null
-refused 'of aligned.o asks for 1.0 GiB' capped a.o aligned.o
 echo 'SECTIONS { .text : { *(.text) . += 2M; } }' > modest
 refused 'padding-limit is 1.0 MiB' capped -T modest a.o --padding-limit=0x100000
 # What inputs and tables give is no padding.
@@ -41,18 +39,20 @@ refused "undefined symbol: $name" capped mangled.o
 
 python3 - <<'EOF'
 import struct
-def write(path, body, sections):
+def write(path, body, sections, align=1):
     names = b"\0.debug_x\0"
     sections = [(0, 0, 0, 0, 0, 0), *sections, (3, 0, 64 + len(body), len(names), 0, 0)]
     header = struct.pack("<16sHHIQQQIHHHHHH", b"\x7fELF\2\1\1", 1, 62, 1, 0, 0, 64 + len(body) + len(names), 0, 64, 0, 0, 64, len(sections), len(sections) - 1)
-    table = b"".join(struct.pack("<IIQQQQIIQQ", 1, kind, flags, 0, at, size, link, info, 1, 0) for kind, flags, at, size, link, info in sections)
+    table = b"".join(struct.pack("<IIQQQQIIQQ", 1, kind, flags, 0, at, size, link, info, align, 0) for kind, flags, at, size, link, info in sections)
     open(path, "wb").write(header + body + names + table)
+write("aligned.o", bytes(9), [(1, 0, 64, 1, 0, 0)] * 9, 1 << 30)
 write("overlapping.o", bytes(10**6), [(1, 0, 64, 10**6, 0, 0)] * 60000)
 symbols = b"".join(struct.pack("<IBBHQQ", n, 16 if n else 0, 0, 0xFFF1, 0, 0) for n in range(40000))
 write("names.o", symbols + b"x" * 10**6 + b"\0", [(2, 0, 64, len(symbols), 2, 1), (3, 0, 64 + len(symbols), 10**6 + 1, 0, 0)])
 blocks = b"\x28\xb5\x2f\xfd\0\x38" + b"\2\0\x10\0" * 65535 + b"\3\0\x10\0"
 write("bomb.o", struct.pack("<IIQQ", 2, 0, 8 << 30, 1) + blocks, [(1, 0x800, 64, 24 + len(blocks), 0, 0)])
 EOF
+refused 'of aligned.o asks for 1.0 GiB' capped a.o aligned.o
 refused 'overlapping.o: its sections overlap' capped a.o overlapping.o
 refused 'names.o: its names overlap' capped a.o names.o
 refused 'bomb.o.* to 8.0 GiB, which is past the limit' capped a.o bomb.o

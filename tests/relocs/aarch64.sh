@@ -45,6 +45,18 @@ lacks 'adrp|ldr' code_of where prog
 cc user.o near.o -Wl,--no-relax -o prog
 has ldr code_of where prog
 
+# What is out of ADRP's reach keeps its slot in the GOT.
+echo 'SECTIONS { . = 0x400000; .text : { *(.text) } .got : { *(.got*) } .data 0x880000000 : { *(.data) } }' > script
+echo ".globl _start; _start: adrp x0, :got:near; ldr x0, [x0, :got_lo12:near]; ldr w0, [x0]; mov x8, 93; svc 0" | assemble reader
+weld -T script reader.o near.o -o prog
+exits 4 ./prog
+echo '.data; 1: .long 5; .globl near; near = 1b + (0x2a << 56)' | assemble tagged
+weld reader.o tagged.o -o prog
+exits 5 ./prog
+echo '.weak w; .globl _start; _start: adr x1, w; adrp x2, w' | assemble weak
+weld -Ttext=0xffff000000080000 weak.o -o prog
+has 'adr\s+x1, ffff000000080000' objdump -d prog
+
 # The loader guards a program only if all of it is fit for that.
 guard=-mbranch-protection=standard
 echo 'int f(void) { return 6; }' | library f $guard -nostdlib

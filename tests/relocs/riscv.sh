@@ -76,7 +76,12 @@ weld plain.o rich.o -o prog
 has 'RVC, double-float' readelf -h prog
 has '"rv64i[0-9p]+_m[0-9p]+_a[0-9p]+_f[0-9p]+_d[0-9p]+_c[0-9p]+_z.*_zbb' readelf -A prog
 has 'RISCV_ATTRIBUT' readelf -lW prog
+cxx throw.o main.o -Wl,--compress-debug-sections=zlib -o packed
+has '^ +[0-9]+ +\.riscv\.attributes $' readelf -lW packed
+has 'No errors' "$(clang-22 -print-prog-name=llvm-dwarfdump)" --verify packed
 refused 'soft.o is for the soft-float ABI, but plain.o is for the double-float ABI' weld plain.o soft.o
+weld plain.o soft.o --no-warn-mismatch -o prog
+has double-float readelf -h prog
 
 echo '.globl _start; _start: jal far; .section .text.far, "ax"; .fill 3 << 20; .globl far; far: ret' | assemble short
 refused 'short.o:\(.text\+0x0\).*far.* 0x[0-9a-f]+ to 0x[0-9a-f]+ goes 31457[0-9]+ bytes' weld short.o

@@ -15,8 +15,9 @@ Parts take_apart(Bytes image, const ElfClass *class) {
   u32 count = section_table.size / header->section_size;
   Parts parts = {class, *header, .head = {image.data, header->header_size + segment_table.size}};
   for (u32 i = 0; i < header->segment_count; i++)
-    parts.head.size = greater(
-        parts.head.size, segments[i].file_size ? segments[i].offset + segments[i].file_size : 0);
+    parts.head.size = greater(parts.head.size, segments[i].file_size && segments[i].memory_size
+                                                   ? segments[i].offset + segments[i].file_size
+                                                   : 0);
 
   const char *names = (const char *)image.data + sections[count - 1].offset;
   for (u32 i = 0; i + 1 < count; i++) {
@@ -104,6 +105,25 @@ static void add_section(Assembly *assembly, const Part *part, u64 head_size) {
   PUSH(&assembly->headers, header);
 }
 
+// A segment that is not loaded, such as that of a processor's attributes, moves with its section.
+static void move_segments(const Assembly *assembly, const Parts *parts, u8 *table) {
+  u32 count = parts->header.segment_count;
+  Bytes old = {parts->head.data + parts->header.segments_offset,
+               (u64)count * parts->header.segment_size};
+  ElfSegment *segments =
+      ENLARGE((ElfSegment *)widen(parts->class, RECORD_SEGMENT, old), count, count);
+  for (ElfSegment *segment = segments; segment < segments + count; segment++)
+    for (u32 i = 0; i < parts->all.count && segment->file_size && !segment->memory_size; i++) {
+      const Part *part = &parts->all.items[i];
+      if (!part->is_dropped && part->header.offset == segment->offset &&
+          part->header.size == segment->file_size) {
+        segment->offset = assembly->headers.items[assembly->indexes[i]].offset;
+        break;
+      }
+    }
+  narrow(parts->class, RECORD_SEGMENT, segments, count, table);
+}
+
 static void number_parts(Assembly *assembly, const Parts *parts) {
   assembly->indexes = NEW_ARRAY(u32, parts->all.count);
   for (u32 i = 0, next = 0; i < parts->all.count; i++) {
@@ -119,13 +139,17 @@ Chunks put_together(const Parts *parts) {
   Assembly assembly = {.class = class};
   number_parts(&assembly, parts);
   ElfHeader header = parts->header;
-  u8 *start = allocate(header.header_size);
-  add_bytes(&assembly, start, header.header_size, 1);
+  u64 headers_size = header.header_size + (u64)header.segment_count * header.segment_size;
+  u8 *start = allocate(headers_size);
+  add_bytes(&assembly, start, headers_size, 1);
+  add_bytes(&assembly, parts->head.data + headers_size, parts->head.size - headers_size, 1);
   add_bytes(&assembly, parts->head.data + header.header_size, parts->head.size - header.header_size,
             1);
   EACH(part, parts->all)
     if (!part->is_dropped)
       add_section(&assembly, part, parts->head.size);
+
+  move_segments(&assembly, parts, start + header.header_size);
 
   u32 name = append(&assembly.names, ".shstrtab", sizeof ".shstrtab"),
       last = assembly.headers.count;

@@ -100,6 +100,7 @@ static void add_rules(Rules *rules, const OutputStatement *output) {
 
 const Rules *compile_rules(const Script *script, const Resolution *resolution) {
   Rules *rules = NEW(Rules);
+  rules->script = script;
   rules->count = script->rule_count + 1;
   rules->entries = NEW_ARRAY(RuleEntry, rules->count);
   rules->is_void = NEW_ARRAY(bool, script->statements.count);

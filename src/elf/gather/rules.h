@@ -20,6 +20,7 @@ typedef struct {
 typedef VEC(Probe) Probes;
 
 typedef struct {
+  const Script *script;
   RuleEntry *entries; // by rule number
   u32 count;
   Probes probes[256]; // the patterns that could match, by a name's second character

@@ -365,15 +365,16 @@ static void add_to_run(Sections *sections, SectionId id) {
   PUSH(&sections->runs.items[*number - 1], id);
 }
 
-static Abi merge_abis(const Resolution *resolution, const Summary *summaries,
-                      const Target *target) {
+static Abi merge_abis(const Resolution *resolution, const Summary *summaries, const Target *target,
+                      const Options *options) {
   VEC(AbiClaim) claims = {0};
   for (u32 is_library = 0; is_library < 2; is_library++)
     for (UnitId id = 0; id < resolution->unit_count; id++) {
       const InputFile *file = resolution->units[id].file;
       if (file->header && (file->shared != NULL) == is_library)
         PUSH(&claims, (AbiClaim){file_name(file), file->header->flags, summaries[id].attributes,
-                                 summaries[id].has_code || is_library, is_library});
+                                 summaries[id].has_code || is_library, is_library,
+                                 options->allows_mixed_abis});
     }
   return target->merge_abis(claims.items, claims.count);
 }
@@ -395,7 +396,7 @@ static void sum_up(Sections *sections, const Summary *summaries, const Target *t
     is_first = false;
   }
   if (target->merge_abis)
-    sections->abi = merge_abis(sections->resolution, summaries, target);
+    sections->abi = merge_abis(sections->resolution, summaries, target, options);
   force_properties(&sections->properties, target, options);
   if (options->stack != STACK_FROM_INPUTS)
     sections->has_executable_stack = options->stack == STACK_EXECUTABLE;

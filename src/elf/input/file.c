@@ -126,7 +126,7 @@ bool read_elf_header(InputFile *file, const ParseRules *rules) {
   if (!bytes_start_with(file->origin.bytes, ELFMAG))
     return reject(file, "file format not recognised");
   if (foreign)
-    return reject(file, "not an %s file: %s", rules->target->name, foreign);
+    return reject(file, "not a file for %s: %s", rules->target->name, foreign);
   file->class = rules->target->class;
   if (file->origin.bytes.size < file->class->sizes[RECORD_HEADER])
     return reject(file, "it is cut short, within its ELF header");
@@ -153,7 +153,7 @@ IrModule *read_bitcode(InputFile *file, Bytes bitcode, const ParseRules *rules) 
   IrModule *module = NEW(IrModule);
   file->problem = read_llvm_module(bitcode, module);
   if (!file->problem && target_of_triple(module->triple) != rules->target)
-    reject(file, "not an %s ELF file: its LLVM bitcode is for %s", rules->target->name,
+    reject(file, "not a file for %s: its LLVM bitcode is for %s", rules->target->name,
            module->triple);
   return module;
 }

@@ -87,7 +87,8 @@ Addresses find_addresses(const Layout *layout, const LayoutSources *from) {
                                    : align_up(tls->address + tls->memory_size, tls->align);
   }
   parallel_ranges(symbols->global_limit, FINE_GRAIN, place_globals, &addresses);
-  if (target->global_pointer && !from->options->spares_global_pointer) {
+  if (target->global_pointer && !from->options->spares_global_pointer &&
+      !from->sections->abi.has_no_global_pointer) {
     Symbol pointer =
         addresses.globals[find_symbol(symbols->resolution, text_of(target->global_pointer))];
     addresses.global_pointer = is_defined(pointer) ? pointer.value : 0;

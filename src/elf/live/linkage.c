@@ -10,10 +10,14 @@ static Relaxation choose_relaxation(const Options *options, const Sections *sect
 }
 
 Linkage make_linkage(const Options *options, const Sections *sections) {
+  const Script *script = sections->rule_book->script;
   return (Linkage){.shared = is_shared(options),
                    .relocatable = is_position_independent(options),
                    .dynamic = is_dynamic(options, sections->resolution),
                    .packs_relocs = options->packs_relocs && is_position_independent(options),
+                   .keeps_relocs = options->emit_relocs,
                    .relaxes_code = options->relax,
+                   .may_be_scattered = script->has_own_layout || script->has_insertions ||
+                                       options->section_starts.count,
                    .relaxation = choose_relaxation(options, sections)};
 }

@@ -13,7 +13,8 @@ typedef struct {
   bool shared;      // a library: its TLS may be anywhere, and it cannot adopt others' symbols
   bool relocatable; // it may be loaded at any address
   bool dynamic;
-  bool packs_relocs, relaxes_code;
+  bool packs_relocs, keeps_relocs, relaxes_code;
+  bool may_be_scattered; // the user gives addresses, so sections may be far apart
   Relaxation relaxation;
 } Linkage;
 

@@ -12,7 +12,13 @@ static ElfReloc restate(const Patch *patch, const ElfReloc *reloc) {
                      shrinkage ? shrinkage->types[reloc - patch->relocs] : reloc->type, 0,
                      reloc->addend};
   Symbol symbol = locate(patch, reloc);
-  if (symbol.kind == SYMBOL_DISCARDED) {
+  if (shrinkage && !reloc->symbol &&
+      look_up_reloc(&image->target->relocs, reloc->type).kind ==
+          RELOC_NONE) { // its addend is a length of the section, such as of padding
+    result.addend =
+        (i64)(patch->address +
+              shrunk_offset(adjustments, patch->id, reloc->offset + reloc->addend) - result.offset);
+  } else if (symbol.kind == SYMBOL_DISCARDED) {
     result.addend = (i64)tombstone_for(patch->section);
     result.type = result.addend ? reloc->type : 0;
   } else if (symbol.flags & IS_SECTION && symbol.kind == SYMBOL_IN_SECTION) {

@@ -25,6 +25,13 @@ enum {
 static u32 destination_of(u32 instruction) { return instruction & 31; }
 static u32 base_of(u32 instruction) { return instruction >> 5 & 31; }
 
+// That is settled before addresses are, and ADRP reaches only 4 GiB. It cannot make the tag that
+// some sanitizers put in a symbol's value either.
+static ALWAYS_INLINE bool bypasses_got(Linkage linkage, Symbol symbol) {
+  return can_bypass_got(linkage, symbol) && !linkage.may_be_scattered && !linkage.keeps_relocs &&
+         !(symbol.value >> 56);
+}
+
 // adrp x0, v; add x0, x0, v; bl __tls_get_addr; nop. `first` is the first one's relocation.
 static bool is_general_call(Site site, const ElfReloc *first) {
   u64 offset = first->offset;
@@ -44,9 +51,7 @@ static TlsModel model_for(Linkage linkage, Symbol symbol, RelocType type) {
 static u32 scan_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent) {
   RelocType type = look_up_reloc(&aarch64_target.relocs, reloc->type);
   TlsModel model = model_for(scan->linkage, referent.symbol, type);
-  u32 instruction = kind >= RELOC_TP_SLOT && kind != RELOC_TP_OFFSET
-                        ? load32(scan->section->data + reloc->offset)
-                        : 0;
+  u32 instruction = type.form ? load32(scan->section->data + reloc->offset) : 0;
   if (kind == RELOC_TLS_OFFSET || kind == RELOC_TP_OFFSET)
     need_tls_offset(scan, reloc, kind, referent);
   else if (kind == RELOC_TLS_MODULE)
@@ -78,7 +83,7 @@ static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind k
       POKE(&scan->tracer->result->branches_out_of_code, true);
   } else if (kind != RELOC_RELAXABLE_SLOT) {
     return scan_tls(scan, reloc, kind, referent);
-  } else if (!can_bypass_got(scan->linkage, symbol)) {
+  } else if (!bypasses_got(scan->linkage, symbol)) {
     need(scan, referent, NEEDS_GOT);
     if (reloc->addend)
       scan_error(scan, reloc, "has an addend, and a slot of the GOT cannot");
@@ -125,7 +130,8 @@ static ALWAYS_INLINE u32 encode(u32 instruction, RelocType type, u64 value) {
 static ALWAYS_INLINE void shorten_address(const Patch *patch, const ElfReloc *reloc, u64 distance) {
   if (reloc == patch->relocs || reloc[-1].offset + 4 != reloc->offset ||
       reloc[-1].symbol != reloc->symbol || reloc[-1].addend != reloc->addend ||
-      !fits_in_bits(distance, RANGE_SIGNED, 21) || !patch->linkage.relaxes_code)
+      !fits_in_bits(distance, RANGE_SIGNED, 21) || !patch->linkage.relaxes_code ||
+      patch->linkage.keeps_relocs)
     return;
   u8 *field = field_of(patch, reloc);
   u32 first = load32(field - 4), second = load32(field), into = destination_of(second);
@@ -146,6 +152,10 @@ static ALWAYS_INLINE void store_instruction(const Patch *patch, const ElfReloc *
     value = place + distance;
   else if (type.form == FORM_GOT_PAGE)
     value = place + distance - page_of(patch->addresses->got_base);
+  // The ABI lets a weak symbol that nothing defines be at the instruction, if 0 is out of reach.
+  if (UNLIKELY(type.range == RANGE_SIGNED && !fits_in_bits(value, RANGE_SIGNED, type.bits)) &&
+      type.kind == RELOC_RELATIVE && is_absent(locate(patch, reloc)))
+    value = 0;
   check_range(patch, reloc, type, value);
   if (type.shift < 16)
     check_alignment(patch, reloc, value, 1 << type.shift);
@@ -249,7 +259,10 @@ static ALWAYS_INLINE u32 relocate_own(Patch *patch, const ElfReloc *reloc, Reloc
     relocate_branch(patch, reloc, type, symbol);
   else if (type.kind != RELOC_RELAXABLE_SLOT)
     return relocate_tls(patch, reloc, type, symbol);
-  else if (!can_bypass_got(patch->linkage, symbol))
+  else if (!bypasses_got(patch->linkage,
+                         symbol.value >> 56
+                             ? symbol_by_id(patch->addresses->symbols, id_of(patch, reloc))
+                             : symbol))
     store(patch, reloc, type, slot_address(patch, reloc) - place);
   else if (type.form == FORM_PAGE)
     store(patch, reloc, type, symbol.value + reloc->addend - place);

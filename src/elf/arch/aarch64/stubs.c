@@ -1,5 +1,5 @@
 // A branch reaches 128 MiB. One that must go farther goes to a thunk, which jumps through x16: the
-// ABI lets the linker use that register at any call.
+// ABI lets the linker use that register and x17 at any call.
 #include "elf/arch/aarch64/stubs.h"
 
 #include "base/atomic.h"
@@ -7,13 +7,16 @@
 #include "elf/arch/aarch64/aarch64.h"
 
 // An island may grow by the rest of a branch's reach.
-enum { ISLAND_SPAN = 96 << 20, NEAR_THUNK_SIZE = 12, ANYWHERE_THUNK_SIZE = 20 };
+enum { ISLAND_SPAN = 96 << 20, NEAR_THUNK_SIZE = 12, ANYWHERE_THUNK_SIZE = 28 };
 enum {
   ADRP_X16 = 0x90000010,
   ADD_TO_X16 = 0x91000210,
   MOVZ_X16 = 0xd2800010,
   MOVK_X16 = 0xf2800010,
+  HERE_TO_X17 = 0x10000011,
+  ADD_X17_TO_X16 = 0x8b110210,
   JUMP_TO_X16 = 0xd61f0200
+
 };
 
 typedef struct {
@@ -127,14 +130,11 @@ static void write_thunk(const Addresses *addresses, Stub thunk, u32 *code) {
     *code++ = with_adr_operand(ADRP_X16, pages >> 12);
     *code++ = ADD_TO_X16 | (target & 0xfff) << 10;
   } else {
-    if (addresses->liveness->linkage.relocatable &&
-        !is_fixed_number(placed_by_id(addresses, thunk.subject)))
-      report_error(thunk.subject,
-                   "a branch from %#lx to %#lx goes farther than the 4 GiB that "
-                   "position-independent code can",
-                   stub_address(addresses, thunk), target);
+    u64 distance = target - stub_address(addresses, thunk);
+    *code++ = HERE_TO_X17;
     for (u32 part = 0; part < 4; part++)
-      *code++ = (part ? MOVK_X16 : MOVZ_X16) | part << 21 | (target >> 16 * part & 0xffff) << 5;
+      *code++ = (part ? MOVK_X16 : MOVZ_X16) | part << 21 | (distance >> 16 * part & 0xffff) << 5;
+    *code++ = ADD_X17_TO_X16;
   }
   *code = JUMP_TO_X16;
 }

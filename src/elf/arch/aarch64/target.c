@@ -168,7 +168,7 @@ const Target aarch64_target = {
     .tls = {.follows_pointer = true, .gap = 16},
     .got_has_base = true,
     .variant_call_tag = DT_AARCH64_VARIANT_PCS,
-    .attributes = {".ARM.attributes", SHT_ARM_ATTRIBUTES},
+    .attributes = {".ARM.attributes", .type = SHT_ARM_ATTRIBUTES},
     .features_property = GNU_PROPERTY_AARCH64_FEATURE_1_AND,
     .feature_names = {"BTI; compile it with -mbranch-protection=standard"},
     .property_rule = property_rule,

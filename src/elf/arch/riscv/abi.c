@@ -20,6 +20,7 @@ enum {
   X3_USE = 16,
   TAG_LIMIT
 };
+enum { X3_IS_GP = 1 };
 enum { ATOMICS_A6S = 2 }; // which goes with either of the others
 
 typedef struct {
@@ -164,10 +165,12 @@ Abi riscv_merge_abis(const AbiClaim *claims, u32 count) {
     if (!claim->has_code)
       continue;
     first = first ? first : claim;
-    if ((claim->flags ^ first->flags) & ABI_FLAGS)
+    if ((claim->flags ^ first->flags) & ABI_FLAGS && !claim->may_differ)
       report_error(claim - claims, "%s is for the %s ABI, but %s is for the %s ABI", claim->file,
                    describe_abi(claim->flags), first->file, describe_abi(first->flags));
-    flags |= claim->flags & (ABI_FLAGS | (claim->is_library ? 0 : EF_RISCV_RVC | FLAG_TOTAL_ORDER));
+    flags |= (first->flags & ABI_FLAGS) |
+             (claim->is_library ? 0 : claim->flags & (EF_RISCV_RVC | FLAG_TOTAL_ORDER));
   }
-  return (Abi){first || !count ? flags : claims->flags, write_attributes(&all)};
+  return (Abi){first || !count ? flags : claims->flags, write_attributes(&all),
+               all.numbers[X3_USE] > X3_IS_GP};
 }

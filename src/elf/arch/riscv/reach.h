@@ -27,12 +27,31 @@ typedef struct {
   u64 offset;
 } Shortcut;
 
-// Addresses near 0 need no high part, and nor do those near the one that gp always holds.
+static inline bool is_in_code(const Layout *layout, u64 address) {
+  EACH_OUTPUT(output, layout)
+    if (output->flags & SHF_EXECINSTR && address - output->address < output->size)
+      return true;
+  return false;
+}
+
+// Addresses near 0 need no high part, and nor do those near the one that gp always holds. But
+// start-up code takes the addresses of other code before it has set gp.
 static inline Shortcut shortcut_to(const Patch *patch, u64 address) {
   u64 gp = patch->addresses->global_pointer;
   if (patch->linkage.relocatable)
     return (Shortcut){0};
   if (is_small(patch, address))
     return (Shortcut){true, ZERO, address};
-  return (Shortcut){gp && is_small(patch, address - gp), GP, address - gp};
+  return (Shortcut){gp && is_small(patch, address - gp) &&
+                        !is_in_code(patch->addresses->layout, address),
+                    GP, address - gp};
+}
+
+// For the low part of an absolute address, or of an offset from the thread pointer.
+static inline Shortcut shortcut_for(const Patch *patch, const ElfReloc *low, u64 value) {
+  if (!may_be_relaxed(patch, low))
+    return (Shortcut){0};
+  return low->type == R_RISCV_TPREL_LO12_I || low->type == R_RISCV_TPREL_LO12_S
+             ? (Shortcut){is_small(patch, value), TP, value}
+             : shortcut_to(patch, value);
 }

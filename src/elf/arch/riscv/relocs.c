@@ -6,7 +6,13 @@
 #include "elf/arch/riscv/reach.h"
 #include "elf/arch/scanning.h"
 
-enum { JAL = 0x6f, COMPRESSED_JUMP = 0xa001, COMPRESSED_CALL = 0x2001, COMPRESSED_LUI = 0x6001 };
+enum {
+  JAL = 0x6f,
+  COMPRESSED_JUMP = 0xa001,
+  COMPRESSED_CALL = 0x2001,
+  COMPRESSED_LUI = 0x6001,
+  COMPRESSED_LOAD_IMMEDIATE = 0x4001
+};
 
 static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind kind,
                                   Referent referent) {
@@ -47,7 +53,9 @@ static ALWAYS_INLINE u32 encode(u32 old, Form form, u64 v) {
     return (old & 0xe003) | move_bits(v, 11, 1, 12) | move_bits(v, 4, 1, 11) |
            move_bits(v, 8, 2, 9) | move_bits(v, 10, 1, 8) | move_bits(v, 6, 1, 7) |
            move_bits(v, 7, 1, 6) | move_bits(v, 1, 3, 3) | move_bits(v, 5, 1, 2);
-  case FORM_CLUI:
+  case FORM_CLUI: // which cannot load 0
+    if (!move_bits(v + 0x800, 12, 6, 0))
+      return (old & 0x0f80) | COMPRESSED_LOAD_IMMEDIATE;
     return (old & 0xef83) | move_bits(v + 0x800, 17, 1, 12) | move_bits(v + 0x800, 12, 5, 2);
   default:
     return with_high_part(old, v);
@@ -102,7 +110,7 @@ static u64 target_of_high_part(const Patch *patch, const ElfReloc *high, Symbol 
                                                   ? slots_for(patch, high)->tls_descriptor
                                                   : slots_for(patch, high)->tp_offset);
   default:
-    // Address 0 may be too far from the code to be reached from there.
+
     *is_number = symbol.kind == SYMBOL_UNDEFINED;
     return address_for(patch, high, symbol) + high->addend;
   }
@@ -117,6 +125,9 @@ static Parts find_parts(const Patch *patch, const ElfReloc *high) {
     return (Parts){target, FROM_SHORTCUT};
   u64 place = layout->section_addresses[patch->id] +
               shrunk_offset(&layout->adjustments, patch->id, high->offset);
+  // A number such as the size of a stack may be too far from the code to be reached from there.
+  is_number |= high->type == R_RISCV_PCREL_HI20 && !patch->linkage.relocatable &&
+               !fits_in_bits(as_signed(patch, target - place + 0x800), RANGE_SIGNED, 32);
   return is_number ? (Parts){target, FROM_ZERO} : (Parts){target - place, FROM_CODE};
 }
 
@@ -194,10 +205,9 @@ static void relocate_part(const Patch *patch, const ElfReloc *reloc, RelocType t
 // A low part does without its high part wherever it can, since that may be gone.
 static void relocate_absolute(const Patch *patch, const ElfReloc *reloc, RelocType type,
                               u64 value) {
-  Shortcut shortcut = type.kind == RELOC_TP_OFFSET ? (Shortcut){is_small(patch, value), TP, value}
-                                                   : shortcut_to(patch, value);
-  if ((type.form == FORM_I || type.form == FORM_S) && shortcut.exists &&
-      may_be_relaxed(patch, reloc)) {
+  Shortcut shortcut = type.form == FORM_I || type.form == FORM_S ? shortcut_for(patch, reloc, value)
+                                                                 : (Shortcut){0};
+  if (shortcut.exists) {
     set_base(field_of(patch, reloc), shortcut.base);
     value = shortcut.offset;
   }
@@ -206,14 +216,15 @@ static void relocate_absolute(const Patch *patch, const ElfReloc *reloc, RelocTy
 
 static void relocate_branch(const Patch *patch, const ElfReloc *reloc, RelocType type,
                             Symbol symbol) {
-  u64 place = patch->address + reloc->offset,
-      target = call_address_for(patch, reloc, symbol) + reloc->addend;
-  if (UNLIKELY(is_absent(symbol)) && type.form == FORM_CALL) {
+  u64 target = call_address_for(patch, reloc, symbol) + reloc->addend;
+  if (!is_absent(symbol)) {
+    store(patch, reloc, type, target - (patch->address + reloc->offset));
+  } else if (type.form == FORM_CALL) {
     store32(field_of(patch, reloc), (load32(field_of(patch, reloc)) & ~0x7f) | LUI);
-    place = 0;
+    store(patch, reloc, type, target);
+  } else { // A short branch cannot reach address 0. The program is not meant to take it.
+    store(patch, reloc, type, 0);
   }
-  // A short branch cannot reach address 0. The program is not meant to take it.
-  store(patch, reloc, type, is_absent(symbol) && place ? 0 : target - place);
 }
 
 static u64 operand_of(const Patch *patch, const ElfReloc *reloc) {
@@ -221,7 +232,7 @@ static u64 operand_of(const Patch *patch, const ElfReloc *reloc) {
   return symbol.kind == SYMBOL_DISCARDED ? 0 : symbol.value + reloc->addend;
 }
 
-// The number keeps the length that it has.
+// The number keeps the length that it has. In code, where none belongs, a cut may follow any byte.
 static void store_uleb128(const Patch *patch, const ElfReloc *reloc, u64 value) {
   u8 *field = field_of(patch, reloc);
   u64 room = shrinkage_of(&patch->addresses->layout->adjustments, patch->id)

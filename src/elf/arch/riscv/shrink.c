@@ -31,7 +31,76 @@ static bool has_compressed(const Patch *patch) {
          EF_RISCV_RVC;
 }
 
-static u32 shorten_call(const Patch *patch, const ElfReloc *reloc, Symbol symbol, u32 spare) {
+// The symbols with a low part that cannot do without its high part. Some others may pass for those.
+typedef struct {
+  bool is_known;
+  u64 bits[16];
+} Dependents;
+
+static u64 value_for(const Patch *patch, const ElfReloc *reloc, Symbol symbol) {
+  return reloc->type >= R_RISCV_TPREL_HI20 && reloc->type <= R_RISCV_TPREL_ADD
+             ? tp_offset_for(patch, reloc, symbol)
+             : address_for(patch, reloc, symbol) + reloc->addend;
+}
+
+static bool is_low_part(u32 type) {
+  return type == R_RISCV_LO12_I || type == R_RISCV_LO12_S || type == R_RISCV_TPREL_LO12_I ||
+         type == R_RISCV_TPREL_LO12_S;
+}
+
+// Only a low part that just misses can share a high part that is about to go.
+static void find_dependents(const Patch *patch, Dependents *dependents) {
+  dependents->is_known = true;
+  for (const ElfReloc *low = patch->relocs; low < patch->relocs + patch->reloc_count; low++) {
+    Symbol symbol =
+        is_low_part(low->type) ? locate(patch, low) : (Symbol){.kind = SYMBOL_DISCARDED};
+    if (symbol.kind == SYMBOL_DISCARDED)
+      continue;
+    u64 value = value_for(patch, low, symbol), from_gp = value - patch->addresses->global_pointer;
+    if (!shortcut_for(patch, low, value).exists &&
+        (reaches(patch, value, 14, 0) || reaches(patch, from_gp, 14, 0)))
+      dependents->bits[low->symbol / 64 % 16] |= (u64)1 << low->symbol % 64;
+  }
+}
+
+static bool has_dependents(const Patch *patch, const ElfReloc *high, Dependents *dependents) {
+  if (!dependents->is_known)
+    find_dependents(patch, dependents);
+  return dependents->bits[high->symbol / 64 % 16] >> high->symbol % 64 & 1;
+}
+
+// One high part may serve low parts for other bytes of the same variable, even in another section.
+static bool has_shortcuts(const Patch *patch, const ElfReloc *reloc, u64 address) {
+  if (!shortcut_to(patch, address).exists ||
+      !shortcut_to(patch, address + WIDEST_ACCESS - 1).exists)
+    return false;
+  u64 start = address - reloc->addend,
+      size = reloc->type == R_RISCV_HI20 ? size_of_symbol(patch, reloc) : 0;
+  return !size || (shortcut_to(patch, start).exists && shortcut_to(patch, start + size - 1).exists);
+}
+
+static bool is_needless(const Patch *patch, const ElfReloc *reloc, Symbol symbol,
+                        Dependents *dependents) {
+  u64 value = value_for(patch, reloc, symbol);
+  // Code that is linked for address 0 finds out in this way where it really is.
+  if (reloc->type == R_RISCV_PCREL_HI20)
+    return has_shortcuts(patch, reloc, value) &&
+           (is_fixed_number(symbol) ||
+            !(is_small(patch, value) || is_small(patch, value + WIDEST_ACCESS - 1)));
+  bool is_near = reloc->type == R_RISCV_HI20
+                     ? has_shortcuts(patch, reloc, value)
+                     : is_small(patch, value) && is_small(patch, value + WIDEST_ACCESS - 1);
+  return is_near && !has_dependents(patch, reloc, dependents);
+}
+
+static bool fits_compressed_lui(const Patch *patch, const ElfReloc *reloc, u64 address, u32 spare) {
+  u32 into = destination_of(load32(patch->section->data + reloc->offset));
+  return into != ZERO && into != SP && reaches(patch, address + 0x800, 18, spare) &&
+         has_compressed(patch);
+}
+
+static u32 shorten_call(const Patch *patch, const ElfReloc *reloc, Symbol symbol, u32 least,
+                        u32 spare) {
   u64 place = patch->address +
               shrunk_offset(&patch->addresses->layout->adjustments, patch->id, reloc->offset);
   u64 distance = call_address_for(patch, reloc, symbol) + reloc->addend - place;
@@ -40,42 +109,27 @@ static u32 shorten_call(const Patch *patch, const ElfReloc *reloc, Symbol symbol
       (is_fixed_number(symbol) && !is_called_through_plt(symbol)))
     return reloc->type;
   bool has_form = link == ZERO || (link == RA && !is_wide(patch->addresses->tables->class));
-  return has_form && reaches(patch, distance, 12, spare) && has_compressed(patch) ? R_RISCV_RVC_JUMP
-                                                                                  : R_RISCV_JAL;
+  return has_form && least <= 2 && reaches(patch, distance, 12, spare) && has_compressed(patch)
+             ? R_RISCV_RVC_JUMP
+             : R_RISCV_JAL;
 }
 
-// One high part may serve low parts for other bytes of the same variable.
-static bool has_shortcuts(const Patch *patch, const ElfReloc *reloc, u64 start) {
-  u64 address = start + reloc->addend;
-  if (!shortcut_to(patch, address).exists ||
-      !shortcut_to(patch, address + WIDEST_ACCESS - 1).exists)
-    return false;
-  u64 size = reloc->type == R_RISCV_HI20 ? size_of_symbol(patch, reloc) : 0;
-  return !size || (shortcut_to(patch, start).exists && shortcut_to(patch, start + size - 1).exists);
-}
-
-static bool fits_compressed_lui(const Patch *patch, const ElfReloc *reloc, u64 address, u32 spare) {
-  u32 into = destination_of(load32(patch->section->data + reloc->offset));
-  return into != ZERO && into != SP && !is_small(patch, address) &&
-         reaches(patch, address + 0x800, 18, spare) && has_compressed(patch);
-}
-
-static u32 shortest_type(const Patch *patch, const ElfReloc *reloc, u32 spare) {
+// The shortest form that works. After the shortening passes, it is no shorter than `current`.
+static u32 choose_type(const Patch *patch, const ElfReloc *reloc, u32 current,
+                       Dependents *dependents) {
+  bool may_shorten = patch->addresses->layout->adjustments.pass < SHORTENING_PASSES;
+  u32 least = may_shorten ? 0 : size_of_type(current), spare = may_shorten ? SPARE_REACH : 0;
+  if (reloc->type == R_RISCV_ALIGN || least == size_of_type(reloc->type))
+    return reloc->type;
   Symbol symbol = locate(patch, reloc);
   if (symbol.kind == SYMBOL_DISCARDED)
     return reloc->type;
   if (reloc->type == R_RISCV_CALL || reloc->type == R_RISCV_CALL_PLT)
-    return shorten_call(patch, reloc, symbol, spare);
-  if (reloc->type == R_RISCV_TPREL_HI20 || reloc->type == R_RISCV_TPREL_ADD)
-    return is_small(patch, tp_offset_for(patch, reloc, symbol) + WIDEST_ACCESS - 1) &&
-                   is_small(patch, tp_offset_for(patch, reloc, symbol))
-               ? R_RISCV_NONE
-               : reloc->type;
-  u64 start = address_for(patch, reloc, symbol);
-  if (has_shortcuts(patch, reloc, start))
+    return shorten_call(patch, reloc, symbol, least, spare);
+  if (!least && is_needless(patch, reloc, symbol, dependents))
     return R_RISCV_NONE;
   return reloc->type == R_RISCV_HI20 &&
-                 fits_compressed_lui(patch, reloc, start + reloc->addend, spare)
+                 fits_compressed_lui(patch, reloc, value_for(patch, reloc, symbol), spare)
              ? R_RISCV_RVC_LUI
              : reloc->type;
 }
@@ -141,14 +195,11 @@ static void choose_types(void *context, u32 begin, u32 end) {
   for (u32 i = begin; i < end; i++) {
     Patch patch = survey_patch(job->adjuster->addresses, code_section(job, i));
     const Shrinkage *shrinkage = adjustments->shrinkages[patch.id];
+    Dependents dependents = {0};
     for (u32 n = 0; shrinkage && n < shrinkage->candidates.count; n++) {
-      const ElfReloc *reloc = &patch.relocs[shrinkage->candidates.items[n]];
-      u8 *type = &shrinkage->types[reloc - patch.relocs];
-      bool may_shorten = adjustments->pass < SHORTENING_PASSES;
-      if (reloc->type == R_RISCV_ALIGN || (!may_shorten && *type == reloc->type))
-        continue;
-      u32 best = shortest_type(&patch, reloc, may_shorten ? SPARE_REACH : 0);
-      *type = may_shorten || size_of_type(best) > size_of_type(*type) ? best : *type;
+      u32 index = shrinkage->candidates.items[n];
+      shrinkage->types[index] =
+          choose_type(&patch, &patch.relocs[index], shrinkage->types[index], &dependents);
     }
   }
 }

@@ -1,0 +1,164 @@
+// libFuzzer's targets, of which $FUZZ_TARGET names one. Most write their input to a file and link
+// it, so that what a parser lets through is tried on the phases that trust it. They run in the
+// folder that `seeds` has filled.
+#include "harness.h"
+
+#include "base/file.h"
+#include "elf/format.h"
+#include "elf/link.h"
+#include "lto/cache/store.h"
+#include "lto/container.h"
+#include "lto/ir.h"
+#include "lto/llvm/survey.h"
+#include "lto/remarks.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void save(const char *path, Bytes bytes) {
+  int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  if (fd < 0 || write_descriptor(fd, bytes) || close(fd))
+    abort();
+}
+
+static Options parse(const char *arguments) {
+  StringList words = split_string(format("weld %s", arguments), " ");
+  return parse_options((int)words.count, (char **)words.items);
+}
+
+static void link_with(Bytes input, const char *arguments) {
+  save("input", input);
+  Options options = parse(format("--threads=1 --padding-limit=1000000 -o /dev/null %s", arguments));
+  link_elf(&options);
+}
+
+// An input's size chooses among options, so that any file can be a seed as it is.
+#define ONE_OF(number, ...)                                                                        \
+  ((const char *[]){__VA_ARGS__})[(number) % COUNT_OF(((const char *[]){__VA_ARGS__}))]
+
+static void try_object(Bytes input) {
+  link_with(input, ONE_OF(input.size, "-shared input", "-r input"));
+}
+
+static void try_archive(Bytes input) {
+  link_with(input, ONE_OF(input.size / 2, "-shared user.o input", "-shared --whole-archive input"));
+}
+
+static void try_library(Bytes input) {
+  link_with(input, "user.o input --unresolved-symbols=ignore-in-object-files");
+}
+
+// The input takes the place of an object's .eh_frame.
+static void try_frames(Bytes input) {
+  Bytes host;
+  if (read_file("host.o", &host))
+    abort();
+  Buffer file = {0};
+  append(&file, host.data, host.size);
+  append(&file, input.data, input.size);
+  const ElfHeader *header = (const ElfHeader *)file.items;
+  ElfSection *sections = (ElfSection *)(file.items + header->sections_offset);
+  const char *names = (const char *)file.items + sections[header->section_names].offset;
+  for (ElfSection *section = sections; section < sections + header->section_count; section++)
+    if (equal(names + section->name, ".eh_frame")) {
+      section->offset = host.size;
+      section->size = input.size;
+    }
+  link_with(bytes_in(file), "-shared --eh-frame-hdr --gc-sections --icf=all input");
+}
+
+static bool is_any_section(const void *context, const char *name) { return !*name; }
+
+// All that weld reads of IR without the compiler's help.
+static void try_ir(Bytes input) {
+  IrModule module = {.bytes = input};
+  if (is_llvm_bitcode(input)) {
+    survey_bitcode(input, false);
+    if (!read_llvm_module(input, &module))
+      list_llvm_statics(&module);
+    return;
+  }
+  ContainedSections sections = list_sections(input);
+  EACH(section, sections)
+    if (starts_with(section->name, GCC_IR_PREFIX) &&
+        read_gcc_section(section->name + strlen(GCC_IR_PREFIX), section->bytes, &module))
+      return;
+  list_gcc_statics(&module);
+  has_opaque_assembly(&module);
+  may_use_section(&module, is_any_section, NULL);
+  add_assembly_symbols(&module);
+}
+
+static void try_script(Bytes input) {
+  bool lists_versions = input.size && input.data[0] == 'V';
+  link_with(input, lists_versions
+                       ? "-shared host.o --version-script=input"
+                       : ONE_OF(input.size, "-T input bare.o", "-pie -T input bare.o --gc-sections",
+                                "-r -T input bare.o", "bare.o input --print-memory-usage -M"));
+}
+
+// The options are not acted on: they could name any file as the output.
+static void try_response_file(Bytes input) {
+  save("input", input);
+  parse("@input");
+}
+
+// Once as a damaged file, and once with the seal that lets it reach the code behind.
+static void try_cache_entry(Bytes input) {
+  Cache *cache = open_cache("cache");
+  Key key = make_key("fuzz", (Bytes){0});
+  Chunks parts;
+  store_record(cache, key, input);
+  load_entry(cache, key, &parts);
+  save(format("%s/%s", cache->folder, spell_key(key)), input);
+  load_entry(cache, key, &parts);
+  Remarks remarks = list_remarks(input);
+  EACH(remark, remarks)
+    original_name(text_of(remark->subject));
+  sift_llvm_remarks(&(Buffer){0}, input);
+}
+
+static void try_link(Bytes input) {
+  u64 n = input.size;
+  const char *kind =
+      ONE_OF(n, "-shared", "-pie --unresolved-symbols=ignore-all", "-static --noinhibit-exec",
+             "-shared -Bsymbolic -z pack-relative-relocs", "-r");
+  const char *work =
+      ONE_OF(n / 5, "--gc-sections -e 0 -u _Z1fv --why-live=*", "--icf=all -O2",
+             "--icf=safe --emit-relocs", "--gdb-index", "--compress-debug-sections=zlib --build-id",
+             "-M --cref", "--report=report.json", "--oformat=binary",
+             "--fix-cortex-a53-843419 --fix-cortex-a53-835769 --shuffle-sections=*=1");
+  link_with(input, format("input --eh-frame-hdr %s %s", kind, work));
+}
+
+static Trial *chosen;
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  static const struct {
+    const char *name;
+    Trial *trial;
+  } targets[] = {{"object", try_object},
+                 {"archive", try_archive},
+                 {"library", try_library},
+                 {"frames", try_frames},
+                 {"ir", try_ir},
+                 {"script", try_script},
+                 {"response", try_response_file},
+                 {"cache", try_cache_entry},
+                 {"link", try_link}};
+  const char *name = getenv("FUZZ_TARGET");
+  for (u32 i = 0; name && i < COUNT_OF(targets); i++)
+    chosen = equal(targets[i].name, name) ? targets[i].trial : chosen;
+  if (!chosen)
+    abort();
+  return 0;
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size) {
+  run_trial(chosen, (Bytes){data, size});
+  return 0;
+}
