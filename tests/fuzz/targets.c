@@ -4,6 +4,7 @@
 #include "harness.h"
 
 #include "base/file.h"
+#include "base/timing.h"
 #include "elf/format.h"
 #include "elf/link.h"
 #include "lto/cache/store.h"
@@ -30,6 +31,7 @@ static Options parse(const char *arguments) {
 static void link_with(Bytes input, const char *arguments) {
   save("input", input);
   Options options = parse(format("--threads=1 --padding-limit=1000000 -o /dev/null %s", arguments));
+  start_timing();
   link_elf(&options);
 }
 
