@@ -26,7 +26,7 @@ HELP_FILES := man/man1/weld.1 bash-completion/completions/weld zsh/site-function
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
-.PHONY: all install uninstall deb packages unit-tests test fuzz demo bench lint format clean
+.PHONY: all install uninstall deb packages unit-tests test fuzz world demo bench lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -111,6 +111,9 @@ FUZZ_SECONDS ?= 600
 fuzz: all
 	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang SANITIZE=address,undefined,fuzzer-no-link CFLAGS='-O1 -g' $(BUILD)/fuzz/fuzzer
 	@tests/fuzz/run $(BUILD) $(BUILD)/fuzz/fuzzer $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+world: all
+	@tests/large/world $(BUILD)/weld $(BUILD)/world $(PROJECTS)
 
 demo: all
 	@demo/run $(BUILD)

@@ -17,10 +17,10 @@ EOF
 g++ -O1 -fPIC -ffunction-sections -c lib.cc main.cc
 cxx -shared lib.o -Wl,--gc-sections -o libx.so
 for kind in -pie -no-pie; do
-  cxx $kind main.o -L. -lx -o prog
+  cxx "$kind" main.o -L. -lx -o prog
   same "$(./prog)" far2
 done
 for kind in "${KINDS[@]:2}"; do
-  cxx $kind main.o lib.o -Wl,--gc-sections -o prog
+  cxx "$kind" main.o lib.o -Wl,--gc-sections -o prog
   same "$(./prog)" far2
 done

@@ -11,7 +11,7 @@ RANDOM=3
 } > main.c
 expected=$((($(grep -o '&x,' main.c | wc -l) + 1) % 256))
 for kind in -pie "${KINDS[@]:3}"; do
-  cc $kind -fdata-sections main.c -z pack-relative-relocs -o prog
+  cc "$kind" -fdata-sections main.c -z pack-relative-relocs -o prog
   exits $expected ./prog
   same "$(readelf -rW prog | grep -cE '^\w+[13579bdf] .*_RELATIVE')" 1
   [ "$(readelf -rW prog | grep -c _RELATIVE)" -le 2 ] # a start-up file may have an unaligned section
