@@ -4,24 +4,18 @@
 #include "base/diagnostics.h"
 #include "base/glob.h"
 #include "base/parallel.h"
+#include "elf/gather/companions.h"
 #include "elf/gather/contents.h"
+#include "elf/gather/summary.h"
 
 #include <ctype.h>
-
-typedef struct {
-  Properties properties;
-  Bytes attributes;
-  bool wants_executable_stack, has_code;
-  u64 loaded_size;
-  IdList nameable;
-} Summary;
 
 typedef struct {
   Sections *sections;
   const Rules *rules;
   const Target *target;
   const Options *options;
-  u64 *firsts;        // by unit
+  u64 *firsts;        // by unit: the number of its first section
   Summary *summaries; // by unit
 } Job;
 
@@ -35,6 +29,7 @@ static const InputFile *file_of(const Job *job, const Section *section) {
   return job->sections->resolution->units[section->unit].file;
 }
 
+// Returns false, for the caller to pass on.
 static bool refuse(const Job *job, const Section *section, const char *problem) {
   report_error(section - job->sections->all, "%s: section %s: %s", file_name(file_of(job, section)),
                section->name, problem);
@@ -96,7 +91,6 @@ static bool is_found_by_place(const Section *section) {
          (section->type == SHT_NOTE && !(section->flags & (SHF_GROUP | SHF_LINK_ORDER)));
 }
 
-// Returns false if the script discards the section.
 bool stays_apart(const Options *options, const Section *section) {
   EACH(pattern, options->separated_sections) {
     Glob glob = make_glob(*pattern);
@@ -148,6 +142,7 @@ static bool apply_rules(const Job *job, SectionId id, SectionKind kind) {
   return true;
 }
 
+// Returns whether the section takes part in the link.
 static bool add_section(const Job *job, SectionId id, UnitId unit, u32 index) {
   const InputFile *file = job->sections->resolution->units[unit].file;
   const ElfSection *header = &file->sections[index];
@@ -193,25 +188,6 @@ static void attach_relocs(const Job *job, Section *section, const ElfSection *he
     job->sections->kinds[section - job->sections->all] = section->kind = SECTION_PLAIN;
 }
 
-// Puts `joiner` into the ring of `member`, unless it is in one already.
-static void join(Section *all, SectionId member, SectionId joiner) {
-  if (!member || !joiner || member == joiner || all[joiner].companion)
-    return;
-  all[joiner].companion = all[member].companion ? all[member].companion : member;
-  all[member].companion = joiner;
-}
-
-static void join_groups(Section *all, const InputFile *file, const SectionId *ids) {
-  EACH(group, file->groups) {
-    SectionId leader = 0;
-    for (u32 i = 0; i < group->member_count && !leader; i++)
-      if (is_loaded(&all[ids[group->members[i].value]]))
-        leader = ids[group->members[i].value];
-    for (u32 i = 0; i < group->member_count && leader; i++)
-      join(all, leader, ids[group->members[i].value]);
-  }
-}
-
 static bool moves_to_array(const Job *job, SectionId id) {
   const Section *section = &job->sections->all[id];
   const OutputStatement *output = job->rules->entries[job->sections->rules[id]].output;
@@ -229,7 +205,7 @@ static void finish_section(const Job *job, SectionId *ids, u32 index) {
   if (!link || link >= file->section_count)
     return;
   section->linked_to = ids[link];
-  join(all, ids[link], ids[index]);
+  join_ring(all, ids[link], ids[index]);
   if (!ids[link]) {
     job->sections->kinds[ids[index]] = section->kind = SECTION_DROPPED;
     ids[index] = 0;
@@ -267,6 +243,7 @@ static void add_commons(const Job *job, SectionId next, UnitId id) {
   }
 }
 
+// A quick test that passes all the sections that finish_section() could change.
 static bool is_unfinished(const Section *section) {
   return section->flags & SHF_LINK_ORDER || (section->is_root && section->flags & SHF_WRITE);
 }
@@ -299,30 +276,7 @@ static void gather_unit(void *context, UnitId id) {
     add_commons(job, next, id);
 }
 
-// Debug information refers to its COMDAT parts, such as a header's macros, by local symbols.
-// So a lost part is replaced by its twin in the group that was kept.
-static void find_twins(void *context, UnitId id) {
-  const Sections *sections = ((const Job *)context)->sections;
-  const Unit *units = sections->resolution->units, *unit = &units[id];
-  for (u32 g = 0; unit->lost_unloaded && g < unit->file->groups.count; g++) {
-    const Group *lost = &unit->file->groups.items[g];
-    Claimant owner = group_owner(sections->resolution, unit->named->signatures[g]);
-    if (!lost->is_comdat || (owner.unit == id && owner.index == g))
-      continue;
-    const Group *kept = &units[owner.unit].file->groups.items[owner.index];
-    for (u32 i = 0; i < lesser(lost->member_count, kept->member_count); i++) {
-      u32 index = lost->members[i].value, twin_index = kept->members[i].value;
-      if (unit->file->section_uses[index] != USE_UNLOADED ||
-          units[owner.unit].section_uses[twin_index] != USE_UNLOADED)
-        continue;
-      const InputFile *other = units[owner.unit].file;
-      if (equal(section_name(unit->file, index), section_name(other, twin_index)))
-        sections->ids[id][index] = sections->ids[owner.unit][twin_index];
-    }
-  }
-}
-
-// Two of weld's own sections are known from the start, and so can be ordinary inputs.
+// The comment and the stack note are known from the start, and so can be ordinary inputs.
 static SectionKind fill_in_table(const Job *job, Table table, Section *section) {
   static const char comment[] = "weld " WELD_VERSION;
   if (table == TABLE_COMMENT && !is_partial(job->options)) {
@@ -356,52 +310,6 @@ static void add_tables(const Job *job) {
   }
 }
 
-static void add_to_run(Sections *sections, SectionId id) {
-  u32 *number = map_slot(&sections->run_numbers, text_of(sections->all[id].name));
-  if (!*number) {
-    PUSH(&sections->runs, (IdList){0});
-    *number = sections->runs.count;
-  }
-  PUSH(&sections->runs.items[*number - 1], id);
-}
-
-static Abi merge_abis(const Resolution *resolution, const Summary *summaries, const Target *target,
-                      const Options *options) {
-  VEC(AbiClaim) claims = {0};
-  for (u32 is_library = 0; is_library < 2; is_library++)
-    for (UnitId id = 0; id < resolution->unit_count; id++) {
-      const InputFile *file = resolution->units[id].file;
-      if (file->header && (file->shared != NULL) == is_library)
-        PUSH(&claims, (AbiClaim){file_name(file), file->header->flags, summaries[id].attributes,
-                                 summaries[id].has_code || is_library, is_library,
-                                 options->allows_mixed_abis});
-    }
-  return target->merge_abis(claims.items, claims.count);
-}
-
-static void sum_up(Sections *sections, const Summary *summaries, const Target *target,
-                   const Options *options) {
-  bool is_first = true;
-  for (UnitId id = 0; id < sections->resolution->unit_count; id++) {
-    const InputFile *file = sections->resolution->units[id].file;
-    EACH(section, summaries[id].nameable)
-      add_to_run(sections, *section);
-    sections->has_executable_stack |= summaries[id].wants_executable_stack;
-    sections->loaded_size = lesser(sections->loaded_size + summaries[id].loaded_size, INT64_MAX);
-    if (file->kind != FILE_OBJECT || file->has_no_code)
-      continue;
-    if (options->missing_features)
-      check_features(summaries[id].properties, file_name(file), target, options);
-    merge_properties(&sections->properties, summaries[id].properties, is_first, target);
-    is_first = false;
-  }
-  if (target->merge_abis)
-    sections->abi = merge_abis(sections->resolution, summaries, target, options);
-  force_properties(&sections->properties, target, options);
-  if (options->stack != STACK_FROM_INPUTS)
-    sections->has_executable_stack = options->stack == STACK_EXECUTABLE;
-}
-
 Sections gather_sections(const Resolution *resolution, const Rules *rules, const Target *target,
                          const Options *options) {
   u32 unit_count = resolution->unit_count;
@@ -427,7 +335,7 @@ Sections gather_sections(const Resolution *resolution, const Rules *rules, const
   if (resolution->common_sizes)
     sections.commons = NEW_ARRAY(SectionId, resolution->symbol_limit);
   parallel_for(unit_count, gather_unit, &job);
-  parallel_for(unit_count, find_twins, &job);
+  find_twins(&sections);
   sum_up(&sections, job.summaries, target, options);
   add_tables(&job);
   return sections;
