@@ -1,24 +1,19 @@
-// Reads the files that are certain to be linked, lists what archives and optional libraries offer,
-// and reads ahead the members that will probably be wanted.
+// Lists the candidates in each source, and reads those for which no archive index can be trusted
+// to speak. offers.c and read_ahead.c go on from there.
 #include "elf/resolve/catalog.h"
 
-#include "base/atomic.h"
 #include "base/diagnostics.h"
 #include "base/parallel.h"
-#include "base/worklist.h"
 #include "elf/input/raw.h"
+#include "elf/resolve/offers.h"
+#include "elf/resolve/read_ahead.h"
 
 typedef struct {
   Catalog *catalog;
   OffsetList *members; // by source
   u32 first_source;    // of those that are new
   bool has_reopened;
-  bool *asked; // by name, when reading ahead
 } Job;
-
-static const Source *source_at(const Catalog *catalog, u32 source) {
-  return &catalog->inputs->sources.items[source];
-}
 
 // An index lists the names of one member together, so the members can be told from it without
 // touching their pages.
@@ -137,131 +132,6 @@ static void read_unless_indexed(void *context, u32 number) {
     read_candidate(catalog, number);
 }
 
-// Lists the definitions in a shelf's files, or only counts them if `offers` is NULL.
-static u32 offer_definitions(const Catalog *catalog, const Shelf *shelf, Offer *offers) {
-  u32 count = 0;
-  for (u32 n = shelf->first_candidate; n < shelf->first_candidate + shelf->candidate_count; n++) {
-    const NamedFile *named = &catalog->candidates[n].named;
-    // With no index to go by, nobody can tell that a damaged object is not needed.
-    if (!offers && named->file->problem &&
-        (!named->file->origin.bytes.data || bytes_start_with(named->file->origin.bytes, ELFMAG)))
-      report_error(n, "%s: %s", file_name(named->file), named->file->problem);
-    for (u32 i = 0; i < named->count; i++) {
-      if (role_at(named, i) < ROLE_SHARED_DEFINITION)
-        continue;
-      if (offers)
-        offers[count] = (Offer){.name = named->names[i], .candidate = n};
-      count++;
-    }
-  }
-  return count;
-}
-
-static void offer_index(const Catalog *catalog, const Shelf *shelf, Offer *offers) {
-  const ArchiveIndex *index = &shelf->archive.index;
-  const char *name = (const char *)index->names.data, *end = name + index->names.size;
-  while (end > name && end[-1] != '\0')
-    end--;
-  u32 candidate = shelf->first_candidate;
-  for (u32 begin = 0; begin < index->count; begin += INTERN_BATCH) {
-    Text keys[INTERN_BATCH];
-    NameId names[INTERN_BATCH];
-    u32 size = lesser(index->count - begin, INTERN_BATCH);
-    for (u32 i = 0; i < size; i++) {
-      if (name == end) {
-        report_error(candidate, "%s: the archive's symbol index is cut short", shelf->archive.path);
-        return;
-      }
-      keys[i] = name_key(name);
-      name += (name[keys[i].size] ? strlen(name) : keys[i].size) + 1;
-    }
-    intern_batch(catalog->interner, keys, size, names);
-    for (u32 i = 0; i < size; i++) {
-      candidate += indexed_member(index, begin + i) != catalog->candidates[candidate].member;
-      offers[begin + i] = (Offer){.name = names[i], .candidate = candidate};
-    }
-  }
-}
-
-static void count_offers(void *context, u32 source) {
-  const Catalog *catalog = context;
-  Shelf *shelf = &catalog->shelves[source];
-  if (shelf->trusts_index)
-    shelf->offer_count = shelf->archive.index.count;
-  else if (source_at(catalog, source)->ever_optional)
-    shelf->offer_count = offer_definitions(catalog, shelf, NULL);
-}
-
-static void fill_offers(void *context, u32 source) {
-  const Catalog *catalog = context;
-  const Shelf *shelf = &catalog->shelves[source];
-  if (shelf->trusts_index)
-    offer_index(catalog, shelf, catalog->offers + shelf->first_offer);
-  else if (shelf->offer_count)
-    offer_definitions(catalog, shelf, catalog->offers + shelf->first_offer);
-}
-
-static void chain_offers(void *context, u32 begin, u32 end) {
-  const Catalog *catalog = context;
-  for (u32 i = greater(begin, 1); i < end; i++) {
-    Offer *offer = &catalog->offers[i];
-    offer->next = __atomic_exchange_n(&catalog->first_offers[offer->name], i, __ATOMIC_RELAXED);
-  }
-}
-
-static void list_offers(Catalog *catalog) {
-  u32 source_count = catalog->inputs->sources.count;
-  parallel_for(source_count, count_offers, catalog);
-  catalog->offer_limit = 1;
-  for (u32 i = 0; i < source_count; i++) {
-    catalog->shelves[i].first_offer = catalog->offer_limit;
-    catalog->offer_limit += catalog->shelves[i].offer_count;
-  }
-  catalog->offers = NEW_SHARED_ARRAY(Offer, catalog->offer_limit);
-  parallel_for(source_count, fill_offers, catalog);
-  catalog->name_limit = interned_limit(catalog->interner);
-  catalog->first_offers = NEW_ARRAY(u32, catalog->name_limit);
-  parallel_ranges(catalog->offer_limit, FINE_GRAIN, chain_offers, catalog);
-}
-
-// For each name that a file needs, reaches the first candidate that offers it. A wrong guess costs
-// only time: an unused file stays unused, and one that was missed is read when it is chosen.
-static void reach_providers(const Job *job, const NamedFile *named, IdList *found) {
-  const Catalog *catalog = job->catalog;
-  for (u32 i = 0; i < named->count; i++) {
-    if (role_at(named, i) != ROLE_REFERENCE && role_at(named, i) != ROLE_HIDDEN_REFERENCE)
-      continue;
-    u32 first = first_offer_of(catalog, named->names[i]);
-    if (!first || !claim(&job->asked[named->names[i]]))
-      continue;
-    for (u32 offer = first; offer; offer = catalog->offers[offer].next)
-      first = lesser(first, offer);
-    u32 candidate = catalog->offers[first].candidate;
-    if (claim(&catalog->candidates[candidate].reached))
-      PUSH(found, candidate);
-  }
-}
-
-static void visit_candidate(void *context, u32 candidate, IdList *found) {
-  const Job *job = context;
-  reach_providers(job, read_candidate(job->catalog, candidate), found);
-}
-
-static void read_ahead(Job *job) {
-  const Catalog *catalog = job->catalog;
-  job->asked = NEW_ARRAY(bool, catalog->name_limit);
-  IdList seeds = {0};
-  for (u32 i = 0; i < catalog->candidate_count; i++) {
-    const Source *source = source_at(catalog, catalog->candidates[i].source);
-    if ((source->kind == SOURCE_OBJECT && !source->ever_optional) || source->ever_whole) {
-      catalog->candidates[i].reached = true;
-      PUSH(&seeds, i);
-    }
-  }
-  reach_providers(job, catalog->internal, &seeds);
-  parallel_traverse(seeds, visit_candidate, job);
-}
-
 static bool has_gcc_ir(const Catalog *catalog) {
   for (u32 i = 0; i < catalog->candidate_count; i++) {
     const InputFile *file = catalog->candidates[i].named.file;
@@ -296,9 +166,10 @@ static Job open_new_shelves(Catalog *catalog) {
 // An `ar` that has no plugin takes a slim GCC object for an ordinary one, with a single symbol.
 static bool find_blind_indexes(Catalog *catalog) {
   NameId mark = find_interned(catalog->interner, text_of("__gnu_lto_slim"));
-  for (u32 offer = first_offer_of(catalog, mark); offer; offer = catalog->offers[offer].next)
-    catalog->shelves[catalog->candidates[catalog->offers[offer].candidate].source].index_is_blind =
-        true;
+  for (u32 offer = first_offer_of(catalog, mark); offer; offer = catalog->offers[offer].next) {
+    const Candidate *candidate = &catalog->candidates[catalog->offers[offer].candidate];
+    catalog->shelves[candidate->source].index_is_blind = true;
+  }
   if (has_gcc_ir(catalog))
     parallel_for(catalog->shelf_count, look_for_assembly, catalog);
   bool found = false;
@@ -307,13 +178,14 @@ static bool find_blind_indexes(Catalog *catalog) {
   return found;
 }
 
+// If some index turns out to be blind, this starts again, once, without trusting it.
 static void stock_shelves(Job *job) {
   Catalog *catalog = job->catalog;
   for (;;) {
     list_candidates(job);
     parallel_for(catalog->candidate_count, read_unless_indexed, catalog);
     list_offers(catalog);
-    read_ahead(job);
+    read_ahead(catalog);
     if (!find_blind_indexes(catalog) || job->has_reopened)
       return;
     job->has_reopened = true;

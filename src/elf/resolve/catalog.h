@@ -11,7 +11,7 @@
 // An object, a shared library or an archive member.
 typedef struct {
   u32 source;
-  u64 member;
+  u64 member;      // its offset in the archive
   NamedFile named; // `file` is NULL until it has been read
   bool reached;    // by the reading ahead
 
@@ -59,10 +59,15 @@ Catalog make_catalog(Inputs *inputs, InputFile *internal, const Target *target,
 // Takes in the sources that have been added to the inputs since. Candidates keep their numbers.
 void update_catalog(Catalog *catalog);
 
+// Numbers a file's names, and redirects them as --wrap asks.
 NamedFile name_input(const Catalog *catalog, InputFile *file);
 
 // Reads the candidate if that has not been done yet.
 const NamedFile *read_candidate(const Catalog *catalog, u32 number);
+
+static inline const Source *source_at(const Catalog *catalog, u32 source) {
+  return &catalog->inputs->sources.items[source];
+}
 
 static inline u32 first_offer_of(const Catalog *catalog, NameId name) {
   return name < catalog->name_limit ? catalog->first_offers[name] : 0;

@@ -8,7 +8,7 @@
 
 static const NamedFile *find_on_command_line(const Catalog *catalog, const char *name) {
   for (u32 i = 0; i < catalog->inputs->sources.count; i++) {
-    const Source *source = &catalog->inputs->sources.items[i];
+    const Source *source = source_at(catalog, i);
     if (source->kind != SOURCE_SHARED)
       continue;
     const NamedFile *named = read_candidate(catalog, catalog->shelves[i].first_candidate);

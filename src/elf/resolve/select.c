@@ -5,9 +5,10 @@
 #include "base/diagnostics.h"
 #include "base/map.h"
 #include "base/sort.h"
-#include "elf/input/needed.h"
 #include "elf/resolve/indirect.h"
+#include "elf/resolve/requested.h"
 
+// The state of a name.
 enum {
   DEFINED = 1 << 0, // by an object
   DEFINED_SHARED = 1 << 1,
@@ -15,7 +16,7 @@ enum {
   NEEDED = 1 << 3, // by an object
   NEEDED_HIDDEN = 1 << 4,
   NEEDED_BY_SHARED = 1 << 5,
-  DEFINED_INDIRECTLY = 1 << 6,
+  DEFINED_INDIRECTLY = 1 << 6, // by a library that is here only because another needs it
   ANY_NEED = COMMON | NEEDED | NEEDED_HIDDEN | NEEDED_BY_SHARED,
 };
 
@@ -42,7 +43,7 @@ typedef struct {
   Map indirect;     // the sonames that were looked for on that account
   u32 followed;     // how many chosen files have had their dependencies looked for
   bool lacks_library;
-  u32 position;
+  u32 position; // the item of the command line that has been reached
   bool looking_back;
 } Selector;
 
@@ -68,7 +69,6 @@ static void choose(Selector *selector, Chosen chosen) {
   if (file->problem)
     report_error(selector->chosen.count, "%s: %s", file_name(file), file->problem);
   chosen.position = selector->position;
-
   PUSH(&selector->chosen, chosen);
   if (!chosen.is_indirect)
     note_symbols(selector, chosen.named);
@@ -78,7 +78,7 @@ static const char *needed_name_of(const Catalog *catalog, u32 candidate) {
   const SharedInfo *shared = read_candidate(catalog, candidate)->file->shared;
   if (!shared)
     return NULL;
-  const Source *source = &catalog->inputs->sources.items[catalog->candidates[candidate].source];
+  const Source *source = source_at(catalog, catalog->candidates[candidate].source);
   return shared->soname ? shared->soname : source->given_name;
 }
 
@@ -150,7 +150,7 @@ static u32 next_marked(const u64 *marked, u32 from, u32 end) {
 static void search_once(Selector *selector, u32 source) {
   const Catalog *catalog = selector->catalog;
   const Shelf *shelf = &catalog->shelves[source];
-  bool is_archive = catalog->inputs->sources.items[source].kind != SOURCE_SHARED;
+  bool is_archive = source_at(catalog, source)->kind != SOURCE_SHARED;
   u32 end = shelf->first_offer + shelf->offer_count;
   for (u32 at = shelf->first_offer; (at = next_marked(selector->marked, at, end)) < end; at++) {
     selector->marked[at / 64] &= ~((u64)1 << at % 64);
@@ -293,37 +293,10 @@ static Selection replay(const Catalog *catalog, const Options *options) {
                      follows_dependencies(&selector) && !selector.lacks_library, catalog};
 }
 
-static void add_requested_libraries(Catalog *catalog, const Chosen *chosen,
-                                    const Options *options) {
-  const InputFile *file = chosen->named->file;
-  if (options->dependent_libraries)
-    EACH(name, file->libraries)
-      add_dependent_library(catalog->inputs, *name, file_name(file), options);
-}
-
-// For --copy-dt-needed-entries. Those that this adds have the option too.
-static void add_needed_libraries(Catalog *catalog, const Options *options) {
-  for (u32 i = 0; i < catalog->shelf_count; i++) {
-    const InputFile *file = catalog->inputs->sources.items[i].copies_needed
-                                ? read_candidate(catalog, catalog->shelves[i].first_candidate)->file
-                                : NULL;
-    if (file && file->shared)
-      EACH(name, file->shared->needed)
-        add_needed_library(catalog->inputs,
-                           find_needed_library(options, &catalog->inputs->search, file, *name),
-                           *name, options);
-  }
-}
-
 Selection select_files(Catalog *catalog, const Options *options) {
   for (;;) {
     Selection selection = replay(catalog, options);
-    if (is_partial(options))
-      return selection;
-    EACH(chosen, selection.files)
-      add_requested_libraries(catalog, chosen, options);
-    add_needed_libraries(catalog, options);
-    if (catalog->shelf_count == catalog->inputs->sources.count)
+    if (is_partial(options) || !add_requested_libraries(catalog, selection.files, options))
       return selection;
     update_catalog(catalog);
   }
