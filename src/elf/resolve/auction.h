@@ -44,6 +44,21 @@ static inline bool is_spent(const Auction *auction, const Unit *unit) {
   return auction->earlier && unit->file->ir;
 }
 
+// A file's role once groups are settled. A definition in a lost group is only a reference.
+static inline Role settled_role(const Resolution *resolution, const Unit *unit, u32 global) {
+  Role role = role_at(unit->named, global);
+  const ElfSymbol *symbol = global_at(unit->named, global);
+  if (role == ROLE_COMMON)
+    return symbol->size == resolution->common_sizes[unit->named->names[global]]
+               ? ROLE_LARGEST_COMMON
+               : role;
+  if (role != ROLE_DEFINITION && role != ROLE_WEAK_DEFINITION)
+    return role;
+  const InputFile *file = unit->file;
+  u32 section = section_index_of(&file->symbols, file->symbols.first_global + global);
+  return unit->section_uses[section] == file->section_uses[section] ? role : ROLE_REFERENCE;
+}
+
 // See amendments.c. The first comes before the bidding for names, and the others after it.
 void absorb_plain_names(Auction *auction);
 void bind_across_versions(Auction *auction);

@@ -4,8 +4,8 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "elf/explain/source.h"
 #include "elf/resolve/auction.h"
+#include "elf/resolve/numbering.h"
 
 SymbolId find_symbol(const Resolution *resolution, Text name) {
   return symbol_named(resolution, find_interned(resolution->interner, name));
@@ -15,6 +15,7 @@ Claimant group_owner(const Resolution *resolution, NameId signature) {
   return claimant_in(resolution->group_claims[signature]);
 }
 
+// After LTO, an earlier winner keeps its name, and compiled objects come next, ahead of the rest.
 static Standing standing_of(const Auction *auction, const Unit *unit, NameId name, bool for_group) {
   const Resolution *earlier = auction->earlier;
   if (LIKELY(!earlier))
@@ -71,21 +72,6 @@ static void drop_lost_groups(const Resolution *resolution, UnitId id) {
   unit->section_count = count;
 }
 
-// A file's role once groups are settled. A definition in a lost group is only a reference.
-static Role settled_role(const Resolution *resolution, const Unit *unit, u32 global) {
-  Role role = role_at(unit->named, global);
-  const ElfSymbol *symbol = global_at(unit->named, global);
-  if (role == ROLE_COMMON)
-    return symbol->size == resolution->common_sizes[unit->named->names[global]]
-               ? ROLE_LARGEST_COMMON
-               : role;
-  if (role != ROLE_DEFINITION && role != ROLE_WEAK_DEFINITION)
-    return role;
-  const InputFile *file = unit->file;
-  u32 section = section_index_of(&file->symbols, file->symbols.first_global + global);
-  return unit->section_uses[section] == file->section_uses[section] ? role : ROLE_REFERENCE;
-}
-
 static u16 declared_traits(const Unit *unit, u32 global) {
   static const u16 by_visibility[] = {[STV_INTERNAL] = DECLARED_HIDDEN,
                                       [STV_HIDDEN] = DECLARED_HIDDEN,
@@ -134,118 +120,6 @@ static void bid_for_names(void *job, UnitId id) {
     bid(&auction->bids[name], make_bid(role, standing_of(auction, unit, name, false),
                                        (Claimant){id, i}, named->roles[i] & ROLE_HAS_VERSION));
   }
-}
-
-typedef struct {
-  const Auction *auction;
-  u64 *firsts; // by unit: how many names it won, then the number of the first
-} Numbering;
-
-static bool has_won(const Auction *auction, UnitId id, u32 global) {
-  u64 best = auction->bids[auction->names[id][global]];
-  Claimant winner = claimant_in(best);
-  return best && winner.unit == id && winner.index == global;
-}
-
-// Two names for one place are no conflict, as `.symver f, f@@V` makes, nor is one constant twice.
-static bool is_same_definition(const Resolution *resolution, Claimant a, Claimant b) {
-  const ElfSymbol *first = global_at(resolution->units[a.unit].named, a.index);
-  const ElfSymbol *second = global_at(resolution->units[b.unit].named, b.index);
-  return first->value == second->value && first->section == second->section &&
-         (a.unit == b.unit || first->section == SHN_ABS);
-}
-
-static void check_for_duplicate(const Auction *auction, Claimant loser) {
-  const Resolution *resolution = auction->resolution;
-  const Unit *unit = &resolution->units[loser.unit];
-  NameId name = auction->names[loser.unit][loser.index];
-  Claimant winner = claimant_in(auction->bids[name]);
-  if (auction->options->allow_multiple_definition || is_spent(auction, unit) ||
-      unit->file->is_borrowed || resolution->units[winner.unit].file->is_borrowed ||
-      settled_role(resolution, unit, loser.index) != ROLE_DEFINITION ||
-      role_in(auction->bids[name]) != ROLE_DEFINITION ||
-      is_same_definition(resolution, winner, loser))
-    return;
-  PUSH(&auction->duplicates[loser.unit], loser.index);
-}
-
-static const char *describe_definition(const Resolution *resolution, Claimant who, bool with_line) {
-  const InputFile *file = resolution->units[who.unit].file;
-  return format("%s%s", file_name(file),
-                with_line ? source_of_symbol(file, file->symbols.first_global + who.index) : "");
-}
-
-static void report_duplicates(const Auction *auction) {
-  const Resolution *resolution = auction->resolution;
-  u64 count = 0;
-  for (UnitId id = 0; id < resolution->unit_count; id++)
-    EACH(index, auction->duplicates[id]) {
-      NameId name = auction->names[id][*index];
-      bool is_shown = count++ < lesser(most_errors_shown(), 100);
-      report_defect(count, "duplicate symbol: %s\n  defined in %s\n  defined in %s",
-                    demangle(interned_text(resolution->interner, name)),
-                    describe_definition(resolution, claimant_in(auction->bids[name]), is_shown),
-                    describe_definition(resolution, (Claimant){id, *index}, is_shown));
-    }
-}
-
-// Leaves in `symbols` a mark on each global that won.
-static void count_wins(void *job, UnitId id) {
-  const Numbering *numbering = job;
-  Unit *unit = &numbering->auction->resolution->units[id];
-  unit->symbols = NEW_ARRAY(SymbolId, unit->named->count);
-  u32 wins = 0;
-  for (u32 i = 0; i < unit->named->count; i++) {
-    bool won = has_won(numbering->auction, id, i);
-    unit->symbols[i] = won;
-    wins += won;
-    if (!won && role_at(unit->named, i) == ROLE_DEFINITION)
-      check_for_duplicate(numbering->auction, (Claimant){id, i});
-  }
-  numbering->firsts[id] = wins;
-}
-
-static void number_wins(void *job, UnitId id) {
-  const Numbering *numbering = job;
-  const Auction *auction = numbering->auction;
-  Resolution *resolution = auction->resolution;
-  Unit *unit = &resolution->units[id];
-  SymbolId next = numbering->firsts[id];
-  for (u32 i = 0; i < unit->named->count; i++) {
-    if (!unit->symbols[i])
-      continue;
-    NameId name = auction->names[id][i];
-    Binding binding = {id,
-                       i,
-                       name,
-                       auction->traits[name],
-                       role_in(auction->bids[name]),
-                       unit->named->roles[i] & ROLE_HAS_VERSION};
-    unit->common_count += is_bound_to_common(&binding);
-    resolution->bindings[next] = binding;
-    resolution->symbols[name] = next++;
-  }
-}
-
-static void translate_names(void *job, UnitId id) {
-  const Auction *auction = job;
-  const Unit *unit = &auction->resolution->units[id];
-  for (u32 i = 0; i < unit->named->count; i++)
-    unit->symbols[i] = auction->resolution->symbols[auction->names[id][i]];
-}
-
-static void number_symbols(Auction *auction) {
-  Resolution *resolution = auction->resolution;
-  Numbering numbering = {auction, NEW_ARRAY(u64, resolution->unit_count)};
-  parallel_for(resolution->unit_count, count_wins, &numbering);
-  report_duplicates(auction);
-  resolution->symbol_limit = prefix_sum(numbering.firsts, resolution->unit_count, 1);
-  resolution->bindings = NEW_SHARED_ARRAY(Binding, resolution->symbol_limit);
-  resolution->symbols = NEW_ARRAY(SymbolId, resolution->name_limit);
-  parallel_for(resolution->unit_count, number_wins, &numbering);
-  EACH(alias, auction->aliases)
-    resolution->symbols[alias->name] = resolution->symbols[alias->meaning];
-  parallel_for(resolution->unit_count, translate_names, auction);
 }
 
 static bool is_excluded(const Options *options, const Chosen *chosen) {
