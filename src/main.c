@@ -9,7 +9,7 @@
 #include "cli/help.h"
 #include "cli/stand_in.h"
 #include "elf/effort.h"
-#include "elf/layout/default_script.h"
+#include "elf/input/default_script.h"
 #include "elf/link.h"
 #include "lto/plugin.h"
 

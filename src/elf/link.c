@@ -14,6 +14,7 @@
 #include "elf/explain/notices.h"
 #include "elf/explain/why_live.h"
 #include "elf/finish/finish.h"
+#include "elf/input/settle.h"
 #include "elf/merge/fold.h"
 #include "elf/order/order.h"
 #include "elf/plan/separations.h"
@@ -89,12 +90,11 @@ static FileSizes write_output(const Addresses *addresses, const Unwind *unwind,
 }
 
 u64 link_elf(const Options *given) {
-
   scale_effort(given, 0);
   Inputs inputs = open_inputs(given);
   const Target *target = inputs.search.target;
   const Script *script = &inputs.script;
-  const Options *options = apply_script(given, script, target);
+  const Options *options = settle_options(given, script, target);
   ExportPolicy policy = read_export_policy(options, &inputs);
   scale_effort(options, inputs.total_size);
   end_phase("open files");

@@ -7,8 +7,8 @@
 #include "base/map.h"
 #include "base/parallel.h"
 #include "elf/input/archive.h"
+#include "elf/input/default_script.h"
 #include "elf/input/search.h"
-#include "elf/layout/default_script.h"
 #include "script/script.h"
 
 enum { DEEPEST_NESTING = 16 };
@@ -21,7 +21,6 @@ typedef struct {
   u32 depth;    // of scripts within scripts
   bool replaces_default_script;
   Map named_by_rules; // these take the script's place on the command line, and not their own
-
 } Walk;
 
 // A file, and its kind unless it is a script or nothing that weld knows.
@@ -33,6 +32,10 @@ typedef struct {
   SourceKind kind;
   Treatment treatment;
 } Opened;
+
+static Walk start_walk(Inputs *inputs, const Options *options) {
+  return (Walk){inputs, options, .output = identify_file(options->output)};
+}
 
 static Opened classify(const char *path, Bytes bytes) {
   Opened file = {path, bytes, .is_source = true, .kind = SOURCE_OBJECT};
@@ -65,10 +68,10 @@ static void add_source(Walk *walk, Opened file, const char *given_name, InputMod
   bool optional = file.kind == SOURCE_SHARED
                       ? mode.as_needed
                       : (file.kind == SOURCE_ARCHIVE || mode.is_lazy) && !mode.whole_archive;
-  inputs->sources.items[*number - 1].copies_needed |=
-      file.kind == SOURCE_SHARED && mode.copies_needed;
-  inputs->sources.items[*number - 1].ever_whole |= whole;
-  inputs->sources.items[*number - 1].ever_optional |= optional;
+  Source *source = &inputs->sources.items[*number - 1];
+  source->copies_needed |= file.kind == SOURCE_SHARED && mode.copies_needed;
+  source->ever_whole |= whole;
+  source->ever_optional |= optional;
   PUSH(&inputs->items, (Item){ITEM_SOURCE, *number - 1, optional});
 }
 
@@ -219,13 +222,14 @@ static void add_argument(Walk *walk, const InputArgument *argument, Opened opene
   }
 }
 
+// By -m, or else by the first file that tells, or else by --oformat.
 static const Target *choose_target(const Options *options, const Opened *files) {
   const Target *target = NULL;
   for (u32 i = 0; i < options->inputs.count && !target && !options->emulation; i++)
     if (files[i].is_source && !options->inputs.items[i].mode.is_binary)
       target = target_of_file(files[i].path, files[i].bytes);
-  target =
-      target || options->emulation || !options->format ? target : target_of_format(options->format);
+  if (!target && !options->emulation && options->format)
+    target = target_of_format(options->format);
   return target ? target : find_target(options->emulation);
 }
 
@@ -235,7 +239,7 @@ Inputs open_inputs(const Options *options) {
 
   const Target *target = choose_target(options, opening.files);
   Inputs inputs = {.search = make_search_path(options, target)};
-  Walk walk = {&inputs, options, .output = identify_file(options->output)};
+  Walk walk = start_walk(&inputs, options);
   for (; walk.position < options->inputs.count; walk.position++)
     add_argument(&walk, &opening.arguments[walk.position], opening.files[walk.position]);
   if (options->default_script && !walk.replaces_default_script)
@@ -247,30 +251,6 @@ Inputs open_inputs(const Options *options) {
   return inputs;
 }
 
-const Options *apply_script(const Options *given, const Script *script, const Target *target) {
-  Options *options = memcpy(NEW(Options), given, sizeof *given);
-  Reference format = given->format ? (Reference){.name = given->format} : script->format;
-  options->writes_binary = format.name && equal(format.name, "binary");
-  if (format.name && !options->writes_binary && !equal(format.name, target->format))
-    script_error(format.where, "this link makes %s, not %s", target->format, format.name);
-  if (script->output && !given->has_output_name)
-    options->output = options->lto.output = script->output;
-  options->entry = given->entry ? given->entry : script->entry;
-  // Such a processor's objects keep a label for nearly every line.
-  if (target->shrinks_code && given->discard == DISCARD_MERGED)
-    options->discard = DISCARD_LABELS;
-  // The loader sets the register from it, before it runs any of the program's code.
-  options->exported_patterns = copy_strings(given->exported_patterns);
-  if (target->global_pointer && given->kind == OUTPUT_EXECUTABLE)
-    PUSH(&options->exported_patterns, target->global_pointer);
-  options->allocate_commons |= script->allocates_commons;
-  options->dissolve_groups |= script->dissolves_groups;
-  options->undefined = copy_strings(given->undefined);
-  EACH(name, script->undefined)
-    PUSH(&options->undefined, *name);
-  return options;
-}
-
 // GNU ld ignores these requests, so one that cannot be met must not fail a link that needs no more.
 void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
                            const Options *options) {
@@ -279,7 +259,7 @@ void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
   Found found = find_library(&inputs->search, name, options->final_mode.static_only);
   if (!found.path)
     found = find_script_input(&inputs->search, name, "");
-  Walk walk = {inputs, options, .output = identify_file(options->output)};
+  Walk walk = start_walk(inputs, options);
   InputMode mode = options->final_mode;
   mode.whole_archive = false;
   if (!found.path)
@@ -289,8 +269,9 @@ void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
 }
 
 void add_needed_library(Inputs *inputs, Found found, const char *name, const Options *options) {
-  if (found.path && !map_get(&inputs->libraries, text_of(found.path)))
-    add_file(&(Walk){inputs, options, .output = identify_file(options->output)},
-             classify(found.path, found.bytes), name,
-             (InputMode){.as_needed = true, .copies_needed = true});
+  if (!found.path || map_get(&inputs->libraries, text_of(found.path)))
+    return;
+  Walk walk = start_walk(inputs, options);
+  add_file(&walk, classify(found.path, found.bytes), name,
+           (InputMode){.as_needed = true, .copies_needed = true});
 }

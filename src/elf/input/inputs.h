@@ -43,9 +43,6 @@ typedef struct {
 
 Inputs open_inputs(const Options *options);
 
-// The options, with those added that the script's commands stand for.
-const Options *apply_script(const Options *given, const Script *script, const Target *target);
-
 // Adds a library that the file `asker` asks for to the end of the command line.
 void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
                            const Options *options);

@@ -2,7 +2,7 @@
 // reads, code, constants, and writable data, whose first part becomes read-only after relocation.
 //
 // The GNU C library's build edits this text, and adds lines after those with .jcr and .dynbss.
-#include "elf/layout/default_script.h"
+#include "elf/input/default_script.h"
 
 // With -r, sections keep their names: nearly all are orphans.
 static const char partial_script[] = "SECTIONS {\n"

@@ -1,0 +1,26 @@
+// Where the command line and a script both give a value, the command line wins.
+#include "elf/input/settle.h"
+
+const Options *settle_options(const Options *given, const Script *script, const Target *target) {
+  Options *options = memcpy(NEW(Options), given, sizeof *given);
+  Reference format = given->format ? (Reference){.name = given->format} : script->format;
+  options->writes_binary = format.name && equal(format.name, "binary");
+  if (format.name && !options->writes_binary && !equal(format.name, target->format))
+    script_error(format.where, "this link makes %s, not %s", target->format, format.name);
+  if (script->output && !given->has_output_name)
+    options->output = options->lto.output = script->output;
+  options->entry = given->entry ? given->entry : script->entry;
+  // Such a processor's objects keep a label for nearly every line.
+  if (target->shrinks_code && given->discard == DISCARD_MERGED)
+    options->discard = DISCARD_LABELS;
+  options->exported_patterns = copy_strings(given->exported_patterns);
+  // The loader sets a register from this symbol, before it runs any of the program's code.
+  if (target->global_pointer && given->kind == OUTPUT_EXECUTABLE)
+    PUSH(&options->exported_patterns, target->global_pointer);
+  options->allocate_commons |= script->allocates_commons;
+  options->dissolve_groups |= script->dissolves_groups;
+  options->undefined = copy_strings(given->undefined);
+  EACH(name, script->undefined)
+    PUSH(&options->undefined, *name);
+  return options;
+}
