@@ -1,38 +1,17 @@
-// Scans and applies RISC-V's relocations.
+// Applies RISC-V's relocations.
 //
 // An address relative to the code is made in two parts. The relocation of the low part does not
 // name the symbol: it names a label at the high part, from which the distance counts.
 #include "elf/arch/relocating.h"
 #include "elf/arch/riscv/reach.h"
-#include "elf/arch/scanning.h"
 
 enum {
   JAL = 0x6f,
   COMPRESSED_JUMP = 0xa001,
   COMPRESSED_CALL = 0x2001,
   COMPRESSED_LUI = 0x6001,
-  COMPRESSED_LOAD_IMMEDIATE = 0x4001
+  COMPRESSED_LOAD_IMMEDIATE = 0x4001,
 };
-
-static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind kind,
-                                  Referent referent) {
-  TlsModel model = best_tls_model(scan->linkage, referent.symbol);
-  if (kind == RELOC_BRANCH)
-    need_call(scan, referent);
-  else if (kind == RELOC_TLS_INDEX)
-    need(scan, referent, NEEDS_TLS_INDEX);
-  else if (kind == RELOC_TP_SLOT || (kind == RELOC_DESCRIPTOR && model == TLS_INITIAL_EXEC))
-    need(scan, referent, NEEDS_TP_OFFSET);
-  else if (kind == RELOC_DESCRIPTOR && model == TLS_DYNAMIC)
-    need(scan, referent, NEEDS_TLS_DESCRIPTOR);
-  else if (kind == RELOC_TP_OFFSET || kind == RELOC_TLS_OFFSET)
-    need_tls_offset(scan, reloc, kind, referent);
-  else if (kind == RELOC_ARITHMETIC && referent.symbol.kind == SYMBOL_IMPORTED)
-    need_address(scan, reloc, referent, FIELD_RELATIVE);
-  return 0;
-}
-
-void riscv_scan(Scan *scan) { scan_section(scan, &scan->tracer->target->relocs, scan_own); }
 
 static ALWAYS_INLINE u32 encode(u32 old, Form form, u64 v) {
   switch (form) {
@@ -65,10 +44,8 @@ static ALWAYS_INLINE u32 encode(u32 old, Form form, u64 v) {
 static ALWAYS_INLINE void store(const Patch *patch, const ElfReloc *reloc, RelocType type,
                                 u64 value) {
   u8 *field = field_of(patch, reloc);
-  u64 rounded = as_signed(
-      patch,
-      value +
-          (type.form == FORM_U || type.form == FORM_CALL || type.form == FORM_CLUI ? 0x800 : 0));
+  bool has_high_part = type.form == FORM_U || type.form == FORM_CALL || type.form == FORM_CLUI;
+  u64 rounded = as_signed(patch, value + (has_high_part ? 0x800 : 0));
   if (type.kind == RELOC_BRANCH) {
     check_reach(patch, reloc, rounded, type.bits);
     check_alignment(patch, reloc, type.form == FORM_CALL ? 0 : value, 2);
@@ -110,7 +87,6 @@ static u64 target_of_high_part(const Patch *patch, const ElfReloc *high, Symbol 
                                                   ? slots_for(patch, high)->tls_descriptor
                                                   : slots_for(patch, high)->tp_offset);
   default:
-
     *is_number = symbol.kind == SYMBOL_UNDEFINED;
     return address_for(patch, high, symbol) + high->addend;
   }
@@ -183,9 +159,8 @@ static void relocate_part(const Patch *patch, const ElfReloc *reloc, RelocType t
   }
   Parts parts = find_parts(patch, high);
   u8 *field = field_of(patch, reloc);
-  parts.value += high != reloc && !(own_symbol(patch->view, reloc->symbol).flags & IS_SECTION)
-                     ? reloc->addend
-                     : 0;
+  if (high != reloc && !(own_symbol(patch->view, reloc->symbol).flags & IS_SECTION))
+    parts.value += reloc->addend;
   if (high->type == TYPE_TLSDESC_HI20 && !patch->linkage.shared) {
     rewrite_descriptor(patch, reloc, parts);
   } else if (parts.origin == FROM_SHORTCUT) {
@@ -224,47 +199,6 @@ static void relocate_branch(const Patch *patch, const ElfReloc *reloc, RelocType
     store(patch, reloc, type, target);
   } else { // A short branch cannot reach address 0. The program is not meant to take it.
     store(patch, reloc, type, 0);
-  }
-}
-
-static u64 operand_of(const Patch *patch, const ElfReloc *reloc) {
-  Symbol symbol = reloc->symbol < patch->view->table.count ? locate(patch, reloc) : (Symbol){0};
-  return symbol.kind == SYMBOL_DISCARDED ? 0 : symbol.value + reloc->addend;
-}
-
-// The number keeps the length that it has. In code, where none belongs, a cut may follow any byte.
-static void store_uleb128(const Patch *patch, const ElfReloc *reloc, u64 value) {
-  u8 *field = field_of(patch, reloc);
-  u64 room = shrinkage_of(&patch->addresses->layout->adjustments, patch->id)
-                 ? 1
-                 : patch->end - reloc->offset;
-  for (bool more = true; more && room--; field++, value >>= 7) {
-    more = *field & 0x80;
-    *field = (*field & 0x80) | (value & 0x7f);
-  }
-  if (value)
-    report_bad_reloc(patch, reloc, "gives a number that is too long for its place");
-}
-
-// Since code may shrink, the assembler leaves even the distance between two labels to the linker.
-void riscv_calculate(const Patch *patch, const ElfReloc *reloc, RelocType type) {
-  u64 operand = operand_of(patch, reloc), old = 0;
-  if (type.form != FORM_LEB) {
-    memcpy(&old, field_of(patch, reloc), type.width);
-    u64 new = type.form == FORM_SET   ? operand
-              : type.form == FORM_ADD ? old + operand
-                                      : old - operand;
-    new = type.bits == 6 ? (old & 0xc0) | (new & 0x3f) : new;
-    memcpy(field_of(patch, reloc), &new, type.width);
-  } else if (reloc->type == TYPE_SUB_ULEB128) {
-    if (reloc == patch->relocs || reloc[-1].type != TYPE_SET_ULEB128 ||
-        reloc[-1].offset != reloc->offset)
-      report_bad_reloc(patch, reloc, "does not follow an R_RISCV_SET_ULEB128");
-    else
-      store_uleb128(patch, reloc,
-                    operand && operand_of(patch, reloc - 1) >= operand
-                        ? operand_of(patch, reloc - 1) - operand
-                        : 0);
   }
 }
 
