@@ -86,7 +86,6 @@ static void start_helpers(u32 wanted) {
 }
 
 void rest_threads(void) {
-
   pthread_mutex_lock(&pool.lock);
   while (pool.arrived < pool.started)
     pthread_cond_wait(&pool.helpers_left, &pool.lock);

@@ -74,7 +74,6 @@ static void apply(OptionState *state, const Option *option, const char *spelling
   case OPTION_SETS_BITS:
     store32(field, load32(field) | option->value);
     break;
-
   case OPTION_SETS_WORD:
     store32(field,
             option->value + (argument ? parse_word(spelling, argument, option->forward) : 0));
@@ -282,7 +281,6 @@ Options parse_options(int argc, char **argv) {
                        .relax = true,
                        .relro = true,
                        .padding_limit = 1 << 30,
-
                        .new_dtags = true,
                        .diagnostics.error_limit = USUAL_ERROR_LIMIT};
   const char *cache = getenv("WELD_LTO_CACHE");

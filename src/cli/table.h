@@ -20,7 +20,6 @@ typedef enum {
   OPTION_SETS_CHOICE,
   OPTION_SETS_STRING,
   OPTION_SETS_BITS,
-
   OPTION_SETS_NUMBER,
   OPTION_SETS_WORD, // to its position among `forward`, plus `value`
   OPTION_ADDS_STRING,

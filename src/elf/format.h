@@ -102,7 +102,6 @@ enum {
   TAG_RELR = 36,
   TAG_RELR_ENTRY = 37,
   TAG_GNU_FLAGS = 0x6ffffdf4,
-
 };
 
 static inline u8 binding_of(const ElfSymbol *symbol) { return ELF64_ST_BIND(symbol->info); }

@@ -53,7 +53,6 @@ typedef struct __attribute__((aligned(8))) {
   // For a field that is some bits of an instruction
   u8 form;        // 0 if it is whole bytes; otherwise the processor's own
   u8 shift, bits; // what is dropped of the value, and the size of its range
-
 } RelocType;
 
 static ALWAYS_INLINE bool fits_in_bits(u64 value, Range range, u32 bits) {

@@ -232,7 +232,6 @@ json_t *describe_obstacles(const ReportSources *from, const Roster *roster) {
                    .advice = "Move the cause to a small file of its own."},
         format("%s %s", isolation->file, isolation->reason));
   blame_calls(&finder);
-
   if (finder.all.count)
     qsort(finder.all.items, finder.all.count, sizeof(Obstacle), compare_obstacles);
   json_t *all = json_array();

@@ -49,7 +49,6 @@ static const struct {
                  {"LOG2CEIL", OP_LOG2_CEILING, "e"},
                  {"MAX", OP_MAX, "ee"},
                  {"MIN", OP_MIN, "ee"},
-
                  {"ORIGIN", OP_ORIGIN, "n"},
                  {"SEGMENT_START", OP_SEGMENT_START, "ne"},
                  {"SIZEOF", OP_SIZE, "n"}};

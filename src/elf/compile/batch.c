@@ -158,7 +158,6 @@ Batch compile_batch(const Trial *trial, const Backend *backend, IdList units) {
                                               [OUTPUT_OBJECT] = PLUGIN_MAKES_OBJECT};
   const Options *options = trial->policy->options;
   Hearing hearing = {make_court(trial, units), units};
-
   LtoRequest request = {backend,
                         &options->lto,
                         output_kinds[options->kind],

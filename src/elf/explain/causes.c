@@ -146,7 +146,6 @@ static u32 has_other_version(const Missing *missing, Text other) {
 
 static u32 is_spelt_alike(const Missing *missing, Text other) {
   u32 most = missing->name.size < 4 ? 0 : missing->name.size < 10 ? 1 : 2;
-
   u32 distance = edit_distance(missing->name, other, most);
   return distance <= most ? distance + 1 : 0;
 }

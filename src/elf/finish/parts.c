@@ -148,7 +148,6 @@ Chunks put_together(const Parts *parts) {
   EACH(part, parts->all)
     if (!part->is_dropped)
       add_section(&assembly, part, parts->head.size);
-
   move_segments(&assembly, parts, start + header.header_size);
 
   u32 name = append(&assembly.names, ".shstrtab", sizeof ".shstrtab"),

@@ -1,5 +1,4 @@
 // Tells the kinds of file apart, and checks the tables that all ELF files have.
-#include "base/glob.h"
 #include "elf/input/parse.h"
 
 const char *file_name(const InputFile *file) {

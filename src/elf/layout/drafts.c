@@ -93,7 +93,6 @@ static Drafts draft_loads(const Walk *walk, OutputList outputs) {
     edge = (Edge){output->address + size, edge.shift, edge.flags | permissions_of(output),
                   size && output->type == SHT_NOBITS};
   }
-
   return loads;
 }
 

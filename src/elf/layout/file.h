@@ -2,7 +2,6 @@
 #pragma once
 
 #include "elf/layout/layout.h"
-#include "elf/synth/retained.h"
 
 // Numbers the section headers, and gives an offset to all that does not have one yet.
 void lay_out_file(Layout *layout, const LayoutSources *from);

@@ -189,9 +189,7 @@ Layout lay_out(const Plan *plan, Members members, const LayoutSources *from) {
     script_error(walk.where, "%s", walk.problem);
   find_homes(&walk);
   lay_out_file(&layout, from);
-
   check_padding(&layout, from);
-
   place_attributes_segment(&layout, from);
   return layout;
 }

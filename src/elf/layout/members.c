@@ -198,7 +198,6 @@ static void measure_block(void *context, u32 number) {
     members->align_log2s[i] = ceil_log2(extent.align);
     if (members->align_log2s[i] > members->align_log2s[block->anchor])
       block->anchor = i;
-
     block->traits =
         combine_traits(block->traits, (Traits){section->type, section->flags, section->flags,
                                                section->entry_size, members->align_log2s[i]});

@@ -12,7 +12,6 @@ typedef struct {
   const Symbols *symbols;
   const Sections *sections;
   const Frames *frames;
-
   const Target *target;
   const Options *options;
   bool *bounded; // by the first section of a run: its __start_ or __stop_ has been reached

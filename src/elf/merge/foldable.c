@@ -92,7 +92,6 @@ static void mark_globals(void *context, u32 begin, u32 end) {
   for (SymbolId id = begin; id < end; id++) {
     Symbol symbol = symbols->globals[id];
     u16 traits = symbols->resolution->bindings[id].traits;
-
     if (symbol.flags & IS_EXPORTED || traits & SEEN_ON_COMMAND_LINE)
       POKE(&job->is_significant[symbol.section], true);
   }

@@ -11,7 +11,6 @@ static const struct {
 } implicit_symbols[] = {
     {"__ehdr_start", {PLACE_FILE_HEADER, 0}},
     {"_DYNAMIC", {PLACE_TABLE, TABLE_DYNAMIC}},
-
     {"__GNU_EH_FRAME_HDR", {PLACE_TABLE, TABLE_EH_FRAME_HDR}},
     {"_TLS_MODULE_BASE_", {PLACE_TLS_BASE, 0}},
 };

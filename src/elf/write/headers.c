@@ -50,7 +50,6 @@ static ElfHeader describe_file(const Image *image) {
                               [OUTPUT_SHARED] = ET_DYN,
                               [OUTPUT_OBJECT] = ET_REL};
   const Layout *layout = image->addresses->layout;
-
   if (layout->segments.count >= PN_XNUM)
     fatal("the output would have %u segments, and ELF allows %d", layout->segments.count,
           PN_XNUM - 1);

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/jobserver.h"
-#include "base/parallel.h"
 #include "base/process.h"
 #include "base/resources.h"
 #include "base/scratch.h"

@@ -15,8 +15,7 @@ enum {
   MOVK_X16 = 0xf2800010,
   HERE_TO_X17 = 0x10000011,
   ADD_X17_TO_X16 = 0x8b110210,
-  JUMP_TO_X16 = 0xd61f0200
-
+  JUMP_TO_X16 = 0xd61f0200,
 };
 
 typedef struct {
