@@ -1,4 +1,5 @@
-// weld: a linker.
+// The entry point: answers questions such as --version, and links if there are files. The same
+// program also stands in for `cc` and `make`, in builds that weld runs.
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/jobserver.h"
@@ -88,7 +89,6 @@ int main(int argc, char **argv) {
     run_compiler(argv);
   if (argc > 1 && (equal(argv[1], "--run") || equal(argv[1], "-run")))
     run_with_weld(argv + 2);
-
   if (argc > 1 && equal(argv[1], AS_MAKE))
     act_as_make(argv + 2);
   find_jobserver();

@@ -1,4 +1,5 @@
-// Linking it in would cost every link the time to load it and the libraries that it needs.
+// Loads libdw when it is first wanted. Linking it in would cost every link the time to load it and
+// the libraries that it needs.
 #include "base/dwarf.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,5 @@
-// `most` is small, so trying each edit at the first difference is quicker than filling in a table.
+// The distance between two spellings. Only a few edits are allowed, so trying each at the first
+// difference is quicker than filling in a table.
 #include "base/spelling.h"
 
 #include <ctype.h>

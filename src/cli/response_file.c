@@ -1,4 +1,4 @@
-// One may name others in turn.
+// Replaces each @FILE argument by the words in that file, which may name other such files in turn.
 #include "cli/response_file.h"
 
 #include "base/diagnostics.h"

@@ -1,4 +1,4 @@
-// `option` names the option in errors.
+// Parses the values of options. Each function is given the option's name, for its errors.
 #include "cli/values.h"
 
 #include "base/arena.h"

@@ -1,4 +1,4 @@
-// The thresholds come from timing links on both sides of them.
+// The thresholds of size come from timing links on both sides of them.
 #include "elf/effort.h"
 
 #include "base/parallel.h"

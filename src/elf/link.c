@@ -32,6 +32,7 @@ static void end_phase(const char *name) {
   note_phase(name);
 }
 
+// Decides which files take part and whose each name is. IR is compiled on the way.
 static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Target *target,
                           LtoAccount *account) {
   const Options *options = policy->options;

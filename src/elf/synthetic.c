@@ -1,5 +1,6 @@
 // The names and types of weld's own sections.
 #include "elf/synthetic.h"
+
 #include "base/arena.h"
 
 enum { R = SHF_ALLOC, RW = SHF_ALLOC | SHF_WRITE, RX = SHF_ALLOC | SHF_EXECINSTR };

@@ -7,6 +7,7 @@
 #include "base/output_file.h"
 #include "base/process.h"
 #include "base/resources.h"
+
 #include <stdlib.h>
 
 void add_plugin(LtoOptions *options, const char *path) {

@@ -1,4 +1,4 @@
-// The form in which they are kept.
+// The form in which the compilers' remarks are kept.
 #include "lto/remarks.h"
 
 #include "base/reader.h"

@@ -2,6 +2,7 @@
 // not by what they were allowed to do.
 #include "base/demangle.h"
 #include "report/findings.h"
+
 #include <stdlib.h>
 
 // What the output has of one thing, counting its aliases and a compiler's copies and parts of it.

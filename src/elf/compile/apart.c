@@ -1,4 +1,5 @@
-// Each reason here stands for a program that the compilers get wrong by themselves.
+// Finds the reason, if any, to compile a file by itself. Each reason here stands for a program that
+// the compilers get wrong by themselves.
 #include "elf/compile/apart.h"
 
 #include "base/diagnostics.h"

@@ -1,4 +1,5 @@
-// Files that have only IR decide. Fat ones go along if they can, and else give their machine code.
+// Chooses the compiler's version. Files that have only IR decide. Fat ones go along if they can,
+// and else give their machine code.
 #include "elf/compile/backends.h"
 
 #include "base/diagnostics.h"

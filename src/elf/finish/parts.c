@@ -1,4 +1,5 @@
-// The image is weld's own, so it needs no checking.
+// Takes the image apart into sections, and puts a file together from them. The image is weld's own,
+// so it needs no checking.
 #include "elf/finish/parts.h"
 
 #include "base/diagnostics.h"

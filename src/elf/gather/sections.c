@@ -243,7 +243,7 @@ static void add_commons(const Job *job, SectionId next, UnitId id) {
   }
 }
 
-// A quick test that passes all the sections that finish_section() could change.
+// Spares most sections finish_section(). A list of constructors is a writable root.
 static bool is_unfinished(const Section *section) {
   return section->flags & SHF_LINK_ORDER || (section->is_root && section->flags & SHF_WRITE);
 }

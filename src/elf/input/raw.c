@@ -1,4 +1,5 @@
-// Their tables are built in memory, and need no checking.
+// Makes objects for `-b binary` and --just-symbols. Their tables are built in memory, and need no
+// checking.
 #include "elf/input/raw.h"
 
 #include "elf/input/builder.h"

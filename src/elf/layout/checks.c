@@ -1,4 +1,4 @@
-// An error says by how much, and what to look at first.
+// Checks that the layout fits. An error says by how much, and what to look at first.
 #include "elf/layout/checks.h"
 
 #include "base/diagnostics.h"

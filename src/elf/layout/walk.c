@@ -1,5 +1,6 @@
-// The location counter's rules are GNU ld's. Each memory region has a next free address, all of
-// memory being one more region, and it is from there that a section starts, and not from `.`.
+// One run through the plan's steps, which gives out addresses. The location counter's rules are GNU
+// ld's. Each memory region has a next free address, all of memory being one more region, and it is
+// from there that a section starts, and not from `.`.
 #include "elf/layout/walk.h"
 
 #include "elf/gather/assigned.h"
@@ -8,15 +9,16 @@
 typedef struct {
   Walk *walk;
   Provenance provenance;
-  u64 tls_zeros_end; // where the next section of those would start
-  u64 dot_outside;
-  u64 padding;      // that its alignment took
-  u64 used_align;   // by its address
-  u64 stated_align; // by ALIGN
-  u64 input_align;  // by SUBALIGN, or 0
+  u64 tls_zeros_end; // where the next section of thread-local zeros would start
+  u64 dot_outside;   // the location counter before the section was opened
+  u64 padding;       // that its alignment took
+  u64 used_align;    // by its address
+  u64 stated_align;  // by ALIGN
+  u64 input_align;   // by SUBALIGN, or 0
   bool has_symbols;
 } Run;
 
+// Mixes a value into the hash of the run. Two runs with the same hash mean that nothing has moved.
 static void trace(Walk *walk, u64 value) {
   walk->trace = (walk->trace ^ value ^ walk->trace >> 29) * 0x9e3779b97f4a7c15;
 }
@@ -173,6 +175,7 @@ static void use_regions(Walk *walk, const Output *output, const OutputStatement 
         output->load_address + (is_tls_zeros(output) ? 0 : output->size);
 }
 
+// Notes the section whose distance from its load address the region's next one will keep.
 static void note_distance(const Run *run, OutputId id) {
   const Layout *layout = run->walk->layout;
   const Output *output = &layout->outputs[id];

@@ -9,6 +9,7 @@
 // Which loads of an address from the GOT may be turned into a direct computation of it.
 typedef enum { RELAX_NOTHING, RELAX_FUNCTIONS, RELAX_EVERYTHING } Relaxation;
 
+// All that the answers depend on, of the link as a whole.
 typedef struct {
   bool shared;      // a library: its TLS may be anywhere, and it cannot adopt others' symbols
   bool relocatable; // it may be loaded at any address
@@ -22,14 +23,15 @@ Linkage make_linkage(const Options *options, const Sections *sections);
 
 // How a field holds an address.
 typedef enum {
-  FIELD_POINTER,
-  FIELD_NARROW,
-  FIELD_RELATIVE,
+  FIELD_POINTER,  // whole, so that the loader can change it
+  FIELD_NARROW,   // in fewer bits than a pointer has
+  FIELD_RELATIVE, // as a distance from the field, or from the GOT
   FIELD_DISTANCE, // relative, and of a type that the loader knows
 } Field;
 
+// Who puts an address into its field, and how.
 typedef enum {
-  FIX_NOW,
+  FIX_NOW,         // the linker knows the value
   FIX_BY_BASE,     // the loader adds the address at which it loaded the module
   FIX_BY_NAME,     // the loader looks the symbol up
   FIX_BY_ADOPTING, // the executable gives a library's symbol an address of its own

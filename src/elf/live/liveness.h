@@ -4,6 +4,7 @@
 #include "elf/gather/frames.h"
 #include "elf/live/linkage.h"
 
+// What the relocations that refer to a symbol need for it.
 enum {
   NEEDS_GOT = 1 << 0,
   NEEDS_PLT = 1 << 1,

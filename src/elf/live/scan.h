@@ -18,6 +18,7 @@ typedef struct {
   UndefinedUses undefined;
 } Tracer;
 
+// The scanning of one section, or of one unwind record.
 typedef struct Scan {
   Tracer *tracer;
   Linkage linkage;
@@ -32,6 +33,7 @@ typedef struct Scan {
   bool failed;
 } Scan;
 
+// What a relocation refers to.
 typedef struct {
   Symbol symbol;
   SymbolId id;
@@ -40,6 +42,7 @@ typedef struct {
 // Reports a relocation, unless the section has had an error already.
 void scan_error(Scan *scan, const ElfReloc *reloc, const char *pattern, ...) PRINTF_LIKE(3) COLD;
 
+// The rare cases of follow() and need_address(), which are kept out of the loop.
 bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent);
 void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, Fix fix);
 

@@ -1,4 +1,4 @@
-// Flattens the outline.
+// Flattens the outline, with its orphans placed, into a list of steps.
 #include "elf/plan/plan.h"
 
 #include "base/parallel.h"

@@ -1,4 +1,5 @@
-// Source lines are slow to find, so only the first few errors get them.
+// Tells a conflict from a harmless repetition, and words the error. Source lines are slow to find,
+// so only the first few errors get them.
 #include "elf/resolve/duplicates.h"
 
 #include "base/diagnostics.h"

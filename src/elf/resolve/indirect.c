@@ -1,4 +1,5 @@
-// These libraries take part in resolution, but only to say what they mention.
+// Libraries that are only needed by others take part in resolution, but only to say what they
+// mention.
 #include "elf/resolve/indirect.h"
 
 #include "base/diagnostics.h"

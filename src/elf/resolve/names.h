@@ -64,7 +64,7 @@ static inline Role role_at(const NamedFile *named, u32 global) {
   return named->roles[global] & ROLE_BITS;
 }
 
-// By an object.
+// Whether it is an object's reference, as opposed to a library's.
 static inline bool is_reference(Role role) {
   return role >= ROLE_WEAK_REFERENCE && role <= ROLE_HIDDEN_REFERENCE;
 }

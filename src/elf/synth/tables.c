@@ -1,5 +1,6 @@
 // Runs the planners in turn, and notes how large each table will be.
 #include "elf/synth/tables.h"
+
 #include "base/diagnostics.h"
 
 static void set_size(Tables *tables, Table table, u64 size) { tables->extents[table].size = size; }

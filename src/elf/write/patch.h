@@ -22,7 +22,7 @@ typedef struct Patch {
 // Covers all of a section.
 Patch make_patch(const Image *image, SectionId id);
 
-// The same with no image, for looking only.
+// The same before there is an image, for finding out what the values would be.
 Patch survey_patch(const Addresses *addresses, SectionId id);
 
 // Covers one unwind record of it.

@@ -3,6 +3,7 @@
 
 #include "elf/write/parts.h"
 #include "elf/write/patch.h"
+
 #include <stdlib.h>
 
 enum { SPAN_SIZE = 256 << 10 };
@@ -92,7 +93,8 @@ static bool write_plain(const Image *image, SectionId id, u64 offset, u64 begin,
   return end <= offset + section->size;
 }
 
-// Writes the part of a member that lies from `begin` to `end` in the file.
+// Writes the part of a member that lies from `begin` to `end` in the file. Returns whether those
+// bytes are final.
 static bool write_member(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
   const Addresses *addresses = image->addresses;
   const Section *section = &addresses->sections->all[id];

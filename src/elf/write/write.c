@@ -1,4 +1,5 @@
-// Sections first, then the tables, and last the build id: a hash of the hashes of the spans.
+// Writes the image. Sections first, then the tables, and last the build id: a hash of the hashes of
+// the spans.
 #include "elf/write/write.h"
 
 #include "base/diagnostics.h"

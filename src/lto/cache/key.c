@@ -1,4 +1,4 @@
-// By Nettle, which uses the processor's SHA instructions.
+// Keys are SHA-256 hashes, made by Nettle, which uses the processor's SHA instructions.
 #include "lto/cache/key.h"
 
 #include <nettle/base16.h>

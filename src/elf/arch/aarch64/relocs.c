@@ -25,8 +25,8 @@ enum {
 static u32 destination_of(u32 instruction) { return instruction & 31; }
 static u32 base_of(u32 instruction) { return instruction >> 5 & 31; }
 
-// That is settled before addresses are, and ADRP reaches only 4 GiB. It cannot make the tag that
-// some sanitizers put in a symbol's value either.
+// This is settled before addresses are, so it must be safe to assume that ADRP's 4 GiB will do.
+// Nor can ADRP make the tag that some sanitizers put in a symbol's value.
 static ALWAYS_INLINE bool bypasses_got(Linkage linkage, Symbol symbol) {
   return can_bypass_got(linkage, symbol) && !linkage.may_be_scattered && !linkage.keeps_relocs &&
          !(symbol.value >> 56);

@@ -43,7 +43,7 @@ static TlsCall match_tls_call(Site site) {
   return if_whole(site, (TlsCall){2, calls ? 12 : 0});
 }
 
-// The load stays, and its slot is a constant.
+// Never: the load from the GOT stays, and its slot holds the constant.
 static bool can_inline_tp_offset(Site site) { return false; }
 
 static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind kind,
