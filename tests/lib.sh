@@ -114,6 +114,7 @@ refused() {
   ! grep -E 'terminated with signal|Sanitizer|runtime error' errors || fail "weld crashed"
 }
 
+is_sanitized() { grep -qa '__[at]san_init' "$WELD"; }
 linked_by_weld() { has '\] +weld [0-9]' readelf -p .comment "$1"; }
 
 # eu-elflint wants RISC-V's global pointer in .sdata, which a program need not have.

@@ -2,7 +2,7 @@
 # Targets: x86_64
 capped() (
   # A sanitizer needs terabytes of address space.
-  nm "$WELD" | grep -q '__[at]san_init' || ulimit -v 1000000
+  is_sanitized || ulimit -v 1000000
   ulimit -f 10000
   timeout 60 "$WELD" "$@"
 )

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
 #define NEXT(name) ((typeof(name) *)dlsym(RTLD_NEXT, #name))
 
 static bool wants(const char *fault) {
@@ -51,3 +52,4 @@ void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t 
     cut_input("cut-early");
   return mapping;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,7 +1,7 @@
 # When the system fails weld, the link is right or says what went wrong, and leaves nothing behind.
 # Targets: x86_64
 # A sanitizer must be loaded first, and cannot live under these limits.
-! nm "$WELD" | grep -q '__[at]san_init' || exit 0
+if is_sanitized; then exit 0; fi
 
 gcc -D_GNU_SOURCE -shared -fPIC "${tests:?}/faults/interfere.c" -o interfere.so
 echo ".globl _start; _start: $(exit_code 4); .data; .fill 3000000, 1, 7" | assemble big

@@ -56,7 +56,7 @@ void run_trial(Trial *trial, Bytes input) {
   static u8 *first_data;
   static int first_free_descriptor;
   if (!first_data) {
-    first_data = malloc(data_end - data_start);
+    first_data = calloc(1, data_end - data_start);
     copy_all(first_data, data_start, data_end - data_start);
     first_free_descriptor = dup(STDERR_FILENO);
   }

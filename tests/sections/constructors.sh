@@ -18,3 +18,8 @@ for kind in "${KINDS[@]}"; do
   cc "$kind" a.o b.o -Wl,--gc-sections -o prog
   same "$(./prog)" "before_all at_200 at_250 at_300 at_1000 plain_a old_1 old_2 main first_down last "
 done
+
+echo '.section .ctors, "aw"; .dc.a 1, 2' | assemble old
+echo 'SECTIONS { .init_array : { *(.ctors) } }' > script
+weld -T script old.o -e 0 --oformat=binary -o image
+same "$(tr -d '\0' < image | od -An -tu1 | xargs)" '2 1'

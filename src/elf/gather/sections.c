@@ -188,10 +188,15 @@ static void attach_relocs(const Job *job, Section *section, const ElfSection *he
     job->sections->kinds[section - job->sections->all] = section->kind = SECTION_PLAIN;
 }
 
+static bool is_old_list(const char *name) {
+  return name[0] && name[1] && name[2] == 't' &&
+         (starts_with(name, ".ctors") || starts_with(name, ".dtors"));
+}
+
 static bool moves_to_array(const Job *job, SectionId id) {
   const Section *section = &job->sections->all[id];
   const OutputStatement *output = job->rules->entries[job->sections->rules[id]].output;
-  return (starts_with(section->name, ".ctors") || starts_with(section->name, ".dtors")) && output &&
+  return is_old_list(section->name) && output &&
          (equal(output->name, ".init_array") || equal(output->name, ".fini_array"));
 }
 
@@ -243,9 +248,9 @@ static void add_commons(const Job *job, SectionId next, UnitId id) {
   }
 }
 
-// Spares most sections finish_section(). A list of constructors is a writable root.
+// Spares most sections finish_section().
 static bool is_unfinished(const Section *section) {
-  return section->flags & SHF_LINK_ORDER || (section->is_root && section->flags & SHF_WRITE);
+  return section->flags & SHF_LINK_ORDER || is_old_list(section->name);
 }
 
 static void gather_unit(void *context, UnitId id) {

@@ -80,7 +80,7 @@ static bool write_plain(const Image *image, SectionId id, u64 offset, u64 begin,
   const Section *section = &image->addresses->sections->all[id];
   const Shrinkage *shrinkage = shrinkage_of(&image->addresses->layout->adjustments, id);
   u64 own_end = section->data ? greater(begin, lesser(end, offset + section->size)) : begin;
-  if (shrinkage)
+  if (shrinkage && section->data)
     copy_between_cuts(image->data + offset, section, shrinkage);
   else if (own_end > begin)
     memcpy(image->data + begin, section->data + (begin - offset), own_end - begin);
@@ -151,12 +151,12 @@ bool write_span(const Image *image, const Span *span) {
   for (u32 i = span->first_member; i < span->end_member; i++) {
     prefetch_members(image->addresses, i, span->end_member);
     u64 offset = member_offset(layout, output, i);
-    u64 begin = greater(offset, span->begin),
+    u64 start = greater(offset, span->begin),
         end = lesser(offset + layout->members.sizes[i], span->end);
-    if (begin >= end)
+    if (start >= end)
       continue;
-    fill_gap(image->data, done, begin, fill);
-    complete &= write_member(image, layout->members.ids[i], offset, begin, end);
+    fill_gap(image->data, done, start, fill);
+    complete &= write_member(image, layout->members.ids[i], offset, start, end);
     done = end;
   }
   u64 output_end = lesser(output->offset + output->size, span->end);
