@@ -31,12 +31,24 @@ static void clean_up_and_die(int number) {
   _exit(128 + number);
 }
 
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
+
 static void catch_fatal_signals(void) {
-  static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
-  for (u32 i = 0; i < COUNT_OF(numbers); i++)
-    if (signal(numbers[i], clean_up_and_die) == SIG_IGN)
-      signal(numbers[i], SIG_IGN); // as under nohup
+  for (u32 i = 0; i < COUNT_OF(fatal_signals); i++)
+    if (signal(fatal_signals[i], clean_up_and_die) == SIG_IGN)
+      signal(fatal_signals[i], SIG_IGN); // as under nohup
 }
+
+sigset_t hold_signals(void) {
+  sigset_t held, usual;
+  sigemptyset(&held);
+  for (u32 i = 0; i < COUNT_OF(fatal_signals); i++)
+    sigaddset(&held, fatal_signals[i]);
+  pthread_sigmask(SIG_BLOCK, &held, &usual);
+  return usual;
+}
+
+void release_signals(sigset_t usual) { pthread_sigmask(SIG_SETMASK, &usual, NULL); }
 
 void register_cleanup(Cleanup *action) {
   for (Entry *entry = entries; entry; entry = entry->next)

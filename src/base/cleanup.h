@@ -1,6 +1,8 @@
 // What must be undone however the link ends: by success, by an error or by a signal.
 #pragma once
 
+#include <signal.h>
+
 // An action may run in a signal handler, and must be harmless when there is nothing to undo.
 // Register it from the main thread.
 typedef void Cleanup(void);
@@ -11,3 +13,7 @@ void clean_up(void);
 
 // For a child process, whose parent sees to them.
 void forget_cleanups(void);
+
+// Keeps the signals that end a link from this thread, and from any that it starts meanwhile.
+sigset_t hold_signals(void);
+void release_signals(sigset_t usual);

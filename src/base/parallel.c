@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 
 #include "base/atomic.h"
+#include "base/cleanup.h"
 #include "base/jobserver.h"
 #include "base/timing.h"
 
@@ -76,7 +77,11 @@ static void start_helpers(u32 wanted) {
     u32 *number = NEW(u32);
     *number = pool.started + 1;
     pthread_t thread;
-    if (pthread_create(&thread, NULL, help, number) != 0) {
+    // If a helper cleaned up after a signal, the main thread would go on making files.
+    sigset_t usual = hold_signals();
+    int error = pthread_create(&thread, NULL, help, number);
+    release_signals(usual);
+    if (error) {
       pool.threads = pool.started + 1; // the link is right with any number of threads
       return;
     }

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/cleanup.h"
 #include "base/diagnostics.h"
+#include "base/subprocess.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -29,8 +30,11 @@ static void remove_tree(int parent, const char *name) {
   unlinkat(parent, name, AT_REMOVEDIR);
 }
 
+// Children must not add to it meanwhile. Other threads may, until it has gone.
 static void remove_folder(void) {
-  if (folder)
+  enum { MOST_TRIES = 100 };
+  end_children();
+  for (u32 tries = 0; folder && tries < MOST_TRIES && access(folder, F_OK) == 0; tries++)
     remove_tree(AT_FDCWD, folder);
 }
 
@@ -40,9 +44,11 @@ const char *scratch_folder(void) {
   register_cleanup(remove_folder);
   // Compilers also pass over a TMPDIR that they cannot use.
   const char *const parents[] = {getenv("TMPDIR"), "/tmp", "/var/tmp", "."};
+  sigset_t usual = hold_signals();
   for (u32 i = 0; i < COUNT_OF(parents) && !folder; i++)
     if (parents[i] && *parents[i])
       folder = mkdtemp(format("%s/weld-XXXXXX", parents[i]));
+  release_signals(usual);
   if (!folder)
     fatal("cannot make a folder for temporary files: %s; set TMPDIR", strerror(errno));
   return folder;
