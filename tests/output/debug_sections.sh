@@ -21,10 +21,12 @@ check() {
 }
 g++ -g -c shapes.cc main.cc
 cxx shapes.o main.o -o plain
-objcopy --dump-section .debug_info=expected plain
+objcopy --dump-section .debug_info=expected plain /dev/null
+comment_offset() { readelf -SW "$1" | grep -oE '\.comment +\w+ +\w+ \w+'; }
 for method in zlib zlib-gnu zstd; do
   cxx shapes.o main.o -Wl,--compress-debug-sections=$method -o prog
   [ "$(stat -c %s prog)" -lt "$(stat -c %s plain)" ]
+  same "$(comment_offset prog)" "$(comment_offset plain)"
   objcopy --decompress-debug-sections prog expanded
   objcopy --dump-section .debug_info=actual expanded
   cmp expected actual

@@ -20,8 +20,9 @@ for kind in -pie -no-pie -static; do
   has GNU_RELRO readelf -lW prog
 
   weld -m "$EMULATION" "${flags[@]}" --verbose | between_rules > weld.ld
-  cxx $kind main.o -Wl,-dT,weld.ld -o scripted
-  cxx $kind main.o -o plain
+  # On AArch64, weld relaxes less under any script of the user's.
+  cxx $kind main.o -Wl,-dT,weld.ld,--no-relax -o scripted
+  cxx $kind main.o -Wl,--no-relax -o plain
   cmp scripted plain
 
   for where in 'AFTER .rodata' 'BEFORE .eh_frame'; do

@@ -46,11 +46,16 @@ static IdList find_waiting(const Rounds *rounds) {
   return waiting;
 }
 
+enum { WEAK = 1, STRONG };
+static u8 strength_of(Role role) { return role == ROLE_WEAK_REFERENCE ? WEAK : STRONG; }
+
 // Returns whether the name was news.
 static bool learn(Rounds *rounds, const Batch *batch, NameId name, Role role) {
   const Resolution *resolution = &rounds->trial.resolution;
-  if ((*map_slot(&rounds->trial.learned, interned_text(resolution->interner, name)))++)
+  u32 *known = map_slot(&rounds->trial.learned, interned_text(resolution->interner, name));
+  if (*known >= strength_of(role))
     return false;
+  *known = strength_of(role);
   // Which of the batch's files made the reference is not known. Taking it to be the first could
   // bring in a member that clashes with a later object.
   const Binding *binding = &resolution->bindings[symbol_named(resolution, name)];
@@ -60,23 +65,27 @@ static bool learn(Rounds *rounds, const Batch *batch, NameId name, Role role) {
   return true;
 }
 
-// Looks for references in the objects that the IR did not list, or whose definition it dropped.
+// Looks for references in the objects that the IR did not list, or listed as weak, or whose
+// definition it dropped.
 static bool learn_from(Rounds *rounds, const Batch *batch) {
   const Resolution *resolution = &rounds->trial.resolution;
-  bool *expected = NEW_ARRAY(bool, interned_limit(resolution->interner));
+  u8 *expected = NEW_ARRAY(u8, interned_limit(resolution->interner));
   for (u32 n = 0; n < batch->units.count; n++) {
     const NamedFile *named = resolution->units[batch->units.items[n]].named;
     for (u32 i = 0; i < named->count; i++)
-      expected[named->names[i]] |= !is_in_batch(batch, resolution, named->names[i]);
+      if (!is_in_batch(batch, resolution, named->names[i]))
+        expected[named->names[i]] =
+            greater(expected[named->names[i]], strength_of(role_at(named, i)));
   }
   EACH(object, batch->objects)
     for (u32 i = 0; i < object->named.count; i++)
-      expected[object->named.names[i]] |= !is_reference(role_at(&object->named, i));
+      if (!is_reference(role_at(&object->named, i)))
+        expected[object->named.names[i]] = STRONG;
 
   bool learned = false;
   EACH(object, batch->objects)
     for (u32 i = 0; i < object->named.count; i++)
-      if (!expected[object->named.names[i]])
+      if (expected[object->named.names[i]] < strength_of(role_at(&object->named, i)))
         learned |= learn(rounds, batch, object->named.names[i], role_at(&object->named, i));
   return learned;
 }

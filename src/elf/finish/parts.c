@@ -144,8 +144,7 @@ Chunks put_together(const Parts *parts) {
   u8 *start = allocate(headers_size);
   add_bytes(&assembly, start, headers_size, 1);
   add_bytes(&assembly, parts->head.data + headers_size, parts->head.size - headers_size, 1);
-  add_bytes(&assembly, parts->head.data + header.header_size, parts->head.size - header.header_size,
-            1);
+
   EACH(part, parts->all)
     if (!part->is_dropped)
       add_section(&assembly, part, parts->head.size);

@@ -25,10 +25,9 @@ static void mark_significant(const Job *job, const SymbolView *view, u64 index) 
 // Any use of a function other than a call may be of its address.
 static void mark_by_relocs(const Job *job, const SymbolView *view, const Section *section) {
   const Target *target = job->from->target;
-  for (const ElfReloc *reloc = section->relocs; reloc < section->relocs + section->reloc_count;
-       reloc++)
-    if (!(section->flags & SHF_EXECINSTR) || !target->is_branch(section->data, reloc))
-      mark_significant(job, view, reloc->symbol);
+  for (u32 i = 0; i < section->reloc_count; i++)
+    if (!(section->flags & SHF_EXECINSTR) || !target->is_branch(section->data, &section->relocs[i]))
+      mark_significant(job, view, section->relocs[i].symbol);
 }
 
 // The assembler leaves no relocation for a reference to a static function of the same section.

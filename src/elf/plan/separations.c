@@ -18,8 +18,8 @@ static void check_section(const Job *job, SectionId id) {
   const Section *section = &job->sections->all[id];
   const SymbolView *view = &job->symbols->views[section->unit];
   OutputId from = output_of(job->plan, id);
-  for (const ElfReloc *reloc = section->relocs; reloc < section->relocs + section->reloc_count;
-       reloc++) {
+  for (u32 i = 0; i < section->reloc_count; i++) {
+    const ElfReloc *reloc = &section->relocs[i];
     SymbolId symbol = reloc->symbol < view->table.count ? id_in(view, reloc->symbol) : 0;
     OutputId to = output_of(job->plan, symbol_by_id(job->symbols, symbol).section);
     if (to != from && job->bans[to] & MAY_NOT_BE_REFERRED_TO)

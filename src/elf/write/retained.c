@@ -35,7 +35,8 @@ static ElfReloc restate(const Patch *patch, const ElfReloc *reloc) {
 // Returns where the next one goes.
 static u8 *write_patch(const Patch *patch, u8 *out) {
   const Target *target = patch->image->target;
-  for (const ElfReloc *reloc = patch->relocs; reloc < patch->relocs + patch->reloc_count; reloc++) {
+  for (u32 i = 0; i < patch->reloc_count; i++) {
+    const ElfReloc *reloc = &patch->relocs[i];
     ElfReloc restated = restate(patch, reloc);
     narrow(target->class, RECORD_RELOC, &restated, 1, out);
     out += target->class->sizes[RECORD_RELOC];

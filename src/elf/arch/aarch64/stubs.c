@@ -57,7 +57,8 @@ static SectionId lacks_landing_pad(const Addresses *addresses, Stub thunk) {
 static void find_far_branches(Job *job, SectionId id) {
   const Addresses *addresses = job->adjuster->addresses;
   Patch patch = survey_patch(addresses, id);
-  for (const ElfReloc *reloc = patch.relocs; reloc < patch.relocs + patch.reloc_count; reloc++) {
+  for (u32 i = 0; i < patch.reloc_count; i++) {
+    const ElfReloc *reloc = &patch.relocs[i];
     if (reloc->type != R_AARCH64_CALL26 && reloc->type != R_AARCH64_JUMP26)
       continue;
     Symbol symbol = locate(&patch, reloc);
