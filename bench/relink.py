@@ -66,6 +66,8 @@ def copy_sources(lua: Path) -> None:
     for path in (lua / "src").glob("*.[ch]"):
         if path.name != "luac.c":
             shutil.copy(path, ".")
+    # Debian's build writes this header.
+    Path("lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
 
 
 def link_command(compiler: list[str]) -> list[str]:
