@@ -9,10 +9,10 @@
 #include "base/timing.h"
 #include "cli/help.h"
 #include "cli/stand_in.h"
-#include "elf/effort.h"
+#include "effort.h"
 #include "elf/input/default_script.h"
-#include "elf/link.h"
-#include "lto/plugin.h"
+#include "link.h"
+#include "lto/plugin/process.h"
 
 #include <stdio.h>
 

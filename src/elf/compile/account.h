@@ -2,7 +2,7 @@
 #pragma once
 
 #include "elf/resolve/resolution.h"
-#include "lto/session.h"
+#include "lto/jobs/session.h"
 
 // What outside the IR needs a definition to stay as it is.
 typedef enum {

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/replay.h"
-#include "lto/request.h"
+#include "lto/plugin/request.h"
 
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@
 #include "base/diagnostics.h"
 #include "base/spelling.h"
 #include "elf/explain/libraries.h"
-#include "elf/explain/source.h"
+#include "elf/input/source_line.h"
 
 typedef struct {
   const Resolution *resolution;

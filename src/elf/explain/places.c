@@ -1,7 +1,7 @@
 // The function and the line are searched for, since a link that succeeds has no use for an index.
 #include "elf/explain/places.h"
 
-#include "elf/explain/source.h"
+#include "elf/input/source_line.h"
 
 // What describe_use adds to the place itself.
 static const char *describe_context(const Sections *sections, const Symbols *symbols, SectionId id,

@@ -9,8 +9,8 @@
 #include "lto/cache/hidden_inputs.h"
 #include "lto/container.h"
 #include "lto/gcc/flags.h"
-#include "lto/plugin.h"
-#include "lto/recipe.h"
+#include "lto/plugin/process.h"
+#include "lto/plugin/recipe.h"
 
 typedef struct {
   LtoSession *session;

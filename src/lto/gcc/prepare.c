@@ -8,7 +8,7 @@
 #include "base/words.h"
 #include "lto/cache/hidden_inputs.h"
 #include "lto/gcc/flags.h"
-#include "lto/recipe.h"
+#include "lto/plugin/recipe.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@
 #include "base/subprocess.h"
 #include "lto/cache/ingredients.h"
 #include "lto/cache/stamps.h"
-#include "lto/session.h"
+#include "lto/jobs/session.h"
 
 typedef struct {
   const char *name;

@@ -10,7 +10,7 @@
 #include "lto/jobs/schedule.h"
 #include "lto/llvm/modules.h"
 #include "lto/llvm/thin_jobs.h"
-#include "lto/plugin.h"
+#include "lto/plugin/process.h"
 
 // The plugin makes a file for each of its jobs, and fills it when the job ends.
 typedef struct {

@@ -3,7 +3,7 @@
 
 #include "lto/cache/stamps.h"
 #include "lto/llvm/survey.h"
-#include "lto/request.h"
+#include "lto/plugin/request.h"
 
 typedef struct {
   IrInput *input; // in the request below

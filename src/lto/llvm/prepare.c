@@ -6,7 +6,7 @@
 #include "lto/cache/hidden_inputs.h"
 #include "lto/llvm/abi.h"
 #include "lto/llvm/thin_jobs.h"
-#include "lto/recipe.h"
+#include "lto/plugin/recipe.h"
 
 // These say how to run, and not what to make.
 #define WITHOUT_EFFECT "thinlto disable-verify"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lto/llvm/modules.h"
-#include "lto/recipe.h"
+#include "lto/plugin/recipe.h"
 
 // Whether the recipe has a command for them that works.
 bool clang_can_run_jobs(const Recipe *recipe);

@@ -1,5 +1,5 @@
 // Opens and closes the cache.
-#include "lto/session.h"
+#include "lto/jobs/session.h"
 
 #include "base/diagnostics.h"
 #include "base/file.h"

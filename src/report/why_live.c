@@ -1,6 +1,6 @@
 // The collector keeps no trail, and goes in no order. So this is a search of its own, breadth
 // first.
-#include "elf/explain/why_live.h"
+#include "report/why_live.h"
 
 #include "base/demangle.h"
 #include "elf/explain/places.h"

@@ -1,10 +1,10 @@
 // The first level of the cache: when nothing has changed, no compiler is started at all. Its entry
 // has the messages, the remarks, and then the objects.
-#include "lto/request.h"
+#include "lto/plugin/request.h"
 
 #include "base/parallel.h"
 #include "base/timing.h"
-#include "lto/recipe.h"
+#include "lto/plugin/recipe.h"
 
 const char *describe_inputs(const LtoRequest *request) {
   const char *first = request->inputs.items[0].name;

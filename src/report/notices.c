@@ -1,5 +1,5 @@
 // The lines are in GNU ld's words where builds are known to read them.
-#include "elf/explain/notices.h"
+#include "report/notices.h"
 
 #include "base/glob.h"
 #include "base/output_file.h"

@@ -2,17 +2,15 @@
 //
 // A phase reads the results of those before it and returns its own, which no later phase changes.
 // docs/architecture.md follows a symbol and a relocation through them.
-#include "elf/link.h"
+#include "link.h"
 
 #include "base/diagnostics.h"
 #include "base/mappings.h"
 #include "base/output_file.h"
 #include "base/parallel.h"
 #include "base/timing.h"
+#include "effort.h"
 #include "elf/compile/compile.h"
-#include "elf/effort.h"
-#include "elf/explain/notices.h"
-#include "elf/explain/why_live.h"
 #include "elf/finish/finish.h"
 #include "elf/input/settle.h"
 #include "elf/merge/fold.h"
@@ -25,7 +23,9 @@
 #include "report/dependencies.h"
 #include "report/map.h"
 #include "report/memory.h"
+#include "report/notices.h"
 #include "report/report.h"
+#include "report/why_live.h"
 
 static void end_phase(const char *name) {
   stop_on_errors();

@@ -1,7 +1,7 @@
 // Runs a compiler's linker plugin, in a process of its own.
 #pragma once
 
-#include "lto/request.h"
+#include "lto/plugin/request.h"
 
 typedef struct {
   StringList options, environment;

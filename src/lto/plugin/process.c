@@ -3,13 +3,13 @@
 //
 // The child reports over a socket, in packets of a letter and a path. It deletes the objects once
 // the parent has them mapped.
-#include "lto/plugin.h"
+#include "lto/plugin/process.h"
 
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/scratch.h"
 #include "base/subprocess.h"
-#include "lto/host.h"
+#include "lto/plugin/host.h"
 
 #include <errno.h>
 #include <fcntl.h>

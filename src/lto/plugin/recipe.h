@@ -3,7 +3,7 @@
 #pragma once
 
 #include "lto/jobs/jobs.h"
-#include "lto/request.h"
+#include "lto/plugin/request.h"
 
 typedef struct {
   StringList plugin_options, environment;

@@ -1,5 +1,5 @@
 // The thresholds of size come from timing links on both sides of them.
-#include "elf/effort.h"
+#include "effort.h"
 
 #include "base/parallel.h"
 #include "base/resources.h"

@@ -3,7 +3,7 @@
 
 #include "base/compression.h"
 #include "lto/backend.h"
-#include "lto/session.h"
+#include "lto/jobs/session.h"
 
 typedef struct {
   const char *name;   // for people

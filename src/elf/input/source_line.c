@@ -1,5 +1,5 @@
 // libdw lays the object's sections out at addresses of its own choice, and relocates it to match.
-#include "elf/explain/source.h"
+#include "elf/input/source_line.h"
 
 #include "base/dwarf.h"
 

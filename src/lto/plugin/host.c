@@ -1,5 +1,5 @@
 // The functions that a plugin calls back. The ABI passes them no context, so their state is global.
-#include "lto/host.h"
+#include "lto/plugin/host.h"
 
 #include "base/diagnostics.h"
 
