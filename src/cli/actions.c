@@ -82,7 +82,9 @@ void set_omagic(OptionState *state, const char *unused) {
 }
 
 void start_group(OptionState *state, const char *unused) {
-  state->open_groups++;
+  enum { DEEPEST = 32 };
+  if (state->open_groups++ == DEEPEST)
+    fatal("groups nest more than %d deep; is an --end-group missing?", DEEPEST);
   PUSH(&state->options.inputs, (InputArgument){.kind = INPUT_GROUP_START});
 }
 

@@ -1,10 +1,11 @@
-// The replay keeps a byte of state for each name. When a name comes to be wanted, its offers are
-// marked in a bitmap, so searching an archive is a scan of a few words and not of its index.
+// The replay keeps a byte of state for each name. When a name comes to be wanted, its offers go
+// on an agenda, so that no archive's index is ever searched.
 #include "elf/resolve/select.h"
 
 #include "base/diagnostics.h"
 #include "base/map.h"
 #include "base/sort.h"
+#include "elf/resolve/agenda.h"
 #include "elf/resolve/indirect.h"
 #include "elf/resolve/requested.h"
 
@@ -35,33 +36,34 @@ typedef struct {
   const Catalog *catalog;
   const Options *options;
   ChosenFiles chosen;
+  Agenda agenda;
   u8 *states;       // by name
-  u64 *marked;      // a bit for each offer
   bool *taken;      // by candidate
   Map libraries;    // the sonames of those taken
   Map dependencies; // the sonames that those depend on
   Map indirect;     // the sonames that were looked for on that account
   u32 followed;     // how many chosen files have had their dependencies looked for
+  u32 versioned;    // and how many their references to versions
   bool lacks_library;
   u32 position; // the item of the command line that has been reached
   bool looking_back;
 } Selector;
 
-static ALWAYS_INLINE void note_name(const Catalog *catalog, u8 *states, u64 *marked, NameId name,
+static ALWAYS_INLINE void note_name(Agenda *agenda, u8 *states, NameId limit, NameId name,
                                     Role role) {
-  if (name >= catalog->name_limit)
+  if (name >= limit)
     return;
   u8 before = states[name], effect = effects[role];
   states[name] = before | effect;
   if (effect & ~before & ANY_NEED && !(before & DEFINED))
-    for (u32 offer = catalog->first_offers[name]; offer; offer = catalog->offers[offer].next)
-      marked[offer / 64] |= (u64)1 << offer % 64;
+    add_offers(agenda, name);
 }
 
 static void note_symbols(Selector *selector, const NamedFile *named) {
   u8 *states = selector->states;
+  NameId limit = selector->catalog->name_limit;
   for (u32 i = 0; i < named->count; i++)
-    note_name(selector->catalog, states, selector->marked, named->names[i], role_at(named, i));
+    note_name(&selector->agenda, states, limit, named->names[i], role_at(named, i));
 }
 
 static void choose(Selector *selector, Chosen chosen) {
@@ -105,7 +107,8 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
     choose(selector, chosen);
   }
   EACH(name, known->unlisted_references)
-    note_name(selector->catalog, selector->states, selector->marked, *name, ROLE_REFERENCE);
+    note_name(&selector->agenda, selector->states, selector->catalog->name_limit, *name,
+              ROLE_REFERENCE);
 }
 
 static bool initialises(const NamedFile *named, NameId name) {
@@ -137,23 +140,12 @@ static bool should_take(const Selector *selector, const Offer *offer, bool is_me
          !map_get(&selector->dependencies, text_of(needed_name_of(catalog, offer->candidate)));
 }
 
-// The first marked offer from `from` on, or a number that is at least `end`.
-static u32 next_marked(const u64 *marked, u32 from, u32 end) {
-  for (; from < end; from = align_up(from + 1, 64)) {
-    u64 bits = marked[from / 64] >> from % 64;
-    if (bits)
-      return from + __builtin_ctzll(bits);
-  }
-  return end;
-}
-
 static void search_once(Selector *selector, u32 source) {
   const Catalog *catalog = selector->catalog;
   const Shelf *shelf = &catalog->shelves[source];
   bool is_archive = source_at(catalog, source)->kind != SOURCE_SHARED;
   u32 end = shelf->first_offer + shelf->offer_count;
-  for (u32 at = shelf->first_offer; (at = next_marked(selector->marked, at, end)) < end; at++) {
-    selector->marked[at / 64] &= ~((u64)1 << at % 64);
+  for (u32 at = shelf->first_offer; (at = next_offer(&selector->agenda, at, end)) < end; at++) {
     const Offer *offer = &catalog->offers[at];
     if (should_take(selector, offer, is_archive))
       take(selector, offer->candidate, offer->name);
@@ -176,21 +168,20 @@ static void visit_source(Selector *selector, const Item *item) {
     take(selector, shelf->first_candidate + i, 0);
 }
 
-// Visits the items from `at` to the end of the group that they are in, and returns that end.
-static u32 visit_items(Selector *selector, u32 at) {
-  const Inputs *inputs = selector->catalog->inputs;
-  for (; at < inputs->items.count && inputs->items.items[at].kind != ITEM_GROUP_END; at++) {
+static void visit_items(Selector *selector, u32 at, u32 end) {
+  for (; (at = next_item(&selector->agenda, at, end)) < end; at++) {
+    const Item *item = &selector->catalog->inputs->items.items[at];
     if (!selector->looking_back)
       selector->position = greater(selector->position, at);
-    if (inputs->items.items[at].kind == ITEM_SOURCE) {
-      visit_source(selector, &inputs->items.items[at]);
+    if (item->kind == ITEM_SOURCE) {
+      visit_source(selector, item);
       continue;
     }
     u32 first = at + 1;
+    at = end_of_group(&selector->agenda, at);
     UNTIL_SETTLED(selector)
-      at = visit_items(selector, first);
+      visit_items(selector, first, at);
   }
-  return at;
 }
 
 // A reference to `f@V` is also met by a file that defines `f@@V`, which offers it as plain `f`.
@@ -213,8 +204,8 @@ static void take_default_version(Selector *selector, NameId wanted) {
 }
 
 static void take_default_versions(Selector *selector) {
-  for (u32 n = 0; n < selector->chosen.count; n++) {
-    const NamedFile *named = selector->chosen.items[n].named;
+  for (; selector->versioned < selector->chosen.count; selector->versioned++) {
+    const NamedFile *named = selector->chosen.items[selector->versioned].named;
     for (u32 i = 0; named->has_versions && i < named->count; i++)
       if (named->roles[i] == (ROLE_REFERENCE | ROLE_HAS_VERSION))
         take_default_version(selector, named->names[i]);
@@ -263,7 +254,7 @@ static void look_back(Selector *selector) {
   UNTIL_SETTLED(selector) {
     take_default_versions(selector);
     take_dependencies(selector);
-    visit_items(selector, 0);
+    visit_items(selector, 0, inputs->items.count);
   }
   selector->looking_back = false;
 }
@@ -284,10 +275,10 @@ static Selection replay(const Catalog *catalog, const Options *options) {
   Selector selector = {.catalog = catalog,
                        .options = options,
                        .states = NEW_ARRAY(u8, catalog->name_limit),
-                       .marked = NEW_ARRAY(u64, divide_up(catalog->offer_limit, 64)),
+                       .agenda = make_agenda(catalog),
                        .taken = NEW_ARRAY(bool, catalog->candidate_count)};
   choose(&selector, (Chosen){.named = catalog->internal});
-  visit_items(&selector, 0);
+  visit_items(&selector, 0, catalog->inputs->items.count);
   look_back(&selector);
   return (Selection){in_link_order(&selector),
                      follows_dependencies(&selector) && !selector.lacks_library, catalog};

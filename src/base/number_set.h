@@ -1,0 +1,28 @@
+// A set of small numbers, in which finding the next member is quick however sparse it is.
+#pragma once
+
+#include "base/arena.h"
+
+#define NO_MEMBER UINT32_MAX
+
+typedef struct NumberSet NumberSet;
+struct NumberSet {
+  u64 *words; // a bit for each number
+  u32 word_count;
+  NumberSet *used; // the words that are not 0, or NULL if there is only one
+};
+
+// An empty set for the numbers below `limit`.
+NumberSet *make_number_set(u32 limit);
+
+static inline void add_number(NumberSet *set, u32 number) {
+  for (bool is_first = true; set && is_first; set = set->used, number /= 64) {
+    is_first = !set->words[number / 64];
+    set->words[number / 64] |= (u64)1 << number % 64;
+  }
+}
+
+void remove_number(NumberSet *set, u32 number);
+
+// The least member from `from` on, or NO_MEMBER.
+u32 next_number(const NumberSet *set, u32 from);
