@@ -62,6 +62,10 @@ Keyed *sort_by_key(Keyed *items, u32 count, u32 largest_key) {
   return pass.from;
 }
 
+int compare_keyed(const void *a, const void *b) {
+  return (*(const Keyed *)a > *(const Keyed *)b) - (*(const Keyed *)a < *(const Keyed *)b);
+}
+
 u32 find_key(const Keyed *items, u32 count, u32 key) {
   u32 low = 0, high = count;
   while (low < high) {

@@ -6,16 +6,21 @@
 #include "script/lexer.h"
 
 void add_symbol_pattern(VersionScript *script, SymbolPattern pattern) {
+  PatternLookup *lookup = pattern.demangled ? &script->demangled : &script->plain;
+  if (pattern.glob.kind == GLOB_EXACT) {
+    u32 *last = map_slot(&lookup->exact, text_of(pattern.glob.pattern));
+    pattern.namesake = *last;
+    *last = script->patterns.count + 1;
+  } else {
+    add_glob(&lookup->wildcards, pattern.glob, script->patterns.count);
+  }
   PUSH(&script->patterns, pattern);
   script->demangles |= pattern.demangled;
-  if (pattern.glob.kind != GLOB_EXACT) {
-    PUSH(&script->wildcards, script->patterns.count - 1);
-    return;
-  }
-  Map *names = pattern.demangled ? &script->exact_demangled : &script->exact;
-  u32 *number = map_slot(names, text_of(pattern.glob.pattern));
-  if (!*number)
-    *number = script->patterns.count;
+}
+
+void index_patterns(VersionScript *script) {
+  finish_glob_index(&script->plain.wildcards);
+  finish_glob_index(&script->demangled.wildcards);
 }
 
 static bool accept_label(Lexer *lexer, const char *label) {
@@ -96,55 +101,57 @@ void parse_dynamic_list(VersionScript *script, const char *text, const char *pat
   }
 }
 
+#define ALL_NODES UINT32_MAX
+
 typedef struct {
-  const char *plain, *demangled;
-} Spellings;
+  const VersionScript *script;
+  u32 node; // whose patterns count
+  const SymbolPattern *best;
+  u64 strength; // of that one
+} Contest;
 
-// `name` is part of a string, and only a version after it keeps it from being the whole.
-static Spellings spell(const VersionScript *script, Text name) {
-  const char *plain = name.data[name.size] ? copy_text(name) : name.data;
-  return (Spellings){plain, script->demangles ? source_name(name, true) : plain};
+// It is 0 for a pattern that takes no part.
+static u64 strength_of(const Contest *contest, u32 index) {
+  const SymbolPattern *pattern = &contest->script->patterns.items[index];
+  if (contest->node != ALL_NODES)
+    return pattern->node == contest->node ? 1 + !pattern->local : 0;
+  if (pattern->glob.kind == GLOB_EXACT)
+    return UINT64_MAX - index;
+  return (u64)(1 + 2 * !glob_matches_all(&pattern->glob) + !pattern->local) << 32 | index;
 }
 
-static bool pattern_matches(const SymbolPattern *pattern, Spellings name) {
-  return glob_matches(&pattern->glob, pattern->demangled ? name.demangled : name.plain);
+static void try_pattern(Contest *contest, u32 index, const char *name) {
+  const SymbolPattern *pattern = &contest->script->patterns.items[index];
+  u64 strength = strength_of(contest, index);
+  if (strength > contest->strength &&
+      (pattern->glob.kind == GLOB_EXACT || glob_matches(&pattern->glob, name))) {
+    contest->best = pattern;
+    contest->strength = strength;
+  }
 }
 
-static u32 strength_of(const SymbolPattern *wildcard) {
-  return 2 * !glob_matches_all(&wildcard->glob) + !wildcard->local;
+static void try_patterns(Contest *contest, const PatternLookup *lookup, Text name) {
+  const SymbolPattern *patterns = contest->script->patterns.items;
+  for (u32 number = map_get(&lookup->exact, name); number; number = patterns[number - 1].namesake)
+    try_pattern(contest, number - 1, name.data);
+  for (const IndexedGlob *at = first_candidate(&lookup->wildcards, name.data); at; at = at->next)
+    try_pattern(contest, at->value, name.data);
+}
+
+static const SymbolPattern *strongest_match(const VersionScript *script, u32 node, Text name) {
+  Contest contest = {script, .node = node};
+  // `name` is part of a string, and only a version after it keeps it from being the whole.
+  try_patterns(&contest, &script->plain, name.data[name.size] ? text_of(copy_text(name)) : name);
+  if (script->demangles)
+    try_patterns(&contest, &script->demangled, text_of(source_name(name, true)));
+  return contest.best;
 }
 
 const SymbolPattern *match_symbol(const VersionScript *script, Text name) {
-  if (!script->patterns.count)
-    return NULL;
-  Spellings spellings = spell(script, name);
-  u32 exact = map_get(&script->exact, name);
-  if (script->demangles) {
-    u32 other = map_get(&script->exact_demangled, text_of(spellings.demangled));
-    if (other && (!exact || other < exact))
-      exact = other;
-  }
-  if (exact)
-    return &script->patterns.items[exact - 1];
-
-  const SymbolPattern *best = NULL;
-  EACH(index, script->wildcards) {
-    const SymbolPattern *pattern = &script->patterns.items[*index];
-    if ((!best || strength_of(pattern) >= strength_of(best)) && pattern_matches(pattern, spellings))
-      best = pattern;
-  }
-  return best;
+  return script->patterns.count ? strongest_match(script, ALL_NODES, name) : NULL;
 }
 
 bool node_hides(const VersionScript *script, u32 node, Text name) {
-  Spellings spellings = spell(script, name);
-  bool hidden = false;
-  EACH(pattern, script->patterns) {
-    if (pattern->node != node || !pattern_matches(pattern, spellings))
-      continue;
-    if (!pattern->local)
-      return false;
-    hidden = true;
-  }
-  return hidden;
+  const SymbolPattern *pattern = strongest_match(script, node, name);
+  return pattern && pattern->local;
 }

@@ -30,6 +30,8 @@ echo 'x = 1;' | tee part13 > list13
 for first in @words1 -Tpart1 list1; do refused 'include one another over and over' capped a.o $first; done
 python3 -c 'print("x = " + "1 + " * 100000 + "1;")' > chain
 refused 'nests more than 200 deep' capped a.o chain
+printf -- '--start-group %.0s' {1..33} > groups
+refused 'groups nest more than 32 deep' capped a.o @groups
 
 # Each S refers back to the whole of the type before it, twice.
 name=_Z1f1AI1BS0_E

@@ -12,22 +12,32 @@ static void check_globs(void) {
   }
 }
 
+static bool is_in_any_folder(const char *pattern, const char *path) {
+  return !fnmatch(pattern, path, 0) || !fnmatch(format("*/%s", pattern), path, 0);
+}
+
 static void check_rules(void) {
-  enum { RULES = 12 };
-  const char *patterns[RULES], *text = "";
+  enum { RULES = 30 };
+  static const char *const files[] = {"*", "*", "*", "*x.o", "x.o", "dir/x.o", "y.o"};
+  static const char *const paths[] = {"x.o", "dir/x.o", "other/x.o", "y.o", "xx.o"};
+  static const char *const endings[] = {"a*", "?", "a", "*a"};
+  const char *file_patterns[RULES], *patterns[RULES], *text = "";
   for (u32 i = 0; i < RULES; i++) {
-    patterns[i] = format("%s%s", random_string("..a", 9), random_below(2) ? "a*" : "?");
-    text = format("%s *(%s)", text, patterns[i]);
+    file_patterns[i] = files[random_below(COUNT_OF(files))];
+    patterns[i] = format("%s%s", random_string("....a", 11), endings[random_below(4)]);
+    text = format("%s %s(%s)", text, file_patterns[i], patterns[i]);
   }
   Script script = {0};
   parse_script(&script, format("SECTIONS { out : { %s } }", text), "test", (StringList){0});
   const Rules *rules = compile_rules(&script, NULL);
   for (u32 i = 0; i < 500; i++) {
-    const char *name = random_string("..a", 11);
+    const char *name = random_string("....a", 13), *path = paths[random_below(COUNT_OF(paths))];
+    const Origin *origin = random_below(4) ? &(Origin){.path = path} : NULL;
     u32 first = 0;
-    while (first < RULES && fnmatch(patterns[first], name, 0) != 0)
+    while (first < RULES && (fnmatch(patterns[first], name, 0) != 0 ||
+                             (origin && !is_in_any_folder(file_patterns[first], path))))
       first++;
-    CHECK(match_rule(rules, NULL, name, 0) == (first < RULES ? first + 1 : ORPHAN));
+    CHECK(match_rule(rules, origin, name, 0) == (first < RULES ? first + 1 : ORPHAN));
   }
 }
 

@@ -5,6 +5,7 @@
 static const char *fate(const char *text, const char *name) {
   VersionScript script = {0};
   parse_version_script(&script, text, "test");
+  index_patterns(&script);
   const SymbolPattern *pattern = match_symbol(&script, text_of(name));
   if (!pattern)
     return "unmatched";

@@ -1,33 +1,27 @@
-// Section names nearly all start with a dot, so the second character picks a short list of
-// patterns, and one comparison of eight bytes rules out most of those.
+// A generated script may have a rule for each function or each file, so the rules are indexed.
 #include "elf/gather/rules.h"
 
 #include "base/atomic.h"
+#include "base/file.h"
 #include "base/parallel.h"
 
-static u64 head_of(const char *name, u64 most) {
-  u64 head = 0;
-  for (u32 i = 0; i < lesser(most, 8) && name[i]; i++)
-    head |= (u64)(u8)name[i] << 8 * i;
-  return head;
+static void add_probes(Rules *rules, const InputRule *rule) {
+  const Glob *file = &rule->file.name;
+  EACH(pattern, rule->patterns) {
+    if (file->kind == GLOB_EXACT)
+      add_glob(&rules->by_file, make_literal_glob(base_name(file->pattern)), rules->probes.count);
+    else
+      add_glob(&rules->by_section, pattern->name, rules->probes.count);
+    bool looks_further = !glob_matches_all(file) || rule->file.has_colon ||
+                         pattern->excluded_files.count || rule->needed_flags ||
+                         rule->forbidden_flags;
+    PUSH(&rules->probes, (Probe){pattern, rule, looks_further});
+  }
 }
 
-static void add_probes(Rules *rules, const InputRule *rule) {
-  EACH(pattern, rule->patterns) {
-    const Glob *glob = &pattern->name;
-    u32 fixed = glob->literal_size + (glob->kind == GLOB_EXACT); // the NUL is demanded too
-    Probe probe = {.head = head_of(glob->pattern, glob->literal_size),
-                   .head_mask = fixed >= 8 ? UINT64_MAX : ((u64)1 << 8 * fixed) - 1,
-                   .pattern = pattern,
-                   .rule = rule,
-                   .looks_further = !glob_matches_all(&rule->file.name) || rule->file.has_colon ||
-                                    pattern->excluded_files.count || rule->needed_flags ||
-                                    rule->forbidden_flags};
-    if (fixed >= 2)
-      PUSH(&rules->probes[(u8)(probe.head >> 8)], probe);
-    for (u32 c = 0; fixed < 2 && c < COUNT_OF(rules->probes); c++)
-      PUSH(&rules->probes[c], probe);
-  }
+static void index_probes(Rules *rules) {
+  finish_glob_index(&rules->by_file);
+  finish_glob_index(&rules->by_section);
 }
 
 static bool takes_file(const InputRule *rule, const SectionPattern *pattern, const Origin *origin) {
@@ -35,12 +29,6 @@ static bool takes_file(const InputRule *rule, const SectionPattern *pattern, con
   const char *name = origin->member ? origin->member : origin->path;
   return file_matches(&rule->file, archive, name) &&
          !file_is_excluded(pattern->excluded_files, archive, name);
-}
-
-static bool fits_further(const Probe *probe, const Origin *origin, u64 flags) {
-  const InputRule *rule = probe->rule;
-  return (flags & (rule->needed_flags | rule->forbidden_flags)) == rule->needed_flags &&
-         takes_file(rule, probe->pattern, origin);
 }
 
 bool tells_apart(const Rules *rules, const Origin *a, const Origin *b) {
@@ -52,14 +40,47 @@ bool tells_apart(const Rules *rules, const Origin *a, const Origin *b) {
   return false;
 }
 
+typedef struct {
+  const Origin *origin;
+  const char *name;
+  u64 flags;
+  u32 first; // of the probes that have fitted so far
+} Match;
+
+static void try_probe(const Rules *rules, Match *match, u32 number) {
+  const Probe *probe = &rules->probes.items[number];
+  const InputRule *rule = probe->rule;
+  if (number >= match->first || !glob_matches(&probe->pattern->name, match->name))
+    return;
+  if (!probe->looks_further || !match->origin ||
+      ((match->flags & (rule->needed_flags | rule->forbidden_flags)) == rule->needed_flags &&
+       takes_file(rule, probe->pattern, match->origin)))
+    match->first = number;
+}
+
+static void try_probes(const Rules *rules, Match *match, const GlobIndex *index, const char *key) {
+  for (const IndexedGlob *at = first_candidate(index, key); at; at = at->next)
+    try_probe(rules, match, at->value);
+}
+
+static void try_rules_for_files(const Rules *rules, Match *match) {
+  const Origin *origin = match->origin;
+  if (!origin) {
+    EACH(entry, rules->by_file)
+      try_probe(rules, match, entry->value);
+    return;
+  }
+  try_probes(rules, match, &rules->by_file, base_name(origin->path));
+  if (origin->member)
+    try_probes(rules, match, &rules->by_file, base_name(origin->member));
+}
+
 u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags) {
-  u64 head = head_of(section_name, 8);
-  EACH(probe, rules->probes[(u8)(head >> 8)])
-    if ((head & probe->head_mask) == probe->head &&
-        glob_matches(&probe->pattern->name, section_name) &&
-        (!probe->looks_further || !origin || fits_further(probe, origin, flags)))
-      return probe->rule->number;
-  return ORPHAN;
+  Match match = {origin, section_name, flags, .first = rules->probes.count};
+  try_probes(rules, &match, &rules->by_section, section_name);
+  if (rules->by_file.count)
+    try_rules_for_files(rules, &match);
+  return match.first < rules->probes.count ? rules->probes.items[match.first].rule->number : ORPHAN;
 }
 
 typedef struct {
@@ -85,6 +106,7 @@ static bool meets_condition(const OutputStatement *output, const Resolution *res
   EACH(statement, output->body)
     if (statement->kind == STATEMENT_RULE)
       add_probes(&survey.rules, statement->rule);
+  index_probes(&survey.rules);
   parallel_for(resolution->unit_count, survey_unit, &survey);
   return survey.is_writable == (output->condition == ONLY_IF_WRITABLE);
 }
@@ -112,5 +134,6 @@ const Rules *compile_rules(const Script *script, const Resolution *resolution) {
     if (!rules->is_void[i])
       add_rules(rules, statement->output);
   }
+  index_probes(rules);
   return rules;
 }

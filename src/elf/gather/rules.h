@@ -1,6 +1,7 @@
 // Finds the first of a script's rules that takes an input section.
 #pragma once
 
+#include "base/glob_index.h"
 #include "elf/resolve/resolution.h"
 #include "script/script.h"
 
@@ -11,20 +12,19 @@ typedef struct {
 } RuleEntry;
 
 typedef struct {
-  u64 head, head_mask; // the first eight characters that the pattern demands
   const SectionPattern *pattern;
   const InputRule *rule;
   bool looks_further; // at the file, or at the section's flags
 } Probe;
 
-typedef VEC(Probe) Probes;
-
 typedef struct {
   const Script *script;
   RuleEntry *entries; // by rule number
   u32 count;
-  Probes probes[256]; // the patterns that could match, by a name's second character
-  bool *is_void;      // by statement: it is an output section whose condition failed
+  VEC(Probe) probes;    // one for each pattern, in order
+  GlobIndex by_file;    // those of rules that name one file, by the last part of its path
+  GlobIndex by_section; // the others
+  bool *is_void;        // by statement: it is an output section whose condition failed
 } Rules;
 
 // The rule number of a section that no rule takes.

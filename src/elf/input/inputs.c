@@ -21,6 +21,8 @@ typedef struct {
   u32 depth;    // of scripts within scripts
   bool replaces_default_script;
   Map named_by_rules; // these take the script's place on the command line, and not their own
+  Map last_by_name;   // the number of the last source with each base name, from 1
+  IdList namesakes;   // by source: the one before it, as far as that has been needed
 } Walk;
 
 // A file, and its kind unless it is a script or nothing that weld knows.
@@ -77,11 +79,18 @@ static void add_source(Walk *walk, Opened file, const char *given_name, InputMod
 
 static void add_file(Walk *walk, Opened file, const char *given_name, InputMode mode);
 
-static bool is_source(const Walk *walk, const char *path) {
+static bool is_source(Walk *walk, const char *path) {
+  const Source *sources = walk->inputs->sources.items;
+  while (walk->namesakes.count < walk->inputs->sources.count) {
+    u32 *last =
+        map_slot(&walk->last_by_name, text_of(base_name(sources[walk->namesakes.count].path)));
+    PUSH(&walk->namesakes, *last);
+    *last = walk->namesakes.count;
+  }
   FileIdentity file = identify_file(path);
-  EACH(source, walk->inputs->sources)
-    if (equal(base_name(source->path), base_name(path)) &&
-        is_same_file(identify_file(source->path), file))
+  for (u32 number = map_get(&walk->last_by_name, text_of(base_name(path))); number;
+       number = walk->namesakes.items[number - 1])
+    if (is_same_file(identify_file(sources[number - 1].path), file))
       return true;
   return false;
 }

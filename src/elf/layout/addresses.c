@@ -28,9 +28,10 @@ const Output *output_of_place(const Addresses *addresses, Place place) {
     return layout->assigned[place.number].home
                ? &layout->outputs[layout->assigned[place.number].home]
                : NULL;
-  EACH_OUTPUT(output, layout)
-    if (place.kind == PLACE_TLS_BASE && output->flags & SHF_TLS)
-      return output;
+  if (place.kind == PLACE_TLS_BASE)
+    EACH_OUTPUT(output, layout)
+      if (output->flags & SHF_TLS)
+        return output;
   return &layout->outputs[value_of_place(layout, addresses->sections, place).section];
 }
 

@@ -54,6 +54,8 @@ ExportPolicy read_export_policy(const Options *options, const Inputs *inputs) {
   if (options->default_version)
     policy.default_version = add_default_version(
         &policy.versions, options->soname ? options->soname : base_name(options->output));
+  index_patterns(&policy.versions);
+  index_patterns(&policy.dynamic_list);
   return policy;
 }
 

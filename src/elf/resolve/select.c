@@ -9,6 +9,8 @@
 #include "elf/resolve/indirect.h"
 #include "elf/resolve/requested.h"
 
+#include <stdlib.h>
+
 // The state of a name.
 enum {
   DEFINED = 1 << 0, // by an object
@@ -33,17 +35,23 @@ static const u8 effects[ROLE_BITS + 1] = {
 };
 
 typedef struct {
+  const Keyed *items;
+  u32 count;
+} KeyedRun;
+
+typedef struct {
   const Catalog *catalog;
   const Options *options;
   ChosenFiles chosen;
   Agenda agenda;
-  u8 *states;       // by name
-  bool *taken;      // by candidate
-  Map libraries;    // the sonames of those taken
-  Map dependencies; // the sonames that those depend on
-  Map indirect;     // the sonames that were looked for on that account
-  u32 followed;     // how many chosen files have had their dependencies looked for
-  u32 versioned;    // and how many their references to versions
+  u8 *states;             // by name
+  bool *taken;            // by candidate
+  Keyed **sorted_globals; // by candidate: by their names, or NULL until that is needed
+  Map libraries;          // the sonames of those taken
+  Map dependencies;       // the sonames that those depend on
+  Map indirect;           // the sonames that were looked for on that account
+  u32 followed;           // how many chosen files have had their dependencies looked for
+  u32 versioned;          // and how many their references to versions
   bool lacks_library;
   u32 position; // the item of the command line that has been reached
   bool looking_back;
@@ -111,9 +119,25 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
               ROLE_REFERENCE);
 }
 
-static bool initialises(const NamedFile *named, NameId name) {
-  for (u32 i = 0; i < named->count; i++)
-    if (named->names[i] == name && initialises_variable(named, i))
+// The candidate's globals that have a name, as a run of the sorted list. Few files are ever asked.
+static KeyedRun globals_named(const Selector *selector, u32 candidate, NameId name) {
+  const NamedFile *named = read_candidate(selector->catalog, candidate);
+  Keyed **sorted = &selector->sorted_globals[candidate];
+  if (!*sorted) {
+    *sorted = NEW_ARRAY(Keyed, named->count);
+    for (u32 i = 0; i < named->count; i++)
+      (*sorted)[i] = keyed(named->names[i], i);
+    qsort(*sorted, named->count, sizeof **sorted, compare_keyed);
+  }
+  u32 first = find_key(*sorted, named->count, name);
+  return (KeyedRun){*sorted + first, find_key(*sorted, named->count, name + 1) - first};
+}
+
+static bool initialises(const Selector *selector, const Offer *offer) {
+  KeyedRun globals = globals_named(selector, offer->candidate, offer->name);
+  EACH(global, globals)
+    if (initialises_variable(read_candidate(selector->catalog, offer->candidate),
+                             value_of(*global)))
       return true;
   return false;
 }
@@ -124,8 +148,7 @@ static bool should_take(const Selector *selector, const Offer *offer, bool is_me
   if (state & DEFINED || selector->taken[offer->candidate])
     return false;
   if (state & COMMON)
-    return !selector->looking_back &&
-           initialises(read_candidate(catalog, offer->candidate), offer->name);
+    return !selector->looking_back && initialises(selector, offer);
   if (state & NEEDED_HIDDEN)
     return is_member;
   if (state & DEFINED_SHARED)
@@ -194,10 +217,11 @@ static void take_default_version(Selector *selector, NameId wanted) {
   NameId base = find_interned(catalog->interner, name.base);
   u32 first = UINT32_MAX;
   for (u32 offer = first_offer_of(catalog, base); offer; offer = catalog->offers[offer].next) {
-    const NamedFile *named = read_candidate(catalog, catalog->offers[offer].candidate);
-    for (u32 i = 0; i < named->count; i++)
-      if (named->names[i] == base && has_default_version(named, i, name.version))
-        first = lesser(first, catalog->offers[offer].candidate);
+    u32 candidate = catalog->offers[offer].candidate;
+    KeyedRun globals = globals_named(selector, candidate, base);
+    EACH(global, globals)
+      if (has_default_version(read_candidate(catalog, candidate), value_of(*global), name.version))
+        first = lesser(first, candidate);
   }
   if (first != UINT32_MAX)
     take(selector, first, wanted);
@@ -276,7 +300,8 @@ static Selection replay(const Catalog *catalog, const Options *options) {
                        .options = options,
                        .states = NEW_ARRAY(u8, catalog->name_limit),
                        .agenda = make_agenda(catalog),
-                       .taken = NEW_ARRAY(bool, catalog->candidate_count)};
+                       .taken = NEW_ARRAY(bool, catalog->candidate_count),
+                       .sorted_globals = NEW_ARRAY(Keyed *, catalog->candidate_count)};
   choose(&selector, (Chosen){.named = catalog->internal});
   visit_items(&selector, 0, catalog->inputs->items.count);
   look_back(&selector);
