@@ -19,15 +19,22 @@ Location here(Lexer *lexer) {
   return location_of(lexer);
 }
 
+static bool continues_character(char c) { return (c & 0xc0) == 0x80; }
+
 // The line, or the part of a long one that matters, and a mark under the place.
 static const char *quote_line(const char *start, const char *at) {
   enum { CONTEXT = 60 };
   start = at - start > CONTEXT ? at - CONTEXT : start;
-  char *line = copy_text((Text){start, at - start + lesser(strcspn(at, "\r\n"), CONTEXT)});
+  const char *end = at + lesser(strcspn(at, "\r\n"), CONTEXT);
+  while (start < at && continues_character(*start))
+    start++;
+  while (end > at && continues_character(*end))
+    end--;
+  char *line = copy_text((Text){start, end - start});
   int column = 0;
   for (char *c = line; *c; c++) {
     *c = iscntrl((u8)*c) ? ' ' : *c;
-    column += c - line < at - start && (*c & 0xc0) != 0x80;
+    column += c - line < at - start && !continues_character(*c);
   }
   return format("\n  %s\n  %*s^", line, column, "");
 }
@@ -42,7 +49,7 @@ void script_error(Location where, const char *pattern, ...) {
   u32 line = 1;
   const char *line_start = where.text;
   for (const char *at = where.text; at < where.at; at++)
-    if (*at == '\n') {
+    if (*at == '\n' || (*at == '\r' && at[1] != '\n')) {
       line++;
       line_start = at + 1;
     }
@@ -50,10 +57,18 @@ void script_error(Location where, const char *pattern, ...) {
         quote_line(line_start, where.at));
 }
 
+// In bytes. Text that is pasted from a web page has no-break spaces, and files that have been
+// joined have byte-order marks within them.
+static u32 size_of_space(const char *at) {
+  if (starts_with(at, "\u00a0"))
+    return 2;
+  return starts_with(at, "\ufeff") ? 3 : isspace((u8)*at) != 0;
+}
+
 char peek(Lexer *lexer) {
   for (;;) {
-    if (isspace((u8)*lexer->at)) {
-      lexer->at++;
+    if (size_of_space(lexer->at)) {
+      lexer->at += size_of_space(lexer->at);
     } else if (*lexer->at == '#' || (starts_with(lexer->at, "//") && isspace((u8)lexer->at[2]))) {
       lexer->at += strcspn(lexer->at, "\r\n");
     } else if (lexer->at[0] == '/' && lexer->at[1] == '*') {
@@ -74,15 +89,16 @@ void report_missing(Lexer *lexer, const char *what) {
   script_error(location_of(lexer), "expected %s, but found '%.*s'", what, size, lexer->at);
 }
 
-static bool is_identifier_character(char c) {
-  return isalnum((u8)c) || c == '_' || c == '.' || c == '$' || (u8)c >= 0x80;
+static bool is_in_identifier(const char *at) {
+  return isalnum((u8)*at) || *at == '_' || *at == '.' || *at == '$' ||
+         ((u8)*at >= 0x80 && !size_of_space(at));
 }
 
 bool accept(Lexer *lexer, const char *token) {
   if (peek(lexer) != *token || !starts_with(lexer->at, token))
     return false;
   const char *end = lexer->at + strlen(token);
-  if (is_identifier_character(end[-1]) && is_identifier_character(*end))
+  if (is_in_identifier(end - 1) && is_in_identifier(end))
     return false;
   lexer->at = lexer->end = end;
   return true;
@@ -108,9 +124,9 @@ static u32 word_step(const char *at, WordKind kind) {
                                            [WORD_FILE_PATTERN] = "(){};,=\"",
                                            [WORD_FILE] = "();,\"",
                                            [WORD_SYMBOL_PATTERN] = "{};:#\""};
-  if (is_identifier_character(*at))
+  if (is_in_identifier(at))
     return 1;
-  if (kind == WORD_IDENTIFIER || isspace((u8)*at) || starts_with(at, "/*"))
+  if (kind == WORD_IDENTIFIER || size_of_space(at) || starts_with(at, "/*"))
     return 0;
   if (kind == WORD_SYMBOL_PATTERN && starts_with(at, "::"))
     return 2;

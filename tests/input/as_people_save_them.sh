@@ -8,3 +8,11 @@ printf '\xef\xbb\xbf// a comment\r\nSECTIONS {\r\n  ".my data" : { LONG(1) }\r\n
 weld -shared @arguments -o prog
 same "$(exports prog)" main
 has ' .my data ' readelf -SW prog
+
+# No-break spaces come from web pages, and a byte-order mark in the middle from joining files.
+printf '.section one, "a"; .byte 1; .section two, "a"; .byte 2' | assemble parts
+printf 'SECTIONS\xc2\xa0{ both\xc2\xa0: { *(one\xc2\xa0two) } }\n\xef\xbb\xbfsize = SIZEOF(both);' > pasted
+weld -e 0 -T pasted parts.o -o prog
+has '^0*2 A size' nm prog
+printf '/* old */\r\rSECTIONS { ? }' > returns
+refused 'returns:3:' weld -T returns parts.o
