@@ -1,5 +1,6 @@
 // The rules of GNU ld that depend on more than rank. All are rare, and cost nothing otherwise.
 #include "elf/resolve/auction.h"
+#include "elf/resolve/commons.h"
 
 static void rename_global(Auction *auction, Claimant symbol, NameId name) {
   const NamedFile *named = auction->resolution->units[symbol.unit].named;
@@ -88,34 +89,56 @@ void bind_across_versions(Auction *auction) {
       make_alias(auction, *alias);
 }
 
-// `int optind;` in old C code declares the C library's variable, whose initial value is 1. If the
-// library's has no initial value the common symbol stays, but must be large enough for both.
-static void meet_library_variable(Auction *auction, Claimant variable) {
-  const Resolution *resolution = auction->resolution;
-  const NamedFile *named = resolution->units[variable.unit].named;
-  const ElfSymbol *symbol = global_at(named, variable.index);
-  NameId name = auction->names[variable.unit][variable.index];
-  if (initialises_variable(named, variable.index)) {
-    auction->bids[name] = make_bid(ROLE_SHARED_DEFINITION, STANDING_ORDINARY, variable, false);
-    auction->traits[name] |= WANTED_STRONGLY;
-  } else if (type_of(symbol) == STT_OBJECT && !(symbol->size >> 47)) {
-    resolution->common_sizes[name] = greater(resolution->common_sizes[name], symbol->size);
-    resolution->common_aligns[name] =
-        greater(resolution->common_aligns[name], shared_alignment_of(named->file, symbol));
+// A common symbol that stays serves as a library's variable too, and must be large enough for both.
+static void make_room_for(const Resolution *resolution, NameId name, const NamedFile *library,
+                          u32 global) {
+  const ElfSymbol *symbol = global_at(library, global);
+  if (type_of(symbol) != STT_OBJECT || symbol->size >> 47)
+    return;
+  resolution->common_sizes[name] = greater(resolution->common_sizes[name], symbol->size);
+  resolution->common_aligns[name] =
+      greater(resolution->common_aligns[name], shared_alignment_of(library->file, symbol));
+}
+
+typedef struct {
+  Hold hold;
+  Claimant holder;
+} Tenure;
+
+static void pass_common_names(const Auction *auction, UnitId id, Tenure *tenures) {
+  const NamedFile *named = auction->resolution->units[id].named;
+  for (u32 i = 0; i < named->count; i++) {
+    NameId name = auction->names[id][i];
+    Role winner = role_in(auction->bids[name]);
+    if ((winner != ROLE_COMMON && winner != ROLE_LARGEST_COMMON) ||
+        auction->traits[name] & (DECLARED_HIDDEN | DECLARED_PROTECTED))
+      continue;
+    if (role_at(named, i) == ROLE_SHARED_DEFINITION)
+      make_room_for(auction->resolution, name, named, i);
+    else if (settled_role(auction->resolution, &auction->resolution->units[id], i) ==
+             ROLE_REFERENCE)
+      continue;
+    Hold hold = next_hold(tenures[name].hold, named, i);
+    if (hold != tenures[name].hold)
+      tenures[name] = (Tenure){hold, {id, i}};
   }
 }
 
+// `int optind;` in old C code declares the C library's variable, whose initial value is 1.
 void match_commons_with_libraries(Auction *auction) {
   const Resolution *resolution = auction->resolution;
-  for (UnitId id = 0; resolution->common_sizes && id < resolution->unit_count; id++) {
-    const NamedFile *named = resolution->units[id].named;
-    for (u32 i = 0; resolution->units[id].needed_name && i < named->count; i++) {
-      NameId name = auction->names[id][i];
-      Role winner = role_in(auction->bids[name]);
-      if ((winner == ROLE_COMMON || winner == ROLE_LARGEST_COMMON) &&
-          role_at(named, i) == ROLE_SHARED_DEFINITION &&
-          !(auction->traits[name] & (DECLARED_HIDDEN | DECLARED_PROTECTED)))
-        meet_library_variable(auction, (Claimant){id, i});
-    }
+  if (!resolution->common_sizes || !resolution->has_shared)
+    return;
+  Tenure *tenures = NEW_ARRAY(Tenure, resolution->name_limit);
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    if (!resolution->units[id].is_indirect && !is_spent(auction, &resolution->units[id]))
+      pass_common_names(auction, id, tenures);
+  for (NameId name = 0; name < resolution->name_limit; name++) {
+    Tenure tenure = tenures[name];
+    if (tenure.hold != HELD_BY_LIBRARY_DATA && tenure.hold != HELD_WEAKLY)
+      continue;
+    Role role = role_at(resolution->units[tenure.holder.unit].named, tenure.holder.index);
+    auction->bids[name] = make_bid(role, STANDING_ORDINARY, tenure.holder, false);
+    auction->traits[name] |= WANTED_STRONGLY;
   }
 }

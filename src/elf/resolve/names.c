@@ -32,16 +32,6 @@ bool has_default_version(const NamedFile *named, u32 global, Text version) {
   return own.is_default && text_is(version, own.version.data);
 }
 
-bool initialises_variable(const NamedFile *named, u32 global) {
-  const InputFile *file = named->file;
-  const ElfSymbol *symbol = global_at(named, global);
-  if (role_at(named, global) != ROLE_SHARED_DEFINITION)
-    return role_at(named, global) == ROLE_DEFINITION && !is_function(symbol);
-  return type_of(symbol) == STT_OBJECT && binding_of(symbol) == STB_GLOBAL &&
-         symbol->section < file->section_count &&
-         file->sections[symbol->section].type != SHT_NOBITS;
-}
-
 static Role object_role(const InputFile *file, const ElfSymbol *symbol) {
   bool weak = binding_of(symbol) == STB_WEAK;
   if (symbol->section == SHN_UNDEF) {

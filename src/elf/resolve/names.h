@@ -57,9 +57,6 @@ VersionedName split_version(Text name);
 // Whether a file's global is the default version of its name, and that version is this one.
 bool has_default_version(const NamedFile *named, u32 global, Text version);
 
-// Whether a global is a variable with an initial value, to which a common symbol gives way.
-bool initialises_variable(const NamedFile *named, u32 global);
-
 static inline Role role_at(const NamedFile *named, u32 global) {
   return named->roles[global] & ROLE_BITS;
 }

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/sort.h"
 #include "elf/resolve/agenda.h"
+#include "elf/resolve/commons.h"
 #include "elf/resolve/indirect.h"
 #include "elf/resolve/requested.h"
 
@@ -20,6 +21,7 @@ enum {
   NEEDED_HIDDEN = 1 << 4,
   NEEDED_BY_SHARED = 1 << 5,
   DEFINED_INDIRECTLY = 1 << 6, // by a library that is here only because another needs it
+  DEFINED_WEAKLY = 1 << 7,     // by an object
   ANY_NEED = COMMON | NEEDED | NEEDED_HIDDEN | NEEDED_BY_SHARED,
 };
 
@@ -28,7 +30,7 @@ static const u8 effects[ROLE_BITS + 1] = {
     [ROLE_REFERENCE] = NEEDED,
     [ROLE_HIDDEN_REFERENCE] = NEEDED_HIDDEN,
     [ROLE_SHARED_DEFINITION] = DEFINED_SHARED,
-    [ROLE_WEAK_DEFINITION] = DEFINED,
+    [ROLE_WEAK_DEFINITION] = DEFINED_WEAKLY,
     [ROLE_COMMON] = COMMON,
     [ROLE_DEFINITION] = DEFINED,
     [ROLE_ASSIGNED] = DEFINED,
@@ -52,8 +54,11 @@ typedef struct {
   Map indirect;           // the sonames that were looked for on that account
   u32 followed;           // how many chosen files have had their dependencies looked for
   u32 versioned;          // and how many their references to versions
+  u8 *holds;              // by name, or NULL until a common symbol makes them matter
+  u32 held;               // how many chosen files those allow for
   bool lacks_library;
   u32 position; // the item of the command line that has been reached
+  u32 item;     // the one being visited, which in a group may be an earlier one
   bool looking_back;
 } Selector;
 
@@ -63,7 +68,9 @@ static ALWAYS_INLINE void note_name(Agenda *agenda, u8 *states, NameId limit, Na
     return;
   u8 before = states[name], effect = effects[role];
   states[name] = before | effect;
-  if (effect & ~before & ANY_NEED && !(before & DEFINED))
+  // A common symbol replaces a weak definition, and so opens the search again.
+  bool is_new = before & DEFINED_WEAKLY ? effect == COMMON : effect & ~before & ANY_NEED;
+  if (is_new && !(before & DEFINED))
     add_offers(agenda, name);
 }
 
@@ -79,6 +86,7 @@ static void choose(Selector *selector, Chosen chosen) {
   if (file->problem)
     report_error(selector->chosen.count, "%s: %s", file_name(file), file->problem);
   chosen.position = selector->position;
+  chosen.mention = selector->looking_back ? selector->position : selector->item;
   PUSH(&selector->chosen, chosen);
   if (!chosen.is_indirect)
     note_symbols(selector, chosen.named);
@@ -142,13 +150,35 @@ static bool initialises(const Selector *selector, const Offer *offer) {
   return false;
 }
 
-static bool should_take(const Selector *selector, const Offer *offer, bool is_member) {
+static Hold hold_on(Selector *selector, NameId name) {
+  NameId limit = selector->catalog->name_limit;
+  if (!selector->holds)
+    selector->holds = NEW_ARRAY(u8, limit);
+  for (; selector->held < selector->chosen.count; selector->held++) {
+    const Chosen *chosen = &selector->chosen.items[selector->held];
+    const NameId *names = chosen->named->names;
+    for (u32 i = 0; !chosen->is_indirect && i < chosen->named->count; i++)
+      if (names[i] < limit)
+        selector->holds[names[i]] = next_hold(selector->holds[names[i]], chosen->named, i);
+  }
+  return selector->holds[name];
+}
+
+static bool replaces_common(Selector *selector, const Offer *offer, bool is_member) {
+  Hold hold = hold_on(selector, offer->name);
+  return (hold == HELD_AS_COMMON || (hold == HELD_AS_HIDDEN_COMMON && is_member)) &&
+         initialises(selector, offer);
+}
+
+static bool should_take(Selector *selector, const Offer *offer, bool is_member) {
   const Catalog *catalog = selector->catalog;
   u8 state = selector->states[offer->name];
   if (state & DEFINED || selector->taken[offer->candidate])
     return false;
   if (state & COMMON)
-    return !selector->looking_back && initialises(selector, offer);
+    return !selector->looking_back && replaces_common(selector, offer, is_member);
+  if (state & DEFINED_WEAKLY)
+    return false;
   if (state & NEEDED_HIDDEN)
     return is_member;
   if (state & DEFINED_SHARED)
@@ -197,6 +227,7 @@ static void visit_items(Selector *selector, u32 at, u32 end) {
     if (!selector->looking_back)
       selector->position = greater(selector->position, at);
     if (item->kind == ITEM_SOURCE) {
+      selector->item = at;
       visit_source(selector, item);
       continue;
     }
@@ -212,7 +243,8 @@ static void take_default_version(Selector *selector, NameId wanted) {
   const Catalog *catalog = selector->catalog;
   VersionedName name = split_version(interned_text(catalog->interner, wanted));
   if (!name.version.data ||
-      (wanted < catalog->name_limit && selector->states[wanted] & (DEFINED | DEFINED_SHARED)))
+      (wanted < catalog->name_limit &&
+       selector->states[wanted] & (DEFINED | DEFINED_WEAKLY | DEFINED_SHARED)))
     return;
   NameId base = find_interned(catalog->interner, name.base);
   u32 first = UINT32_MAX;

@@ -13,6 +13,7 @@ typedef struct {
   const char *needed_name; // of a shared library
   u32 candidate;
   u32 position;      // the item of the command line at which it was taken
+  u32 mention;       // the item that named it; the loader is told of libraries in this order
   bool is_compiled;  // it is the output of link-time optimisation
   bool is_indirect;  // a library that is here only because another needs it
   bool is_behind;    // it was found by looking back

@@ -3,6 +3,9 @@
 
 #include "base/diagnostics.h"
 #include "base/parallel.h"
+#include "base/sort.h"
+
+#include <stdlib.h>
 
 enum { GRAIN = 8 * FINE_GRAIN };
 
@@ -85,14 +88,28 @@ static void add_helpers(Dynamic *dynamic, const Resolution *resolution, const Op
   add_joined(dynamic, DT_DEPAUDIT, inherited);
 }
 
+typedef VEC(Keyed) KeyedList;
+
+// In the order of the command line, which a later pass over a group does not follow.
+static KeyedList list_libraries(const Resolution *resolution) {
+  KeyedList libraries = {0};
+  for (UnitId id = 0; id < resolution->unit_count; id++)
+    if (resolution->units[id].needed_name)
+      PUSH(&libraries, keyed(resolution->selection.files.items[id].mention, id));
+  if (libraries.count)
+    qsort(libraries.items, libraries.count, sizeof(Keyed), compare_keyed);
+  return libraries;
+}
+
 // Returns by unit where each library's name is among the strings.
 static u32 *add_names(Dynamic *dynamic, const Resolution *resolution, const Options *options) {
   u32 *library_names = NEW_ARRAY(u32, resolution->unit_count);
-  for (UnitId id = 0; id < resolution->unit_count; id++)
-    if (resolution->units[id].needed_name) {
-      library_names[id] = add_string(&dynamic->strings, resolution->units[id].needed_name);
-      add_number(dynamic, DT_NEEDED, library_names[id]);
-    }
+  KeyedList libraries = list_libraries(resolution);
+  EACH(library, libraries) {
+    UnitId id = value_of(*library);
+    library_names[id] = add_string(&dynamic->strings, resolution->units[id].needed_name);
+    add_number(dynamic, DT_NEEDED, library_names[id]);
+  }
   if (options->soname)
     add_number(dynamic, DT_SONAME, add_string(&dynamic->strings, options->soname));
   add_joined(dynamic, options->new_dtags ? DT_RUNPATH : DT_RPATH, options->run_paths);
