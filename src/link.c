@@ -21,9 +21,11 @@
 #include "elf/write/binary.h"
 #include "elf/write/write.h"
 #include "report/dependencies.h"
+#include "report/extractions.h"
 #include "report/map.h"
 #include "report/memory.h"
 #include "report/notices.h"
+#include "report/protection.h"
 #include "report/report.h"
 #include "report/why_live.h"
 
@@ -72,9 +74,9 @@ static FileSizes write_output(const Addresses *addresses, const Unwind *unwind,
                               const Target *target, const Options *options) {
   const Layout *layout = addresses->layout;
   bool is_direct = !options->writes_binary && !needs_finishing(options);
-  OutputFile output = is_direct
-                          ? open_output(options->output, layout->file_size, !is_partial(options))
-                          : (OutputFile){.data = allocate_for_threads(layout->file_size)};
+  OutputFile output = is_direct ? open_output(options->output, layout->file_size,
+                                              is_partial(options) ? AS_OBJECT : AS_PROGRAM)
+                                : (OutputFile){.data = allocate_for_threads(layout->file_size)};
   end_phase("open output");
   write_image(output.data, addresses, unwind, target, options);
   check_mappings();

@@ -13,6 +13,7 @@
 #include "elf/input/default_script.h"
 #include "link.h"
 #include "lto/plugin/process.h"
+#include "report/protection.h"
 
 #include <stdio.h>
 
@@ -67,11 +68,21 @@ static bool answer_questions(const Options *options, const char *program) {
          options->print_format || options->print_sysroot;
 }
 
-static _Noreturn void link_and_exit(const Options *options) {
-  if (options->replayed_folder)
+static void record_link(const Options *options) {
+  start_recording(options->reproduce, options->arguments);
+  StringList paths = list_plugin_inputs(&options->lto);
+  EACH(path, paths)
+    read_input(*path, &(Bytes){0});
+}
+
+static _Noreturn void link_and_exit(Options *options) {
+  if (options->replayed_folder) {
     start_replaying(".", options->replayed_folder);
-  else if (options->reproduce)
-    start_recording(options->reproduce, options->arguments);
+    replay_plugin_files(&options->lto);
+  }
+  check_written_paths(options);
+  if (options->reproduce)
+    record_link(options);
   if (options->perf || options->time_trace || options->reports.count)
     start_timing();
   explain_faults();
@@ -92,6 +103,7 @@ int main(int argc, char **argv) {
   if (argc > 1 && equal(argv[1], AS_MAKE))
     act_as_make(argv + 2);
   find_jobserver();
+  fill_standard_descriptors();
   Options options = parse_options(argc, argv);
   bool was_asked = answer_questions(&options, program);
   if (has_files(&options) && !options.help && !options.stop_after_version)

@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_COPIED_FILE = 16 << 10, LARGEST_STREAM = 1 << 30 };
+enum { LARGEST_COPIED_FILE = 16 << 10, LARGEST_STREAM = 128 << 20, LARGEST_TEXT = 1 << 30 };
 
 static int copy_contents(int fd, u64 size, Bytes *contents) {
   u8 *data = allocate(size);
@@ -105,8 +105,7 @@ FileIdentity identify_file(const char *path) {
 }
 
 const char *bytes_as_string(Bytes contents) {
-  if (!contents.data || contents.size > LARGEST_STREAM ||
-      memchr(contents.data, '\0', contents.size))
+  if (!contents.data || contents.size > LARGEST_TEXT || memchr(contents.data, '\0', contents.size))
     return NULL;
   u32 mark = bytes_start_with(contents, "\xef\xbb\xbf") ? 3 : 0;
   return copy_text((Text){(const char *)contents.data + mark, contents.size - mark});

@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -22,12 +23,22 @@
 
 enum { SMALLEST_MAPPED_OUTPUT = 1 << 20 };
 
-static const char *_Atomic unfinished;
+// A program and its debug information, beside the tar file of --reproduce.
+static const char *_Atomic unfinished[3];
 
 static void remove_unfinished(void) {
-  const char *path = unfinished;
-  if (path)
-    unlink(path);
+  for (u32 i = 0; i < COUNT_OF(unfinished); i++) {
+    const char *path = unfinished[i];
+    if (path)
+      unlink(path);
+  }
+}
+
+static void replace_unfinished(const char *old, const char *new) {
+  u32 i = 0;
+  while (i < COUNT_OF(unfinished) - 1 && unfinished[i] != old)
+    i++;
+  unfinished[i] = new;
 }
 
 static _Noreturn void cannot_write(const OutputFile *output) {
@@ -44,7 +55,7 @@ static const char *temporary_name(const char *path) {
 static mode_t mode_of(const OutputFile *output) {
   mode_t mask = umask(0);
   umask(mask);
-  return (output->executable ? 0777 : 0666) & ~mask;
+  return (output->role == AS_PROGRAM ? 0777 : 0666) & ~mask;
 }
 
 // Whether a file would pass for a new one, once its mode is reset.
@@ -77,9 +88,10 @@ static int recycle(const OutputFile *output) {
 
 static void create_temporary(OutputFile *output) {
   bool large = output->size >= SMALLEST_MAPPED_OUTPUT;
-  unfinished = output->temporary = temporary_name(output->path);
+  output->temporary = temporary_name(output->destination);
+  replace_unfinished(NULL, output->temporary);
   register_cleanup(remove_unfinished);
-  output->fd = large ? recycle(output) : -1;
+  output->fd = large && output->role != AS_REPORT ? recycle(output) : -1;
   if (output->fd < 0)
     output->fd = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_of(output));
   if (output->fd < 0)
@@ -95,20 +107,38 @@ static void create_temporary(OutputFile *output) {
   }
 }
 
-OutputFile open_output(const char *path, u64 size, bool executable) {
-  OutputFile output = {.path = path, .size = size, .executable = executable};
-  signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
+const char *destination_of(const char *path, FileRole role) {
+  enum { MOST_LINKS = 40 };
   struct stat status;
-  if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
+  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    return NULL;
+  char target[PATH_MAX];
+  const char *end = path;
+  ssize_t size;
+  for (u32 i = 0; i < MOST_LINKS && (size = readlink(end, target, sizeof target)) > 0; i++) {
+    if (starts_with(real_path(path_beside(end, ".")), "/proc/"))
+      return NULL;
+    end = path_beside(end, copy_text((Text){target, size}));
+  }
+  return role == AS_REPORT ? end : path;
+}
+
+OutputFile open_output(const char *path, u64 size, FileRole role) {
+  OutputFile output = {
+      .size = size, .path = path, .destination = destination_of(path, role), .role = role};
+  signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
+  // A stream may be a build's log, which is not to be overwritten.
+  int flags = O_WRONLY | O_CLOEXEC | (identify_file(path).inode ? O_APPEND : 0);
+  if (output.destination)
     create_temporary(&output);
-  else if ((output.fd = open(path, O_WRONLY | O_CLOEXEC)) < 0)
+  else if ((output.fd = open(path, flags)) < 0)
     cannot_write(&output);
   if (!output.mapped)
     output.data = allocate(size);
   return output;
 }
 
-void commit_output(const OutputFile *output) {
+void close_output(const OutputFile *output) {
   // While a writable mapping or descriptor remains, running the file fails as busy.
   if (output->mapped)
     munmap(output->data, output->size);
@@ -116,15 +146,23 @@ void commit_output(const OutputFile *output) {
     cannot_write(output);
   if (close(output->fd) != 0)
     cannot_write(output);
+}
+
+void publish_output(const OutputFile *output) {
   if (!output->temporary)
     return;
-  if (rename(output->temporary, output->path) != 0)
+  if (rename(output->temporary, output->destination) != 0)
     cannot_write(output);
-  unfinished = NULL;
+  replace_unfinished(output->temporary, NULL);
+}
+
+void commit_output(const OutputFile *output) {
+  close_output(output);
+  publish_output(output);
 }
 
 void write_whole_file(const char *path, Bytes contents) {
-  OutputFile output = open_output(path, contents.size, false);
+  OutputFile output = open_output(path, contents.size, AS_REPORT);
   if (contents.size)
     memcpy(output.data, contents.data, contents.size);
   commit_output(&output);
@@ -139,8 +177,9 @@ void write_file_or_print(const char *path, Bytes contents) {
 
 void check_writable(const char *path) {
   struct stat status;
-  bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+  const char *destination = destination_of(path, AS_REPORT);
   errno = EISDIR;
-  if (is_special ? S_ISDIR(status.st_mode) : access(path_beside(path, "."), W_OK) != 0)
+  if (destination ? access(path_beside(destination, "."), W_OK) != 0
+                  : stat(path, &status) == 0 && S_ISDIR(status.st_mode))
     cannot_write(&(OutputFile){.path = path});
 }

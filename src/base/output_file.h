@@ -4,19 +4,31 @@
 
 #include "base/arena.h"
 
+// A symbolic link is replaced by a program or an object, as in GNU ld, and leads a report on.
+typedef enum { AS_PROGRAM, AS_OBJECT, AS_REPORT } FileRole;
+
 typedef struct {
   u8 *data; // starts out with arbitrary contents: the caller writes every byte
   u64 size;
   const char *path;
-  const char *temporary; // where it is until it is complete; NULL for a device or a pipe
+  const char *temporary, *destination; // before and after it is complete; NULL for a stream
   int fd;
-  bool mapped, executable;
+  FileRole role;
+  bool mapped;
 } OutputFile;
 
-OutputFile open_output(const char *path, u64 size, bool executable);
+OutputFile open_output(const char *path, u64 size, FileRole role);
 
-// Puts the file under its name, ready to run.
+// The first can still fail for want of space. The second puts the file under its name, ready to
+// run.
+void close_output(const OutputFile *output);
+void publish_output(const OutputFile *output);
+
+// Both.
 void commit_output(const OutputFile *output);
+
+// The file that would be replaced, or NULL for a stream: a device, a pipe, or such as /dev/stdout.
+const char *destination_of(const char *path, FileRole role);
 
 // For the lesser outputs, such as reports.
 void write_whole_file(const char *path, Bytes contents);

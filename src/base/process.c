@@ -4,11 +4,20 @@
 
 #include "base/arena.h"
 #include "base/cleanup.h"
+#include "base/diagnostics.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+void fill_standard_descriptors(void) {
+  for (int fd = 0; fd <= STDERR_FILENO; fd++)
+    if (fcntl(fd, F_GETFD) < 0)
+      open("/dev/null", O_RDWR);
+}
 
 // `pipe_end` reaches its end when the last of weld's threads has let go of memory and files.
 static int outlive_parent(void *pipe_end) {
@@ -28,8 +37,9 @@ static void start_heir(void) {
 }
 
 void exit_successfully(bool large) {
+  if (fflush(stdout) != 0 || ferror(stdout))
+    fatal("cannot write the standard output: %s", strerror(errno));
   clean_up();
-  fflush(stdout);
 #ifdef WELD_SANITIZED
   large = false; // the sanitizers cannot follow a process that shares their memory
 #endif

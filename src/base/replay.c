@@ -1,11 +1,12 @@
 // The archive is in GNU tar's format, which allows for long names.
 #include "base/replay.h"
 
+#include "base/cleanup.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/output_file.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -17,8 +18,10 @@ typedef struct {
 } TarHeader;
 
 static struct {
-  const char *path, *top, *folder;
-  FILE *file;
+  const char *top, *folder;
+  OutputFile file;
+  FileIdentity replaced;
+  _Atomic bool is_whole; // and worth keeping
   Map stored;
   pthread_mutex_t lock;
 } tar = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -35,8 +38,25 @@ static const char *absolute_path(const char *folder, const char *path) {
   return result;
 }
 
+static const u8 zeros[2 * BLOCK];
+
+static void write_padded(Bytes bytes) {
+  int error = write_descriptor(tar.file.fd, bytes);
+  error = error ? error : write_descriptor(tar.file.fd, (Bytes){zeros, -bytes.size % BLOCK});
+  if (error)
+    fatal("cannot write %s: %s", tar.file.path, strerror(error));
+}
+
+// However the process ends, and so perhaps in a signal handler.
+static void finish_recording(void) {
+  if (tar.is_whole && !write_descriptor(tar.file.fd, (Bytes){zeros, sizeof zeros}) &&
+      tar.file.temporary)
+    rename(tar.file.temporary, tar.file.destination);
+  tar.is_whole = false;
+}
+
 static void write_entry(const char *name, char type, Bytes contents) {
-  static const u8 zeros[2 * BLOCK];
+  tar.is_whole = false;
   TarHeader header = {.mode = "0000644",
                       .user = "0000000",
                       .group = "0000000",
@@ -53,13 +73,9 @@ static void write_entry(const char *name, char type, Bytes contents) {
     sum += ((const u8 *)&header)[i];
   memcpy(header.sum, format("%06o", sum), sizeof "000000");
 
-  fwrite(&header, 1, sizeof header, tar.file);
-  fwrite(contents.data ? contents.data : zeros, 1, contents.size, tar.file);
-  fwrite(zeros, 1, -contents.size % BLOCK, tar.file);
-  // Two empty blocks end the archive, until there is more.
-  fwrite(zeros, 1, sizeof zeros, tar.file);
-  if (ferror(tar.file) || fseek(tar.file, -(long)sizeof zeros, SEEK_CUR) != 0)
-    fatal("cannot write %s: %s", tar.path, strerror(errno));
+  write_padded(BYTES_OF(header));
+  write_padded(contents);
+  tar.is_whole = type != 'L';
 }
 
 static void add_quoted(Buffer *text, const char *argument) {
@@ -71,13 +87,12 @@ static void add_quoted(Buffer *text, const char *argument) {
 
 void start_recording(const char *tar_path, StringList arguments) {
   Bytes old = {0};
-  if (file_exists(tar_path) && !read_file(tar_path, &old) && old.size &&
+  tar.replaced = destination_of(tar_path, AS_REPORT) ? identify_file(tar_path) : (FileIdentity){0};
+  if (tar.replaced.size && !read_file(tar_path, &old) &&
       (old.size < BLOCK || memcmp(((const TarHeader *)old.data)->magic, "ustar", 5) != 0))
     fatal("--reproduce: %s exists, and is not a tar file", tar_path);
-  tar.path = tar_path;
-  tar.file = fopen(tar_path, "we");
-  if (!tar.file)
-    fatal("cannot write %s: %s", tar_path, strerror(errno));
+  tar.file = open_output(tar_path, 0, AS_REPORT);
+  register_cleanup(finish_recording);
   const char *name = base_name(tar_path), *dot = strrchr(name, '.');
   tar.top = dot && dot != name && dot[-1] != '.' ? copy_text((Text){name, dot - name}) : "link";
   tar.folder = real_path(".");
@@ -90,8 +105,12 @@ void start_recording(const char *tar_path, StringList arguments) {
 }
 
 void record_input(const char *path, Bytes contents) {
-  if (!tar.file)
+  if (!tar.top)
     return;
+  if (is_same_file(identify_file(path), tar.replaced)) {
+    tar.is_whole = false;
+    fatal("%s is both an input and a report", path);
+  }
   const char *name = format("%s%s", tar.top, absolute_path(tar.folder, path));
   pthread_mutex_lock(&tar.lock);
   if (!(*map_slot(&tar.stored, text_of(name)))++)

@@ -6,6 +6,7 @@
 #include "base/glob.h"
 #include "base/output_file.h"
 #include "base/process.h"
+#include "base/replay.h"
 #include "base/resources.h"
 
 #include <stdlib.h>
@@ -34,6 +35,42 @@ void add_plugin_option(LtoOptions *options, const char *option) {
     options->cache_policy = strchr(option, '=') + 1;
   else
     PUSH(&options->plugin_options[is_gccs ? COMPILER_GCC : COMPILER_LLVM], option);
+}
+
+#define WRITES_FILE "obj-path=?* opt-remarks-filename=?* stats-file=?* thinlto-index-only=?*"
+
+static const char *reads_file(const LtoOptions *options) {
+  return first_match(options->plugin_options[COMPILER_LLVM], "cs-profile-generate")
+             ? "sample-profile=?*"
+             : "sample-profile=?* cs-profile-path=?*";
+}
+
+static StringList list_values(const LtoOptions *options, const char *patterns) {
+  StringList values = {0};
+  EACH(option, options->plugin_options[COMPILER_LLVM])
+    if (matches_one_of(*option, patterns))
+      PUSH(&values, strchr(*option, '=') + 1);
+  return values;
+}
+
+StringList list_plugin_inputs(const LtoOptions *options) {
+  return list_values(options, reads_file(options));
+}
+
+StringList list_plugin_outputs(const LtoOptions *options) {
+  return list_values(options, WRITES_FILE);
+}
+
+void replay_plugin_files(LtoOptions *options) {
+  const char *reads = reads_file(options);
+  EACH(option, options->plugin_options[COMPILER_LLVM]) {
+    bool is_read = matches_one_of(*option, reads);
+    if (!is_read && !matches_one_of(*option, WRITES_FILE))
+      continue;
+    const char *path = strchr(*option, '=') + 1;
+    *option = format("%.*s%s", (int)(path - *option), *option,
+                     is_read ? locate_input(path) : base_name(path));
+  }
 }
 
 bool ends_in_plugin(const LtoOptions *options) {

@@ -28,6 +28,13 @@ void set_job_count(LtoOptions *options, const char *count);
 // For -plugin-opt. A driver may pass one compiler's plugin with options meant for the other's.
 void add_plugin_option(LtoOptions *options, const char *option);
 
+// The files that LLVM's options name, which the plugin opens for itself.
+StringList list_plugin_inputs(const LtoOptions *options);
+StringList list_plugin_outputs(const LtoOptions *options);
+
+// For a link that is run again from a tar file: those are read from it, and written beside it.
+void replay_plugin_files(LtoOptions *options);
+
 // Whether LLVM is asked for something other than objects, such as ThinLTO's indexes.
 bool ends_in_plugin(const LtoOptions *options);
 

@@ -6,8 +6,6 @@
 #include "base/map.h"
 #include "base/output_file.h"
 
-#include "report/map.h"
-
 typedef struct {
   StringList paths;
   Map seen;
@@ -23,8 +21,14 @@ static void add_all(Files *files, StringList paths) {
     add(files, *path);
 }
 
-static StringList list_lists(const Options *options) {
-  return STRINGS(options->retained_symbols, options->symbol_order, options->call_order);
+StringList list_other_files_read(const Inputs *inputs, const ExportPolicy *policy) {
+  const Options *options = policy->options;
+  Files files = {0};
+  add_all(&files, inputs->script.included);
+  add_all(&files, policy->files);
+  add_all(&files, STRINGS(options->retained_symbols, options->symbol_order, options->call_order));
+  add_all(&files, list_plugin_inputs(&options->lto));
+  return files.paths;
 }
 
 StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
@@ -32,12 +36,15 @@ StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
   Files files = {0};
   EACH(source, inputs->sources)
     add(&files, source->path);
-  for (UnitId id = 0; id < resolution->unit_count; id++)
-    add(&files, resolution->units[id].file->origin.holder);
+  FileIdentity output = identify_file(policy->options->output);
+  for (UnitId id = 0; id < resolution->unit_count; id++) {
+    const Origin *origin = &resolution->units[id].file->origin;
+    add(&files, origin->holder);
+    if (resolution->units[id].is_indirect && !is_same_file(identify_file(origin->path), output))
+      add(&files, origin->path);
+  }
   add_all(&files, inputs->scripts);
-  add_all(&files, inputs->script.included);
-  add_all(&files, policy->files);
-  add_all(&files, list_lists(policy->options));
+  add_all(&files, list_other_files_read(inputs, policy));
   return files.paths;
 }
 
@@ -73,48 +80,5 @@ void write_dependency_file(const char *path, const char *output, StringList file
   EACH(file, files)
     if (!strpbrk(*file, "=;|"))
       append_format(&text, "\n%s:\n", escape(*file, true));
-  write_whole_file(path, bytes_in(text));
-}
-
-static void refuse_among(const char *path, StringList files, const char *role) {
-  FileIdentity identity = path ? identify_file(path) : (FileIdentity){0};
-  EACH(file, files)
-    if (identity.inode && is_same_file(identify_file(*file), identity))
-      fatal("%s is both an input and %s", *file, role);
-}
-
-static void claim_path(Map *written, const char *path) {
-  const char *full = format("%s/%s", real_path(path_beside(path, ".")), base_name(path));
-  if ((*map_slot(written, text_of(full)))++ && !starts_with(full, "/dev/"))
-    fatal("%s is named for two things that the link writes", path);
-}
-
-// Objects and libraries were compared with the output as they were opened, which is cheaper.
-void protect_inputs(const Inputs *inputs, const Resolution *resolution,
-                    const ExportPolicy *policy) {
-  const Options *options = policy->options;
-  Files texts = {0};
-  add_all(&texts, inputs->script.included);
-  add_all(&texts, policy->files);
-  add_all(&texts, options->response_files);
-  add_all(&texts, list_lists(options));
-  u64 size = identify_file(options->output).size;
-  for (UnitId id = 0; id < resolution->unit_count; id++)
-    if (resolution->units[id].file->origin.bytes.size == size)
-      add(&texts, resolution->units[id].file->origin.holder);
-  refuse_among(options->output, texts.paths, "the output");
-
-  StringList reports = STRINGS(map_path(options), options->reproduce);
-  PathList others = list_side_outputs((Options *)options);
-  EACH(path, others)
-    PUSH(&reports, **path);
-  Map written = {0};
-  claim_path(&written, options->output);
-  EACH(path, reports)
-    if (*path && !equal(*path, "-")) {
-      claim_path(&written, *path);
-      refuse_among(*path, options->response_files, "a report");
-      refuse_among(*path, list_files_read(inputs, resolution, policy), "a report");
-      check_writable(*path);
-    }
+  write_file_or_print(path, bytes_in(text));
 }

@@ -8,7 +8,7 @@
 StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
                            const ExportPolicy *policy);
 
-void write_dependency_file(const char *path, const char *output, StringList files);
+// Those of them that are neither objects nor libraries, nor stand in the place of one.
+StringList list_other_files_read(const Inputs *inputs, const ExportPolicy *policy);
 
-// Ends the process if the output, or any other file that is to be written, is one of those.
-void protect_inputs(const Inputs *inputs, const Resolution *resolution, const ExportPolicy *policy);
+void write_dependency_file(const char *path, const char *output, StringList files);

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/output_file.h"
-#include "report/notices.h"
+#include "report/extractions.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -9,9 +9,3 @@ void give_resolution_notices(const Resolution *resolution, const Options *option
 // --print-gc-sections, --require-defined, and the warnings that inputs have for their users.
 void give_liveness_notices(const Sections *sections, const Symbols *symbols,
                            const Liveness *liveness, const Options *options);
-
-// By name: the first file in the link that needs it, or 0.
-const UnitId *find_first_users(const Resolution *resolution);
-
-// --why-extract, in lld's form.
-void explain_extractions(const Resolution *resolution, const Options *options);

@@ -4,7 +4,9 @@
 #include <elf.h>
 
 static Glob glob_of(Word word) {
-  return word.quoted ? make_literal_glob(word.text) : make_glob(word.text);
+  // In GNU ld a backslash escapes only where there is a wildcard.
+  return word.quoted || !strpbrk(word.text, "*?[") ? make_literal_glob(word.text)
+                                                   : make_glob(word.text);
 }
 
 static FilePattern parse_file_pattern(Lexer *lexer) {

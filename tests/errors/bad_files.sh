@@ -28,3 +28,11 @@ cmp a.o saved.o
 mv libf.so libonly.so.1
 refused 'there is ./libonly.so.1, which is for running programs' weld a.o -L. -lonly
 refused "there is ./libf.a, but -l adds the 'lib' itself" weld a.o -L. -llibf
+
+echo '.globl first; first:' | assemble first
+echo '.globl second; second:' | assemble second
+head -c 3 first.o > stump.o
+refused 'stump.o: the file is cut short' weld stump.o
+ar rcs libtwo.a first.o second.o
+truncate -s -$(($(stat -c %s second.o) + 60)) libtwo.a
+refused 'libtwo.a: the archive is cut short' weld -shared --whole-archive libtwo.a

@@ -32,6 +32,7 @@ python3 -c 'print("x = " + "1 + " * 100000 + "1;")' > chain
 refused 'nests more than 200 deep' capped a.o chain
 printf -- '--start-group %.0s' {1..33} > groups
 refused 'groups nest more than 32 deep' capped a.o @groups
+refused 'cannot open /dev/zero: File too large' capped a.o /dev/zero
 
 # Each S refers back to the whole of the type before it, twice.
 name=_Z1f1AI1BS0_E

@@ -24,9 +24,11 @@ def definition(chance, name, owner):
     if kind == "common" and owner.startswith(("main", "early")):
         return f".comm {name}, 1, 1"
     size = 1 if owner.startswith("lib") else 2 + int(owner[-2:])
+    section = ".bss" if kind == "zeros" else ".data"
+    binding = ".weak" if kind == "weak" else ".globl"
     return (
-        f"{'.bss' if kind == 'zeros' else '.data'}; {'.weak' if kind == 'weak' else '.globl'} {name}"
-        f"; .type {name}, @object; .size {name}, {size}; {name}: .skip {size}"
+        f"{section}; {binding} {name}; .type {name}, @object; .size {name}, {size}"
+        f"; {name}: .skip {size}"
     )
 
 

@@ -23,3 +23,14 @@ echo 'int table[100]; int in_data = 9;' | library x
 echo 'int table[4], in_data; int main(void) { return in_data; }' | cc -fcommon -xc - -L. -Wl,--as-needed -lx -o prog
 exits 9 ./prog
 has '0*190 B table' nm -S prog
+
+# A library's variable ends the search for a member, and a weak definition does not.
+echo 'int v; int main(void) { return v; }' | object old -fcommon
+echo '__attribute__((weak)) int v = 3;' | object default
+echo 'int v = 2;' | object member
+archive member member.o
+echo 'int v = 1;' | library v
+cc old.o -L. -lv -lmember -o prog
+exits 1 ./prog
+cc default.o old.o -L. -lmember -o prog
+exits 2 ./prog

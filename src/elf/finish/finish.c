@@ -49,14 +49,15 @@ static void copy_chunk(void *job, u32 number) {
            copy->chunks.items[number].size);
 }
 
-static void write_chunks(const char *path, Chunks chunks, bool executable) {
+static OutputFile write_chunks(const char *path, Chunks chunks, FileRole role) {
   Copy copy = {chunks, .offsets = NEW_ARRAY(u64, chunks.count)};
   for (u32 i = 0; i < chunks.count; i++)
     copy.offsets[i] = chunks.items[i].size;
-  OutputFile output = open_output(path, prefix_sum(copy.offsets, chunks.count, 0), executable);
+  OutputFile output = open_output(path, prefix_sum(copy.offsets, chunks.count, 0), role);
   copy.out = output.data;
   parallel_for(chunks.count, copy_chunk, &copy);
-  commit_output(&output);
+  close_output(&output);
+  return output;
 }
 
 // Tools match the two files by their segments. In this one those have nothing behind them.
@@ -94,9 +95,8 @@ static Chunks make_debug_file(const Parts *whole) {
 }
 
 // A debugger finds the file by the name in .gnu_debuglink, and checks it by the sum there.
-static void set_debug_aside(Parts *parts, const char *path) {
+static OutputFile set_debug_aside(Parts *parts, const char *path) {
   Chunks file = make_debug_file(parts);
-  write_chunks(path, file, false);
   u32 sum = 0;
   EACH(chunk, file)
     sum = chunk->size ? crc32_z(sum, chunk->data, chunk->size) : sum;
@@ -106,6 +106,7 @@ static void set_debug_aside(Parts *parts, const char *path) {
   u8 *link = enlarge(base_name(path), name_size, size);
   store32(link + size - sizeof sum, sum);
   add_part(parts, ".gnu_debuglink", (Bytes){link, size}, 4);
+  return write_chunks(path, file, AS_REPORT);
 }
 
 FileSizes finish_image(Bytes image, const ElfClass *class, const Options *options) {
@@ -116,10 +117,14 @@ FileSizes finish_image(Bytes image, const ElfClass *class, const Options *option
     if (options->debug_compression && is_debug_part(part) && starts_with(part->name, ".debug_") &&
         part->contents.count)
       compress_part(part, options->debug_compression, class);
-  if (options->debug_file)
-    set_debug_aside(&parts, options->debug_file);
+  // Neither file takes its name until both are whole.
+  OutputFile debug =
+      options->debug_file ? set_debug_aside(&parts, options->debug_file) : (OutputFile){0};
   Chunks file = put_together(&parts);
-  write_chunks(options->output, file, !is_partial(options));
+  OutputFile output =
+      write_chunks(options->output, file, is_partial(options) ? AS_OBJECT : AS_PROGRAM);
+  publish_output(&debug);
+  publish_output(&output);
   FileSizes sizes = {total_size(file), .are_unloaded_changed = true};
   EACH(part, parts.all)
     if (part->contents.count && !part->is_dropped && !(part->header.flags & SHF_ALLOC))

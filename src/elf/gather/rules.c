@@ -5,13 +5,21 @@
 #include "base/file.h"
 #include "base/parallel.h"
 
+static GlobIndex *index_for(Rules *rules, const Glob *file) {
+  if (file->kind != GLOB_EXACT)
+    return &rules->general;
+  u32 *number = map_slot(&rules->files, text_of(base_name(file->pattern)));
+  if (!*number) {
+    PUSH(&rules->by_file, (GlobIndex){0});
+    *number = rules->by_file.count;
+  }
+  return &rules->by_file.items[*number - 1];
+}
+
 static void add_probes(Rules *rules, const InputRule *rule) {
   const Glob *file = &rule->file.name;
   EACH(pattern, rule->patterns) {
-    if (file->kind == GLOB_EXACT)
-      add_glob(&rules->by_file, make_literal_glob(base_name(file->pattern)), rules->probes.count);
-    else
-      add_glob(&rules->by_section, pattern->name, rules->probes.count);
+    add_glob(index_for(rules, file), pattern->name, rules->probes.count);
     bool looks_further = !glob_matches_all(file) || rule->file.has_colon ||
                          pattern->excluded_files.count || rule->needed_flags ||
                          rule->forbidden_flags;
@@ -20,8 +28,9 @@ static void add_probes(Rules *rules, const InputRule *rule) {
 }
 
 static void index_probes(Rules *rules) {
-  finish_glob_index(&rules->by_file);
-  finish_glob_index(&rules->by_section);
+  finish_glob_index(&rules->general);
+  EACH(index, rules->by_file)
+    finish_glob_index(index);
 }
 
 static bool takes_file(const InputRule *rule, const SectionPattern *pattern, const Origin *origin) {
@@ -58,28 +67,27 @@ static void try_probe(const Rules *rules, Match *match, u32 number) {
     match->first = number;
 }
 
-static void try_probes(const Rules *rules, Match *match, const GlobIndex *index, const char *key) {
-  for (const IndexedGlob *at = first_candidate(index, key); at; at = at->next)
+static void try_probes(const Rules *rules, Match *match, const GlobIndex *index) {
+  for (const IndexedGlob *at = first_candidate(index, match->name); at; at = at->next)
     try_probe(rules, match, at->value);
 }
 
-static void try_rules_for_files(const Rules *rules, Match *match) {
-  const Origin *origin = match->origin;
-  if (!origin) {
-    EACH(entry, rules->by_file)
-      try_probe(rules, match, entry->value);
-    return;
-  }
-  try_probes(rules, match, &rules->by_file, base_name(origin->path));
-  if (origin->member)
-    try_probes(rules, match, &rules->by_file, base_name(origin->member));
+static void try_rules_for(const Rules *rules, Match *match, const char *path) {
+  u32 number = path ? map_get(&rules->files, text_of(base_name(path))) : 0;
+  if (number)
+    try_probes(rules, match, &rules->by_file.items[number - 1]);
 }
 
 u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags) {
   Match match = {origin, section_name, flags, .first = rules->probes.count};
-  try_probes(rules, &match, &rules->by_section, section_name);
-  if (rules->by_file.count)
-    try_rules_for_files(rules, &match);
+  try_probes(rules, &match, &rules->general);
+  if (!origin) {
+    EACH(index, rules->by_file)
+      try_probes(rules, &match, index);
+  } else if (rules->by_file.count) {
+    try_rules_for(rules, &match, origin->path);
+    try_rules_for(rules, &match, origin->member);
+  }
   return match.first < rules->probes.count ? rules->probes.items[match.first].rule->number : ORPHAN;
 }
 

@@ -21,10 +21,11 @@ typedef struct {
   const Script *script;
   RuleEntry *entries; // by rule number
   u32 count;
-  VEC(Probe) probes;    // one for each pattern, in order
-  GlobIndex by_file;    // those of rules that name one file, by the last part of its path
-  GlobIndex by_section; // the others
-  bool *is_void;        // by statement: it is an output section whose condition failed
+  VEC(Probe) probes;      // one for each pattern, in order
+  GlobIndex general;      // those of rules that may take any of several files
+  VEC(GlobIndex) by_file; // those of rules that name one
+  Map files;              // the numbers of these from 1, by the last part of that name
+  bool *is_void;          // by statement: it is an output section whose condition failed
 } Rules;
 
 // The rule number of a section that no rule takes.

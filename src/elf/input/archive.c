@@ -114,6 +114,9 @@ const char *list_members(const Archive *archive, OffsetList *members) {
     if (!is_special(member.name))
       PUSH(members, offset);
   }
+  const ArchiveIndex *index = &archive->index;
+  if (index->count && indexed_member(index, index->count - 1) >= archive->bytes.size)
+    return "the archive is cut short: its index names members that it lacks";
   return NULL;
 }
 

@@ -175,6 +175,8 @@ static void add_file(Walk *walk, Opened file, const char *given_name, InputMode 
     report_error(walk->position, "%s is both an input and the output", file.path);
   else if (file.is_source)
     add_source(walk, file, given_name, mode);
+  else if (file.bytes.size && file.bytes.size < SELFMAG && *file.bytes.data == ELFMAG0)
+    report_error(walk->position, "%s: the file is cut short", file.path);
   else if (text)
     add_script(walk, file.path, text, mode);
   else

@@ -1,12 +1,16 @@
 // Where the command line and a script both give a value, the command line wins.
 #include "elf/input/settle.h"
 
+#include "base/diagnostics.h"
+
 const Options *settle_options(const Options *given, const Script *script, const Target *target) {
   Options *options = memcpy(NEW(Options), given, sizeof *given);
   Reference format = given->format ? (Reference){.name = given->format} : script->format;
   options->writes_binary = format.name && equal(format.name, "binary");
   if (format.name && !options->writes_binary && !equal(format.name, target->format))
     script_error(format.where, "this link makes %s, not %s", target->format, format.name);
+  if (options->writes_binary && options->debug_file)
+    fatal("--separate-debug-file cannot be combined with the format binary");
   if (script->output && !given->has_output_name)
     options->output = options->lto.output = script->output;
   options->entry = given->entry ? given->entry : script->entry;

@@ -70,6 +70,11 @@ typedef struct {
   u64 *common_sizes, *common_aligns; // NULL if the link has no common symbol
 } Resolution;
 
+// All but the linker's own.
+#define EACH_UNIT(unit, resolution)                                                                \
+  for (const Unit *unit = (resolution)->units + 1;                                                 \
+       unit < (resolution)->units + (resolution)->unit_count; unit++)
+
 // `earlier` is the resolution that the compilers were told of, or NULL. It stays in force: the
 // compiled objects inherit what the IR won, and nothing else changes hands.
 Resolution resolve_symbols(const Interner *interner, Selection selection, const Resolution *earlier,

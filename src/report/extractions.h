@@ -1,0 +1,13 @@
+// Which reference brought each archive member into the link.
+#pragma once
+
+#include "elf/resolve/resolution.h"
+
+// By name: the first file in the link that needs it, or 0.
+const UnitId *find_first_users(const Resolution *resolution);
+
+// --why-extract, in lld's form.
+void explain_extractions(const Resolution *resolution, const Options *options);
+
+// --warn-backrefs.
+void warn_of_backward_references(const Resolution *resolution, const Options *options);

@@ -1,0 +1,69 @@
+// Inputs are compared by identity, since a file has many names.
+#include "report/protection.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/output_file.h"
+#include "report/dependencies.h"
+#include "report/map.h"
+
+static StringList list_reports(const Options *options) {
+  StringList all = list_plugin_outputs(&options->lto), paths = {0};
+  PUSH(&all, map_path(options));
+  PUSH(&all, options->reproduce);
+  PathList fields = list_side_outputs((Options *)options);
+  EACH(field, fields)
+    PUSH(&all, **field);
+  EACH(path, all)
+    if (*path && !equal(*path, "-"))
+      PUSH(&paths, *path);
+  return paths;
+}
+
+static void claim_path(Map *written, const char *path, FileRole role) {
+  const char *place = destination_of(path, role);
+  if (place && (*map_slot(written, text_of(format("%s/%s", real_path(path_beside(place, ".")),
+                                                  base_name(place)))))++)
+    fatal("%s is named for two things that the link writes", path);
+}
+
+void check_written_paths(const Options *options) {
+  StringList reports = list_reports(options);
+  Map written = {0};
+  if (reports.count)
+    claim_path(&written, options->output, AS_PROGRAM);
+  EACH(path, reports) {
+    claim_path(&written, *path, AS_REPORT);
+    check_writable(*path);
+  }
+}
+
+static void refuse_among(const char *path, StringList files, const char *role) {
+  FileIdentity identity = identify_file(path);
+  EACH(file, files)
+    if (identity.inode && is_same_file(identify_file(*file), identity))
+      fatal("%s is both an input and %s", *file, role);
+}
+
+// Objects and libraries were compared with the output as they were opened, which is cheaper.
+void protect_inputs(const Inputs *inputs, const Resolution *resolution,
+                    const ExportPolicy *policy) {
+  const Options *options = policy->options;
+  check_written_paths(options); // again, since a script may have named the output
+  StringList others = list_other_files_read(inputs, policy);
+  EACH(path, options->response_files)
+    PUSH(&others, *path);
+  u64 size = identify_file(options->output).size;
+  // A library may well need the previous version of the one that is being made.
+  for (const Unit *unit = resolution->units; unit < resolution->units + resolution->unit_count;
+       unit++)
+    if (unit->file->origin.bytes.size == size && unit->file->origin.holder && !unit->is_indirect)
+      PUSH(&others, unit->file->origin.holder);
+  refuse_among(options->output, others, "the output");
+
+  StringList reports = list_reports(options);
+  EACH(path, reports) {
+    refuse_among(*path, options->response_files, "a report");
+    refuse_among(*path, list_files_read(inputs, resolution, policy), "a report");
+  }
+}
