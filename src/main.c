@@ -102,8 +102,8 @@ int main(int argc, char **argv) {
     run_with_weld(argv + 2);
   if (argc > 1 && equal(argv[1], AS_MAKE))
     act_as_make(argv + 2);
-  find_jobserver();
   fill_standard_descriptors();
+  find_jobserver();
   Options options = parse_options(argc, argv);
   bool was_asked = answer_questions(&options, program);
   if (has_files(&options) && !options.help && !options.stop_after_version)
