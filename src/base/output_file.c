@@ -107,6 +107,14 @@ static void create_temporary(OutputFile *output) {
   }
 }
 
+static void open_stream(OutputFile *output) {
+  // It may be a build's log, which is not to be overwritten.
+  int flags = O_WRONLY | O_CLOEXEC | (identify_file(output->path).inode ? O_APPEND : 0);
+  output->fd = open(output->path, flags);
+  if (output->fd < 0)
+    cannot_write(output);
+}
+
 const char *destination_of(const char *path, FileRole role) {
   enum { MOST_LINKS = 40 };
   struct stat status;
@@ -127,12 +135,11 @@ OutputFile open_output(const char *path, u64 size, FileRole role) {
   OutputFile output = {
       .size = size, .path = path, .destination = destination_of(path, role), .role = role};
   signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
-  // A stream may be a build's log, which is not to be overwritten.
-  int flags = O_WRONLY | O_CLOEXEC | (identify_file(path).inode ? O_APPEND : 0);
+
   if (output.destination)
     create_temporary(&output);
-  else if ((output.fd = open(path, flags)) < 0)
-    cannot_write(&output);
+  else
+    open_stream(&output);
   if (!output.mapped)
     output.data = allocate(size);
   return output;

@@ -207,7 +207,6 @@ static void refuse_conflicts(const Options *options) {
     fatal("--emit-relocs needs the symbol table that -s leaves out");
   if (retains_relocs(options) && options->debug_file)
     fatal("--separate-debug-file cannot be combined with -r or --emit-relocs");
-
   if (is_partial(options) && (options->gdb_index || options->folding))
     fatal("%s cannot be combined with -r", options->folding ? "--icf" : "--gdb-index");
   if (!is_shared(options) && (options->filters.count || options->auxiliaries.count))

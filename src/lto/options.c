@@ -81,8 +81,8 @@ bool ends_in_plugin(const LtoOptions *options) {
 }
 
 void end_without_plugin(const LtoOptions *options) {
-  EACH(option, options->plugin_options[COMPILER_LLVM])
-    if (starts_with(*option, "thinlto-index-only=") || starts_with(*option, "obj-path="))
-      write_whole_file(strchr(*option, '=') + 1, (Bytes){0});
+  StringList paths = list_values(options, "thinlto-index-only=* obj-path=*");
+  EACH(path, paths)
+    write_whole_file(*path, (Bytes){0});
   exit_successfully(false);
 }

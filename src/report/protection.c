@@ -55,15 +55,17 @@ void protect_inputs(const Inputs *inputs, const Resolution *resolution,
     PUSH(&others, *path);
   u64 size = identify_file(options->output).size;
   // A library may well need the previous version of the one that is being made.
-  for (const Unit *unit = resolution->units; unit < resolution->units + resolution->unit_count;
-       unit++)
+  EACH_UNIT(unit, resolution)
     if (unit->file->origin.bytes.size == size && unit->file->origin.holder && !unit->is_indirect)
       PUSH(&others, unit->file->origin.holder);
   refuse_among(options->output, others, "the output");
 
   StringList reports = list_reports(options);
+  if (!reports.count)
+    return;
+  StringList files = list_files_read(inputs, resolution, policy);
   EACH(path, reports) {
     refuse_among(*path, options->response_files, "a report");
-    refuse_among(*path, list_files_read(inputs, resolution, policy), "a report");
+    refuse_among(*path, files, "a report");
   }
 }
