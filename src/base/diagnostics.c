@@ -84,7 +84,7 @@ static u64 print_reports(void) {
   clear_status_line();
   qsort(reports.items, reports.count, sizeof(Report), compare_reports);
   EACH(report, reports)
-    if (!(*map_slot(&printed, text_of(report->text)))++ &&
+    if (map_add(&printed, text_of(report->text)) &&
         (!report->is_error || ++errors <= most_errors_shown()))
       print_report(report);
   if (errors > most_errors_shown())

@@ -131,7 +131,7 @@ void count_inclusion(const char *path, const char *text) {
   enum { LEAST_COST = 256, MOST_REPEATED = 8 << 20 };
   static Map included;
   static u64 repeated;
-  if ((*map_slot(&included, text_of(path)))++)
+  if (!map_add(&included, text_of(path)))
     repeated += greater(strlen(text), LEAST_COST);
   if (repeated > MOST_REPEATED)
     fatal("%s: files include one another over and over, for more than %s", path,

@@ -41,15 +41,23 @@ void list_matching_paths(StringList *paths, const char *folder, const char *patt
   globfree(&matches);
 }
 
-const char *first_match(StringList strings, const char *patterns) {
-  StringList list = split_string(patterns, " ");
-  EACH(string, strings)
-    EACH(pattern, list)
-      if (fnmatch(*pattern, *string, 0) == 0)
-        return *string;
-  return NULL;
+bool matches_any(const char *string, StringList patterns) {
+  EACH(pattern, patterns) {
+    Glob glob = make_glob(*pattern);
+    if (glob_matches(&glob, string))
+      return true;
+  }
+  return false;
 }
 
 bool matches_one_of(const char *string, const char *patterns) {
-  return first_match((StringList){&string, 1, 1}, patterns);
+  return matches_any(string, split_string(patterns, " "));
+}
+
+const char *first_match(StringList strings, const char *patterns) {
+  StringList list = split_string(patterns, " ");
+  EACH(string, strings)
+    if (matches_any(*string, list))
+      return *string;
+  return NULL;
 }

@@ -23,6 +23,8 @@ static inline bool glob_matches_all(const Glob *glob) {
 // Adds the paths under a folder that match a pattern, in alphabetical order.
 void list_matching_paths(StringList *paths, const char *folder, const char *pattern);
 
+bool matches_any(const char *string, StringList patterns);
+
 // For a short list of patterns with spaces between them. The second returns NULL if none matches.
 bool matches_one_of(const char *string, const char *patterns);
 const char *first_match(StringList strings, const char *patterns);

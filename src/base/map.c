@@ -1,7 +1,6 @@
 // Linear probing in a table that is at most half full.
 #include "base/map.h"
 
-#include "base/arena.h"
 #include "base/hash.h"
 
 typedef struct MapEntry {
@@ -38,3 +37,12 @@ u32 *map_slot(Map *map, Text key) {
 }
 
 u32 map_get(const Map *map, Text key) { return map->count ? probe(map, key)->value : 0; }
+
+u32 add_to_set(StringSet *set, const char *string) {
+  u32 *place = map_slot(&set->places, text_of(string));
+  if (!*place) {
+    PUSH(&set->list, string);
+    *place = set->list.count;
+  }
+  return *place;
+}

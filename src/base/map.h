@@ -1,7 +1,7 @@
-// A map from strings to numbers, for one thread to fill and any to read.
+// Maps from strings to numbers and sets of strings, for one thread to fill and any to read.
 #pragma once
 
-#include "base/types.h"
+#include "base/arena.h"
 
 // A zeroed map is empty. Keys must stay in place.
 typedef struct {
@@ -14,3 +14,18 @@ u32 *map_slot(Map *map, Text key);
 
 // The key's value, or 0 if it is absent.
 u32 map_get(const Map *map, Text key);
+
+// For a map that only remembers its keys. Returns whether this one is new.
+static inline bool map_add(Map *map, Text key) { return !(*map_slot(map, key))++; }
+
+// Strings in the order in which they were first added. A zeroed set is empty.
+typedef struct {
+  StringList list;
+  Map places;
+} StringSet;
+
+// These return the string's place in the list, counted from 1, or 0 if it is absent.
+u32 add_to_set(StringSet *set, const char *string);
+static inline u32 place_in_set(const StringSet *set, Text text) {
+  return map_get(&set->places, text);
+}

@@ -113,7 +113,7 @@ void record_input(const char *path, Bytes contents) {
   }
   const char *name = format("%s%s", tar.top, absolute_path(tar.folder, path));
   pthread_mutex_lock(&tar.lock);
-  if (!(*map_slot(&tar.stored, text_of(name)))++)
+  if (map_add(&tar.stored, text_of(name)))
     write_entry(name, '0', contents);
   pthread_mutex_unlock(&tar.lock);
 }

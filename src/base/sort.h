@@ -1,10 +1,11 @@
 // A parallel, stable sort of 32-bit values by 32-bit keys.
 #pragma once
 
-#include "base/types.h"
+#include "base/arena.h"
 
 // A key in the high half, and in the low half the value that it carries.
 typedef u64 Keyed;
+typedef VEC(Keyed) KeyedList;
 
 static inline Keyed keyed(u32 key, u32 value) { return (u64)key << 32 | value; }
 static inline u32 key_of(Keyed item) { return item >> 32; }

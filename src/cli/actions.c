@@ -55,13 +55,13 @@ void set_section_start(OptionState *state, const char *text) {
   const char *sign = strrchr(text, '=');
   if (!sign)
     fatal("--section-start needs SECTION=ADDRESS, not '%s'", text);
-  PUSH(&state->options.section_starts,
-       (Start){copy_text((Text){text, sign - text}), parse_address("--section-start", sign + 1)});
+  set_start(&state->options.section_starts, copy_text((Text){text, sign - text}),
+            parse_address("--section-start", sign + 1));
 }
 
 void set_image_base(OptionState *state, const char *text) {
   state->options.base_is_a_wish = true;
-  PUSH(&state->options.segment_starts, (Start){"text-segment", parse_number("--image-base", text)});
+  set_start(&state->options.segment_starts, "text-segment", parse_number("--image-base", text));
 }
 
 void separate_sections(OptionState *state, const char *pattern) {

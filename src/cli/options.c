@@ -87,11 +87,14 @@ static void apply(OptionState *state, const Option *option, const char *spelling
   case OPTION_ADDS_STRING:
     PUSH((StringList *)field, argument);
     break;
+  case OPTION_ADDS_TO_SET:
+    add_to_set(field, argument);
+    break;
   case OPTION_ADDS_INPUT:
     PUSH(&state->options.inputs, (InputArgument){option->value, argument, state->mode});
     break;
   case OPTION_ADDS_START:
-    PUSH((Starts *)field, (Start){option->forward, parse_address(spelling, argument)});
+    set_start(field, option->forward, parse_address(spelling, argument));
     break;
   case OPTION_GOES_TO_LLVM:
     PUSH(&state->options.lto.plugin_options[COMPILER_LLVM],

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/map.h"
 #include "lto/options.h"
 #include "script/rule.h"
 #include <elf.h>
@@ -70,12 +71,11 @@ typedef struct {
 // Kinds of symbol that a dynamic list takes whole.
 enum { LIST_DATA = 1, LIST_NEW = 2, LIST_TYPEINFO = 4 };
 
+// The address that was last given for each of some sections or segments.
 typedef struct {
-  const char *name;
-  u64 address;
-} Start;
-
-typedef VEC(Start) Starts;
+  StringSet names;
+  VEC(u64) addresses;
+} Starts;
 
 // Which of a shared library's definitions its own references bind to.
 typedef enum {
@@ -97,7 +97,8 @@ typedef struct {
 
   // Symbols
   const char *entry, *init, *fini;
-  StringList undefined, required, wrapped, excluded_archives;
+  StringList undefined, required, excluded_archives;
+  StringSet wrapped;
   StringList version_scripts, dynamic_lists, exported_lists, exported_patterns;
   u32 listed_kinds;
   Symbolic symbolic;
@@ -106,7 +107,7 @@ typedef struct {
 
   // What may stay undefined
   Choice allow_undefined, allow_shlib_undefined;
-  StringList allowed_undefined;
+  StringSet allowed_undefined;
   bool warn_undefined, no_undefined_version, allow_multiple_definition, binds_weak_to_zero;
 
   // The output
@@ -180,7 +181,8 @@ typedef struct {
   const char *map; // "" for the standard output
   const char *dependency_file, *why_extract;
   StringList reports, why_live;
-  StringList traced_symbols, allowed_backward;
+  StringSet traced_symbols;
+  StringList allowed_backward;
   u32 trace_level;
   bool cross_references, print_gc_sections, print_memory_usage;
   bool warn_common, warn_backward, warn_executable_stack, warn_writable_code;
@@ -222,12 +224,10 @@ static inline bool checks_libraries(const Options *options) {
              : options->allow_shlib_undefined == CHOICE_NO;
 }
 
-// The address that was last given for a name, or NULL.
+// NULL if no address was given for the name.
 static inline const u64 *find_start(const Starts *starts, const char *name) {
-  for (u32 i = starts->count; i-- > 0;)
-    if (equal(starts->items[i].name, name))
-      return &starts->items[i].address;
-  return NULL;
+  u32 place = place_in_set(&starts->names, text_of(name));
+  return place ? &starts->addresses.items[place - 1] : NULL;
 }
 
 static inline Reporter *undefined_reporter(const Options *options) {
@@ -235,8 +235,5 @@ static inline Reporter *undefined_reporter(const Options *options) {
 }
 
 static inline bool lets_stay_undefined(const Options *options, Text name) {
-  EACH(allowed, options->allowed_undefined)
-    if (text_is(name, *allowed))
-      return true;
-  return false;
+  return place_in_set(&options->allowed_undefined, name);
 }

@@ -18,6 +18,7 @@ enum { FEATURE_LAM_U48 = 1 << 2, FEATURE_LAM_U57 = 1 << 3 };
 #define CHOOSE(name, choice) .action = OPTION_SETS_CHOICE, FIELD(options.name), .value = (choice)
 #define STRING(name) .action = OPTION_SETS_STRING, FIELD(options.name)
 #define ADD(name) .action = OPTION_ADDS_STRING, FIELD(options.name)
+#define INCLUDE(name) .action = OPTION_ADDS_TO_SET, FIELD(options.name)
 #define WORD(name, first, words)                                                                   \
   .action = OPTION_SETS_WORD, FIELD(options.name), .value = (first), .forward = (words)
 #define INPUT(kind) .action = OPTION_ADDS_INPUT, .value = (kind)
@@ -134,13 +135,13 @@ const Option option_table[] = {
   {"u undefined", "SYMBOL", "Link and keep SYMBOL as if something used it", ADD(undefined)},
   {"require-defined", "SYMBOL", "The same, and refuse the link if nothing defines it", CALL(require_symbol)},
   {"defsym", "SYMBOL=EXPRESSION", "Define SYMBOL, as a linker script would", INPUT(INPUT_DEFINITION)},
-  {"wrap", "SYMBOL", "Send uses of SYMBOL to __wrap_SYMBOL, and of __real_SYMBOL to it", ADD(wrapped)},
+  {"wrap", "SYMBOL", "Send uses of SYMBOL to __wrap_SYMBOL, and of __real_SYMBOL to it", INCLUDE(wrapped)},
   {"exclude-libs", "LIST", "Export nothing from these archives, or from ALL", CALL(exclude_archives)},
   {"no-undefined", NULL, "Refuse undefined symbols in a shared library too", CHOOSE(allow_undefined, CHOICE_NO)},
   {"allow-shlib-undefined", NULL, "Let the link's libraries have undefined symbols (default with -shared)", CHOOSE(allow_shlib_undefined, CHOICE_YES)},
   {"no-allow-shlib-undefined", NULL, "Refuse them (default otherwise)", CHOOSE(allow_shlib_undefined, CHOICE_NO)},
   {"unresolved-symbols", "METHOD", "report-all, ignore-all, ignore-in-object-files or ignore-in-shared-libs", CALL(set_unresolved)},
-  {"ignore-unresolved-symbol", "SYMBOL", "Let SYMBOL stay undefined", ADD(allowed_undefined)},
+  {"ignore-unresolved-symbol", "SYMBOL", "Let SYMBOL stay undefined", INCLUDE(allowed_undefined)},
   {"warn-unresolved-symbols", NULL, "Only warn of undefined symbols", SET(warn_undefined, true)},
   {"error-unresolved-symbols", NULL, "Refuse them (default)", SET(warn_undefined, false)},
   {"no-allow-multiple-definition", NULL, "Refuse several definitions of a symbol (default)", SET(allow_multiple_definition, false)},
@@ -247,7 +248,7 @@ const Option option_table[] = {
   {"M print-map", NULL, "Print that map", CALL(print_map)},
   {"cref", NULL, "Add a table of the files that mention each symbol", SET(cross_references, true)},
   {"t trace", NULL, "Print the files of the link; given twice, the archive members too", CALL(trace_more)},
-  {"y trace-symbol", "SYMBOL", "Print the files that mention SYMBOL", ADD(traced_symbols)},
+  {"y trace-symbol", "SYMBOL", "Print the files that mention SYMBOL", INCLUDE(traced_symbols)},
   {"print-gc-sections", NULL, "Print the sections that --gc-sections drops", SET(print_gc_sections, true)},
   {"no-print-gc-sections", NULL, "Do not (default)", SET(print_gc_sections, false)},
   {"print-memory-usage", NULL, "Print how full each memory region is", SET(print_memory_usage, true)},

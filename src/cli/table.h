@@ -23,6 +23,7 @@ typedef enum {
   OPTION_SETS_NUMBER,
   OPTION_SETS_WORD, // to its position among `forward`, plus `value`
   OPTION_ADDS_STRING,
+  OPTION_ADDS_TO_SET,
   OPTION_ADDS_INPUT,   // of the kind `value`
   OPTION_ADDS_START,   // for the section or segment `forward`
   OPTION_GOES_TO_LLVM, // as `forward`; with its argument after `=`, or joined if `value` is set
@@ -43,6 +44,13 @@ typedef struct {
 // Each ends with an entry that has no help.
 extern const Option option_table[];
 extern const Option keyword_table[]; // what follows -z
+
+static inline void set_start(Starts *starts, const char *name, u64 address) {
+  u32 place = add_to_set(&starts->names, name);
+  if (place > starts->addresses.count)
+    PUSH(&starts->addresses, 0);
+  starts->addresses.items[place - 1] = address;
+}
 
 static inline bool needs_argument(const Option *option) {
   return option->argument && *option->argument != '[';

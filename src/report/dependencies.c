@@ -6,34 +6,29 @@
 #include "base/map.h"
 #include "base/output_file.h"
 
-typedef struct {
-  StringList paths;
-  Map seen;
-} Files;
-
-static void add(Files *files, const char *path) {
-  if (path && !(*map_slot(&files->seen, text_of(path)))++)
-    PUSH(&files->paths, path);
+static void add(StringSet *files, const char *path) {
+  if (path)
+    add_to_set(files, path);
 }
 
-static void add_all(Files *files, StringList paths) {
+static void add_all(StringSet *files, StringList paths) {
   EACH(path, paths)
     add(files, *path);
 }
 
 StringList list_other_files_read(const Inputs *inputs, const ExportPolicy *policy) {
   const Options *options = policy->options;
-  Files files = {0};
+  StringSet files = {0};
   add_all(&files, inputs->script.included);
   add_all(&files, policy->files);
   add_all(&files, STRINGS(options->retained_symbols, options->symbol_order, options->call_order));
   add_all(&files, list_plugin_inputs(&options->lto));
-  return files.paths;
+  return files.list;
 }
 
 StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
                            const ExportPolicy *policy) {
-  Files files = {0};
+  StringSet files = {0};
   EACH(source, inputs->sources)
     add(&files, source->path);
   FileIdentity output = identify_file(policy->options->output);
@@ -45,7 +40,7 @@ StringList list_files_read(const Inputs *inputs, const Resolution *resolution,
   }
   add_all(&files, inputs->scripts);
   add_all(&files, list_other_files_read(inputs, policy));
-  return files.paths;
+  return files.list;
 }
 
 // Backslashes are ordinary, except before a character that one would escape.

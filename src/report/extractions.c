@@ -6,18 +6,28 @@
 #include "base/output_file.h"
 #include "elf/resolve/internal.h"
 
+// A common symbol takes over from plain references, until a file is taken for the name.
+static void note_uses(UnitId *users, bool *settled, const Chosen *chosen, UnitId id) {
+  const NamedFile *named = chosen->named;
+  settled[chosen->wanted_for] = true;
+  for (u32 i = 0; i < named->count; i++) {
+    Role role = role_at(named, i);
+    NameId name = named->names[i];
+    bool refers =
+        role == ROLE_REFERENCE || role == ROLE_HIDDEN_REFERENCE || role == ROLE_SHARED_REFERENCE;
+    if (refers ? !users[name] : role == ROLE_COMMON && !settled[name])
+      users[name] = id;
+    settled[name] |= role == ROLE_COMMON;
+  }
+}
+
 const UnitId *find_first_users(const Resolution *resolution) {
   UnitId *users = NEW_ARRAY(UnitId, resolution->name_limit);
-  const NamedFile *internal = resolution->units[INTERNAL_UNIT].named;
-  EACH_UNIT(unit, resolution)
-    for (u32 i = 0; i < unit->named->count; i++) {
-      Role role = role_at(unit->named, i);
-      bool needs = role == ROLE_REFERENCE || role == ROLE_HIDDEN_REFERENCE ||
-                   role == ROLE_SHARED_REFERENCE || role == ROLE_COMMON;
-      if (needs && !users[unit->named->names[i]])
-        users[unit->named->names[i]] = unit - resolution->units;
-    }
+  bool *settled = NEW_ARRAY(bool, resolution->name_limit);
+  for (UnitId id = 1; id < resolution->unit_count; id++)
+    note_uses(users, settled, &resolution->selection.files.items[id], id);
   // The command line comes before every file.
+  const NamedFile *internal = resolution->units[INTERNAL_UNIT].named;
   for (u32 i = 0; i < internal->count; i++)
     if (role_at(internal, i) == ROLE_REFERENCE)
       users[internal->names[i]] = INTERNAL_UNIT;
@@ -41,21 +51,12 @@ void explain_extractions(const Resolution *resolution, const Options *options) {
   write_file_or_print(options->why_extract, bytes_in(text));
 }
 
-static bool matches_any(StringList patterns, const char *name) {
-  EACH(pattern, patterns) {
-    Glob glob = make_glob(*pattern);
-    if (glob_matches(&glob, name))
-      return true;
-  }
-  return false;
-}
-
 void warn_of_backward_references(const Resolution *resolution, const Options *options) {
   const UnitId *users = find_first_users(resolution);
   EACH(chosen, resolution->selection.files) {
     const InputFile *file = chosen->named->file;
-    if (chosen->is_behind && !matches_any(options->allowed_backward, file_name(file)) &&
-        !matches_any(options->allowed_backward, file->origin.path))
+    if (chosen->is_behind && !matches_any(file_name(file), options->allowed_backward) &&
+        !matches_any(file->origin.path, options->allowed_backward))
       report_warning(chosen->candidate,
                      "backward reference: %s needs %s from %s, which comes before it; GNU ld would "
                      "not find it",

@@ -80,7 +80,7 @@ static Traces start_traces(const Roster *roster) {
 
 static bool is_new_place(Traces *traces, const Trace *trace, Symbol symbol) {
   const char *place = format("%u %u %lu", trace->leader, symbol.section, symbol.value);
-  return !(*map_slot(&traces->places, text_of(place)))++;
+  return map_add(&traces->places, text_of(place));
 }
 
 static void trace_symbol(Traces *traces, const Addresses *addresses, UnitId unit, u32 index) {

@@ -17,15 +17,16 @@ static void trace_files(const Resolution *resolution, u32 level) {
       printf("(%s)%s\n", unit->file->origin.path, unit->file->origin.member);
 }
 
-static void trace_symbol(const Resolution *resolution, const char *name) {
-  NameId number = find_interned(resolution->interner, text_of(name));
-  EACH_UNIT(unit, resolution)
-    for (u32 i = 0; i < unit->named->count; i++)
-      if (unit->named->names[i] == number && role_at(unit->named, i) != ROLE_NONE)
-        fprintf(stderr, "weld: %s: %s %s\n", file_name(unit->file),
-                role_at(unit->named, i) >= ROLE_SHARED_DEFINITION ? "definition of"
-                                                                  : "reference to",
-                name);
+static void trace_symbols(const Resolution *resolution, const Unit *unit, const StringSet *traced) {
+  for (u32 i = 0; i < unit->named->count; i++) {
+    Role role = role_at(unit->named, i);
+    if (role == ROLE_NONE)
+      continue;
+    Text name = interned_text(resolution->interner, unit->named->names[i]);
+    if (place_in_set(traced, name))
+      fprintf(stderr, "weld: %s: %s %.*s\n", file_name(unit->file),
+              role >= ROLE_SHARED_DEFINITION ? "definition of" : "reference to", TEXT_ARGS(name));
+  }
 }
 
 static void warn_of_commons(const Resolution *resolution, const Unit *unit) {
@@ -44,8 +45,9 @@ static void warn_of_commons(const Resolution *resolution, const Unit *unit) {
 void give_resolution_notices(const Resolution *resolution, const Options *options) {
   if (options->trace_level)
     trace_files(resolution, options->trace_level);
-  EACH(name, options->traced_symbols)
-    trace_symbol(resolution, *name);
+  if (options->traced_symbols.list.count)
+    EACH_UNIT(unit, resolution)
+      trace_symbols(resolution, unit, &options->traced_symbols);
   if (options->warn_common)
     EACH_UNIT(unit, resolution)
       warn_of_commons(resolution, unit);

@@ -28,7 +28,7 @@ static void add(Finder *finder, Obstacle obstacle, const char *item) {
     PUSH(&finder->all, obstacle);
     *number = finder->all.count;
   }
-  if (!(*map_slot(&finder->listed, text_of(format("%u %s", *number, item))))++)
+  if (map_add(&finder->listed, text_of(format("%u %s", *number, item))))
     json_array_append_new(finder->all.items[*number - 1].items, json_text(item));
 }
 
@@ -149,7 +149,7 @@ static IrCall call_in(const Roster *roster, const Remark *remark) {
 // Returns whether it was still open.
 static bool settle(Finder *finder, IrCall call) {
   const char *key = format("%p %p", (const void *)call.caller, (const void *)call.callee);
-  return !(*map_slot(&finder->settled, text_of(key)))++;
+  return map_add(&finder->settled, text_of(key));
 }
 
 // Whatever reason is given for code that is not optimised, that has an obstacle of its own.

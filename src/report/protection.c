@@ -22,8 +22,10 @@ static StringList list_reports(const Options *options) {
 
 static void claim_path(Map *written, const char *path, FileRole role) {
   const char *place = destination_of(path, role);
-  if (place && (*map_slot(written, text_of(format("%s/%s", real_path(path_beside(place, ".")),
-                                                  base_name(place)))))++)
+  if (!place)
+    return;
+  const char *folder = real_path(path_beside(place, "."));
+  if (!map_add(written, text_of(format("%s/%s", folder, base_name(place)))))
     fatal("%s is named for two things that the link writes", path);
 }
 
@@ -45,11 +47,25 @@ static void refuse_among(const char *path, StringList files, const char *role) {
       fatal("%s is both an input and %s", *file, role);
 }
 
+// Members that the link never opened count too. Only namesakes are worth a question to the system.
+static void refuse_thin_member(const char *path, const Catalog *catalog, const char *role) {
+  if (!file_exists(path))
+    return;
+  const char *name = base_name(real_path(path));
+  for (u32 i = 0; i < catalog->shelf_count; i++) {
+    StringList holders = list_holders(&catalog->shelves[i].archive);
+    EACH(holder, holders)
+      if (equal(base_name(*holder), name))
+        refuse_among(path, STRINGS(*holder), role);
+  }
+}
+
 // Objects and libraries were compared with the output as they were opened, which is cheaper.
 void protect_inputs(const Inputs *inputs, const Resolution *resolution,
                     const ExportPolicy *policy) {
   const Options *options = policy->options;
-  check_written_paths(options); // again, since a script may have named the output
+  if (inputs->script.output)
+    check_written_paths(options);
   StringList others = list_other_files_read(inputs, policy);
   EACH(path, options->response_files)
     PUSH(&others, *path);
@@ -59,6 +75,7 @@ void protect_inputs(const Inputs *inputs, const Resolution *resolution,
     if (unit->file->origin.bytes.size == size && unit->file->origin.holder && !unit->is_indirect)
       PUSH(&others, unit->file->origin.holder);
   refuse_among(options->output, others, "the output");
+  refuse_thin_member(options->output, resolution->selection.catalog, "the output");
 
   StringList reports = list_reports(options);
   if (!reports.count)
@@ -67,5 +84,6 @@ void protect_inputs(const Inputs *inputs, const Resolution *resolution,
   EACH(path, reports) {
     refuse_among(*path, options->response_files, "a report");
     refuse_among(*path, files, "a report");
+    refuse_thin_member(*path, resolution->selection.catalog, "a report");
   }
 }

@@ -69,7 +69,7 @@ static void put_fate(Buffer *out, const json_t *symbol) {
 // The symbols of one constructor or destructor have one name and one fate.
 static bool is_new_name(Map *seen, const json_t *symbol) {
   const char *key = format("%s\n%s", text_at(symbol, "name"), text_at(symbol, "file"));
-  return !(*map_slot(seen, text_of(key)))++;
+  return map_add(seen, text_of(key));
 }
 
 static void put_lto(Buffer *out, const json_t *lto) {

@@ -3,10 +3,13 @@ echo '.globl _start; _start: ret' | assemble a
 echo '{ local: *; };' > versions
 echo 'x = 1;' > script
 echo a.o > arguments
-ar rcsT libthin.a a.o
+echo '.globl spare; spare:' | assemble spare
+ar rcsT libthin.a a.o spare.o
 tar -cf data.tar script
-sha256sum a.o versions script arguments data.tar > sums
+sha256sum a.o spare.o versions script arguments data.tar > sums
 refused 'a.o is both an input and the output' weld libthin.a -o ./a.o
+refused 'spare.o is both an input and the output' weld -r a.o libthin.a -o spare.o
+refused 'spare.o is both an input and a report' weld libthin.a -Map=spare.o
 refused 'versions is both' weld a.o --version-script=versions -o versions
 refused 'script is both' weld a.o -T script -o script
 refused 'arguments is both' weld @arguments -o arguments

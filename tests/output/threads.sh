@@ -22,6 +22,7 @@ for address in 5,6 "fifo:$PWD/tokens"; do
   is_alone "$WELD" big.o
   printf xy >&6
   $with_room "$WELD" big.o
+  $with_room "$WELD" big.o <&-
   refused 'out of range' "$WELD" bad.o
   printf . >&6
   read -rd . left <&5

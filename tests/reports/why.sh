@@ -28,3 +28,13 @@ main.o	libparts.a(detour.o)	detour
 <internal>	libparts.a(asked.o)	asked
 EOF
 has '^reference' cc main.o libparts.a -Wl,--why-extract=-
+
+# A member that gives a common symbol its value is there for the file that has the common symbol.
+echo 'extern int shared; int main(void) { return shared - 5; }' | object user
+echo 'int shared;' | object common -fcommon
+echo 'int shared = 5;' | object value
+archive value value.o
+archive common common.o
+has '^common.o.libvalue.a\(value.o\).shared' cc user.o common.o libvalue.a -Wl,--why-extract=-
+has '^user.o.libvalue.a\(value.o\).shared' cc user.o libvalue.a common.o -Wl,--why-extract=-
+has '^user.o.libcommon.a\(common.o\).shared' cc user.o libcommon.a -Wl,--why-extract=-

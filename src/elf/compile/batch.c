@@ -132,7 +132,7 @@ static bool can_stay_ir(const Trial *trial, IdList units) {
     if (source->ever_optional)
       return false;
   return units.count + 1 == trial->resolution.unit_count &&
-         !trial->policy->options->wrapped.count && !inputs->script.symbols.count;
+         !trial->policy->options->wrapped.list.count && !inputs->script.symbols.count;
 }
 
 // A distributed build expects an index for each file that it named, used or not.

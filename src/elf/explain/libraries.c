@@ -51,7 +51,7 @@ static Libraries list_libraries(const SearchPath *search) {
     list_matching_paths(&paths, real_path(*folder), "lib*.a");
     // The sanitizers' libraries define most of the C library's names, and are never the answer.
     EACH(path, paths)
-      if (!(*map_slot(&seen, text_of(*path)))++ && !strstr(base_name(*path), "san."))
+      if (map_add(&seen, text_of(*path)) && !strstr(base_name(*path), "san."))
         add_library(&libraries, search, *path);
   }
   return libraries;

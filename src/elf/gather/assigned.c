@@ -13,7 +13,7 @@ typedef struct {
 } Study;
 
 SymbolId find_mentioned(const Resolution *resolution, const Options *options, const char *name) {
-  return find_symbol(resolution, text_of(wrapped_name(options->wrapped, name)));
+  return find_symbol(resolution, text_of(wrapped_name(&options->wrapped, name)));
 }
 
 static u32 slot_of_symbol(const Resolution *resolution, SymbolId id) {

@@ -92,12 +92,8 @@ static bool is_found_by_place(const Section *section) {
 }
 
 bool stays_apart(const Options *options, const Section *section) {
-  EACH(pattern, options->separated_sections) {
-    Glob glob = make_glob(*pattern);
-    if (glob_matches(&glob, section->name))
-      return true;
-  }
-  return section->flags & SHF_GROUP && retains_groups(options);
+  return matches_any(section->name, options->separated_sections) ||
+         (section->flags & SHF_GROUP && retains_groups(options));
 }
 
 static u8 traits_of(const Section *section) {

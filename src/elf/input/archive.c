@@ -173,3 +173,16 @@ const char *open_member(const Archive *archive, u64 offset, Origin *origin) {
     return format("cannot open %s: %s", origin->holder, strerror(error));
   return open_nested_member(member.name, origin);
 }
+
+StringList list_holders(const Archive *archive) {
+  OffsetList members = {0};
+  if (archive->thin)
+    list_members(archive, &members);
+  StringList holders = {0};
+  EACH(offset, members) {
+    Origin origin;
+    if (!open_stored_member(archive, *offset, &origin, &(Member){0}))
+      PUSH(&holders, path_beside(archive->path, origin.member));
+  }
+  return holders;
+}

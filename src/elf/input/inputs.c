@@ -265,7 +265,7 @@ Inputs open_inputs(const Options *options) {
 // GNU ld ignores these requests, so one that cannot be met must not fail a link that needs no more.
 void add_dependent_library(Inputs *inputs, const char *name, const char *asker,
                            const Options *options) {
-  if ((*map_slot(&inputs->requested, text_of(name)))++)
+  if (!map_add(&inputs->requested, text_of(name)))
     return;
   Found found = find_library(&inputs->search, name, options->final_mode.static_only);
   if (!found.path)

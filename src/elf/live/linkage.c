@@ -18,6 +18,6 @@ Linkage make_linkage(const Options *options, const Sections *sections) {
                    .keeps_relocs = options->emit_relocs,
                    .relaxes_code = options->relax,
                    .may_be_scattered = script->has_own_layout || script->has_insertions ||
-                                       options->section_starts.count,
+                                       options->section_starts.addresses.count,
                    .relaxation = choose_relaxation(options, sections)};
 }

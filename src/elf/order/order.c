@@ -89,7 +89,7 @@ static void rank_listed(Ranker *ranker, Lines lines, const char *path) {
   Map seen = {0};
   EACH(words, lines) {
     const char *name = words->items[0];
-    if (!(*map_slot(&seen, text_of(name)))++)
+    if (map_add(&seen, text_of(name)))
       rank(ranker, definers_of(ranker, name, path));
     else if (!ranker->options->hides_ordering_warnings)
       report_warning(0, "%s: %s is listed again, and keeps its first place", path, name);

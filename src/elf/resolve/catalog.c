@@ -220,7 +220,7 @@ Catalog make_catalog(Inputs *inputs, InputFile *internal, const Target *target,
                      .expects_bitcode = expects_bitcode(inputs, &options->lto)};
   Job job = open_new_shelves(&catalog);
   catalog.interner = new_interner(expected_names(&catalog));
-  catalog.wraps = make_wraps(catalog.interner, options->wrapped);
+  catalog.wraps = make_wraps(catalog.interner, options->wrapped.list);
   catalog.internal = NEW(NamedFile);
   *catalog.internal = name_file(catalog.interner, internal);
   stock_shelves(&job);

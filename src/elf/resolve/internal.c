@@ -48,7 +48,7 @@ InputFile *make_internal_file(const Options *options, const Script *script, cons
   EACH(name, options->undefined)
     refer_to(&builder, *name, true);
   EACH(mention, script->mentions)
-    refer_to(&builder, wrapped_name(options->wrapped, mention->name), !mention->is_optional);
+    refer_to(&builder, wrapped_name(&options->wrapped, mention->name), !mention->is_optional);
   if (!is_partial(options))
     add_implicit_symbols(&builder, options, target);
   EACH(item, script->symbols) {

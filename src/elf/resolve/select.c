@@ -37,11 +37,6 @@ static const u8 effects[ROLE_BITS + 1] = {
 };
 
 typedef struct {
-  const Keyed *items;
-  u32 count;
-} KeyedRun;
-
-typedef struct {
   const Catalog *catalog;
   const Options *options;
   ChosenFiles chosen;
@@ -110,7 +105,7 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
                    .is_behind = selector->looking_back && wanted_for,
                    .wanted_for = wanted_for};
   if (chosen.needed_name) {
-    if ((*map_slot(&selector->libraries, text_of(chosen.needed_name)))++)
+    if (!map_add(&selector->libraries, text_of(chosen.needed_name)))
       return; // the same library by another path
     EACH(soname, chosen.named->file->shared->needed)
       *map_slot(&selector->dependencies, text_of(*soname)) = 1;
@@ -128,7 +123,7 @@ static void take(Selector *selector, u32 candidate, NameId wanted_for) {
 }
 
 // The candidate's globals that have a name, as a run of the sorted list. Few files are ever asked.
-static KeyedRun globals_named(const Selector *selector, u32 candidate, NameId name) {
+static KeyedList globals_named(const Selector *selector, u32 candidate, NameId name) {
   const NamedFile *named = read_candidate(selector->catalog, candidate);
   Keyed **sorted = &selector->sorted_globals[candidate];
   if (!*sorted) {
@@ -138,11 +133,11 @@ static KeyedRun globals_named(const Selector *selector, u32 candidate, NameId na
     qsort(*sorted, named->count, sizeof **sorted, compare_keyed);
   }
   u32 first = find_key(*sorted, named->count, name);
-  return (KeyedRun){*sorted + first, find_key(*sorted, named->count, name + 1) - first};
+  return (KeyedList){*sorted + first, .count = find_key(*sorted, named->count, name + 1) - first};
 }
 
 static bool initialises(const Selector *selector, const Offer *offer) {
-  KeyedRun globals = globals_named(selector, offer->candidate, offer->name);
+  KeyedList globals = globals_named(selector, offer->candidate, offer->name);
   EACH(global, globals)
     if (initialises_variable(read_candidate(selector->catalog, offer->candidate),
                              value_of(*global)))
@@ -250,7 +245,7 @@ static void take_default_version(Selector *selector, NameId wanted) {
   u32 first = UINT32_MAX;
   for (u32 offer = first_offer_of(catalog, base); offer; offer = catalog->offers[offer].next) {
     u32 candidate = catalog->offers[offer].candidate;
-    KeyedRun globals = globals_named(selector, candidate, base);
+    KeyedList globals = globals_named(selector, candidate, base);
     EACH(global, globals)
       if (has_default_version(read_candidate(catalog, candidate), value_of(*global), name.version))
         first = lesser(first, candidate);
@@ -270,7 +265,7 @@ static void take_default_versions(Selector *selector) {
 
 static void take_indirectly(Selector *selector, const InputFile *needer, const char *soname) {
   if (map_get(&selector->libraries, text_of(soname)) ||
-      (*map_slot(&selector->indirect, text_of(soname)))++)
+      !map_add(&selector->indirect, text_of(soname)))
     return;
   const NamedFile *named =
       read_needed_library(selector->catalog, selector->options, needer, soname);

@@ -28,12 +28,9 @@ void apply_wraps(const Wraps *wraps, NamedFile *named) {
       named->names[i] = unwrap(wraps, named->names[i]);
 }
 
-const char *wrapped_name(StringList wrapped, const char *name) {
-  EACH(other, wrapped) {
-    if (equal(name, *other))
-      return format("__wrap_%s", name);
-    if (starts_with(name, "__real_") && equal(name + strlen("__real_"), *other))
-      return *other;
-  }
-  return name;
+const char *wrapped_name(const StringSet *wrapped, const char *name) {
+  if (place_in_set(wrapped, text_of(name)))
+    return format("__wrap_%s", name);
+  const char *plain = starts_with(name, "__real_") ? name + strlen("__real_") : name;
+  return place_in_set(wrapped, text_of(plain)) ? plain : name;
 }

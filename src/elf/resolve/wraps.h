@@ -2,6 +2,7 @@
 // object's undefined symbols are redirected, so the file that defines `f` still reaches its own.
 #pragma once
 
+#include "base/map.h"
 #include "elf/resolve/names.h"
 
 typedef struct {
@@ -20,4 +21,4 @@ static inline NameId unwrap(const Wraps *wraps, NameId name) {
 }
 
 // The same for a name in a script's expression.
-const char *wrapped_name(StringList wrapped, const char *name);
+const char *wrapped_name(const StringSet *wrapped, const char *name);

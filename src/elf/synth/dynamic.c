@@ -67,7 +67,7 @@ static void add_joined(Dynamic *dynamic, u64 tag, StringList paths) {
   Map seen = {0};
   Buffer joined = {0};
   EACH(path, paths)
-    if (!(*map_slot(&seen, text_of(*path)))++)
+    if (map_add(&seen, text_of(*path)))
       append_format(&joined, "%s:", *path);
   if (joined.count)
     add_number(dynamic, tag,
@@ -87,8 +87,6 @@ static void add_helpers(Dynamic *dynamic, const Resolution *resolution, const Op
   add_joined(dynamic, DT_AUDIT, options->auditors);
   add_joined(dynamic, DT_DEPAUDIT, inherited);
 }
-
-typedef VEC(Keyed) KeyedList;
 
 // In the order of the command line, which a later pass over a group does not follow.
 static KeyedList list_libraries(const Resolution *resolution) {

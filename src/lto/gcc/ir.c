@@ -181,7 +181,7 @@ IrSymbols list_gcc_statics(const IrModule *module) {
       symbol.name.size += 1 + strlen(parts.items[1]);
     else if (parts.count != 3)
       continue;
-    if (*name != '.' && !is_compilers_own(symbol.name) && !(*map_slot(&seen, symbol.name))++)
+    if (*name != '.' && !is_compilers_own(symbol.name) && map_add(&seen, symbol.name))
       PUSH(&statics, symbol);
   }
   return statics;
