@@ -9,3 +9,6 @@ check 'INPUT(script)' ' scripts nest more than'
 check 'V1 {\n  a b;\n};' "2:5: expected ';', but found 'b;'" --version-script=
 check 'V1 { a; } V0;' "1:13: expected ';' or an earlier version's name" --version-script=
 check 'V1 { a; }; V1 { b; };' '1:15: version V1 is defined twice' --version-script=
+
+echo '.globl _start, f; _start: f: ret' | assemble wrapped
+refused 'undefined symbol: __wrap_f' weld wrapped.o --wrap=f --defsym=g=f

@@ -2,9 +2,9 @@
 #include "elf/compile/batch.h"
 
 #include "base/diagnostics.h"
-#include "base/file.h"
 #include "base/parallel.h"
 #include "base/replay.h"
+#include "elf/compile/origins.h"
 #include "lto/plugin/request.h"
 
 #include <stdlib.h>
@@ -68,37 +68,6 @@ NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit
   return named;
 }
 
-static const char *source_of(const InputFile *object) {
-  for (u32 i = 1; i < object->symbols.first_global; i++)
-    if (type_of(&object->symbols.entries[i]) == STT_FILE)
-      return base_name(symbol_name(&object->symbols, i));
-  return "";
-}
-
-// ThinLTO makes an object of each module, in order, and each takes its own module's place and name.
-// Objects that are made of many files take the place of the first of those.
-static void place_objects(Batch *batch, const Resolution *resolution, InputFile **objects) {
-  u32 next = 0, first_merged = 0;
-  bool *is_thin = NEW_ARRAY(bool, batch->objects.count);
-  for (u32 n = 0; n < batch->objects.count; n++)
-    for (u32 i = next; i < batch->units.count && !is_thin[n]; i++) {
-      const InputFile *file = resolution->units[batch->units.items[i]].file;
-      if (!file->ir->source)
-        break;
-      if (!equal(base_name(file->ir->source), source_of(objects[n])))
-        continue;
-      is_thin[n] = objects[n]->is_from_ir = true;
-      objects[n]->origin.path = file->origin.path;
-      objects[n]->origin.member = file->origin.member;
-      batch->objects.items[n].member = i;
-      first_merged += first_merged == i && i + 1 < batch->units.count;
-      next = i + 1;
-    }
-  for (u32 n = 0; n < batch->objects.count; n++)
-    if (!is_thin[n])
-      batch->objects.items[n].member = first_merged;
-}
-
 typedef struct {
   const Trial *trial;
   Batch *batch;
@@ -121,7 +90,10 @@ static void read_objects(Batch *batch, const Trial *trial, Compiler compiler, Ch
   batch->objects.count = bytes.count;
   parallel_for(bytes.count, read_object, &reading);
   stop_on_errors();
-  place_objects(batch, &trial->resolution, reading.files);
+  const u32 *places = trace_origins(&trial->resolution, batch->units,
+                                    (CompiledFiles){reading.files, .count = bytes.count});
+  for (u32 n = 0; n < bytes.count; n++)
+    batch->objects.items[n].member = places[n];
 }
 
 // An object that had both IR and machine code would lose the code when it is linked. And IR cannot

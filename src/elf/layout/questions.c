@@ -26,7 +26,8 @@ static const char *find_symbol_value(Walk *walk, const char *name, Value *answer
     return format("%s is in a section that was discarded", demangle(text_of(name)));
   if (!is_defined(symbol) || (is_placed(symbol) && place.kind == PLACE_ASSIGNED &&
                               !walk->layout->assigned[place.number].is_defined))
-    return format("undefined symbol: %s", demangle(text_of(name)));
+    return format("undefined symbol: %s",
+                  demangle(text_of(wrapped_name(&walk->from->options->wrapped, name))));
 
   if (symbol.kind == SYMBOL_ABSOLUTE)
     *answer = (Value){ABSOLUTE_ADDRESS, symbol.value};

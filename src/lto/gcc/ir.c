@@ -10,7 +10,9 @@
 
 #include <ctype.h>
 
-enum { FIXED_PART_SIZE = 14 };
+// GCC makes a table as long as the highest slot number. A slot stands for at least a byte of the IR
+// before it was compressed.
+enum { FIXED_PART_SIZE = 14, MOST_SLOTS_PER_BYTE = 1024 };
 
 static bool take_string(Bytes *rest, Text *string) {
   const u8 *end = memchr(rest->data, '\0', rest->size);
@@ -35,7 +37,8 @@ static const char *read_symbols(Bytes section, IrModule *module) {
         rest.size < FIXED_PART_SIZE)
       return "its GCC IR symbol table is cut short";
     u8 kind = rest.data[0], visibility = rest.data[1];
-    if (kind >= COUNT_OF(kinds) || visibility >= COUNT_OF(visibilities))
+    if (kind >= COUNT_OF(kinds) || visibility >= COUNT_OF(visibilities) ||
+        load32(rest.data + 10) / MOST_SLOTS_PER_BYTE > module->bytes.size)
       return "its GCC IR symbol table is damaged";
     symbol.kind = kinds[kind];
     symbol.weak = kind == PLUGIN_WEAK_DEFINED || kind == PLUGIN_WEAK_UNDEFINED;

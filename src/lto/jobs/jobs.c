@@ -75,6 +75,14 @@ static bool at_checkpoint(void *context, Job *job, Bytes ir) {
   return !dispatch->only_probes;
 }
 
+static _Noreturn void give_up(const Dispatch *dispatch, const Job *job, int status) {
+  const Jobs *jobs = dispatch->jobs;
+  pass_on(dispatch->session, bytes_in(job->messages));
+  fatal("the plugin's compiler did not compile %s: %s %s",
+        jobs->whole ? format("%s of %s", job->name, jobs->whole) : job->name,
+        jobs->shared.arguments.items[0], describe_status(status));
+}
+
 static void at_end(void *context, Job *job, bool was_stopped, int status) {
   Dispatch *dispatch = context;
   if (was_stopped && dispatch->found.count) {
@@ -85,11 +93,8 @@ static void at_end(void *context, Job *job, bool was_stopped, int status) {
   if (was_stopped)
     return;
   job->messages = without_scratch_folder(job->messages);
-  if (status) {
-    pass_on(dispatch->session, bytes_in(job->messages));
-    fatal("the plugin's compiler did not compile %s: %s %s", job->name,
-          dispatch->jobs->shared.arguments.items[0], describe_status(status));
-  }
+  if (status)
+    give_up(dispatch, job, status);
   mark_done(dispatch, job, RAN_HERE);
   if (is_cacheable(dispatch, job))
     remember(dispatch, job);

@@ -37,8 +37,9 @@ typedef VEC(Job *) JobList;
 typedef struct {
   Command shared;
   JobList all;
-  u32 given_limit; // on how many run at once, or 0 to leave it to weld
-  Swaps stamps;    // from the real ones to those that the cache has in its objects
+  const char *whole; // what they are parts of, if their own names do not name files
+  u32 given_limit;   // on how many run at once, or 0 to leave it to weld
+  Swaps stamps;      // from the real ones to those that the cache has in its objects
 
   StringList remote_start; // stands for the program's name when they are sent, if it is not empty
 } Jobs;
