@@ -43,6 +43,7 @@ agree '.stack (INFO) : { . += 64; } .rw (READONLY) : { *(.rw .init*) } .ro (NOLO
 agree '.ro : { n = 5; m = n + 1; *(.ro) }' 'LD_FEATURE("SANE_EXPR")'
 agree '.all : { *(.two .one .ro) }' '' --sort-section=name
 agree '.ro : { *(.ro) }' '' --section-start=.ro=0x7000 -Ttext=0x2000
+agree '.ro : { *(.ro) }' '' -Ttext=0x3000 --section-start=.ro=0x6000 --section-start=.text=0x2000 --section-start=.ro=0x7000
 agree '.data : { *(.rw) } > ram AT> rom .more : ALIGN_WITH_INPUT { *(.init_array.*) } > ram AT> rom' \
   'MEMORY { rom (rx) : o = 0x1000, l = 4K ram (w) : o = 0x8001, l = 1K }'
 same "$(weld -T script a.o --print-memory-usage)" "$(ld.bfd -T script a.o --print-memory-usage 2> /dev/null)"
