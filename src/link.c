@@ -40,7 +40,7 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
   const Options *options = policy->options;
   Catalog *catalog = NEW(Catalog);
   *catalog =
-      make_catalog(inputs, make_internal_file(options, &inputs->script, target), target, options);
+      make_catalog(inputs, make_internal_file(policy, &inputs->script, target), target, options);
   end_phase("read symbols");
   Selection selection = select_files(catalog, options);
   end_phase("select files");

@@ -23,7 +23,7 @@ static void trace_symbols(const Resolution *resolution, const Unit *unit, const 
     if (role == ROLE_NONE)
       continue;
     Text name = interned_text(resolution->interner, unit->named->names[i]);
-    if (place_in_set(traced, name))
+    if (place_in_set(traced, name) || place_in_set(traced, split_version(name).base))
       fprintf(stderr, "weld: %s: %s %.*s\n", file_name(unit->file),
               role >= ROLE_SHARED_DEFINITION ? "definition of" : "reference to", TEXT_ARGS(name));
   }

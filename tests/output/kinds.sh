@@ -13,6 +13,8 @@ for kind in "${KINDS[@]}"; do
   has "Type: +${types[$kind]}" readelf -h prog
   if [[ $kind == -static* ]]; then lacks INTERP readelf -l prog; else has INTERP readelf -l prog; fi
   has 'weld [0-9]+\.[0-9]+' readelf -p .comment prog
+  "$("$CLANG" -print-prog-name=llvm-strip)" prog -o by-llvm
+  same "$(./by-llvm)" "hello world 7"
   strip prog
   same "$(./prog)" "hello world 7"
 done

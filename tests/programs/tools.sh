@@ -14,7 +14,10 @@ for link in '-shared lib.o' '-pie main.o ./libx.so' '-no-pie -z now main.o ./lib
   [[ " -shared ${KINDS[*]} " == *" ${words[0]} "* ]] || continue
   cxx "${words[@]}" -o prog
   g++ -fuse-ld=bfd "${words[@]}" -o theirs
-  same "$(comm -23 <(complaints prog) <(complaints theirs))" ''
+  # eu-elflint wants a static program's relocations to name .symtab, which llvm-strip then refuses.
+  excused='^$'
+  [ "${words[0]}" != -static ] || excused='\.plt.: relocation : invalid symbol index'
+  same "$(comm -23 <(complaints prog) <(complaints theirs) | sed "/$excused/d")" ''
   [[ $link != -shared* ]] || { mv prog libx.so && continue; }
   same "$(strip prog -o stripped 2>&1)" ''
   exits 1 ./stripped

@@ -10,3 +10,16 @@ done
 
 echo '__attribute__((visibility("protected"))) int f(void) { return 1; } void *seen(void) { return f; }' | library x
 refused 'protected function.*libx.so' cc -fno-pie -no-pie main.c -L. -lx
+
+# A call is not a use of the address, although x86 code may make it with the same relocation.
+case $TARGET in
+  x86_64) echo '.globl call_f; call_f: .byte 0xe9; .long f - . - 4' ;;
+  *) echo ".globl call_f; call_f: $JUMP f" ;;
+esac | assemble call
+echo 'int call_f(void); void *seen(void), *other(void); int main(void) { return call_f() + (seen() == other()); }' > main.c
+echo 'int f(void); void *other(void) { return f; }' | library y
+for how in -fvisibility=protected -Wl,-Bsymbolic-functions; do
+  echo 'int f(void) { return 1; } void *seen(void) { return f; }' | library x $how
+  cc -fno-pie -no-pie main.c call.o -L. -ly -lx -o prog
+  exits 2 ./prog
+done

@@ -16,3 +16,12 @@ for kind in "${KINDS[@]}"; do
 done
 echo 'int end = 5, etext = 6; int main(void) { return end + etext; }' | cc -xc - -o prog
 exits 11 ./prog
+
+# __ehdr_start is there only if the header is loaded. A weak reference then finds it null.
+echo ".globl _start; _start: $(exit_code 0); .data; .dc.a __ehdr_start" > header.s
+assemble header < header.s
+refused 'undefined symbol: __ehdr_start' weld -N header.o
+has 'header.o' cat errors
+echo '.weak __ehdr_start' | cat - header.s | assemble header
+weld -N header.o -o prog
+has '0x[0-9a-f]+ (00000000 ){1,2} ' readelf -x .data prog

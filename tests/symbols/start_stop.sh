@@ -18,3 +18,11 @@ lacks idle readelf -S prog
 echo 'int from_library(void) { return sum(); }' | library x -include sum.h
 echo 'int from_library(void); int main(void) { return from_library(); }' | cc -xc - -xnone more.o -L. -lx -Wl,--gc-sections -o prog
 exits 1 ./prog
+
+# -z start-stop-gc keeps only what is retained, and a table that it empties is an error.
+echo 'ENTRY(c, 2) int main(void) { return sum(); }' | object main -O1 -include sum.h
+refused 'undefined symbol: __start_entries' cc main.o more.o -Wl,--gc-sections,-z,start-stop-gc
+has 'retain attribute' cat errors
+echo '__attribute__((retain)) ENTRY(d, 4)' | object kept -O1 -include sum.h
+cc main.o more.o kept.o -Wl,--gc-sections,-z,start-stop-gc -o prog
+exits 4 ./prog

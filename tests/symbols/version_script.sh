@@ -21,3 +21,13 @@ echo '{ global: stray; missing; local: *; };' > unnamed
 cxx -shared -fPIC lib.cc -Wl,--version-script=unnamed -o libx.so
 same "$(exports libx.so)" stray
 refused 'unnamed: .*names missing' cxx -shared -fPIC lib.cc -Wl,--version-script=unnamed,--no-undefined-version
+
+# Each version has a symbol of its name, which packagers' lists of symbols expect.
+echo 'V1 { f; local: *; }; V2 { g; } V1;' > two
+echo 'int f, g;' | library x -Wl,--version-script=two,--gc-sections
+same "$(nm -D libx.so | awk '$2 == "A" { print $3 }' | sort | xargs)" 'V1 V2'
+well_formed libx.so
+echo 'V1 { *; };' > all
+echo 'int V1 = 7;' | library x -Wl,--version-script=all
+echo 'extern int V1; int main(void) { return V1; }' | cc -xc - -xnone -L. -lx -o prog
+exits 7 ./prog

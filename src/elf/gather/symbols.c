@@ -82,6 +82,9 @@ static Symbol define_by_linker(Job *job, SymbolId id) {
   const ElfSymbol *entry = entry_of(resolution, id);
   Place place = unpack_place(entry->value);
   u16 traits = resolution->bindings[id].traits;
+  if (place.kind == PLACE_VERSION && is_dynamic(options, resolution))
+    return (Symbol){entry->value, .kind = SYMBOL_COMPUTED, .flags = IS_EXPORTED,
+                    .version = place.number};
   if (!is_wanted(&resolution->bindings[id]))
     return (Symbol){.kind = SYMBOL_UNUSED};
   // Start-up code tests these to learn whether there is such a table.

@@ -51,6 +51,7 @@ typedef struct {
   const char *run_path, *auditors; // or NULL
   const ElfHalf *symbol_versions;  // or NULL
   StringList version_names;        // by index; NULL where none is defined
+  StringList needed_versions;      // likewise, those that it needs of others
   const ElfSegment *segments;
   u32 segment_count;
 } SharedInfo;
@@ -135,11 +136,14 @@ static inline u32 section_index_of(const SymbolTable *table, u32 index) {
   return section == SHN_XINDEX && table->wide_sections ? table->wide_sections[index].value : 0;
 }
 
-// The name of the version in which a shared library defines a symbol, or NULL.
-static inline const char *shared_version_of(const SharedInfo *shared, u32 index) {
+// The name of the version in which a shared library defines a symbol or refers to it, or NULL.
+static inline const char *shared_version_of(const InputFile *library, u32 index) {
+  const SharedInfo *shared = library->shared;
+  StringList names = library->symbols.entries[index].section == SHN_UNDEF ? shared->needed_versions
+                                                                          : shared->version_names;
   u32 version =
       shared->symbol_versions ? shared->symbol_versions[index].value & ~VERSION_HIDDEN : 0;
-  return version < shared->version_names.count ? shared->version_names.items[version] : NULL;
+  return version < names.count ? names.items[version] : NULL;
 }
 
 // A library's symbol does not state its alignment, but it cannot exceed its section's or address's.

@@ -30,7 +30,7 @@ static void read_link_once(InputFile *file, u32 index) {
 
 // What the pass finds that can be dealt with only when it is over.
 typedef struct {
-  u32 wide_sections;
+  u32 wide_sections, symbol_names;
   u32 ir_marker;
 } Findings;
 
@@ -87,6 +87,7 @@ static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Fi
   case SHT_GROUP:
     return read_group(file, index);
   case SHT_SYMTAB:
+    findings->symbol_names = section->link;
     return read_symbol_table(file, index);
   case SHT_SYMTAB_SHNDX:
     findings->wide_sections = index;
@@ -96,12 +97,14 @@ static bool read_section(InputFile *file, u32 index, const ParseRules *rules, Fi
   case SECTION_TYPE_CREL:
     return read_relocations(file, index);
   case SHT_NULL:
-  case SHT_STRTAB:
     return true;
   case SECTION_TYPE_DEPENDENT_LIBRARIES:
     file->section_uses[index] = rules->is_partial ? USE_UNLOADED : USE_NOTHING;
     return read_libraries(file, section_bytes(file, index));
   default:
+    if (section->type == SHT_STRTAB &&
+        section_bytes(file, index).data == (const u8 *)file->section_names.data)
+      return true;
     if (!(section->flags & SHF_GROUP) && !rules->is_partial && note_warning(file, index))
       return true;
     if ((section->flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
@@ -144,6 +147,8 @@ bool parse_object(InputFile *file, const ParseRules *rules) {
     if (!read_section(file, i, rules, &findings))
       return false;
   }
+  // Any other table of strings, such as .stabstr, is part of the contents.
+  file->section_uses[findings.symbol_names] = USE_NOTHING;
   if (!check_against_symbols(file, findings.wide_sections))
     return false;
   if (findings.ir_marker && rules->ir == IR_IS_CODE)

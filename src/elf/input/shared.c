@@ -24,6 +24,13 @@ static bool read_dynamic(InputFile *file, u32 index, SharedInfo *shared) {
   return true;
 }
 
+static void name_version(StringList *names, u16 index, const char *name) {
+  while (names->count <= index)
+    PUSH(names, NULL);
+  if (index > VER_NDX_GLOBAL)
+    names->items[index] = name;
+}
+
 static bool read_versions(InputFile *file, u32 index, SharedInfo *shared) {
   StringTable names;
   if (!read_string_table(file, file->sections[index].link, &names))
@@ -37,13 +44,36 @@ static bool read_versions(InputFile *file, u32 index, SharedInfo *shared) {
       return reject(file, "a version's name lies outside its section");
     const ElfVersionName *name =
         (const ElfVersionName *)((const u8 *)version + version->first_name);
-    while (shared->version_names.count <= version->index)
-      PUSH(&shared->version_names, NULL);
-    if (version->index > VER_NDX_GLOBAL)
-      shared->version_names.items[version->index] = string_at(names, name->name);
+    name_version(&shared->version_names, version->index, string_at(names, name->name));
     if (!version->next)
       break;
     offset += version->next;
+  }
+  return true;
+}
+
+// A list of files, each with a list of versions. The lists may not share records.
+static bool read_needed_versions(InputFile *file, u32 index, SharedInfo *shared) {
+  StringTable names;
+  if (!read_string_table(file, file->sections[index].link, &names))
+    return false;
+  Bytes bytes = section_bytes(file, index);
+  u64 room = bytes.size / sizeof(ElfVersionNeed);
+  for (u64 offset = 0; bytes.size;) {
+    if (!fits(offset, sizeof(ElfVersionedFile), bytes.size))
+      return reject(file, "its list of needed versions is damaged");
+    const ElfVersionedFile *library = (const ElfVersionedFile *)(bytes.data + offset);
+    for (u64 i = 0, at = offset + library->first_version; i < library->version_count; i++) {
+      if (!room-- || !fits(at, sizeof(ElfVersionNeed), bytes.size))
+        return reject(file, "its list of needed versions is damaged");
+      const ElfVersionNeed *need = (const ElfVersionNeed *)(bytes.data + at);
+      name_version(&shared->needed_versions, need->index & ~VERSION_HIDDEN,
+                   string_at(names, need->name));
+      at += need->next;
+    }
+    if (!library->next)
+      break;
+    offset += library->next;
   }
   return true;
 }
@@ -73,7 +103,8 @@ bool parse_shared(InputFile *file) {
     u32 type = file->sections[i].type;
     if (!check_section_extent(file, i) || (type == SHT_DYNSYM && !read_symbol_table(file, i)) ||
         (type == SHT_DYNAMIC && !read_dynamic(file, i, shared)) ||
-        (type == SHT_GNU_verdef && !read_versions(file, i, shared)))
+        (type == SHT_GNU_verdef && !read_versions(file, i, shared)) ||
+        (type == SHT_GNU_verneed && !read_needed_versions(file, i, shared)))
       return false;
     if (!(file->sections[i].flags & SHF_ALLOC))
       note_warning(file, i);

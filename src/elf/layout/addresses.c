@@ -17,6 +17,8 @@ Value value_of_place(const Layout *layout, const Sections *sections, Place place
   case PLACE_OUTPUT_END:
     id = find_output(layout->plan, sections->all[place.number].name);
     return (Value){id, place.kind == PLACE_OUTPUT_END ? layout->outputs[id].size : 0};
+  case PLACE_VERSION:
+    return (Value){0};
   default:
     return (Value){ABSOLUTE_ADDRESS, layout->image_base};
   }
@@ -28,6 +30,8 @@ const Output *output_of_place(const Addresses *addresses, Place place) {
     return layout->assigned[place.number].home
                ? &layout->outputs[layout->assigned[place.number].home]
                : NULL;
+  if (place.kind == PLACE_VERSION)
+    return NULL;
   if (place.kind == PLACE_TLS_BASE)
     EACH_OUTPUT(output, layout)
       if (output->flags & SHF_TLS)

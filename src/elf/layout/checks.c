@@ -94,6 +94,9 @@ void check_layout(const Layout *layout, const LayoutSources *from) {
     check_output(layout, id, from->options);
   if (is_partial(from->options))
     return;
+  if (!layout->loads_header)
+    report_undefined_uses(from->liveness->header_uses, "no segment loads the file's header",
+                          from->symbols, from->sections, from->options);
   for (u32 i = 0; i < layout->plan->script->regions.count; i++)
     check_region(layout, from->sections, i + 1);
   EACH(segment, layout->segments)

@@ -57,6 +57,7 @@ typedef struct {
   u64 *section_addresses; // by input section
   Assigned *assigned;     // by assignment number
   u64 image_base;         // the address of the file's header
+  bool loads_header;
   Segments segments;
   PackedRelocs packed_relocs;
   Adjustments adjustments;

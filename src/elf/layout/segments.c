@@ -126,6 +126,7 @@ void make_segments(Walk *walk) {
   Drafts drafts = draft_segments(walk);
   layout->segments = (Segments){NEW_ARRAY(ElfSegment, drafts.count), 0, drafts.count};
   layout->image_base = 0;
+  layout->loads_header = false;
   EACH_OUTPUT(output, layout)
     output->is_in_segment = false;
 
@@ -136,6 +137,7 @@ void make_segments(Walk *walk) {
       offset = place_load(&segment, draft, offset);
     if (draft->has_headers) {
       layout->image_base = segment.address;
+      layout->loads_header = true;
       if (draft->outputs.count && draft->outputs.items[0]->offset < walk->scope.headers_size &&
           !walk->problem)
         walk->problem = format("there is no room for the program headers before section %s",

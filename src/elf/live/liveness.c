@@ -98,6 +98,28 @@ static bool is_root(const void *job, SectionId id) {
   return *live;
 }
 
+// Code that walks a table would otherwise find it empty, and nothing would say so.
+static void report_empty_bounds(const Tracer *tracer) {
+  enum { UNKNOWN, EMPTY, FILLED };
+  u8 *states = NEW_ARRAY(u8, tracer->bound_uses.count ? tracer->symbols->global_limit : 0);
+  UseList empty = {0};
+  EACH(use, tracer->bound_uses) {
+    u8 *state = &states[use->symbol];
+    if (*state == UNKNOWN) {
+      IdList bounded = sections_bounded_by(tracer->sections, tracer->symbols->globals[use->symbol]);
+      *state = EMPTY;
+      EACH(id, bounded)
+        *state = tracer->result->live[*id] ? FILLED : *state;
+    }
+    if (*state == EMPTY)
+      PUSH(&empty, *use);
+  }
+  report_undefined_uses(
+      empty,
+      "-z start-stop-gc has let all of its sections be collected; give them the retain attribute",
+      tracer->symbols, tracer->sections, tracer->options);
+}
+
 Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const Frames *frames,
                         const Target *target, const Options *options) {
   Liveness liveness = {.linkage = make_linkage(options, sections),
@@ -114,13 +136,14 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
                    target,
                    options,
                    NEW_ARRAY(bool, sections->limit),
-                   NO_UNDEFINED_USES};
+                   .lock = PTHREAD_MUTEX_INITIALIZER};
   if (options->gc_sections) {
     parallel_ranges(symbols->global_limit, FINE_GRAIN, mark_root_symbols, &tracer);
     parallel_traverse(parallel_filter(sections->limit, is_root, &tracer), visit_found, &tracer);
   } else {
     parallel_ranges(sections->limit, 128, visit_all, &tracer);
   }
-  report_undefined_uses(&tracer.undefined, symbols, sections, options);
+  report_undefined_uses(tracer.undefined, NULL, symbols, sections, options);
+  report_empty_bounds(&tracer);
   return liveness;
 }

@@ -3,6 +3,7 @@
 
 #include "elf/gather/frames.h"
 #include "elf/live/linkage.h"
+#include "elf/live/undefined.h"
 
 // What the relocations that refer to a symbol need for it.
 enum {
@@ -29,6 +30,7 @@ typedef struct {
   FixCounts *fixes;       // by section
   IdList *packed;         // by section, if relocations are packed: the offsets of those that are
   u8 *needs;              // by symbol, local ones too
+  UseList header_uses;    // of __ehdr_start, which is undefined if the header is not loaded
   bool needs_tls_module;
   bool branches_out_of_code; // to a number, say, and so perhaps a long way
   bool has_text_relocations, has_packed_relocs;

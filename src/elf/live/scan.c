@@ -29,6 +29,24 @@ static void reach_bounded_sections(const Scan *scan, Symbol symbol) {
       reach_section(tracer, *id, scan->found);
 }
 
+static void note_use(Scan *scan, UseList *uses, const ElfReloc *reloc, SymbolId id) {
+  pthread_mutex_lock(&scan->tracer->lock);
+  PUSH(uses, ((UndefinedUse){id, scan->id, reloc->offset}));
+  pthread_mutex_unlock(&scan->tracer->lock);
+}
+
+// What some of the linker's symbols stand for may turn out not to be there.
+static void note_doubtful_use(Scan *scan, const ElfReloc *reloc, Referent referent) {
+  Tracer *tracer = scan->tracer;
+  if (!(tracer->symbols->resolution->bindings[referent.id].traits & WANTED_STRONGLY))
+    return;
+  if (unpack_place(referent.symbol.value).kind == PLACE_FILE_HEADER)
+    note_use(scan, &tracer->result->header_uses, reloc, referent.id);
+  else if (tracer->options->gc_ignores_bounds &&
+           sections_bounded_by(tracer->sections, referent.symbol).count)
+    note_use(scan, &tracer->bound_uses, reloc, referent.id);
+}
+
 static bool may_stay_undefined(const Scan *scan, Referent referent) {
   const Options *options = scan->tracer->options;
   u8 flags = referent.symbol.flags;
@@ -49,12 +67,12 @@ bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent) {
   switch (referent.symbol.kind) {
   case SYMBOL_PLACED:
     reach_bounded_sections(scan, referent.symbol);
+    note_doubtful_use(scan, reloc, referent);
     return true;
   case SYMBOL_UNDEFINED:
     if (may_stay_undefined(scan, referent))
       return true;
-    note_undefined_use(&scan->tracer->undefined,
-                       (UndefinedUse){referent.id, scan->id, reloc->offset});
+    note_use(scan, &scan->tracer->undefined, reloc, referent.id);
     return scan->tracer->options->warn_undefined || scan->tracer->options->diagnostics.forgives;
   case SYMBOL_DISCARDED:
     if (!may_refer_to_discarded(scan->section))
@@ -69,11 +87,15 @@ static const char *pic_flag(const Scan *scan) { return scan->linkage.shared ? "-
 
 // The code expects the symbol in its own module, so that is where it goes: a function gets a PLT
 // entry that serves as its address, and a variable is copied. The library then uses these too.
+// x86 code may call with the relocation that it has for addresses, and a call needs none of that.
 static void adopt(Scan *scan, const ElfReloc *reloc, Referent referent) {
   const Resolution *resolution = scan->tracer->symbols->resolution;
   const char *library = resolution->units[resolution->bindings[referent.id].unit].file->origin.path;
   bool is_function = referent.symbol.flags & IS_FUNCTION;
-  if (visibility_of(entry_of(resolution, referent.id)) == STV_PROTECTED)
+  if (is_function && scan->section->flags & SHF_EXECINSTR &&
+      scan->tracer->target->is_branch(scan->section->data, reloc))
+    need(scan, referent, NEEDS_PLT);
+  else if (visibility_of(entry_of(resolution, referent.id)) == STV_PROTECTED)
     scan_error(
         scan, reloc, "needs the program's own %s, which %s would not use; recompile with -fPIC",
         is_function ? "address for a protected function" : "copy of a protected variable", library);

@@ -4,7 +4,8 @@
 
 #include "base/atomic.h"
 #include "elf/live/liveness.h"
-#include "elf/live/undefined.h"
+
+#include <pthread.h>
 
 // What all threads share.
 typedef struct {
@@ -14,8 +15,10 @@ typedef struct {
   const Frames *frames;
   const Target *target;
   const Options *options;
-  bool *bounded; // by the first section of a run: its __start_ or __stop_ has been reached
-  UndefinedUses undefined;
+  bool *bounded;        // by the first section of a run: its __start_ or __stop_ has been reached
+  pthread_mutex_t lock; // for the lists of uses
+  UseList undefined;
+  UseList bound_uses; // under -z start-stop-gc, which may leave them nothing to bound
 } Tracer;
 
 // The scanning of one section, or of one unwind record.

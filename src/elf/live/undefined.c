@@ -8,12 +8,6 @@
 
 enum { USES_SHOWN = 3, MOST_EXPLAINED = 50 };
 
-void note_undefined_use(UndefinedUses *undefined, UndefinedUse use) {
-  pthread_mutex_lock(&undefined->lock);
-  PUSH(&undefined->uses, use);
-  pthread_mutex_unlock(&undefined->lock);
-}
-
 static int compare_uses(const void *left, const void *right) {
   const UndefinedUse *a = left, *b = right;
   if (a->symbol != b->symbol)
@@ -34,8 +28,8 @@ static const char *find_ir_user(const Resolution *resolution, SymbolId id) {
   return "";
 }
 
-static const char *explain(const UndefinedUse *uses, u32 count, const Symbols *symbols,
-                           const Sections *sections) {
+static const char *explain(const UndefinedUse *uses, u32 count, const char *cause,
+                           const Symbols *symbols, const Sections *sections) {
   const Resolution *resolution = symbols->resolution;
   const char *text = "";
   for (u32 i = 0; i < lesser(count, USES_SHOWN); i++)
@@ -45,13 +39,13 @@ static const char *explain(const UndefinedUse *uses, u32 count, const Symbols *s
     text = format("%s\n  and %u more", text, count - USES_SHOWN);
   bool is_compiled = resolution->units[sections->all[uses->section].unit].is_compiled;
   return format("%s%s%s", text, is_compiled ? find_ir_user(resolution, uses->symbol) : "",
-                likely_cause(resolution, uses->symbol));
+                cause ? format("\n  %s", cause) : likely_cause(resolution, uses->symbol));
 }
 
-void report_undefined_uses(UndefinedUses *undefined, const Symbols *symbols,
+void report_undefined_uses(UseList list, const char *cause, const Symbols *symbols,
                            const Sections *sections, const Options *options) {
-  UndefinedUse *uses = undefined->uses.items;
-  u32 count = undefined->uses.count;
+  UndefinedUse *uses = list.items;
+  u32 count = list.count;
   if (count)
     qsort(uses, count, sizeof *uses, compare_uses);
   for (u32 begin = 0, end = 0, reported = 0; begin < count; begin = end, reported++) {
@@ -59,7 +53,7 @@ void report_undefined_uses(UndefinedUses *undefined, const Symbols *symbols,
       end++;
     const UndefinedUse *first = &uses[begin];
     const char *details = reported < lesser(most_errors_shown(), MOST_EXPLAINED)
-                              ? explain(first, end - begin, symbols, sections)
+                              ? explain(first, end - begin, cause, symbols, sections)
                               : format("\n  referenced by %s",
                                        describe_place(sections, first->section, first->offset));
     undefined_reporter(options)(first->symbol, "undefined symbol: %s%s",

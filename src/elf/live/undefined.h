@@ -3,22 +3,14 @@
 
 #include "elf/gather/symbols.h"
 
-#include <pthread.h>
-
 typedef struct {
   SymbolId symbol;
   SectionId section;
   u64 offset;
 } UndefinedUse;
 
-typedef struct {
-  pthread_mutex_t lock;
-  VEC(UndefinedUse) uses;
-} UndefinedUses;
+typedef VEC(UndefinedUse) UseList;
 
-#define NO_UNDEFINED_USES                                                                          \
-  { .lock = PTHREAD_MUTEX_INITIALIZER }
-
-void note_undefined_use(UndefinedUses *undefined, UndefinedUse use);
-void report_undefined_uses(UndefinedUses *undefined, const Symbols *symbols,
+// Without a `cause`, a likely one is looked for.
+void report_undefined_uses(UseList uses, const char *cause, const Symbols *symbols,
                            const Sections *sections, const Options *options);

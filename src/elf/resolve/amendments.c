@@ -1,4 +1,4 @@
-// The rules of GNU ld that depend on more than rank. All are rare, and cost nothing otherwise.
+// The rules of GNU ld that depend on more than rank. They concern versions and common symbols.
 #include "elf/resolve/auction.h"
 #include "elf/resolve/commons.h"
 
@@ -16,16 +16,11 @@ static void make_alias(Auction *auction, Alias alias) {
   PUSH(&auction->aliases, alias);
 }
 
-static NameId base_of(const Auction *auction, NameId name, Text *version) {
-  VersionedName parts = split_version(interned_text(auction->resolution->interner, name));
-  *version = parts.version;
-  return parts.version.data ? find_interned(auction->resolution->interner, parts.base) : 0;
-}
-
 static void absorb_plain_name(Auction *auction, Claimant versioned) {
   const NamedFile *named = auction->resolution->units[versioned.unit].named;
   const ElfSymbol *symbol = global_at(named, versioned.index);
-  NameId name = named->names[versioned.index], base = base_of(auction, name, &(Text){0});
+  NameId name = named->names[versioned.index],
+         base = plain_name_of(auction->resolution->interner, name);
   for (u32 i = 0; base && i < named->count; i++)
     if (named->names[i] == base && !(named->roles[i] & ROLE_HAS_VERSION) &&
         global_at(named, i)->section == symbol->section &&
@@ -46,42 +41,56 @@ void absorb_plain_names(Auction *auction) {
   }
 }
 
-// Something else has taken the plain name, so the library's symbol is free to go by `wanted`.
-static void bind_to_library(Auction *auction, NameId wanted, NameId base, Text version) {
+// The number of a default version's other name, or 0 if it has none that a file mentions.
+static NameId other_name(const Auction *auction, Claimant symbol) {
   const Resolution *resolution = auction->resolution;
-  for (UnitId id = 0; id < resolution->unit_count; id++) {
-    const NamedFile *named = resolution->units[id].named;
-    for (u32 i = 0; resolution->units[id].needed_name && i < named->count; i++)
-      if (named->names[i] == base && has_default_version(named, i, version)) {
-        rename_global(auction, (Claimant){id, i}, wanted);
-        auction->bids[wanted] =
-            make_bid(ROLE_SHARED_DEFINITION, STANDING_ORDINARY, (Claimant){id, i}, false);
-        return;
-      }
-  }
+  Text name = name_with_default_version(resolution->units[symbol.unit].named, symbol.index);
+  NameId number = name.data ? find_interned(resolution->interner, name) : 0;
+  return auction->bids[number] ? number : 0;
 }
 
-// A reference to `f@V` is met by `f@@V`, although that goes by the name `f`.
-static void bind_default_version(Auction *auction, NameId wanted) {
-  Text version;
-  NameId base = base_of(auction, wanted, &version);
-  if (!auction->bids[base] || !auction->bids[wanted] ||
-      role_in(auction->bids[wanted]) >= ROLE_SHARED_DEFINITION)
+// A reference to `f@V` is met by `f@@V`, although that goes by the name `f`. If that is not what
+// holds the name, this returns it for a search of the libraries.
+static NameId bind_to_holder(Auction *auction, NameId wanted) {
+  NameId base = plain_name_of(auction->resolution->interner, wanted);
+  if (!auction->bids[base] || !auction->bids[wanted])
+    return 0;
+  Role own = role_in(auction->bids[wanted]), holder = role_in(auction->bids[base]);
+  if (own > ROLE_SHARED_DEFINITION || holder < ROLE_SHARED_DEFINITION || own == holder ||
+
+      other_name(auction, claimant_in(auction->bids[base])) != wanted)
+    return base;
+  make_alias(auction, (Alias){wanted, base});
+  return 0;
+}
+
+// Something else has taken the plain name, so the library's symbol is free to go by its other one.
+static void bind_to_library(Auction *auction, Claimant symbol) {
+  NameId name = other_name(auction, symbol);
+  if (!name)
     return;
-  Claimant holder = claimant_in(auction->bids[base]);
-  if (role_in(auction->bids[base]) >= ROLE_SHARED_DEFINITION &&
-      has_default_version(auction->resolution->units[holder.unit].named, holder.index, version))
-    make_alias(auction, (Alias){wanted, base});
-  else
-    bind_to_library(auction, wanted, base, version);
+  auction->traits[name] |= DEFINED_BY_SHARED;
+  if (!is_reference(role_in(auction->bids[name])) ||
+      auction->resolution->units[symbol.unit].is_indirect)
+    return;
+  rename_global(auction, symbol, name);
+  auction->bids[name] = make_bid(ROLE_SHARED_DEFINITION, STANDING_ORDINARY, symbol, false);
 }
 
 void bind_across_versions(Auction *auction) {
-  for (UnitId id = 0; id < auction->resolution->unit_count; id++) {
-    const NamedFile *named = auction->resolution->units[id].named;
+  const Resolution *resolution = auction->resolution;
+  bool *is_sought = NEW_ARRAY(bool, resolution->name_limit);
+  for (UnitId id = 0; id < resolution->unit_count; id++) {
+    const NamedFile *named = resolution->units[id].named;
     for (u32 i = 0; named->has_versions && i < named->count; i++)
-      if (named->roles[i] & ROLE_HAS_VERSION && role_at(named, i) <= ROLE_HIDDEN_REFERENCE)
-        bind_default_version(auction, named->names[i]);
+      if (named->roles[i] & ROLE_HAS_VERSION)
+        is_sought[bind_to_holder(auction, named->names[i])] = true;
+  }
+  for (UnitId id = 0; id < resolution->unit_count; id++) {
+    const NamedFile *named = resolution->units[id].named;
+    for (u32 i = 0; named->file->shared && i < named->count; i++)
+      if (is_sought[named->names[i]])
+        bind_to_library(auction, (Claimant){id, i});
   }
   // Other files' references to an absorbed name follow it, unless it has a definition of its own.
   EACH(alias, auction->absorbed)

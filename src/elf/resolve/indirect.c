@@ -38,49 +38,65 @@ const NamedFile *read_needed_library(const Catalog *catalog, const Options *opti
   return named;
 }
 
-// The loader lets a reference with no version have an old one, if that is all there is.
-static bool has_old_version(const Resolution *resolution, Text name) {
-  for (SymbolId id = 1; id < resolution->symbol_limit; id++) {
-    Text other = name_of(resolution, id);
-    if (other.size > name.size && other.data[name.size] == '@' &&
-        memcmp(other.data, name.data, name.size) == 0)
-      return true;
-  }
-  return false;
-}
-
 typedef struct {
   const Resolution *resolution;
   const ExportPolicy *policy;
+  IdList *unmet; // by unit
 } Job;
 
-static void check_library(void *context, UnitId number) {
+static bool is_provided(const Job *job, SymbolId id) {
+  const Binding *binding = &job->resolution->bindings[id];
+  return binding->traits & DEFINED_BY_SHARED ||
+         (is_defined_here(binding) && exposure_of(job->policy, job->resolution, id).exported);
+}
+
+static void find_unmet(void *context, UnitId number) {
   const Job *job = context;
-  const Resolution *resolution = job->resolution;
-  const Unit *unit = &resolution->units[number];
-  for (u32 i = 0, errors = 0;
-       unit->file->shared && i < unit->named->count && errors <= most_errors_shown(); i++) {
-    SymbolId id = unit->symbols[i];
-    const Binding *binding = &resolution->bindings[id];
-    if (role_at(unit->named, i) != ROLE_SHARED_REFERENCE || binding->traits & DEFINED_BY_SHARED ||
-        (is_defined_here(binding) && exposure_of(job->policy, resolution, id).exported))
+  const Unit *unit = &job->resolution->units[number];
+  for (u32 i = 0; unit->file->shared && i < unit->named->count; i++) {
+    if (role_at(unit->named, i) != ROLE_SHARED_REFERENCE || is_provided(job, unit->symbols[i]))
       continue;
-    Text name = name_of(resolution, id);
-    if (starts_with(name.data, "__start_") || starts_with(name.data, "__stop_") ||
-        lets_stay_undefined(job->policy->options, name) || has_old_version(resolution, name))
-      continue;
-    const char *cause = is_defined_here(binding)
-                            ? format("\n  %s defines it, but it is hidden",
-                                     file_name(resolution->units[binding->unit].file))
-                            : "";
-    undefined_reporter(job->policy->options)(id, "undefined symbol: %s\n  referenced by %s%s",
-                                             demangle(name), file_name(unit->file), cause);
-    errors++;
+    Text name = split_version(name_of(job->resolution, unit->symbols[i])).base;
+    if (!starts_with(name.data, "__start_") && !starts_with(name.data, "__stop_") &&
+        !lets_stay_undefined(job->policy->options, name))
+      PUSH(&job->unmet[number], unit->symbols[i]);
   }
 }
 
+// The loader lets a reference with no version have an old one, if that is all there is.
+static const bool *find_old_versions(const Job *job) {
+  const Resolution *resolution = job->resolution;
+  bool *has_old_version = NEW_ARRAY(bool, resolution->name_limit);
+  for (SymbolId id = 1; id < resolution->symbol_limit; id++) {
+    NameId base = plain_name_of(resolution->interner, resolution->bindings[id].name);
+    has_old_version[base] |= base && is_provided(job, id);
+  }
+  return has_old_version;
+}
+
+static void report_unmet(const Job *job, UnitId user, SymbolId id) {
+  const Resolution *resolution = job->resolution;
+  const Binding *binding = &resolution->bindings[id];
+  const char *cause = is_defined_here(binding)
+                          ? format("\n  %s defines it, but it is hidden",
+                                   file_name(resolution->units[binding->unit].file))
+                          : "";
+  undefined_reporter(job->policy->options)(id, "undefined symbol: %s\n  referenced by %s%s",
+                                           demangle(name_of(resolution, id)),
+                                           file_name(resolution->units[user].file), cause);
+}
+
 void check_library_references(const Resolution *resolution, const ExportPolicy *policy) {
-  if (checks_libraries(policy->options) && resolution->has_shared &&
-      resolution->selection.knows_all_libraries)
-    parallel_for(resolution->unit_count, check_library, &(Job){resolution, policy});
+  if (!checks_libraries(policy->options) || !resolution->has_shared ||
+      !resolution->selection.knows_all_libraries)
+    return;
+  Job job = {resolution, policy, NEW_ARRAY(IdList, resolution->unit_count)};
+  parallel_for(resolution->unit_count, find_unmet, &job);
+  const bool *has_old_version = NULL;
+  for (UnitId user = 0, errors = 0; user < resolution->unit_count; user++)
+    EACH(id, job.unmet[user]) {
+      has_old_version = has_old_version ? has_old_version : find_old_versions(&job);
+      if (!has_old_version[resolution->bindings[*id].name] && errors++ <= most_errors_shown())
+        report_unmet(&job, user, *id);
+    }
 }

@@ -22,7 +22,9 @@ static void refer_to(SymbolBuilder *builder, const char *name, bool needed) {
 
 static void define(SymbolBuilder *builder, const char *name, Place place, bool provide,
                    bool hidden) {
-  u8 type = place.kind == PLACE_TLS_BASE ? STT_TLS : STT_NOTYPE;
+  u8 type = place.kind == PLACE_TLS_BASE  ? STT_TLS
+            : place.kind == PLACE_VERSION ? STT_OBJECT
+                                          : STT_NOTYPE;
   add_symbol(builder, text_of(name),
              (ElfSymbol){.info = ELF64_ST_INFO(provide ? STB_WEAK : STB_GLOBAL, type),
                          .other = hidden ? STV_HIDDEN : STV_DEFAULT,
@@ -41,7 +43,17 @@ static void add_implicit_symbols(SymbolBuilder *builder, const Options *options,
          (Place){PLACE_TABLE, target->got_has_base ? TABLE_GOT : TABLE_GOT_PLT}, true, true);
 }
 
-InputFile *make_internal_file(const Options *options, const Script *script, const Target *target) {
+// Packagers' lists of a library's symbols, such as Debian's, have one for each version.
+static void add_version_symbols(SymbolBuilder *builder, const VersionScript *versions) {
+  for (u32 i = 0; i < versions->nodes.count; i++)
+    if (versions->nodes.items[i].name)
+      define(builder, versions->nodes.items[i].name, (Place){PLACE_VERSION, FIRST_VERSION + i},
+             true, false);
+}
+
+InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
+                              const Target *target) {
+  const Options *options = policy->options;
   SymbolBuilder builder = new_symbol_builder();
   if (options->entry)
     refer_to(&builder, options->entry, true);
@@ -49,8 +61,10 @@ InputFile *make_internal_file(const Options *options, const Script *script, cons
     refer_to(&builder, *name, true);
   EACH(mention, script->mentions)
     refer_to(&builder, wrapped_name(&options->wrapped, mention->name), !mention->is_optional);
-  if (!is_partial(options))
+  if (!is_partial(options)) {
     add_implicit_symbols(&builder, options, target);
+    add_version_symbols(&builder, &policy->versions);
+  }
   EACH(item, script->symbols) {
     const Assignment *assignment = *item;
     define(&builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},

@@ -2,8 +2,7 @@
 // They are gathered into a make-believe input file, and so are resolved like any others.
 #pragma once
 
-#include "cli/options.h"
-#include "elf/input/file.h"
+#include "elf/resolve/exports.h"
 #include "script/script.h"
 
 typedef enum {
@@ -13,6 +12,7 @@ typedef enum {
   PLACE_TLS_BASE,
   PLACE_OUTPUT_START, // of the output section that has the input section `number`
   PLACE_OUTPUT_END,
+  PLACE_VERSION, // nowhere: it only bears the name of the version `number`
 } PlaceKind;
 
 // Where a linker-defined symbol will be. Until there is a layout, it stands in the symbol's value.
@@ -25,7 +25,8 @@ static inline u64 pack_place(Place place) { return (u64)place.kind << 32 | place
 static inline Place unpack_place(u64 value) { return (Place){value >> 32, (u32)value}; }
 
 // In this file a weak definition is one that is made only if something uses it.
-InputFile *make_internal_file(const Options *options, const Script *script, const Target *target);
+InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
+                              const Target *target);
 
 static inline const char *entry_name(const Options *options) {
   return options->entry ? options->entry : "_start";

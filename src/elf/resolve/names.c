@@ -19,17 +19,30 @@ VersionedName split_version(Text name) {
   return (VersionedName){{name.data, at - name.data}, {version, end - version}, is_default};
 }
 
-bool has_default_version(const NamedFile *named, u32 global, Text version) {
+NameId plain_name_of(const Interner *interner, NameId name) {
+  VersionedName parts = split_version(interned_text(interner, name));
+  return parts.version.data ? find_interned(interner, parts.base) : 0;
+}
+
+static Text add_version(Text name, const char *version) {
+  u32 size = strlen(version);
+  char *joined = memcpy(allocate((u64)name.size + size + 2), name.data, name.size);
+  joined[name.size] = '@';
+  memcpy(joined + name.size + 1, version, size + 1);
+  return (Text){joined, name.size + 1 + size};
+}
+
+Text name_with_default_version(const NamedFile *named, u32 global) {
   const InputFile *file = named->file;
   u32 index = file->symbols.first_global + global;
   if (role_at(named, global) < ROLE_SHARED_DEFINITION)
-    return false;
-  if (file->shared) {
-    const char *own = shared_version_of(file->shared, index);
-    return own && text_is(version, own);
-  }
-  VersionedName own = split_version(text_of(symbol_name(&file->symbols, index)));
-  return own.is_default && text_is(version, own.version.data);
+    return (Text){0};
+  VersionedName name = split_version(text_of(symbol_name(&file->symbols, index)));
+  if (!file->shared)
+    return name.is_default ? add_version(name.base, name.version.data) : (Text){0};
+  const char *version = shared_version_of(file, index);
+  bool is_default = version && !(file->shared->symbol_versions[index].value & VERSION_HIDDEN);
+  return is_default ? add_version(name.base, version) : (Text){0};
 }
 
 static Role object_role(const InputFile *file, const ElfSymbol *symbol) {
@@ -82,12 +95,14 @@ static Text read_object_symbol(NamedFile *named, InputFile *file, u32 global) {
   return name_key(name);
 }
 
-static Text add_version(Text name, const char *version) {
-  u32 size = strlen(version);
-  char *joined = memcpy(allocate((u64)name.size + size + 2), name.data, name.size);
-  joined[name.size] = '@';
-  memcpy(joined + name.size + 1, version, size + 1);
-  return (Text){joined, name.size + 1 + size};
+static Text read_shared_reference(NamedFile *named, u32 global, Text name, const char *version) {
+  bool is_weak = binding_of(global_at(named, global)) == STB_WEAK;
+  named->roles[global] = is_weak ? ROLE_SHARED_WISH : ROLE_SHARED_REFERENCE;
+  if (!version)
+    return name;
+  named->roles[global] |= ROLE_HAS_VERSION;
+  named->has_versions = true;
+  return add_version(name, version);
 }
 
 static Text read_shared_symbol(NamedFile *named, const InputFile *file, u32 global) {
@@ -96,17 +111,13 @@ static Text read_shared_symbol(NamedFile *named, const InputFile *file, u32 glob
   const ElfHalf *versions = file->shared->symbol_versions;
   u32 version = versions ? versions[index].value : VER_NDX_GLOBAL;
   Text name = text_of(symbol_name(&file->symbols, index));
-  if (symbol->section == SHN_UNDEF) {
-    bool wish = binding_of(symbol) == STB_WEAK || version > VER_NDX_GLOBAL;
-    named->roles[global] = wish ? ROLE_SHARED_WISH : ROLE_SHARED_REFERENCE;
-    return name;
-  }
+  if (symbol->section == SHN_UNDEF)
+    return read_shared_reference(named, global, name, shared_version_of(file, index));
   if (version == VER_NDX_LOCAL || binding_of(symbol) == STB_LOCAL ||
       visibility_of(symbol) == STV_HIDDEN || visibility_of(symbol) == STV_INTERNAL)
     return name;
   named->roles[global] = ROLE_SHARED_DEFINITION;
-  const char *old_version =
-      version & VERSION_HIDDEN ? shared_version_of(file->shared, index) : NULL;
+  const char *old_version = version & VERSION_HIDDEN ? shared_version_of(file, index) : NULL;
   return old_version ? add_version(name, old_version) : name;
 }
 

@@ -13,7 +13,7 @@ typedef u32 NameId;
 // What a file does with a global name, from the weakest claim on it to the strongest.
 typedef enum {
   ROLE_NONE,
-  ROLE_SHARED_WISH, // a library's reference that is weak, or to another library's version
+  ROLE_SHARED_WISH, // a library's weak reference
   ROLE_SHARED_REFERENCE,
   ROLE_WEAK_REFERENCE,
   ROLE_REFERENCE,
@@ -26,7 +26,7 @@ typedef enum {
   ROLE_DEFINITION,
   ROLE_ASSIGNED, // by a script
   ROLE_BITS = 15,
-  ROLE_HAS_VERSION = 16, // added to a role if the symbol's own name has an @
+  ROLE_HAS_VERSION = 16, // added if an object's symbol has an @, or a library's asks for a version
 } Role;
 
 typedef struct {
@@ -54,8 +54,11 @@ typedef struct {
 
 VersionedName split_version(Text name);
 
-// Whether a file's global is the default version of its name, and that version is this one.
-bool has_default_version(const NamedFile *named, u32 global, Text version);
+// The number of `f`, given that of `f@V`. It is 0 if there is no version, or no such name.
+NameId plain_name_of(const Interner *interner, NameId name);
+
+// The other name, `f@V`, of a global that defines `f@@V`. For any other, `data` is NULL.
+Text name_with_default_version(const NamedFile *named, u32 global);
 
 static inline Role role_at(const NamedFile *named, u32 global) {
   return named->roles[global] & ROLE_BITS;

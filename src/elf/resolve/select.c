@@ -9,38 +9,16 @@
 #include "elf/resolve/commons.h"
 #include "elf/resolve/indirect.h"
 #include "elf/resolve/requested.h"
+#include "elf/resolve/sought.h"
 
 #include <stdlib.h>
-
-// The state of a name.
-enum {
-  DEFINED = 1 << 0, // by an object
-  DEFINED_SHARED = 1 << 1,
-  COMMON = 1 << 2,
-  NEEDED = 1 << 3, // by an object
-  NEEDED_HIDDEN = 1 << 4,
-  NEEDED_BY_SHARED = 1 << 5,
-  DEFINED_INDIRECTLY = 1 << 6, // by a library that is here only because another needs it
-  DEFINED_WEAKLY = 1 << 7,     // by an object
-  ANY_NEED = COMMON | NEEDED | NEEDED_HIDDEN | NEEDED_BY_SHARED,
-};
-
-static const u8 effects[ROLE_BITS + 1] = {
-    [ROLE_SHARED_REFERENCE] = NEEDED_BY_SHARED,
-    [ROLE_REFERENCE] = NEEDED,
-    [ROLE_HIDDEN_REFERENCE] = NEEDED_HIDDEN,
-    [ROLE_SHARED_DEFINITION] = DEFINED_SHARED,
-    [ROLE_WEAK_DEFINITION] = DEFINED_WEAKLY,
-    [ROLE_COMMON] = COMMON,
-    [ROLE_DEFINITION] = DEFINED,
-    [ROLE_ASSIGNED] = DEFINED,
-};
 
 typedef struct {
   const Catalog *catalog;
   const Options *options;
   ChosenFiles chosen;
   Agenda agenda;
+  Sought sought;
   u8 *states;             // by name
   bool *taken;            // by candidate
   Keyed **sorted_globals; // by candidate: by their names, or NULL until that is needed
@@ -48,7 +26,6 @@ typedef struct {
   Map dependencies;       // the sonames that those depend on
   Map indirect;           // the sonames that were looked for on that account
   u32 followed;           // how many chosen files have had their dependencies looked for
-  u32 versioned;          // and how many their references to versions
   u8 *holds;              // by name, or NULL until a common symbol makes them matter
   u32 held;               // how many chosen files those allow for
   bool lacks_library;
@@ -74,6 +51,7 @@ static void note_symbols(Selector *selector, const NamedFile *named) {
   NameId limit = selector->catalog->name_limit;
   for (u32 i = 0; i < named->count; i++)
     note_name(&selector->agenda, states, limit, named->names[i], role_at(named, i));
+  seek_versions(&selector->sought, &selector->agenda, named);
 }
 
 static void choose(Selector *selector, Chosen chosen) {
@@ -165,27 +143,54 @@ static bool replaces_common(Selector *selector, const Offer *offer, bool is_memb
          initialises(selector, offer);
 }
 
-static bool should_take(Selector *selector, const Offer *offer, bool is_member) {
-  const Catalog *catalog = selector->catalog;
-  u8 state = selector->states[offer->name];
-  if (state & DEFINED || selector->taken[offer->candidate])
-    return false;
-  if (state & COMMON)
-    return !selector->looking_back && replaces_common(selector, offer, is_member);
-  if (state & DEFINED_WEAKLY)
+static bool meets_need(const Selector *selector, const Offer *offer, u8 state, bool is_member) {
+  if (state & (DEFINED | DEFINED_WEAKLY))
     return false;
   if (state & NEEDED_HIDDEN)
     return is_member;
-  if (state & DEFINED_SHARED)
+  if (state & DEFINED_SHARED || !(state & ANY_NEED))
     return false;
   if (state & NEEDED)
     return true;
   // Only a library needs the name, and it may well have its own source of it.
-  if (selector->looking_back)
-    return checks_libraries(selector->options) && !selector->lacks_library &&
-           !(state & DEFINED_INDIRECTLY);
-  return is_member ||
-         !map_get(&selector->dependencies, text_of(needed_name_of(catalog, offer->candidate)));
+  if (selector->looking_back && (!checks_libraries(selector->options) || selector->lacks_library ||
+                                 state & DEFINED_INDIRECTLY))
+    return false;
+  return is_member || !map_get(&selector->dependencies,
+                               text_of(needed_name_of(selector->catalog, offer->candidate)));
+}
+
+// These two return the name for which a file should be taken, or 0.
+static NameId wanted_version(Selector *selector, const Offer *offer, bool is_member) {
+  const Catalog *catalog = selector->catalog;
+  if (!meets_need(selector, offer, selector->sought.needs[offer->name], is_member))
+    return 0;
+  KeyedList globals = globals_named(selector, offer->candidate, offer->name);
+  EACH(global, globals) {
+    Text text =
+        name_with_default_version(read_candidate(catalog, offer->candidate), value_of(*global));
+    NameId name = text.data ? find_interned(catalog->interner, text) : 0;
+    u8 state = name < catalog->name_limit ? selector->states[name] : 0;
+    if (name &&
+        meets_need(selector, offer,
+                   state | state_of_version(&selector->sought, selector->chosen, text), is_member))
+      return name;
+  }
+  return 0;
+}
+
+static NameId wanted_name(Selector *selector, const Offer *offer, bool is_member) {
+  u8 state = selector->states[offer->name];
+  if (selector->taken[offer->candidate])
+    return 0;
+  if ((state & (COMMON | DEFINED)) == COMMON)
+    return !selector->looking_back && replaces_common(selector, offer, is_member) ? offer->name : 0;
+  if (!meets_need(selector, offer, state, is_member))
+    return wanted_version(selector, offer, is_member);
+  Text name = interned_text(selector->catalog->interner, offer->name);
+  if (split_version(name).version.data)
+    state |= state_of_version(&selector->sought, selector->chosen, name);
+  return meets_need(selector, offer, state, is_member) ? offer->name : 0;
 }
 
 static void search_once(Selector *selector, u32 source) {
@@ -195,8 +200,9 @@ static void search_once(Selector *selector, u32 source) {
   u32 end = shelf->first_offer + shelf->offer_count;
   for (u32 at = shelf->first_offer; (at = next_offer(&selector->agenda, at, end)) < end; at++) {
     const Offer *offer = &catalog->offers[at];
-    if (should_take(selector, offer, is_archive))
-      take(selector, offer->candidate, offer->name);
+    NameId name = wanted_name(selector, offer, is_archive);
+    if (name)
+      take(selector, offer->candidate, name);
   }
 }
 
@@ -230,36 +236,6 @@ static void visit_items(Selector *selector, u32 at, u32 end) {
     at = end_of_group(&selector->agenda, at);
     UNTIL_SETTLED(selector)
       visit_items(selector, first, at);
-  }
-}
-
-// A reference to `f@V` is also met by a file that defines `f@@V`, which offers it as plain `f`.
-static void take_default_version(Selector *selector, NameId wanted) {
-  const Catalog *catalog = selector->catalog;
-  VersionedName name = split_version(interned_text(catalog->interner, wanted));
-  if (!name.version.data ||
-      (wanted < catalog->name_limit &&
-       selector->states[wanted] & (DEFINED | DEFINED_WEAKLY | DEFINED_SHARED)))
-    return;
-  NameId base = find_interned(catalog->interner, name.base);
-  u32 first = UINT32_MAX;
-  for (u32 offer = first_offer_of(catalog, base); offer; offer = catalog->offers[offer].next) {
-    u32 candidate = catalog->offers[offer].candidate;
-    KeyedList globals = globals_named(selector, candidate, base);
-    EACH(global, globals)
-      if (has_default_version(read_candidate(catalog, candidate), value_of(*global), name.version))
-        first = lesser(first, candidate);
-  }
-  if (first != UINT32_MAX)
-    take(selector, first, wanted);
-}
-
-static void take_default_versions(Selector *selector) {
-  for (; selector->versioned < selector->chosen.count; selector->versioned++) {
-    const NamedFile *named = selector->chosen.items[selector->versioned].named;
-    for (u32 i = 0; named->has_versions && i < named->count; i++)
-      if (named->roles[i] == (ROLE_REFERENCE | ROLE_HAS_VERSION))
-        take_default_version(selector, named->names[i]);
   }
 }
 
@@ -303,7 +279,6 @@ static void look_back(Selector *selector) {
       selector->position = i;
   selector->looking_back = true;
   UNTIL_SETTLED(selector) {
-    take_default_versions(selector);
     take_dependencies(selector);
     visit_items(selector, 0, inputs->items.count);
   }
@@ -327,6 +302,7 @@ static Selection replay(const Catalog *catalog, const Options *options) {
                        .options = options,
                        .states = NEW_ARRAY(u8, catalog->name_limit),
                        .agenda = make_agenda(catalog),
+                       .sought.needs = NEW_ARRAY(u8, catalog->name_limit),
                        .taken = NEW_ARRAY(bool, catalog->candidate_count),
                        .sorted_globals = NEW_ARRAY(Keyed *, catalog->candidate_count)};
   choose(&selector, (Chosen){.named = catalog->internal});

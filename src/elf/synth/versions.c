@@ -46,7 +46,7 @@ static u16 *imported_version(const Versions *versions, const Resolution *resolut
   const Binding *binding = &resolution->bindings[id];
   const InputFile *library = resolution->units[binding->unit].file;
   u32 index = library->symbols.first_global + binding->global;
-  if (!shared_version_of(library->shared, index))
+  if (!shared_version_of(library, index))
     return NULL;
   return &versions->imported[binding->unit]
                             [library->shared->symbol_versions[index].value & ~VERSION_HIDDEN];

@@ -89,10 +89,11 @@ static void link_table(const Image *image, ElfSection *headers, Table table, Tab
   headers[header_of(image, table)].info = info;
 }
 
-// Tables name the other tables that their entries refer to.
+// Tables name the other tables that their entries refer to. A static program's relocations name
+// none, since LLVM's tools refuse loaded ones that name .symtab.
 static void link_tables(const Image *image, ElfSection *headers) {
   const Tables *tables = image->addresses->tables;
-  Table reloc_symbols = table_size(image, TABLE_DYNSYM) ? TABLE_DYNSYM : TABLE_SYMTAB;
+
   link_table(image, headers, TABLE_SYSV_HASH, TABLE_DYNSYM, 0);
   link_table(image, headers, TABLE_GNU_HASH, TABLE_DYNSYM, 0);
   link_table(image, headers, TABLE_DYNSYM, TABLE_DYNSTR, 1);
@@ -100,8 +101,8 @@ static void link_tables(const Image *image, ElfSection *headers) {
   link_table(image, headers, TABLE_VERDEF, TABLE_DYNSTR, tables->dynamic.versions.definition_count);
   link_table(image, headers, TABLE_VERNEED, TABLE_DYNSTR, tables->dynamic.versions.library_count);
   link_table(image, headers, TABLE_RELA_DYN, TABLE_DYNSYM, 0);
-  link_table(image, headers, TABLE_RELA_PLT, reloc_symbols, header_of(image, TABLE_GOT_PLT));
-  link_table(image, headers, TABLE_RELA_IPLT, reloc_symbols, header_of(image, TABLE_GOT_PLT));
+  link_table(image, headers, TABLE_RELA_PLT, TABLE_DYNSYM, header_of(image, TABLE_GOT_PLT));
+  link_table(image, headers, TABLE_RELA_IPLT, TABLE_DYNSYM, header_of(image, TABLE_GOT_PLT));
   link_table(image, headers, TABLE_DYNAMIC, TABLE_DYNSTR, 0);
   link_table(image, headers, TABLE_SYMTAB, TABLE_STRTAB, tables->symtab.total.locals);
   link_table(image, headers, TABLE_SYMTAB_SHNDX, TABLE_SYMTAB, 0);

@@ -60,9 +60,12 @@ static ALWAYS_INLINE const Slots *slots_for(const Patch *patch, const ElfReloc *
   return slots_of(&patch->addresses->tables->got, id_of(patch, reloc));
 }
 
+// The scan has given a PLT entry to any imported function whose address is asked for here.
 static ALWAYS_INLINE u64 address_for(const Patch *patch, const ElfReloc *reloc, Symbol symbol) {
-  return UNLIKELY(symbol.flags & IS_IFUNC) ? plt_address(patch->addresses, id_of(patch, reloc))
-                                           : symbol.value;
+  bool is_in_plt =
+      UNLIKELY(is_called_through_plt(symbol)) &&
+      (symbol.flags & IS_IFUNC || (symbol.flags & IS_FUNCTION && symbol.kind == SYMBOL_IMPORTED));
+  return is_in_plt ? plt_address(patch->addresses, id_of(patch, reloc)) : symbol.value;
 }
 
 static ALWAYS_INLINE u64 call_address_for(const Patch *patch, const ElfReloc *reloc,

@@ -79,8 +79,6 @@ static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request, St
   recipe->options = recipe->job_options = finish_key(&options);
 }
 
-// GCC records other flags in debug information, and dumps are the only ones that it does not. The
-// jobs do not get these, and so have the same keys as without them.
 // Remarks name the inputs, which the cache otherwise knows only by their contents.
 static Key key_with_remarks(Key options, const LtoRequest *request) {
   KeyMaker maker = start_key("with remarks");
@@ -90,6 +88,8 @@ static Key key_with_remarks(Key options, const LtoRequest *request) {
   return finish_key(&maker);
 }
 
+// GCC records other flags in debug information, and dumps are the only ones that it does not. The
+// jobs do not get these, and so have the same keys as without them.
 static void ask_for_remarks(LtoSession *session, const LtoRequest *request, Recipe *recipe,
                             StringList *flags) {
   const char *own = first_match(*flags, "-fdump-ipa-*");

@@ -1,0 +1,27 @@
+// What the files chosen so far have done with a name, in one byte.
+#pragma once
+
+#include "elf/resolve/names.h"
+
+enum {
+  DEFINED = 1 << 0, // by an object
+  DEFINED_SHARED = 1 << 1,
+  COMMON = 1 << 2,
+  NEEDED = 1 << 3, // by an object
+  NEEDED_HIDDEN = 1 << 4,
+  NEEDED_BY_SHARED = 1 << 5,
+  DEFINED_INDIRECTLY = 1 << 6, // by a library that is here only because another needs it
+  DEFINED_WEAKLY = 1 << 7,     // by an object
+  ANY_NEED = COMMON | NEEDED | NEEDED_HIDDEN | NEEDED_BY_SHARED,
+};
+
+static const u8 effects[ROLE_BITS + 1] = {
+    [ROLE_SHARED_REFERENCE] = NEEDED_BY_SHARED,
+    [ROLE_REFERENCE] = NEEDED,
+    [ROLE_HIDDEN_REFERENCE] = NEEDED_HIDDEN,
+    [ROLE_SHARED_DEFINITION] = DEFINED_SHARED,
+    [ROLE_WEAK_DEFINITION] = DEFINED_WEAKLY,
+    [ROLE_COMMON] = COMMON,
+    [ROLE_DEFINITION] = DEFINED,
+    [ROLE_ASSIGNED] = DEFINED,
+};
