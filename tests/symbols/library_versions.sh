@@ -15,6 +15,15 @@ exits 2 ./prog
 link old.o -luse -Wl,--version-script=exported
 exits 3 ./prog
 
+# So may a script, and the program's own makes another library needless.
+echo 'int mine(void) { return 5; }' | object mine
+echo 'PROVIDE(f = mine);' > provide.ld
+link mine.o -luse -Wl,--no-as-needed -lf provide.ld
+exits 5 ./prog
+library other -Wl,--version-script=one < f.c
+link plain.o -Wl,--as-needed -luse -lother
+lacks libother.so needed prog
+
 # An old version is no business of the program's plain name.
 echo '__attribute__((symver("f@V1"))) int f1(void) { return 1; }' | library f -Wl,--version-script=one,-soname,libf.so
 link plain.o -luse

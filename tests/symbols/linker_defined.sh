@@ -22,6 +22,9 @@ echo ".globl _start; _start: $(exit_code 0); .data; .dc.a __ehdr_start" > header
 assemble header < header.s
 refused 'undefined symbol: __ehdr_start' weld -N header.o
 has 'header.o' cat errors
+echo 'SECTIONS { . = 0x401000; PROVIDE(__ehdr_start = .); .text : { *(.text) } }' > stand-in.ld
+weld -T stand-in.ld header.o -o prog
+same "$(address_of __ehdr_start prog)" $((0x401000))
 echo '.weak __ehdr_start' | cat - header.s | assemble header
 weld -N header.o -o prog
 has '0x[0-9a-f]+ (00000000 ){1,2} ' readelf -x .data prog

@@ -31,3 +31,10 @@ echo 'V1 { *; };' > all
 echo 'int V1 = 7;' | library x -Wl,--version-script=all
 echo 'extern int V1; int main(void) { return V1; }' | cc -xc - -xnone -L. -lx -o prog
 exits 7 ./prog
+echo 'int V1(void) { return 5; }' | library y
+echo 'int V1(void); int f(void) { return V1(); }' | library x -L. -ly -Wl,--version-script=two,-z,defs
+echo 'int f(void); int main(void) { return f(); }' | cc -xc - -xnone -L. -lx -o prog
+exits 5 ./prog
+echo 'V2 { h; };' > again
+echo 'int h;' | library w -L. -Wl,--no-as-needed -lx -Wl,--version-script=again
+has ' A V2' nm -D libw.so

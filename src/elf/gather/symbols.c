@@ -76,6 +76,17 @@ static Symbol define_external(Job *job, SymbolId id) {
                   .flags = flags | (has_loader && !binding->has_version ? IS_PREEMPTIBLE : 0)};
 }
 
+// The loader would take a version's symbol for any real one of that name, so it gives way.
+static Symbol define_version_name(const Resolution *resolution, SymbolId id) {
+  const ElfSymbol *entry = entry_of(resolution, id);
+  SymbolId other = find_symbol(resolution, split_version(name_of(resolution, id)).base);
+  if (other &&
+      (is_wanted(&resolution->bindings[other]) || entry_of(resolution, other)->section != SHN_ABS))
+    return (Symbol){.kind = SYMBOL_UNUSED};
+  return (Symbol){entry->value, .kind = SYMBOL_COMPUTED, .flags = IS_EXPORTED,
+                  .version = unpack_place(entry->value).number};
+}
+
 static Symbol define_by_linker(Job *job, SymbolId id) {
   const Resolution *resolution = job->sections->resolution;
   const Options *options = job->policy->options;
@@ -83,8 +94,7 @@ static Symbol define_by_linker(Job *job, SymbolId id) {
   Place place = unpack_place(entry->value);
   u16 traits = resolution->bindings[id].traits;
   if (place.kind == PLACE_VERSION && is_dynamic(options, resolution))
-    return (Symbol){entry->value, .kind = SYMBOL_COMPUTED, .flags = IS_EXPORTED,
-                    .version = place.number};
+    return define_version_name(resolution, id);
   if (!is_wanted(&resolution->bindings[id]))
     return (Symbol){.kind = SYMBOL_UNUSED};
   // Start-up code tests these to learn whether there is such a table.

@@ -12,5 +12,5 @@ typedef struct {
 typedef VEC(UndefinedUse) UseList;
 
 // Without a `cause`, a likely one is looked for.
-void report_undefined_uses(UseList uses, const char *cause, const Symbols *symbols,
+void report_undefined_uses(UseList list, const char *cause, const Symbols *symbols,
                            const Sections *sections, const Options *options);

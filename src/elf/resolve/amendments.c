@@ -49,19 +49,15 @@ static NameId other_name(const Auction *auction, Claimant symbol) {
   return auction->bids[number] ? number : 0;
 }
 
-// A reference to `f@V` is met by `f@@V`, although that goes by the name `f`. If that is not what
-// holds the name, this returns it for a search of the libraries.
-static NameId bind_to_holder(Auction *auction, NameId wanted) {
-  NameId base = plain_name_of(auction->resolution->interner, wanted);
-  if (!auction->bids[base] || !auction->bids[wanted])
-    return 0;
+// A reference to `f@V` is met by the `f@@V` that holds the name `f`, unless something of no lower
+// rank defines `f@V` itself. Returns whether it is.
+static bool bind_to_holder(Auction *auction, NameId wanted, NameId base) {
   Role own = role_in(auction->bids[wanted]), holder = role_in(auction->bids[base]);
-  if (own > ROLE_SHARED_DEFINITION || holder < ROLE_SHARED_DEFINITION || own == holder ||
-
+  if (own > ROLE_SHARED_DEFINITION || holder < ROLE_SHARED_DEFINITION || holder == own ||
       other_name(auction, claimant_in(auction->bids[base])) != wanted)
-    return base;
+    return false;
   make_alias(auction, (Alias){wanted, base});
-  return 0;
+  return true;
 }
 
 // Something else has taken the plain name, so the library's symbol is free to go by its other one.
@@ -70,6 +66,8 @@ static void bind_to_library(Auction *auction, Claimant symbol) {
   if (!name)
     return;
   auction->traits[name] |= DEFINED_BY_SHARED;
+  NameId base = auction->resolution->units[symbol.unit].named->names[symbol.index];
+  auction->traits[base] |= auction->traits[name] & WANTED_BY_SHARED;
   if (!is_reference(role_in(auction->bids[name])) ||
       auction->resolution->units[symbol.unit].is_indirect)
     return;
@@ -82,9 +80,14 @@ void bind_across_versions(Auction *auction) {
   bool *is_sought = NEW_ARRAY(bool, resolution->name_limit);
   for (UnitId id = 0; id < resolution->unit_count; id++) {
     const NamedFile *named = resolution->units[id].named;
-    for (u32 i = 0; named->has_versions && i < named->count; i++)
-      if (named->roles[i] & ROLE_HAS_VERSION)
-        is_sought[bind_to_holder(auction, named->names[i])] = true;
+    for (u32 i = 0; named->has_versions && i < named->count; i++) {
+      NameId name = named->names[i];
+      if (!(named->roles[i] & ROLE_HAS_VERSION) || !auction->bids[name])
+        continue;
+      NameId base = plain_name_of(resolution->interner, name);
+      if (auction->bids[base] && !bind_to_holder(auction, name, base))
+        is_sought[base] = true;
+    }
   }
   for (UnitId id = 0; id < resolution->unit_count; id++) {
     const NamedFile *named = resolution->units[id].named;

@@ -64,14 +64,14 @@ static void find_unmet(void *context, UnitId number) {
 }
 
 // The loader lets a reference with no version have an old one, if that is all there is.
-static const bool *find_old_versions(const Job *job) {
+static const bool *find_versioned_names(const Job *job) {
   const Resolution *resolution = job->resolution;
-  bool *has_old_version = NEW_ARRAY(bool, resolution->name_limit);
+  bool *has_any_version = NEW_ARRAY(bool, resolution->name_limit);
   for (SymbolId id = 1; id < resolution->symbol_limit; id++) {
     NameId base = plain_name_of(resolution->interner, resolution->bindings[id].name);
-    has_old_version[base] |= base && is_provided(job, id);
+    has_any_version[base] |= base && is_provided(job, id);
   }
-  return has_old_version;
+  return has_any_version;
 }
 
 static void report_unmet(const Job *job, UnitId user, SymbolId id) {
@@ -92,11 +92,11 @@ void check_library_references(const Resolution *resolution, const ExportPolicy *
     return;
   Job job = {resolution, policy, NEW_ARRAY(IdList, resolution->unit_count)};
   parallel_for(resolution->unit_count, find_unmet, &job);
-  const bool *has_old_version = NULL;
+  const bool *has_any_version = NULL;
   for (UnitId user = 0, errors = 0; user < resolution->unit_count; user++)
     EACH(id, job.unmet[user]) {
-      has_old_version = has_old_version ? has_old_version : find_old_versions(&job);
-      if (!has_old_version[resolution->bindings[*id].name] && errors++ <= most_errors_shown())
+      has_any_version = has_any_version ? has_any_version : find_versioned_names(&job);
+      if (!has_any_version[resolution->bindings[*id].name] && errors++ <= most_errors_shown())
         report_unmet(&job, user, *id);
     }
 }

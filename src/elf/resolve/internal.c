@@ -9,7 +9,7 @@ static const struct {
   const char *name;
   Place place;
 } implicit_symbols[] = {
-    {"__ehdr_start", {PLACE_FILE_HEADER, 0}},
+
     {"_DYNAMIC", {PLACE_TABLE, TABLE_DYNAMIC}},
     {"__GNU_EH_FRAME_HDR", {PLACE_TABLE, TABLE_EH_FRAME_HDR}},
     {"_TLS_MODULE_BASE_", {PLACE_TLS_BASE, 0}},
@@ -43,12 +43,15 @@ static void add_implicit_symbols(SymbolBuilder *builder, const Options *options,
          (Place){PLACE_TABLE, target->got_has_base ? TABLE_GOT : TABLE_GOT_PLT}, true, true);
 }
 
-// Packagers' lists of a library's symbols, such as Debian's, have one for each version.
+// Packagers' lists of a library's symbols, such as Debian's, have one for each version. It is
+// called `V@V` here, so that it cannot be taken for a function called V.
 static void add_version_symbols(SymbolBuilder *builder, const VersionScript *versions) {
-  for (u32 i = 0; i < versions->nodes.count; i++)
-    if (versions->nodes.items[i].name)
-      define(builder, versions->nodes.items[i].name, (Place){PLACE_VERSION, FIRST_VERSION + i},
-             true, false);
+  for (u32 i = 0; i < versions->nodes.count; i++) {
+    const char *name = versions->nodes.items[i].name;
+    if (name)
+      define(builder, format("%s@%s", name, name), (Place){PLACE_VERSION, FIRST_VERSION + i}, true,
+             false);
+  }
 }
 
 InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
@@ -70,6 +73,9 @@ InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
     define(&builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},
            assignment->provide, assignment->hidden);
   }
+  // This comes last, since a script that does not load the header may provide a stand-in.
+  if (!is_partial(options))
+    define(&builder, "__ehdr_start", (Place){PLACE_FILE_HEADER, 0}, true, true);
 
   InputFile *file = NEW(InputFile);
   file->origin.path = "the command line";

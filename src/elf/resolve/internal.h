@@ -24,7 +24,7 @@ typedef struct {
 static inline u64 pack_place(Place place) { return (u64)place.kind << 32 | place.number; }
 static inline Place unpack_place(u64 value) { return (Place){value >> 32, (u32)value}; }
 
-// In this file a weak definition is one that is made only if something uses it.
+// In this file a weak definition is made only if something uses it, or if it names a version.
 InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
                               const Target *target);
 

@@ -160,10 +160,14 @@ static bool meets_need(const Selector *selector, const Offer *offer, u8 state, b
                                text_of(needed_name_of(selector->catalog, offer->candidate)));
 }
 
-// These two return the name for which a file should be taken, or 0.
+// The `f@V` for which a file that offers `f` should be taken, or 0.
 static NameId wanted_version(Selector *selector, const Offer *offer, bool is_member) {
   const Catalog *catalog = selector->catalog;
-  if (!meets_need(selector, offer, selector->sought.needs[offer->name], is_member))
+  u8 needs = selector->sought.needs[offer->name];
+  // The loader gives a library the program's own `f`, whichever version it asks for.
+  if (needs == NEEDED_BY_SHARED && !is_member)
+    needs |= selector->states[offer->name] & (DEFINED | DEFINED_WEAKLY);
+  if (!meets_need(selector, offer, needs, is_member))
     return 0;
   KeyedList globals = globals_named(selector, offer->candidate, offer->name);
   EACH(global, globals) {
@@ -179,6 +183,7 @@ static NameId wanted_version(Selector *selector, const Offer *offer, bool is_mem
   return 0;
 }
 
+// The name for which a file should be taken, or 0.
 static NameId wanted_name(Selector *selector, const Offer *offer, bool is_member) {
   u8 state = selector->states[offer->name];
   if (selector->taken[offer->candidate])
