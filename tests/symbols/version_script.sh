@@ -28,6 +28,7 @@ echo 'int f, g;' | library x -Wl,--version-script=two,--gc-sections
 same "$(nm -D libx.so | awk '$2 == "A" { print $3 }' | sort | xargs)" 'V1 V2'
 well_formed libx.so
 echo 'V1 { *; };' > all
+has ' A V2$' nm libx.so
 echo 'int V1 = 7;' | library x -Wl,--version-script=all
 echo 'extern int V1; int main(void) { return V1; }' | cc -xc - -xnone -L. -lx -o prog
 exits 7 ./prog

@@ -53,7 +53,11 @@ Text listed_name_of(const Resolution *resolution, SymbolId id) {
   const Binding *binding = &resolution->bindings[id];
   if (LIKELY(!binding->has_version))
     return name_of(resolution, id);
-  const SymbolTable *table = &resolution->units[binding->unit].file->symbols;
+  const InputFile *file = resolution->units[binding->unit].file;
+  if (file->kind == FILE_INTERNAL &&
+      unpack_place(entry_of(resolution, id)->value).kind == PLACE_VERSION)
+    return split_version(name_of(resolution, id)).base;
+  const SymbolTable *table = &file->symbols;
   return text_of(symbol_name(table, table->first_global + binding->global));
 }
 
