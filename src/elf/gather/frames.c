@@ -50,7 +50,9 @@ static const char *add_record(const Job *job, FrameList *list, Frame frame) {
   frame.function = own_symbol(view, relocs->symbol).section;
   RelocKind kind = look_up_reloc(&job->target->relocs, relocs->type).kind;
   frame.plain_relocs = kind == RELOC_RELATIVE || kind == RELOC_DISTANCE;
-  if (frame.function)
+  // A record is scanned with its function, so one for what cannot be code would go unchecked.
+  const Section *function = &job->sections->all[frame.function];
+  if (function->kind == SECTION_PLAIN && is_loaded(function))
     PUSH(&list->fdes, frame);
   return NULL;
 }

@@ -233,6 +233,16 @@ static void open_regions(Walk *walk) {
   }
 }
 
+// A section that ran all the way round the address space would end up looking small.
+static void check_growth(Walk *walk, const Step *step, u64 before) {
+  if (!walk->scope.section || step->kind == STEP_OPEN)
+    return;
+  const Output *output = &walk->layout->outputs[walk->scope.section];
+  if (walk->scope.dot - output->address < before - output->address)
+    note_problem(walk, (Location){0},
+                 format("section %s does not fit in the address space", output->name));
+}
+
 void run_steps(Walk *walk) {
   const Plan *plan = walk->layout->plan;
   Run run = {walk, .provenance.run = ++walk->run};
@@ -251,5 +261,6 @@ void run_steps(Walk *walk) {
       close_output(&run, step->output);
     else
       run_statement(&run, &step->statement, result);
+    check_growth(walk, step, result->address);
   }
 }

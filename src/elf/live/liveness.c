@@ -30,11 +30,19 @@ static void scan_frame(Tracer *tracer, const Frame *frame, u32 skipped, IdList *
               frame->offset + frame->size, found);
 }
 
+// A section may be dropped after it has joined a ring, for want of the one that it describes.
+static SectionId next_companion(const Sections *sections, SectionId id) {
+  SectionId next = sections->all[id].companion;
+  while (next != id && sections->kinds[next] == SECTION_DROPPED)
+    next = sections->all[next].companion;
+  return next;
+}
+
 static void visit_section(void *job, SectionId id, IdList *found) {
   Tracer *tracer = job;
   const Section *section = &tracer->sections->all[id];
   if (found && section->companion)
-    reach_section(tracer, section->companion, found);
+    reach_section(tracer, next_companion(tracer->sections, id), found);
   // Debug information keeps nothing alive, and unwind records are scanned with their functions.
   if (!is_loaded(section) || section->kind != SECTION_PLAIN)
     return;
