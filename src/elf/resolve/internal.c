@@ -9,7 +9,6 @@ static const struct {
   const char *name;
   Place place;
 } implicit_symbols[] = {
-
     {"_DYNAMIC", {PLACE_TABLE, TABLE_DYNAMIC}},
     {"__GNU_EH_FRAME_HDR", {PLACE_TABLE, TABLE_EH_FRAME_HDR}},
     {"_TLS_MODULE_BASE_", {PLACE_TLS_BASE, 0}},

@@ -193,8 +193,11 @@ static NameId wanted_name(Selector *selector, const Offer *offer, bool is_member
   if (!meets_need(selector, offer, state, is_member))
     return wanted_version(selector, offer, is_member);
   Text name = interned_text(selector->catalog->interner, offer->name);
-  if (split_version(name).version.data)
-    state |= state_of_version(&selector->sought, selector->chosen, name);
+  if (!split_version(name).version.data)
+    return offer->name;
+  // A file that is already chosen may have this as its default version.
+  state |= state_of_version(&selector->sought, selector->chosen, name);
+
   return meets_need(selector, offer, state, is_member) ? offer->name : 0;
 }
 

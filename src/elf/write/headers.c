@@ -93,7 +93,6 @@ static void link_table(const Image *image, ElfSection *headers, Table table, Tab
 // none, since LLVM's tools refuse loaded ones that name .symtab.
 static void link_tables(const Image *image, ElfSection *headers) {
   const Tables *tables = image->addresses->tables;
-
   link_table(image, headers, TABLE_SYSV_HASH, TABLE_DYNSYM, 0);
   link_table(image, headers, TABLE_GNU_HASH, TABLE_DYNSYM, 0);
   link_table(image, headers, TABLE_DYNSYM, TABLE_DYNSTR, 1);
