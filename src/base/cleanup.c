@@ -14,8 +14,10 @@ typedef struct Entry {
 static Entry *_Atomic entries;
 
 void clean_up(void) {
+  sigset_t usual = hold_signals(); // or an action could be left half done
   for (Entry *entry = entries; entry; entry = entry->next)
     entry->action();
+  release_signals(usual);
 }
 
 void forget_cleanups(void) { entries = NULL; }
@@ -33,10 +35,10 @@ static void clean_up_and_die(int number) {
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
 
-static void catch_fatal_signals(void) {
-  for (u32 i = 0; i < COUNT_OF(fatal_signals); i++)
-    if (signal(fatal_signals[i], clean_up_and_die) == SIG_IGN)
-      signal(fatal_signals[i], SIG_IGN); // as under nohup
+void catch_signal(int number, void handler(int)) {
+  struct sigaction old;
+  if (sigaction(number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+    signal(number, handler);
 }
 
 sigset_t hold_signals(void) {
@@ -54,8 +56,8 @@ void register_cleanup(Cleanup *action) {
   for (Entry *entry = entries; entry; entry = entry->next)
     if (entry->action == action)
       return;
-  if (!entries)
-    catch_fatal_signals();
+  for (u32 i = 0; !entries && i < COUNT_OF(fatal_signals); i++)
+    catch_signal(fatal_signals[i], clean_up_and_die);
   Entry *entry = NEW(Entry);
   *entry = (Entry){action, entries};
   entries = entry;

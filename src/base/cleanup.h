@@ -14,6 +14,9 @@ void clean_up(void);
 // For a child process, whose parent sees to them.
 void forget_cleanups(void);
 
+// A signal that is ignored, as under nohup, stays so.
+void catch_signal(int number, void handler(int));
+
 // Keeps the signals that end a link from this thread, and from any that it starts meanwhile.
 sigset_t hold_signals(void);
 void release_signals(sigset_t usual);

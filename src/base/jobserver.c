@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/parallel.h"
 
 #include <fcntl.h>
@@ -14,7 +15,7 @@
 static struct {
   const char *path; // NULL if there is no jobserver
   int fd;           // 0 until it is first needed
-  char tokens[MOST_THREADS];
+  u8 tokens[MOST_THREADS];
   _Atomic u32 held;
 } jobserver;
 
@@ -52,11 +53,14 @@ void find_jobserver(void) {
 bool has_jobserver(void) { return jobserver.path; }
 
 void keep_tokens(u32 count) {
-  // A signal handler may get here too.
-  for (u32 held; (held = jobserver.held) > count;)
-    if (atomic_compare_exchange_strong(&jobserver.held, &held, held - 1) &&
-        write(jobserver.fd, &jobserver.tokens[held - 1], 1) != 1)
-      break;
+  u32 held = jobserver.held;
+  if (held <= count)
+    return;
+  sigset_t usual = hold_signals();
+  // A helper thread that fails may get here too.
+  if (atomic_compare_exchange_strong(&jobserver.held, &held, count))
+    write_descriptor(jobserver.fd, (Bytes){jobserver.tokens + count, held - count});
+  release_signals(usual);
 }
 
 static void return_tokens(void) { keep_tokens(0); }
@@ -69,10 +73,12 @@ u32 take_tokens(u32 wanted) {
     register_cleanup(return_tokens);
   }
   u32 held = jobserver.held;
-  ssize_t got = held < wanted ? read(jobserver.fd, jobserver.tokens + held,
-                                     lesser(wanted, MOST_THREADS) - held)
-                              : 0;
+  if (held >= wanted)
+    return wanted;
+  sigset_t usual = hold_signals(); // the handler can put back only those that are counted
+  ssize_t got = read(jobserver.fd, jobserver.tokens + held, lesser(wanted, MOST_THREADS) - held);
   if (got > 0)
     jobserver.held = held += got;
-  return lesser(held, wanted);
+  release_signals(usual);
+  return held;
 }

@@ -10,17 +10,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static _Atomic pid_t group, prompter;
+
+// The writing end of a pipe that the leader watches. A new child has a copy until it has joined the
+// group, so the leader cannot strike too early to hit it.
+static int lifeline = -1;
 
 void end_children(void) {
   pid_t outsider = atomic_exchange(&prompter, 0);
@@ -30,6 +34,7 @@ void end_children(void) {
   if (leader <= 0)
     return;
   kill(-leader, SIGKILL);
+  close(lifeline);
   while (waitpid(-leader, NULL, 0) > 0 || errno == EINTR)
     continue;
 }
@@ -44,15 +49,15 @@ static void stop_with_children(int number) {
     kill(-leader, SIGCONT);
 }
 
-static _Noreturn void outwait(pid_t parent) {
+static _Noreturn void outwait(int reader) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, NULL);
-  prctl(PR_SET_PDEATHSIG, SIGUSR2);
-  syscall(SYS_close_range, 0, ~0U, 0);
-  while (getppid() == parent)
-    sigwaitinfo(&all, NULL);
-  kill(0, SIGKILL);
+  dup2(reader, STDIN_FILENO);
+  closefrom(STDIN_FILENO + 1);
+  while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1) < 0)
+    continue;
+  kill(-getpid(), SIGKILL);
   _exit(1);
 }
 
@@ -60,10 +65,17 @@ static _Noreturn void outwait(pid_t parent) {
 static pid_t fork_into(pid_t leader) {
   fflush(NULL);
   rest_threads();
+  // The handler must not end the group just before the child joins it, and then wait for the child.
+  sigset_t usual = hold_signals();
   pid_t child = fork();
   if (child < 0)
     fatal("cannot start a process: %s", strerror(errno));
   setpgid(child, leader); // by both, since either may run first
+  if (child == 0) {
+    forget_cleanups();
+    close(lifeline);
+  }
+  release_signals(usual);
   return child;
 }
 
@@ -74,11 +86,13 @@ static pid_t find_group(void) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
   signal(SIGTTOU, SIG_IGN); // children are not in the terminal's foreground, and may have to print
-  if (signal(SIGTSTP, stop_with_children) == SIG_IGN)
-    signal(SIGTSTP, SIG_IGN);
-  pid_t parent = getpid(), leader = fork_into(0);
+  catch_signal(SIGTSTP, stop_with_children);
+  Pipe pipe = make_pipe();
+  lifeline = pipe.writer;
+  pid_t leader = fork_into(0);
   if (leader == 0)
-    outwait(parent);
+    outwait(pipe.reader);
+  close(pipe.reader);
   group = leader;
   return leader;
 }
@@ -103,7 +117,6 @@ static char **change_environment(StringList changes) {
 pid_t fork_worker(StringList environment, int messages) {
   pid_t child = fork_into(find_group());
   if (child == 0) {
-    forget_cleanups();
     environ = change_environment(environment);
     dup2(messages, STDERR_FILENO);
   }
@@ -115,7 +128,8 @@ int start_program(Command command, int output, int messages, pid_t *child) {
   posix_spawnattr_init(&attributes);
   // Only the foreground group may read from a terminal.
   bool stays_in_front = command.may_prompt && has_terminal();
-  posix_spawnattr_setflags(&attributes, stays_in_front ? 0 : POSIX_SPAWN_SETPGROUP);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSIGMASK | (stays_in_front ? 0 : POSIX_SPAWN_SETPGROUP));
   posix_spawnattr_setpgroup(&attributes, find_group());
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -124,12 +138,15 @@ int start_program(Command command, int output, int messages, pid_t *child) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   StringList arguments = copy_strings(command.arguments);
   PUSH(&arguments, NULL);
+  sigset_t usual = hold_signals(); // until the handler can find the child
+  posix_spawnattr_setsigmask(&attributes, &usual);
   int error = posix_spawnp(child, arguments.items[0], &actions, &attributes,
                            (char **)arguments.items, change_environment(command.environment));
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
   if (stays_in_front && !error)
     prompter = *child;
+  release_signals(usual);
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
   return error;
 }
 

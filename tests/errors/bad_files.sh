@@ -36,3 +36,13 @@ refused 'stump.o: the file is cut short' weld stump.o
 ar rcs libtwo.a first.o second.o
 truncate -s -$(($(stat -c %s second.o) + 60)) libtwo.a
 refused 'libtwo.a: the archive is cut short' weld -shared --whole-archive libtwo.a
+
+# Each count and offset in a library's list of needed versions is made to lead out of it.
+echo 'int puts(const char *); int greet(void) { return puts(""); }' | library greet
+read -r table < <(objdump -h libgreet.so | awk '$2 == ".gnu.version_r" { print $6 }')
+weld -shared first.o libgreet.so
+for field in 2 8 12; do
+  cp libgreet.so libbad.so
+  printf '\377\177' | dd of=libbad.so bs=1 seek=$((0x$table + field)) conv=notrunc status=none
+  refused 'libbad.so: its list of needed versions is damaged' weld -shared first.o libbad.so
+done

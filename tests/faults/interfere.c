@@ -2,11 +2,15 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
@@ -20,6 +24,20 @@ static bool wants(const char *fault) {
 static int fail_with(int error) {
   errno = error;
   return -1;
+}
+
+// Linux has had close_range since 5.9.
+__attribute__((constructor)) static void age_kernel(void) {
+  struct sock_filter steps[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), // the call's number
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_close_range, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+  };
+  struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+  if (wants("old-kernel") && (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+                              prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter)))
+    abort();
 }
 
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *run(void *),

@@ -18,6 +18,12 @@ for fault in full full,no-reserving; do
   is_empty
 done
 
+use_lto llvm-thin
+echo 'int f(void) { return 1; }' > ir.c
+lto_cc -fPIC -c ir.c
+FAULT=old-kernel LD_PRELOAD=./interfere.so timeout 60 "$WELD" -shared --no-lto-cache ir.o -o old.so
+same "$(exports old.so)" f
+
 for moment in cut-early cut-late; do
   for left in 0 5000 3000000; do
     cp big.o victim.o
