@@ -33,7 +33,7 @@ static void clean_up_and_die(int number) {
   _exit(128 + number);
 }
 
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGXCPU};
 
 void catch_signal(int number, void handler(int)) {
   struct sigaction old;
@@ -44,6 +44,7 @@ void catch_signal(int number, void handler(int)) {
 sigset_t hold_signals(void) {
   sigset_t held, usual;
   sigemptyset(&held);
+  sigaddset(&held, SIGTSTP);
   for (u32 i = 0; i < COUNT_OF(fatal_signals); i++)
     sigaddset(&held, fatal_signals[i]);
   pthread_sigmask(SIG_BLOCK, &held, &usual);

@@ -3,8 +3,8 @@
 
 #include <signal.h>
 
-// An action may run in a signal handler, and must be harmless when there is nothing to undo.
-// Register it from the main thread.
+// An action may run in a signal handler, and twice, and must be harmless when there is nothing to
+// undo. Register it from the main thread.
 typedef void Cleanup(void);
 void register_cleanup(Cleanup *action);
 
@@ -17,6 +17,7 @@ void forget_cleanups(void);
 // A signal that is ignored, as under nohup, stays so.
 void catch_signal(int number, void handler(int));
 
-// Keeps the signals that end a link from this thread, and from any that it starts meanwhile.
+// Keeps the signals that end or suspend a link from this thread, and from any that it starts
+// meanwhile. Helper threads are started so, and their handlers therefore run in the main one.
 sigset_t hold_signals(void);
 void release_signals(sigset_t usual);

@@ -4,6 +4,7 @@
 #include "base/cleanup.h"
 #include "base/file.h"
 
+#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,12 @@ void clear_status_line(void) {
     write_descriptor(STDERR_FILENO, (Bytes){erase, sizeof erase - 1});
 }
 
+// A terminal that Ctrl-S has stopped must not keep weld from ending.
+static void clear_without_waiting(void) {
+  if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) > 0)
+    clear_status_line();
+}
+
 void set_status_line(const char *text) {
   // Drawing it again could cover a prompt.
   static const char *shown = "";
@@ -33,7 +40,7 @@ void set_status_line(const char *text) {
   shown = text;
   struct winsize size = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  register_cleanup(clear_status_line);
+  register_cleanup(clear_without_waiting);
   is_shown = true;
   fprintf(stderr, "\r%.*s" ERASE_REST, size.ws_col ? size.ws_col - 1 : 79, text);
 }

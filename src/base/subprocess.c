@@ -1,5 +1,6 @@
-// All children are in one process group, so that one signal ends them and their own children. Its
-// leader does nothing but send that signal if weld dies. weld adopts the orphans, to wait for them.
+// Children are in one process group, so that one signal ends them and their own children. Its
+// leader, the guard, does nothing but send that signal if weld dies. weld adopts the orphans, to
+// wait for them.
 #include "base/subprocess.h"
 
 #include "base/cleanup.h"
@@ -10,7 +11,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -20,43 +20,59 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static _Atomic pid_t group, prompter;
+static _Atomic pid_t group;
+static _Atomic pid_t prompter; // the one child that may be outside it, to read from the terminal
 
-// The writing end of a pipe that the leader watches. A new child has a copy until it has joined the
-// group, so the leader cannot strike too early to hit it.
-static int lifeline = -1;
+// The guard acts when this has no writer left. A new child is one until it has joined the group and
+// closed it or run its program, so the guard cannot strike too early to hit it.
+static Pipe lifeline;
+
+static void set_prompter(pid_t child) {
+  prompter = child;
+  write_descriptor(lifeline.writer, BYTES_OF(child));
+}
 
 void end_children(void) {
-  pid_t outsider = atomic_exchange(&prompter, 0);
-  if (outsider > 0 && waitpid(outsider, NULL, WNOHANG) == 0)
+  sigset_t usual = hold_signals();
+  pid_t outsider = atomic_exchange(&prompter, 0), guard = atomic_exchange(&group, 0);
+  if (outsider > 0)
     kill(outsider, SIGTERM);
-  pid_t leader = atomic_exchange(&group, 0);
-  if (leader <= 0)
-    return;
-  kill(-leader, SIGKILL);
-  close(lifeline);
-  while (waitpid(-leader, NULL, 0) > 0 || errno == EINTR)
-    continue;
+  if (guard > 0) {
+    kill(-guard, SIGKILL);
+    close(lifeline.reader);
+    close(lifeline.writer);
+    while (waitpid(-guard, NULL, 0) > 0 || errno == EINTR)
+      continue;
+  }
+  release_signals(usual);
 }
 
-// The terminal's Ctrl-Z reaches only weld's own group.
+// The terminal's Ctrl-Z reaches only weld's own group. Children ignore it: one that was caught on
+// its way out of that group would stop where `fg` cannot wake it.
 static void stop_with_children(int number) {
-  pid_t leader = group;
-  if (leader > 0)
-    kill(-leader, SIGSTOP);
+  pid_t guard = group;
+  if (guard > 0) {
+    kill(-guard, SIGSTOP);
+    kill(guard, SIGCONT);
+  }
   raise(SIGSTOP);
-  if (leader > 0)
-    kill(-leader, SIGCONT);
+  if (guard > 0)
+    kill(-guard, SIGCONT);
 }
 
-static _Noreturn void outwait(int reader) {
+static _Noreturn void stand_guard(void) {
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, NULL);
-  dup2(reader, STDIN_FILENO);
+  prctl(PR_SET_NAME, "lto-guard"); // out of reach of `killall weld`
+  dup2(lifeline.reader, STDIN_FILENO);
   closefrom(STDIN_FILENO + 1);
-  while (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1) < 0)
+  fcntl(STDIN_FILENO, F_SETFL, 0);
+  pid_t outsider = 0;
+  while (read(STDIN_FILENO, &outsider, sizeof outsider) > 0)
     continue;
+  if (outsider > 0)
+    kill(outsider, SIGTERM);
   kill(-getpid(), SIGKILL);
   _exit(1);
 }
@@ -73,7 +89,8 @@ static pid_t fork_into(pid_t leader) {
   setpgid(child, leader); // by both, since either may run first
   if (child == 0) {
     forget_cleanups();
-    close(lifeline);
+    signal(SIGTSTP, SIG_IGN);
+    close(lifeline.writer);
   }
   release_signals(usual);
   return child;
@@ -87,14 +104,12 @@ static pid_t find_group(void) {
   signal(SIGCHLD, SIG_DFL); // if it were ignored, there would be no status to wait for
   signal(SIGTTOU, SIG_IGN); // children are not in the terminal's foreground, and may have to print
   catch_signal(SIGTSTP, stop_with_children);
-  Pipe pipe = make_pipe();
-  lifeline = pipe.writer;
-  pid_t leader = fork_into(0);
-  if (leader == 0)
-    outwait(pipe.reader);
-  close(pipe.reader);
-  group = leader;
-  return leader;
+  lifeline = make_pipe();
+  pid_t guard = fork_into(0);
+  if (guard == 0)
+    stand_guard();
+  group = guard;
+  return guard;
 }
 
 static char **change_environment(StringList changes) {
@@ -140,24 +155,35 @@ int start_program(Command command, int output, int messages, pid_t *child) {
   PUSH(&arguments, NULL);
   sigset_t usual = hold_signals(); // until the handler can find the child
   posix_spawnattr_setsigmask(&attributes, &usual);
+  struct sigaction ignore = {.sa_handler = SIG_IGN}, on_suspend;
+  sigaction(SIGTSTP, stays_in_front ? NULL : &ignore, &on_suspend); // for the child to inherit
   int error = posix_spawnp(child, arguments.items[0], &actions, &attributes,
                            (char **)arguments.items, change_environment(command.environment));
+  sigaction(SIGTSTP, &on_suspend, NULL);
   if (stays_in_front && !error)
-    prompter = *child;
+    set_prompter(*child);
   release_signals(usual);
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   return error;
 }
 
+static bool reap(pid_t child, int *status, int flags) {
+  pid_t ended;
+  while ((ended = waitpid(child, status, flags)) < 0 && errno == EINTR)
+    continue;
+  if (ended == child && child == prompter)
+    set_prompter(0); // its number may now go to a stranger
+  return ended == child;
+}
+
 int wait_for_child(pid_t child) {
   int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-    continue;
+  reap(child, &status, 0);
   return status;
 }
 
-bool has_ended(pid_t child, int *status) { return waitpid(child, status, WNOHANG) == child; }
+bool has_ended(pid_t child, int *status) { return reap(child, status, WNOHANG); }
 
 const char *describe_status(int status) {
   return WIFSIGNALED(status) ? format("was killed by a signal: %s", strsignal(WTERMSIG(status)))

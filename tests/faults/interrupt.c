@@ -1,10 +1,13 @@
 // Preloaded into weld, this sends it $SIGNAL at moment number $MOMENT. The moments lie just before
 // and just after each call that gains or gives up something that must not be left behind.
+// It leaves a symbolic link, `interrupted`, that names the call.
 #include <dlfcn.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
@@ -12,9 +15,9 @@
 
 #define AROUND(call)                                                                               \
   ({                                                                                               \
-    pass_moment();                                                                                 \
+    pass_moment(__func__);                                                                         \
     typeof(call) result = call;                                                                    \
-    pass_moment();                                                                                 \
+    pass_moment(__func__);                                                                         \
     result;                                                                                        \
   })
 
@@ -35,8 +38,8 @@ __attribute__((constructor)) static void begin(void) {
   signal_number = setting("SIGNAL");
 }
 
-static void pass_moment(void) {
-  if (getpid() == weld && --moments_left == 0)
+static void pass_moment(const char *call) {
+  if (getpid() == weld && --moments_left == 0 && symlink(call, "interrupted") == 0)
     raise((int)signal_number);
 }
 
@@ -57,7 +60,7 @@ int kill(pid_t process, int number) {
 // A plugin that weld has left behind stays for long enough to be seen.
 void *dlopen(const char *path, int flags) {
   if (getpid() != weld && getppid() != weld)
-    sleep(20);
+    sleep(100);
   return NEXT(dlopen)(path, flags);
 }
 
@@ -70,12 +73,17 @@ int posix_spawnp(pid_t *child, const char *program, const posix_spawn_file_actio
 char *mkdtemp(char *pattern) { return AROUND(NEXT(mkdtemp)(pattern)); }
 int rename(const char *from, const char *to) { return AROUND(NEXT(rename)(from, to)); }
 
-// A jobserver's tokens are single bytes.
+static bool is_jobserver(int fd) {
+  struct stat file, tokens;
+  return fstat(fd, &file) == 0 && stat("tokens", &tokens) == 0 && file.st_ino == tokens.st_ino &&
+         file.st_dev == tokens.st_dev;
+}
+
 ssize_t read(int fd, void *data, size_t size) {
-  return size == 1 ? AROUND(NEXT(read)(fd, data, size)) : NEXT(read)(fd, data, size);
+  return is_jobserver(fd) ? AROUND(NEXT(read)(fd, data, size)) : NEXT(read)(fd, data, size);
 }
 
 ssize_t write(int fd, const void *data, size_t size) {
-  return size == 1 ? AROUND(NEXT(write)(fd, data, size)) : NEXT(write)(fd, data, size);
+  return is_jobserver(fd) ? AROUND(NEXT(write)(fd, data, size)) : NEXT(write)(fd, data, size);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

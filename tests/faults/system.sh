@@ -12,7 +12,10 @@ under() { FAULT=$1 LD_PRELOAD=./interfere.so weld "${@:2}" -o out/prog; }
 is_empty() { same "$(ls -A out)" ''; }
 is_right() { cmp out/prog expected && rm out/prog && is_empty; }
 
-for fault in no-threads no-reserving,short-writes; do under $fault big.o && is_right; done
+for fault in no-threads no-reserving,short-writes; do
+  under $fault big.o
+  is_right
+done
 for fault in full full,no-reserving; do
   refused 'cannot write out/prog: No space left' under $fault big.o
   is_empty
@@ -56,4 +59,5 @@ for count in 4 5 6 7 8 12; do right_or_refused 'Too many open files' -n $count; 
 [ $links -gt 0 ]
 links=0 refusals=0
 for size in $(seq 8000 7000 120000) 400000; do right_or_refused 'out of memory|Cannot allocate' -v "$size"; done
-[ $links -gt 0 ] && [ $refusals -gt 0 ]
+[ $links -gt 0 ]
+[ $refusals -gt 0 ]

@@ -8,4 +8,5 @@ rm profile kept.o
 tar -xf link.tar
 (cd link && weld @response.txt)
 cmp a.out link/a.out
-[ -e link/kept.o ] && [ ! -e kept.o ]
+[ -e link/kept.o ]
+[ ! -e kept.o ]

@@ -1,0 +1,28 @@
+# A link with LTO that is to be interrupted, and what it may leave behind.
+mkdir tmp out
+before_weld=()
+
+# Replaces the shell, so that $! is weld. Whatever it starts has WELD_TEST in its environment.
+start() {
+  WELD_TEST=$PWD TMPDIR=$PWD/tmp exec env --default-signal "${before_weld[@]}" "$WELD" -shared ./*.o "$@" -o out/lib.so
+}
+processes() { grep -lsz "^WELD_TEST=$PWD\$" /proc/[0-9]*/environ | cut -d/ -f3 || true; }
+all_gone() { [ -z "$(processes)" ]; }
+
+soon() {
+  local deadline=$((SECONDS + 15))
+  until "$@"; do
+    [ $SECONDS -lt $deadline ]
+    sleep 0.01
+  done
+}
+
+# left_nothing_after SIGNAL
+left_nothing_after() {
+  soon all_gone
+  [ ! -e out/lib.so ] || cmp out/lib.so expected
+  rm -f out/lib.so
+  # The thread sanitizer has a file of its own for a moment, before weld begins.
+  [ "$1" = KILL ] || same "$(find tmp out -mindepth 1 ! -name 'tsan.rodata.*')" ''
+  find tmp out -mindepth 1 -delete
+}
