@@ -121,6 +121,13 @@ linked_by_weld() { has '\] +weld [0-9]' readelf -p .comment "$1"; }
 complaints_about() { { eu-elflint --gnu-ld "$1" 2>&1 || true; } | sed '/^No errors/d; /__global_pointer/d'; }
 well_formed() { same "$(complaints_about "$1")" ''; }
 
+# overwrite FILE SECTION OFFSET puts its input into the first section whose name starts like that.
+overwrite() {
+  local start
+  start=$(readelf -SW "$1" | sed 's/^.*\] //' | awk -v name="^$2" '$1 ~ name { print $4; exit }')
+  dd of="$1" bs=1 seek=$((0x$start + $3)) conv=notrunc status=none
+}
+
 # address_of SYMBOL FILE
 address_of() { echo $((0x$(nm "$2" | awk -v name="$1" '$3 == name { print $1 }'))); }
 

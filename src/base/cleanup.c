@@ -14,10 +14,8 @@ typedef struct Entry {
 static Entry *_Atomic entries;
 
 void clean_up(void) {
-  sigset_t usual = hold_signals(); // or an action could be left half done
   for (Entry *entry = entries; entry; entry = entry->next)
     entry->action();
-  release_signals(usual);
 }
 
 void forget_cleanups(void) { entries = NULL; }
@@ -57,8 +55,9 @@ void register_cleanup(Cleanup *action) {
   for (Entry *entry = entries; entry; entry = entry->next)
     if (entry->action == action)
       return;
-  for (u32 i = 0; !entries && i < COUNT_OF(fatal_signals); i++)
-    catch_signal(fatal_signals[i], clean_up_and_die);
+  if (!entries)
+    for (u32 i = 0; i < COUNT_OF(fatal_signals); i++)
+      catch_signal(fatal_signals[i], clean_up_and_die);
   Entry *entry = NEW(Entry);
   *entry = (Entry){action, entries};
   entries = entry;

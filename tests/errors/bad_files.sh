@@ -39,10 +39,9 @@ refused 'libtwo.a: the archive is cut short' weld -shared --whole-archive libtwo
 
 # Each count and offset in a library's list of needed versions is made to lead out of it.
 echo 'int puts(const char *); int greet(void) { return puts(""); }' | library greet
-read -r table < <(objdump -h libgreet.so | awk '$2 == ".gnu.version_r" { print $6 }')
 weld -shared first.o libgreet.so
 for field in 2 8 12; do
   cp libgreet.so libbad.so
-  printf '\377\177' | dd of=libbad.so bs=1 seek=$((0x$table + field)) conv=notrunc status=none
+  printf '\377\177' | overwrite libbad.so .gnu.version_r $field
   refused 'libbad.so: its list of needed versions is damaged' weld -shared first.o libbad.so
 done

@@ -9,17 +9,18 @@ start() {
 processes() { grep -lsz "^WELD_TEST=$PWD\$" /proc/[0-9]*/environ | cut -d/ -f3 || true; }
 all_gone() { [ -z "$(processes)" ]; }
 
-soon() {
-  local deadline=$((SECONDS + 15))
-  until "$@"; do
-    [ $SECONDS -lt $deadline ]
+# within SECONDS COMMAND...
+within() {
+  local deadline=$((SECONDS + $1))
+  until "${@:2}"; do
+    [ $SECONDS -le $deadline ]
     sleep 0.01
   done
 }
 
 # left_nothing_after SIGNAL
 left_nothing_after() {
-  soon all_gone
+  within 5 all_gone
   [ ! -e out/lib.so ] || cmp out/lib.so expected
   rm -f out/lib.so
   # The thread sanitizer has a file of its own for a moment, before weld begins.

@@ -10,9 +10,9 @@ mkfifo tokens
 exec 7<> tokens
 take_tokens() { while read -r -t 0 <&7; do head -c 1 <&7; done; }
 
-# try_each_moment SIGNAL OPTION...
+# try_each_moment SIGNAL
 try_each_moment() {
-  local number moment=0 status tokens
+  local number moment=0 status tokens before_weld
   number=$(kill -l "$1")
   while true; do
     rm -rf cache interrupted
@@ -20,7 +20,7 @@ try_each_moment() {
     before_weld=(timeout --foreground -s KILL 30 env LD_PRELOAD=./interrupt.so "SIGNAL=$number"
       "MOMENT=$((++moment))" MAKEFLAGS='-j2 --jobserver-auth=7,7')
     status=0
-    (start "${@:2}") || status=$?
+    (start --lto-cache=cache) || status=$?
     left_nothing_after "$1"
     tokens=$(take_tokens)
     [ "$1" = KILL ] || same "$tokens" +
@@ -34,10 +34,9 @@ try_each_moment() {
 for mode in gcc llvm-thin; do
   use_lto $mode
   lto_cc -fPIC -c one.c two.c
-  before_weld=()
   (start --no-lto-cache)
   mv out/lib.so expected
-  for signal in TERM KILL; do try_each_moment $signal --lto-cache=cache; done
+  for signal in TERM KILL; do try_each_moment $signal; done
 done
 for call in fork kill posix_spawnp mkdtemp rename; do has "^$call\$" cat calls; done
 # One processor needs no token.

@@ -16,7 +16,7 @@ for mode in gcc llvm-thin; do
     (start $cache)
     span=$((${EPOCHREALTIME/./} - began))
     mv out/lib.so expected
-    for signal in INT TERM KILL HUP TERM KILL; do
+    for signal in INT TERM KILL INT TERM KILL HUP; do
       rm -rf cache
       (start $cache) &
       sleep "$((span * RANDOM / 32768))e-6"

@@ -28,7 +28,7 @@ for _ in $(seq 2000); do
   kill -CONT -- -$job || break
   read -r -t 0.0003 <> silence || true
 done
-soon resumes_to_its_end
+within 14 resumes_to_its_end
 cmp out/lib.so expected
 left_nothing_after TSTP
 
@@ -36,17 +36,17 @@ left_nothing_after TSTP
 printf '#!/bin/sh\nkill -TSTP $$\ntouch went-on\n' > caught
 chmod +x caught
 start_job --no-lto-cache --lto-distributor=./caught
-soon test -e went-on
-soon all_gone
+within 14 test -e went-on
+within 14 all_gone
 wait $job
 left_nothing_after TSTP
 
 # While it is suspended, one process stays awake to end the rest if weld is killed.
 only_guard_is_awake() { [ "$(ps -o stat=,comm= -p "$(processes | xargs)" | awk '!/^T/ { print $2 }')" = lto-guard ]; }
 start_job --no-lto-cache --lto-distributor=./stall
-soon test -s weld.pid
+within 14 test -s weld.pid
 kill -TSTP -- -$job
-soon only_guard_is_awake
+within 14 only_guard_is_awake
 kill -KILL $job
 left_nothing_after KILL
 
@@ -57,8 +57,8 @@ for signal in TERM KILL; do
   rm -f weld.pid screen
   # The terminal stays open, or its hangup would end everything.
   TERM=xterm script -qc "$link; read -r line" /dev/null <&7 > screen &
-  soon test -s weld.pid
-  soon grep -q LTO: screen
+  within 14 test -s weld.pid
+  within 14 grep -q LTO: screen
   printf '\023' >&7
   sleep 0.2
   kill -$signal "$(cat weld.pid)"

@@ -3,10 +3,8 @@ echo 'int g; int f(int n) { return g += n; }' | object sound -O2 -g -flto -fPIC
 
 # damaged SECTION OFFSET writes four bytes of 0x7f into that section of a copy, and links it.
 damaged() {
-  local start
-  start=$(readelf -SW sound.o | sed 's/^.*\] //' | awk -v name="^$1" '$1 ~ name { print $4; exit }')
   cp sound.o damaged.o
-  printf '\177\177\177\177' | dd of=damaged.o bs=1 seek=$((0x$start + $2)) conv=notrunc status=none
+  printf '\177\177\177\177' | overwrite damaged.o "$1" "$2"
   cc -shared -O2 -flto damaged.o
 }
 

@@ -197,7 +197,6 @@ static NameId wanted_name(Selector *selector, const Offer *offer, bool is_member
     return offer->name;
   // A file that is already chosen may have this as its default version.
   state |= state_of_version(&selector->sought, selector->chosen, name);
-
   return meets_need(selector, offer, state, is_member) ? offer->name : 0;
 }
 
