@@ -91,7 +91,7 @@ static _Noreturn void link_and_exit(Options *options) {
     print_phase_times();
   if (options->time_trace)
     write_time_trace(options->time_trace);
-  exit_successfully(is_large_link(input_size));
+  exit_successfully(is_large_link(input_size) && !options->no_fork);
 }
 
 int main(int argc, char **argv) {

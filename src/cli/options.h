@@ -190,6 +190,7 @@ typedef struct {
   // weld itself
   StringList arguments, response_files;
   u32 threads; // 0 leaves it to weld
+  bool no_fork;
   const char *time_trace, *reproduce, *replayed_folder;
   HelpFormat help;
   bool perf, verbose, show_version, stop_after_version, print_ld_folder, print_format,
