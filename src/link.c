@@ -107,7 +107,7 @@ u64 link_elf(const Options *given) {
   Sections sections =
       gather_sections(&resolution, compile_rules(script, &resolution), target, options);
   end_phase("gather sections");
-  Symbols symbols = define_symbols(&sections, script, &policy);
+  Symbols symbols = define_symbols(&sections, &policy);
   end_phase("define symbols");
   Frames frames = split_frames(&sections, &symbols, target);
   end_phase("split unwind tables");

@@ -158,7 +158,7 @@ static void put_statement(Writer *writer, const Step *step, const StepResult *re
   const Assignment *assignment = statement->assignment;
   const char *text = assignment->source.size ? on_one_line(assignment->source) : assignment->symbol;
   text = assignment->provide ? format("PROVIDE (%s)", text) : text;
-  if (assignment->symbol && slot_of(assignment, writer->resolution) == UINT32_MAX)
+  if (assignment->symbol && writer->addresses->symbols->natures[assignment->number].slot == NO_SLOT)
     append_format(&writer->text, "%16s%-*s%s\n", "", writer->digits + 18, "[!provide]", text);
   else
     put_symbol(writer, assignment->symbol ? result->value : result[1].address, text);

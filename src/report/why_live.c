@@ -33,8 +33,7 @@ static void reach(Search *search, SectionId id, Step step) {
 }
 
 static void reach_symbol(Search *search, Symbol symbol, Step step) {
-  if (symbol.kind == SYMBOL_IN_SECTION)
-    reach(search, symbol.section, step);
+  reach(search, section_kept_for(search->symbols, symbol), step);
   IdList bounded = sections_bounded_by(search->sections, symbol);
   step.how = step.from ? "kept, through a __start_ or __stop_ symbol, by" : step.how;
   EACH(id, bounded)
@@ -46,9 +45,12 @@ static const char *why_root(const Search *search, SymbolId id) {
   const Resolution *resolution = search->symbols->resolution;
   u16 traits = resolution->bindings[id].traits;
   u8 flags = search->symbols->globals[id].flags;
+  Text name = name_of(resolution, id);
   const char *problem = NULL;
   if (traits & SEEN_ON_COMMAND_LINE)
-    problem = text_is(name_of(resolution, id), entry_name(search->options))
+    problem = text_is(name, entry_name(search->options)) ||
+                      text_is(name, preferred_entry_name(search->options,
+                                                         search->sections->rule_book->script))
                   ? "is the entry point"
                   : "is named by an option or a script";
   else if (flags & IS_EXPORTED)
@@ -56,7 +58,7 @@ static const char *why_root(const Search *search, SymbolId id) {
                                       : "is exported";
   else if (search->options->gc_keeps_exported && !(flags & IS_LOCAL) && !(traits & DECLARED_HIDDEN))
     problem = "is kept by --gc-keep-exported";
-  return problem ? format("%s %s", demangle(name_of(resolution, id)), problem) : NULL;
+  return problem ? format("%s %s", demangle(name), problem) : NULL;
 }
 
 static void reach_roots(Search *search) {

@@ -70,9 +70,16 @@ void parse_block(Parser *parser, ItemParser *parse_item) {
 // `x = DEFINED(x) ? x : y` must leave an object's definition of x standing, as PROVIDE does.
 static bool is_fallback(const Assignment *assignment) {
   const Expression *const *parts = assignment->value->operands;
-  return assignment->value->operation == OP_CHOOSE && parts[0]->operation == OP_DEFINED &&
-         parts[1]->operation == OP_SYMBOL && equal(parts[0]->name, assignment->symbol) &&
-         equal(parts[1]->name, assignment->symbol);
+  return assignment->symbol && assignment->value->operation == OP_CHOOSE &&
+         parts[0]->operation == OP_DEFINED && parts[1]->operation == OP_SYMBOL &&
+         equal(parts[0]->name, assignment->symbol) && equal(parts[1]->name, assignment->symbol);
+}
+
+bool reads_itself(const Assignment *assignment) {
+  EACH(operand, assignment->operands)
+    if (equal(operand->name, assignment->symbol))
+      return true;
+  return false;
 }
 
 void add_assignment(Parser *parser, Assignment assignment) {
@@ -86,7 +93,11 @@ void add_assignment(Parser *parser, Assignment assignment) {
     kept->number = script->symbols.count;
     PUSH(&script->symbols, kept);
   }
-  list_mentions(kept->value, kept->provide, &script->mentions);
+  list_mentions(kept->value, false, &kept->operands);
+  if (is_fallback(kept)) // it defines the symbol whether or not anything uses that
+    PUSH(&script->mentions, (Mention){kept->symbol, .is_optional = true});
+  if (!kept->provide || !kept->symbol)
+    list_mentions(kept->value, false, &script->mentions);
   PUSH(parser->statements, (Statement){STATEMENT_ASSIGNMENT, .assignment = kept});
 }
 

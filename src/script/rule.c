@@ -15,7 +15,7 @@ static FilePattern parse_file_pattern(Lexer *lexer) {
   if (!colon)
     return (FilePattern){.name = make_glob(word.text)};
   return (FilePattern){make_glob(copy_text((Text){word.text, colon - word.text})),
-                       make_glob(colon[1] ? colon + 1 : "*"), true};
+                       make_glob(colon[1] ? colon + 1 : "*"), .has_colon = true};
 }
 
 static void parse_exclusions(Lexer *lexer, FilePatterns *excluded) {
@@ -47,7 +47,7 @@ static u32 parse_sort(Lexer *lexer, SortOrder *order) {
     if (key && order->second)
       script_error(where, "sections can be sorted by two keys at most");
     if (key) {
-      *(order->first ? &order->second : &order->first) = key;
+      *(order->first && order->first != key ? &order->second : &order->first) = key;
     } else if (accept_pair(lexer, "REVERSE", "(")) {
       order->is_reversed = true;
     } else {
@@ -132,20 +132,12 @@ InputRules parse_rule(Lexer *lexer) {
   return rules;
 }
 
-// A plain name may have been found in some folder.
-static bool is_found_as(const char *path, const char *name) {
-  u64 size = strlen(path), tail = strlen(name);
-  return size >= tail && equal(path + size - tail, name) &&
-         (size == tail || path[size - tail - 1] == '/');
-}
-
 bool file_matches(const FilePattern *pattern, const char *archive, const char *name) {
   if (pattern->has_colon)
     return glob_matches(&pattern->archive, archive ? archive : "") &&
            !archive == !*pattern->archive.pattern && glob_matches(&pattern->name, name);
   return glob_matches(&pattern->name, name) ||
-         (pattern->name.kind == GLOB_EXACT &&
-          is_found_as(archive ? archive : name, pattern->name.pattern));
+         (pattern->path && equal(archive ? archive : name, pattern->path));
 }
 
 bool file_is_excluded(FilePatterns excluded, const char *archive, const char *name) {

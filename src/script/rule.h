@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
   Glob archive, name;
   bool has_colon;
+  const char *path; // of the input that a plain name has led to, or NULL
 } FilePattern;
 
 typedef VEC(FilePattern) FilePatterns;

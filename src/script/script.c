@@ -19,7 +19,7 @@ static void parse_files(Parser *parser, bool as_needed) {
     } else if (!accept(lexer, ",")) {
       const char *name = take_word(lexer, WORD_FILE, "a file name or ')'").text;
       PUSH(&parser->script->inputs,
-           (ScriptInput){SCRIPT_FILE, name, as_needed, parser->takes_binary});
+           (ScriptInput){SCRIPT_FILE, name, as_needed, .is_binary = parser->takes_binary});
     }
   }
   leave_nesting(lexer);
@@ -78,25 +78,41 @@ static void parse_feature(Parser *parser) {
   parser->script->keeps_numbers = true;
 }
 
-static void parse_sections(Parser *parser) { parse_block(parser, parse_layout_statement); }
+static void parse_sections(Parser *parser) {
+  parser->script->sections_start = parser->statements->count;
+  parse_block(parser, parse_layout_statement);
+}
 
 static void parse_versions(Parser *parser) {
   while (!accept(&parser->lexer, "}"))
     parse_version_node(&parser->script->versions, &parser->lexer);
 }
 
-static void parse_insertion(Parser *parser, StatementKind kind) {
-  Reference *anchor = NEW(Reference);
-  *anchor = parse_reference(&parser->lexer, "an output section");
-  PUSH(parser->statements, (Statement){kind, .anchor = anchor});
-  parser->script->has_insertions = true;
+static bool defines_output(const Script *script, u32 first, const char *name) {
+  for (const Statement *at = script->statements.items + first;
+       at < script->statements.items + script->statements.count; at++)
+    if (at->kind == STATEMENT_OUTPUT && equal(at->output->name, name))
+      return true;
+  return false;
 }
 
-static void parse_insert_before(Parser *parser) {
-  parse_insertion(parser, STATEMENT_INSERT_BEFORE);
+// GNU ld moves every statement since the last INSERT. If the anchor is among those, as after
+// `-T board.ld -T fragment.ld`, only the last SECTIONS can be meant, and that is what lld moves.
+static void parse_insertion(Parser *parser, bool goes_after) {
+  Script *script = parser->script;
+  Insertion *insertion = NEW(Insertion);
+  *insertion = (Insertion){parse_reference(&parser->lexer, "an output section"), goes_after,
+                           script->insertion_end};
+  if (script->statements.count && defines_output(script, insertion->first, insertion->anchor.name))
+    insertion->first = greater(insertion->first, script->sections_start);
+  PUSH(parser->statements, (Statement){STATEMENT_INSERTION, .insertion = insertion});
+  script->insertion_end = script->statements.count;
+  script->has_insertions = true;
 }
 
-static void parse_insert_after(Parser *parser) { parse_insertion(parser, STATEMENT_INSERT_AFTER); }
+static void parse_insert_before(Parser *parser) { parse_insertion(parser, false); }
+
+static void parse_insert_after(Parser *parser) { parse_insertion(parser, true); }
 
 static const struct {
   const char *name, *opener;
@@ -143,6 +159,18 @@ static void parse_command(Parser *parser) {
 void parse_script(Script *script, const char *text, const char *path, StringList folders) {
   Parser parser = {new_lexer(text, path), script, folders, .statements = &script->statements};
   parse_to_end(&parser, parse_command);
+}
+
+bool has_layout_from(const Script *script, u32 first) {
+  for (u32 end = script->statements.count; end > first;) {
+    const Statement *statement = &script->statements.items[--end];
+    if (statement->kind == STATEMENT_INSERTION)
+      end = statement->insertion->first;
+    else if (statement->kind == STATEMENT_OUTPUT ||
+             (statement->kind == STATEMENT_ASSIGNMENT && !statement->assignment->symbol))
+      return true;
+  }
+  return false;
 }
 
 void parse_definition(Script *script, const char *text) {

@@ -21,14 +21,16 @@ typedef struct {
   const char *name; // a path, or -lNAME
   bool as_needed;
   bool is_binary;
+  FilePattern *pattern; // of the rule that names it, or NULL
 } ScriptInput;
 
 // `symbol = value`. The symbol is NULL for the location counter.
 typedef struct {
   const char *symbol;
   const Expression *value;
-  Text source;  // as it is written
-  bool provide; // define it only if it is used and no input defines it
+  Mentions operands; // the symbols that the value uses
+  Text source;       // as it is written
+  bool provide;      // define it only if it is used and no input defines it
   bool hidden;
   bool is_in_output;
   u32 number; // among the script's assignments to symbols
@@ -71,12 +73,18 @@ typedef struct {
   const Data *fill;
 } OutputStatement;
 
+// INSERT moves some of the statements just before it to the side of another output section.
+typedef struct {
+  Reference anchor;
+  bool goes_after;
+  u32 first; // the first statement that it moves
+} Insertion;
+
 typedef enum {
   STATEMENT_ASSIGNMENT,
   STATEMENT_ASSERTION,
   STATEMENT_OUTPUT,
-  STATEMENT_INSERT_BEFORE, // moves the statements before it to another output section
-  STATEMENT_INSERT_AFTER,
+  STATEMENT_INSERTION,
   STATEMENT_RULE,
   STATEMENT_DATA,
   STATEMENT_FILL,
@@ -88,7 +96,7 @@ struct Statement {
     const Assignment *assignment;
     const Expression *assertion;
     const OutputStatement *output;
-    const Reference *anchor;
+    const Insertion *insertion;
     const InputRule *rule;
     const Data *data; // also of a fill
   };
@@ -138,12 +146,14 @@ typedef struct {
   Map region_numbers; // by name or alias, from 1
   VEC(SegmentStatement) segments;
   VEC(Separation) separations;
+  u32 sections_start,
+      insertion_end;   // in `statements`: the last SECTIONS, and after the last INSERT
   bool has_own_layout; // the built-in script is not part of it
   bool has_insertions, keeps_numbers, allocates_commons, dissolves_groups;
 
   // Symbols
   VEC(const Assignment *) symbols;
-  Mentions mentions;
+  Mentions mentions; // less the operands of PROVIDE, which count only if it takes effect
   StringList undefined;
   const char *entry;
   VersionScript versions;
@@ -154,6 +164,12 @@ void parse_script(Script *script, const char *text, const char *path, StringList
 
 // For --defsym.
 void parse_definition(Script *script, const char *text);
+
+// Whether the statements from `first` on place anything, other than by INSERT.
+bool has_layout_from(const Script *script, u32 first);
+
+// Whether a symbol's new value is computed from its old one.
+bool reads_itself(const Assignment *assignment);
 
 static inline bool is_discard(const OutputStatement *output) {
   return equal(output->name, "/DISCARD/");

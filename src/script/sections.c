@@ -71,10 +71,10 @@ static void parse_content(Parser *parser) {
     return;
   InputRules rules = parse_rule(&parser->lexer);
   EACH(rule, rules) {
-    const FilePattern *file = &(*rule)->file;
+    FilePattern *file = &(*rule)->file;
     if (!file->has_colon && file->name.kind == GLOB_EXACT)
       PUSH(&script->inputs, (ScriptInput){SCRIPT_FILE_IN_RULE, file->name.pattern,
-                                          .is_binary = parser->takes_binary});
+                                          .is_binary = parser->takes_binary, .pattern = file});
     (*rule)->number = ++script->rule_count;
     PUSH(parser->statements, (Statement){STATEMENT_RULE, .rule = *rule});
   }

@@ -87,14 +87,22 @@ void parse_version_node(VersionScript *script, Lexer *lexer) {
     *map_slot(&script->node_numbers, text_of(node.name)) = script->nodes.count;
 }
 
-void parse_version_script(VersionScript *script, const char *text, const char *path) {
+// A file with nothing in it is what a failed generator leaves, and would export every symbol.
+static Lexer open_list(const char *text, const char *path, const char *what) {
   Lexer lexer = new_lexer(text, path);
+  if (!peek(&lexer))
+    fatal("%s: the %s is empty", path, what);
+  return lexer;
+}
+
+void parse_version_script(VersionScript *script, const char *text, const char *path) {
+  Lexer lexer = open_list(text, path, "version script");
   while (peek(&lexer))
     parse_version_node(script, &lexer);
 }
 
 void parse_dynamic_list(VersionScript *script, const char *text, const char *path) {
-  Lexer lexer = new_lexer(text, path);
+  Lexer lexer = open_list(text, path, "dynamic list");
   while (peek(&lexer)) {
     parse_patterns(script, &lexer, (SymbolPattern){.path = path});
     expect(&lexer, ";");

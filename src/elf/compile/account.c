@@ -17,10 +17,16 @@ static const InputFile **find_outside_users(const Court *court) {
 
 static Keeper find_namer(const Trial *trial, Text name) {
   const Options *options = trial->policy->options;
-  EACH(mention, trial->catalog->inputs->script.mentions)
+  const Script *script = &trial->catalog->inputs->script;
+  Keeper by_script = {KEPT_BY_SCRIPT, .name = "a linker script or --defsym"};
+  EACH(mention, script->mentions)
     if (text_is(name, mention->name))
-      return (Keeper){KEPT_BY_SCRIPT, .name = "a linker script or --defsym"};
-  if (text_is(name, entry_name(options)))
+      return by_script;
+  EACH(assignment, script->symbols)
+    EACH(operand, (*assignment)->operands)
+      if (text_is(name, operand->name))
+        return by_script;
+  if (text_is(name, entry_name(options)) || text_is(name, preferred_entry_name(options, script)))
     return (Keeper){KEPT_BY_OPTION, .name = "the entry point"};
   return (Keeper){KEPT_BY_OPTION,
                   .name = text_is(name, options->init) || text_is(name, options->fini)

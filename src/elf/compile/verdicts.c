@@ -33,8 +33,8 @@ static bool is_referenced(const Resolution *resolution, const char *prefix, cons
 // What is in such a section is found by its place, and not by its name.
 static bool is_table(const void *context, const char *section) {
   const Trial *trial = context;
-  const InputRule *rule = trial->rules->entries[match_rule(trial->rules, NULL, section, 0)].rule;
-  return (rule && rule->keep) || is_referenced(&trial->resolution, "__start_", section) ||
+  return match_rule(trial->rules, NULL, section, 0).is_kept ||
+         is_referenced(&trial->resolution, "__start_", section) ||
          is_referenced(&trial->resolution, "__stop_", section);
 }
 

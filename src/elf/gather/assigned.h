@@ -1,21 +1,27 @@
 // What can be known of a script's symbols before there is a layout.
+//
+// A script may assign to one symbol many times. All those assignments share a slot, which is the
+// number of the one that the symbol's Place has.
 #pragma once
 
-#include "elf/resolve/resolution.h"
-#include "script/script.h"
+#include "elf/gather/rules.h"
+
+#define NO_SLOT UINT32_MAX
 
 typedef struct {
-  bool is_number; // it does not move with the program
-  u8 type;        // an alias has that of the symbol that it stands for
-  u64 size;       // likewise
+  u32 slot; // of the assignment with this number, or NO_SLOT if that has no effect
+
+  // Of the slot with this number
+  bool is_assigned;      // some assignment to it has an effect
+  bool is_number;        // it does not move with the program
+  u8 type;               // an alias has that of the symbol that it stands for
+  u64 size;              // likewise
+  Claimant overridden;   // an object's definition of the symbol; the unit is 0 if there is none
+  bool reads_overridden; // the first assignment starts from that, as `limit += 8` does
 } Nature;
 
-// By the number of the assignment that a symbol's Place has.
-const Nature *find_natures(const Script *script, const Resolution *resolution,
+const Nature *find_natures(const Rules *rules, const Resolution *resolution,
                            const Options *options);
-
-// The number under which an assignment's value is kept, or UINT32_MAX if it has no effect.
-u32 slot_of(const Assignment *assignment, const Resolution *resolution);
 
 // The symbol that a name in an expression means, or 0.
 SymbolId find_mentioned(const Resolution *resolution, const Options *options, const char *name);

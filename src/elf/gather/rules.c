@@ -23,7 +23,7 @@ static void add_probes(Rules *rules, const InputRule *rule) {
     bool looks_further = !glob_matches_all(file) || rule->file.has_colon ||
                          pattern->excluded_files.count || rule->needed_flags ||
                          rule->forbidden_flags;
-    PUSH(&rules->probes, (Probe){pattern, rule, looks_further});
+    PUSH(&rules->probes, (Probe){pattern, rule, looks_further, rule->keep});
   }
 }
 
@@ -54,17 +54,21 @@ typedef struct {
   const char *name;
   u64 flags;
   u32 first; // of the probes that have fitted so far
+  bool is_kept;
 } Match;
 
 static void try_probe(const Rules *rules, Match *match, u32 number) {
   const Probe *probe = &rules->probes.items[number];
   const InputRule *rule = probe->rule;
-  if (number >= match->first || !glob_matches(&probe->pattern->name, match->name))
+  if ((number >= match->first && !probe->keeps) ||
+      !glob_matches(&probe->pattern->name, match->name))
     return;
   if (!probe->looks_further || !match->origin ||
       ((match->flags & (rule->needed_flags | rule->forbidden_flags)) == rule->needed_flags &&
-       takes_file(rule, probe->pattern, match->origin)))
-    match->first = number;
+       takes_file(rule, probe->pattern, match->origin))) {
+    match->first = lesser(match->first, number);
+    match->is_kept |= probe->keeps;
+  }
 }
 
 static void try_probes(const Rules *rules, Match *match, const GlobIndex *index) {
@@ -78,7 +82,8 @@ static void try_rules_for(const Rules *rules, Match *match, const char *path) {
     try_probes(rules, match, &rules->by_file.items[number - 1]);
 }
 
-u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags) {
+RuleMatch match_rule(const Rules *rules, const Origin *origin, const char *section_name,
+                     u64 flags) {
   Match match = {origin, section_name, flags, .first = rules->probes.count};
   try_probes(rules, &match, &rules->general);
   if (!origin) {
@@ -88,7 +93,9 @@ u32 match_rule(const Rules *rules, const Origin *origin, const char *section_nam
     try_rules_for(rules, &match, origin->path);
     try_rules_for(rules, &match, origin->member);
   }
-  return match.first < rules->probes.count ? rules->probes.items[match.first].rule->number : ORPHAN;
+  return (RuleMatch){
+      match.first < rules->probes.count ? rules->probes.items[match.first].rule->number : ORPHAN,
+      match.is_kept};
 }
 
 typedef struct {
@@ -103,7 +110,8 @@ static void survey_unit(void *job, UnitId id) {
   const InputFile *file = unit->file;
   for (u32 i = 1; file->kind == FILE_OBJECT && i < file->section_count; i++)
     if (unit->section_uses[i] >= USE_LOADED && file->sections[i].flags & SHF_WRITE &&
-        match_rule(&survey->rules, &file->origin, section_name(file, i), file->sections[i].flags))
+        match_rule(&survey->rules, &file->origin, section_name(file, i), file->sections[i].flags)
+            .number)
       POKE(&survey->is_writable, true);
 }
 

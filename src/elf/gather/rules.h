@@ -15,6 +15,7 @@ typedef struct {
   const SectionPattern *pattern;
   const InputRule *rule;
   bool looks_further; // at the file, or at the section's flags
+  bool keeps;
 } Probe;
 
 typedef struct {
@@ -34,8 +35,13 @@ enum { ORPHAN = 0 };
 // Conditions such as ONLY_IF_RO go by the sections of the objects in the link.
 const Rules *compile_rules(const Script *script, const Resolution *resolution);
 
+typedef struct {
+  u32 number;   // of the first rule that matches, which takes the section
+  bool is_kept; // some rule that matches has KEEP, even a later one
+} RuleMatch;
+
 // With no `origin`, the section may be in any file and have any flags.
-u32 match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags);
+RuleMatch match_rule(const Rules *rules, const Origin *origin, const char *section_name, u64 flags);
 
 // Whether some rule takes or leaves out one of two files, and not the other.
 bool tells_apart(const Rules *rules, const Origin *a, const Origin *b);

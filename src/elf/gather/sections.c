@@ -111,10 +111,27 @@ static bool is_c_identifier(const char *name) {
   return valid;
 }
 
+// A script may PROVIDE `__start_NAME` in the linker's stead. Code that uses it still walks the
+// table.
+static bool has_provided_bound(const Job *job, const Section *section) {
+  const Resolution *resolution = job->sections->resolution;
+  if (job->options->gc_ignores_bounds || section->flags & SHF_LINK_ORDER)
+    return false;
+  static const char *const prefixes[] = {"__start_", "__stop_"};
+  for (u32 i = 0; job->options->gc_sections && i < COUNT_OF(prefixes); i++) {
+    SymbolId id = find_symbol(resolution, text_of(format("%s%s", prefixes[i], section->name)));
+    if (resolution->bindings[id].role == ROLE_PROVIDED && is_wanted(&resolution->bindings[id]))
+      return true;
+  }
+  return false;
+}
+
 // Returns false if the script discards the section.
 static bool apply_rules(const Job *job, SectionId id, SectionKind kind) {
   Section *section = &job->sections->all[id];
-  u32 rule = match_rule(job->rules, &file_of(job, section)->origin, section->name, section->flags);
+  RuleMatch match =
+      match_rule(job->rules, &file_of(job, section)->origin, section->name, section->flags);
+  u32 rule = match.number;
   const RuleEntry *entry = &job->rules->entries[rule];
   // The symbol table is not the script's to drop, nor to join to anything else.
   bool is_symtab = id >= table_section(job->sections, TABLE_STACK_NOTE);
@@ -129,12 +146,15 @@ static bool apply_rules(const Job *job, SectionId id, SectionKind kind) {
   job->sections->rules[id] = rule;
   job->sections->kinds[id] = section->kind = kind;
   job->sections->traits[id] = traits_of(section);
-  section->is_root = (rule && entry->rule->keep) || section->flags & SECTION_FLAG_RETAIN ||
-                     is_found_by_place(section);
+  section->is_root =
+      match.is_kept || section->flags & SECTION_FLAG_RETAIN || is_found_by_place(section);
   Summary *summary = &job->summaries[section->unit];
   summary->loaded_size += is_loaded(section) ? section->size : 0;
-  if (is_c_identifier(section->name) && (!rule || equal(entry->output->name, section->name)))
+  if (!is_c_identifier(section->name))
+    return true;
+  if (!rule || equal(entry->output->name, section->name))
     PUSH(&summary->nameable, id);
+  section->is_root |= has_provided_bound(job, section);
   return true;
 }
 

@@ -87,22 +87,45 @@ static Symbol define_version_name(const Resolution *resolution, SymbolId id) {
                   .version = unpack_place(entry->value).number};
 }
 
+Symbol overridden_symbol(const Symbols *symbols, u32 slot) {
+  Claimant old = symbols->natures[slot].overridden;
+  const SymbolView *view = &symbols->views[old.unit];
+  return old.unit ? own_symbol(view, view->table.first_global + old.index) : (Symbol){0};
+}
+
+// Whether one of the linker's symbols stands for something that this output lacks. Start-up code
+// tests `_DYNAMIC` and the like to learn whether there is such a table.
+static bool is_void(const Job *job, Place place) {
+  const Options *options = job->policy->options;
+  if (place.kind == PLACE_ASSIGNED)
+    return !job->symbols->natures[place.number].is_assigned;
+  return place.kind == PLACE_TABLE &&
+         ((place.number == TABLE_DYNAMIC && !is_dynamic(options, job->sections->resolution)) ||
+          (place.number == TABLE_EH_FRAME_HDR && !options->eh_frame_hdr));
+}
+
+static Symbol define_void(Job *job, SymbolId id, Place place) {
+  Symbol old =
+      place.kind == PLACE_ASSIGNED ? overridden_symbol(job->symbols, place.number) : (Symbol){0};
+  if (old.kind == SYMBOL_IN_SECTION)
+    return expose(job, id, old);
+  u16 traits = job->sections->resolution->bindings[id].traits;
+  if (!(traits & SEEN_IN_OBJECT))
+    return (Symbol){.kind = SYMBOL_UNUSED};
+  return (Symbol){.kind = SYMBOL_UNDEFINED,
+                  .flags = IS_LOCAL | (traits & WANTED_STRONGLY ? 0 : IS_WEAK)};
+}
+
 static Symbol define_by_linker(Job *job, SymbolId id) {
   const Resolution *resolution = job->sections->resolution;
-  const Options *options = job->policy->options;
   const ElfSymbol *entry = entry_of(resolution, id);
   Place place = unpack_place(entry->value);
-  u16 traits = resolution->bindings[id].traits;
-  if (place.kind == PLACE_VERSION && is_dynamic(options, resolution))
+  if (place.kind == PLACE_VERSION && is_dynamic(job->policy->options, resolution))
     return define_version_name(resolution, id);
   if (!is_wanted(&resolution->bindings[id]))
     return (Symbol){.kind = SYMBOL_UNUSED};
-  // Start-up code tests these to learn whether there is such a table.
-  if (place.kind == PLACE_TABLE &&
-      ((place.number == TABLE_DYNAMIC && !is_dynamic(options, resolution)) ||
-       (place.number == TABLE_EH_FRAME_HDR && !options->eh_frame_hdr)))
-    return (Symbol){.kind = SYMBOL_UNDEFINED,
-                    .flags = IS_LOCAL | (traits & WANTED_STRONGLY ? 0 : IS_WEAK)};
+  if (is_void(job, place))
+    return define_void(job, id, place);
   Nature nature = place.kind == PLACE_ASSIGNED ? job->symbols->natures[place.number]
                                                : (Nature){.type = type_of(entry)};
   return expose(job, id,
@@ -175,19 +198,27 @@ static void make_views(Symbols *symbols, const Sections *sections) {
   symbols->limit = next;
 }
 
-Symbols define_symbols(const Sections *sections, const Script *script, const ExportPolicy *policy) {
+Symbols define_symbols(const Sections *sections, const ExportPolicy *policy) {
   const Resolution *resolution = sections->resolution;
   Symbols symbols = {.resolution = resolution,
                      .globals = NEW_SHARED_ARRAY(Symbol, resolution->symbol_limit),
                      .global_limit = resolution->symbol_limit,
                      .views = NEW_ARRAY(SymbolView, resolution->unit_count),
-                     .natures = find_natures(script, resolution, policy->options)};
+                     .natures = find_natures(sections->rule_book, resolution, policy->options)};
   make_views(&symbols, sections);
   Job job = {&symbols, sections, policy, false};
   parallel_ranges(symbols.global_limit, FINE_GRAIN, define_range, &job);
   if (job.has_unknown_versions)
     number_unknown_versions(&job);
   return symbols;
+}
+
+SectionId section_kept_for(const Symbols *symbols, Symbol symbol) {
+  Place place = unpack_place(symbol.value);
+  if (is_placed(symbol) && place.kind == PLACE_ASSIGNED &&
+      symbols->natures[place.number].reads_overridden)
+    symbol = overridden_symbol(symbols, place.number);
+  return symbol.kind == SYMBOL_IN_SECTION ? symbol.section : 0;
 }
 
 Symbol symbol_by_id(const Symbols *symbols, SymbolId id) {

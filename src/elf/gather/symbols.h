@@ -57,7 +57,7 @@ typedef struct {
   StringList new_versions; // that an executable's symbols name, and no script defines
 } Symbols;
 
-Symbols define_symbols(const Sections *sections, const Script *script, const ExportPolicy *policy);
+Symbols define_symbols(const Sections *sections, const ExportPolicy *policy);
 
 static ALWAYS_INLINE u8 flags_for_type(u8 type) {
   static const u8 flags[16] = {[STT_FUNC] = IS_FUNCTION,
@@ -87,6 +87,12 @@ static ALWAYS_INLINE SymbolId id_in(const SymbolView *view, u32 index) {
 
 // The sections between a __start_ or __stop_ symbol and its partner; none for any other symbol.
 IdList sections_bounded_by(const Sections *sections, Symbol symbol);
+
+// The object's definition that a script's symbol overrides, or SYMBOL_UNUSED.
+Symbol overridden_symbol(const Symbols *symbols, u32 slot);
+
+// The section that must stay for a symbol to have its value, or 0.
+SectionId section_kept_for(const Symbols *symbols, Symbol symbol);
 
 // For any number, local or global.
 Symbol symbol_by_id(const Symbols *symbols, SymbolId id);

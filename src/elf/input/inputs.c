@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/parallel.h"
+#include "base/replay.h"
 #include "elf/input/archive.h"
 #include "elf/input/default_script.h"
 #include "elf/input/search.h"
@@ -13,13 +14,22 @@
 
 enum { DEEPEST_NESTING = 16 };
 
+// A plain file name in a rule, and the file that it leads to.
+typedef struct {
+  FilePattern *pattern;
+  const char *path; // NULL if there is no such file
+  const char *script;
+} NamedByRule;
+
 typedef struct {
   Inputs *inputs;
   const Options *options;
   FileIdentity output;
   u32 position; // orders errors
   u32 depth;    // of scripts within scripts
-  bool replaces_default_script;
+
+  bool describes_memory; // a -T script has MEMORY or PHDRS
+  VEC(NamedByRule) rule_files;
   Map named_by_rules; // these take the script's place on the command line, and not their own
   Map last_by_name;   // the number of the last source with each base name, from 1
   IdList namesakes;   // by source: the one before it, as far as that has been needed
@@ -79,7 +89,8 @@ static void add_source(Walk *walk, Opened file, const char *given_name, InputMod
 
 static void add_file(Walk *walk, Opened file, const char *given_name, InputMode mode);
 
-static bool is_source(Walk *walk, const char *path) {
+// The number, from 1, of the last source that has the same base name as a path; or 0.
+static u32 last_namesake(Walk *walk, const char *path) {
   const Source *sources = walk->inputs->sources.items;
   while (walk->namesakes.count < walk->inputs->sources.count) {
     u32 *last =
@@ -87,12 +98,17 @@ static bool is_source(Walk *walk, const char *path) {
     PUSH(&walk->namesakes, *last);
     *last = walk->namesakes.count;
   }
-  FileIdentity file = identify_file(path);
-  for (u32 number = map_get(&walk->last_by_name, text_of(base_name(path))); number;
-       number = walk->namesakes.items[number - 1])
-    if (is_same_file(identify_file(sources[number - 1].path), file))
-      return true;
-  return false;
+  return map_get(&walk->last_by_name, text_of(base_name(path)));
+}
+
+// The source that is this very file, however its path is spelt; or NULL.
+static const Source *find_source(Walk *walk, const char *path) {
+  const Source *sources = walk->inputs->sources.items;
+  FileIdentity file = identify_file(locate_input(path));
+  for (u32 number = last_namesake(walk, path); number; number = walk->namesakes.items[number - 1])
+    if (is_same_file(identify_file(locate_input(sources[number - 1].path)), file))
+      return &sources[number - 1];
+  return NULL;
 }
 
 static void add_found(Walk *walk, Found found, const char *name, InputMode mode,
@@ -115,6 +131,33 @@ static void move_last_item_to_front(Inputs *inputs) {
   inputs->items.items[0] = last;
 }
 
+// The file joins the link, unless it is there already. Unlike INPUT, a rule looks in the current
+// folder first. It may well name a member of an archive, which is no file of its own.
+static void add_rule_file(Walk *walk, ScriptInput input, const char *script, InputMode mode) {
+  Found found =
+      find_script_input(&walk->inputs->search, input.name, input_exists(input.name) ? "" : script);
+  PUSH(&walk->rule_files, (NamedByRule){input.pattern, found.path, script});
+  if (!found.path || is_archive(found.bytes) || find_source(walk, found.path))
+    return;
+  *map_slot(&walk->named_by_rules, text_of(base_name(found.path))) = 1;
+  add_found(walk, found, input.name, mode, script);
+}
+
+// Tells a rule the path by which the link knows its file. If there is no such file but the link has
+// a namesake in some folder, the rule would silently take nothing.
+static void settle_rule_file(Walk *walk, const NamedByRule *named) {
+  const char *name = named->pattern->name.pattern;
+  const Source *source = named->path ? find_source(walk, named->path) : NULL;
+  named->pattern->path = source ? source->path : NULL;
+  u32 namesake = named->path ? 0 : last_namesake(walk, name);
+  if (namesake)
+    report_error(walk->position,
+                 "%s: cannot find %s, which a rule names\n  the link has %s; "
+                 "to take it from any folder, write */%s",
+                 named->script, name, walk->inputs->sources.items[namesake - 1].path,
+                 base_name(name));
+}
+
 static void add_script_input(Walk *walk, ScriptInput input, const char *script, InputMode mode) {
   Inputs *inputs = walk->inputs;
   if (input.kind >= SCRIPT_GROUP_START) {
@@ -124,15 +167,13 @@ static void add_script_input(Walk *walk, ScriptInput input, const char *script, 
   }
   mode.as_needed |= input.as_needed;
   mode.is_binary = input.is_binary;
+  if (input.kind == SCRIPT_FILE_IN_RULE) {
+    add_rule_file(walk, input, script, mode);
+    return;
+  }
   Found found = starts_with(input.name, "-l")
                     ? find_library(&inputs->search, input.name + 2, mode.static_only)
                     : find_script_input(&inputs->search, input.name, script);
-  // A rule may well name a member of an archive, which is no file of its own.
-  if (input.kind == SCRIPT_FILE_IN_RULE &&
-      (!found.path || is_archive(found.bytes) || is_source(walk, found.path)))
-    return;
-  if (input.kind == SCRIPT_FILE_IN_RULE)
-    *map_slot(&walk->named_by_rules, text_of(base_name(found.path))) = 1;
   u32 count = inputs->items.count;
   add_found(walk, found, input.name, mode, script);
   if (input.kind == SCRIPT_FIRST_FILE && inputs->items.count > count)
@@ -156,12 +197,16 @@ static void add_script(Walk *walk, const char *path, const char *text, InputMode
   walk->depth--;
 }
 
+// A script that only names files or symbols, or only adds to a layout with INSERT, still needs one.
 static void add_layout_script(Walk *walk, const char *name, InputMode mode) {
+  Script *script = &walk->inputs->script;
   const char *path = find_script(&walk->inputs->search, name);
   if (is_same_file(identify_file(path), walk->output))
     fatal("%s is both an input and the output", path);
+  u32 first = script->statements.count, places = script->regions.count + script->segments.count;
   add_script(walk, path, read_text_file(path, "linker script"), mode);
-  walk->replaces_default_script = true;
+  script->has_own_layout |= has_layout_from(script, first);
+  walk->describes_memory |= script->regions.count + script->segments.count > places;
 }
 
 static void add_file(Walk *walk, Opened file, const char *given_name, InputMode mode) {
@@ -205,7 +250,7 @@ static void add_argument(Walk *walk, const InputArgument *argument, Opened opene
   switch (argument->kind) {
   case INPUT_PATH:
     if (!map_get(&walk->named_by_rules, text_of(base_name(argument->name))) ||
-        !is_source(walk, argument->name))
+        !find_source(walk, argument->name))
       add_file(walk, opened, argument->name, argument->mode);
     break;
   case INPUT_LIBRARY:
@@ -244,6 +289,18 @@ static const Target *choose_target(const Options *options, const Opened *files) 
   return target ? target : find_target(options->emulation);
 }
 
+// If no -T script has a layout, that of -dT serves, or else the built-in one. The built-in one
+// knows no memory regions or segments, so a script that has only those gets nothing but orphans.
+static void complete_layout(Walk *walk, const Target *target) {
+  Script *script = &walk->inputs->script;
+  if (walk->options->default_script && !script->has_own_layout)
+    add_layout_script(walk, walk->options->default_script, walk->options->final_mode);
+  script->has_own_layout |= walk->describes_memory && !script->has_insertions;
+  if (!script->has_own_layout)
+    parse_script(script, default_script(walk->options, target), "the built-in linker script",
+                 (StringList){0});
+}
+
 Inputs open_inputs(const Options *options) {
   Opening opening = {options->inputs.items, NEW_ARRAY(Opened, options->inputs.count)};
   parallel_ranges(options->inputs.count, 32, open_paths, &opening);
@@ -253,12 +310,9 @@ Inputs open_inputs(const Options *options) {
   Walk walk = start_walk(&inputs, options);
   for (; walk.position < options->inputs.count; walk.position++)
     add_argument(&walk, &opening.arguments[walk.position], opening.files[walk.position]);
-  if (options->default_script && !walk.replaces_default_script)
-    add_layout_script(&walk, options->default_script, options->final_mode);
-  inputs.script.has_own_layout = walk.replaces_default_script && !inputs.script.has_insertions;
-  if (!inputs.script.has_own_layout)
-    parse_script(&inputs.script, default_script(options, target), "the built-in linker script",
-                 (StringList){0});
+  complete_layout(&walk, target);
+  EACH(named, walk.rule_files)
+    settle_rule_file(&walk, named);
   return inputs;
 }
 

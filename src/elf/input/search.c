@@ -106,10 +106,11 @@ Found find_script_input(const SearchPath *search, const char *name, const char *
   const char *expanded = expand_sysroot(search, name);
   if (*name == '/' && is_in_sysroot(search, script_path))
     expanded = format("%s%s", search->sysroot, name);
-  if (expanded != name || *name == '/') {
+  if (*expanded == '/' || (expanded != name && *search->sysroot)) {
     try_path(search, expanded, &found);
     return found;
   }
+  name = expanded;
   if (try_path(search, path_beside(script_path, name), &found) || try_path(search, name, &found))
     return found;
   return find_file(search, name, found);

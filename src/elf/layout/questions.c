@@ -15,9 +15,25 @@ static Value in_input_section(Walk *walk, SectionId id, u64 offset) {
   return (Value){output, address - walk->output_addresses_then[output]};
 }
 
-static const char *find_symbol_value(Walk *walk, const char *name, Value *answer) {
+// A library's variable is where the program's copy of it is. In `limit += 8`, `limit` is the
+// object's until the script has assigned to it.
+static Symbol current_meaning(const Walk *walk, SymbolId id) {
   const Symbols *symbols = walk->from->symbols;
-  Symbol symbol = symbols->globals[find_mentioned(symbols->resolution, walk->from->options, name)];
+  const Copy *copy = copy_of(&walk->from->tables->copies, id);
+  if (copy)
+    return (Symbol){copy->offset, table_section(walk->from->sections, copy->table),
+                    .kind = SYMBOL_IN_SECTION};
+  Symbol symbol = symbols->globals[id];
+  Place place = unpack_place(symbol.value);
+  if (!is_placed(symbol) || place.kind != PLACE_ASSIGNED || place.number != walk->assigning ||
+      walk->provenances[place.number].run == walk->run)
+    return symbol;
+  return overridden_symbol(symbols, place.number);
+}
+
+static const char *find_symbol_value(Walk *walk, const char *name, Value *answer) {
+  SymbolId id = find_mentioned(walk->from->symbols->resolution, walk->from->options, name);
+  Symbol symbol = current_meaning(walk, id);
   Place place = unpack_place(symbol.value);
   if (symbol.kind == SYMBOL_IMPORTED)
     return format("%s is in a shared library, so its address is not known",
@@ -45,7 +61,8 @@ static bool is_defined_by_now(const Walk *walk, const char *name) {
   Symbol symbol = symbols->globals[find_mentioned(symbols->resolution, walk->from->options, name)];
   Place place = unpack_place(symbol.value);
   if (is_placed(symbol) && place.kind == PLACE_ASSIGNED)
-    return walk->provenances[place.number].run == walk->run;
+    return walk->provenances[place.number].run == walk->run ||
+           symbols->natures[place.number].overridden.unit;
   return is_defined(symbol) || symbol.kind == SYMBOL_IMPORTED;
 }
 

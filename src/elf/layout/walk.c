@@ -69,10 +69,12 @@ static void move_dot(Run *run, const Expression *expression) {
 static u64 assign(Run *run, const Assignment *assignment) {
   Walk *walk = run->walk;
   const Resolution *resolution = walk->from->symbols->resolution;
-  u32 slot = slot_of(assignment, resolution);
-  if (slot == UINT32_MAX)
+  u32 slot = walk->from->symbols->natures[assignment->number].slot;
+  if (slot == NO_SLOT)
     return 0;
+  walk->assigning = slot;
   Outcome outcome = evaluate(assignment->value, &walk->scope);
+  walk->assigning = NO_SLOT;
   // Only other parts of the script may want it, and they will say so if they do.
   u16 traits = resolution->bindings[find_symbol(resolution, name_key(assignment->symbol))].traits;
   if (!assignment->provide || traits & (SEEN_IN_OBJECT | WANTED_BY_SHARED))
@@ -136,10 +138,10 @@ static void open_output(Run *run, OutputId id, StepResult *result) {
       greater(run->stated_align, output->first_member < output->end_member ? run->input_align : 0));
   run->used_align = statement->address ? run->stated_align : output->align;
 
+  run->dot_outside = walk->scope.dot;
   u64 start = choose_address(run, output, statement);
   output->address = walk->output_addresses[id] = align_up(start, run->used_align);
   run->padding = output->address - start;
-  run->dot_outside = walk->scope.dot;
   run->has_symbols = false;
   run->provenance.after = id;
   walk->scope.dot = output->address;
@@ -248,6 +250,7 @@ void run_steps(Walk *walk) {
   Run run = {walk, .provenance.run = ++walk->run};
   walk->trace = walk->scope.dot = 0;
   walk->problem = NULL;
+  walk->assigning = NO_SLOT;
   open_regions(walk);
   for (u32 i = 0; i < plan->steps.count; i++) {
     const Step *step = &plan->steps.items[i];

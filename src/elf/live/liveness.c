@@ -86,8 +86,9 @@ static void mark_root_symbols(void *job, u32 begin, u32 end) {
     if (!(symbol.flags & IS_EXPORTED) && !is_kept &&
         !(symbols->resolution->bindings[id].traits & SEEN_ON_COMMAND_LINE))
       continue;
-    if (symbol.kind == SYMBOL_IN_SECTION)
-      POKE(&tracer->result->live[symbol.section], true);
+    SectionId holder = section_kept_for(symbols, symbol);
+    if (holder)
+      POKE(&tracer->result->live[holder], true);
     IdList bounded = sections_bounded_by(tracer->sections, symbol);
     EACH(section, bounded)
       if (!tracer->sections->all[*section].linked_to && !tracer->options->gc_ignores_bounds)

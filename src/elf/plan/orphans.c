@@ -188,13 +188,41 @@ static void report_orphans(const Placer *placer, const Family *family) {
   }
 }
 
+static bool has_contents(const Placer *placer, const Family *family) {
+  EACH(id, family->members) {
+    const Section *section = &placer->sections->all[*id];
+    for (u64 i = 0; section->data && i < section->size; i++)
+      if (section->data[i] || section->reloc_count)
+        return true;
+  }
+  return false;
+}
+
+static bool has_rules(const OutputStatement *output) {
+  EACH(statement, output->body)
+    if (statement->kind == STATEMENT_RULE)
+      return true;
+  return false;
+}
+
+// Orphans do not join the output section of their name if that would keep them from being loaded.
+// But `.noinit (NOLOAD) : {}` can only be meant for its orphans, and zeros are no loss to a section
+// that is otherwise empty.
+static bool may_join(const Placer *placer, const Family *family, const Node *node) {
+  const OutputStatement *output = output_at(node);
+  const u8 loaded_bytes = TRAIT_LOADED | TRAIT_HAS_BYTES;
+  if (output->type == OUTPUT_AS_INPUTS || (family->traits & loaded_bytes) != loaded_bytes)
+    return true;
+  return !node->traits && !(has_rules(output) && has_contents(placer, family));
+}
+
 void place_orphans(Outline *outline, const Sections *sections, const Liveness *liveness,
                    const Options *options) {
   Placer placer = {outline, sections, liveness, .options = options};
   Families families = find_families(&placer);
   EACH(family, families) {
     Node *node = family->is_loner ? NULL : find_node(outline, family->name);
-    node = node ? node : add_output(&placer, family);
+    node = node && may_join(&placer, family, node) ? node : add_output(&placer, family);
     node->orphans = family->members;
     // Most of weld's own tables will turn out empty, and must not draw other sections after them.
     node->traits |= family->members.items[0] < sections->first_table ? family->traits : 0;

@@ -64,41 +64,58 @@ static u8 traits_of(const OutputStatement *output, const u8 *by_rule) {
   return output->type == OUTPUT_NOT_ALLOCATED ? traits & ~TRAIT_LOADED : traits;
 }
 
-static Node *node_before(const Outline *outline, const Node *wanted, bool only_outputs) {
+// The head, if there is none.
+static Node *output_before(const Outline *outline, const Node *wanted) {
   Node *found = outline->head;
   for (Node *node = found; node != wanted; node = node->next)
-    found = !only_outputs || output_at(node) ? node : found;
+    found = output_at(node) ? node : found;
   return found;
 }
 
-// Moves what comes before the command.
-static void carry_out_insertion(Outline *outline, Node *command) {
-  const Reference *name = command->statement.anchor;
-  Node *anchor = command->next;
-  while (anchor && !(output_at(anchor) && equal(output_at(anchor)->name, name->name)))
-    anchor = anchor->next;
-  if (!anchor)
-    script_error(name->where, "there is no output section %s to insert at", name->name);
-  Node *first = outline->head->next, *last = node_before(outline, command, false);
-  outline->head->next = command->next;
-  if (first == command)
-    return;
-  Node *gap = gap_after(outline, command->statement.kind == STATEMENT_INSERT_AFTER
-                                     ? anchor
-                                     : node_before(outline, anchor, true));
-  last->next = gap->next;
-  gap->next = first;
-  outline->tail = outline->tail == gap ? last : outline->tail;
+// Adds the script's statement `number` after a node, unless its condition has failed. Returns the
+// node that the next statement should follow.
+static Node *add_statement(Outline *outline, const Survey *survey, Node *after, u32 number) {
+  const Rules *rules = survey->sections->rule_book;
+  Statement statement = rules->script->statements.items[number];
+  if (rules->is_void[number])
+    return after;
+  Node *node = insert_node(outline, after, statement);
+  if (output_at(node)) {
+    node->traits = traits_of(statement.output, survey->traits);
+    PUSH(&outline->named, node);
+    u32 *known = map_slot(&outline->numbers, text_of(statement.output->name));
+    *known = *known ? *known : outline->named.count;
+  }
+  return node;
 }
 
-static void add_node(Outline *outline, Statement statement, const u8 *traits) {
-  Node *node = insert_node(outline, outline->tail, statement);
-  if (!output_at(node))
+// Returns false if its anchor is not there yet.
+static bool try_insertion(Outline *outline, const Survey *survey, u32 command) {
+  const Insertion *insertion =
+      survey->sections->rule_book->script->statements.items[command].insertion;
+  Node *anchor = find_node(outline, insertion->anchor.name);
+  if (!anchor)
+    return false;
+  Node *gap = gap_after(outline, insertion->goes_after ? anchor : output_before(outline, anchor));
+  for (u32 i = insertion->first; i < command; i++)
+    gap = add_statement(outline, survey, gap, i);
+  return true;
+}
+
+// An anchor may be a section that a later INSERT brings.
+static void carry_out_insertions(Outline *outline, const Survey *survey, IdList commands) {
+  for (u32 before = 0; commands.count != before;) {
+    before = commands.count;
+    commands.count = 0;
+    for (u32 i = 0; i < before; i++)
+      if (!try_insertion(outline, survey, commands.items[i]))
+        commands.items[commands.count++] = commands.items[i];
+  }
+  if (!commands.count)
     return;
-  node->traits = traits_of(statement.output, traits);
-  PUSH(&outline->named, node);
-  u32 *number = map_slot(&outline->numbers, text_of(statement.output->name));
-  *number = *number ? *number : outline->named.count;
+  Reference anchor =
+      survey->sections->rule_book->script->statements.items[commands.items[0]].insertion->anchor;
+  script_error(anchor.where, "there is no output section %s to insert at", anchor.name);
 }
 
 Outline make_outline(const Script *script, const Sections *sections, const Liveness *liveness) {
@@ -108,15 +125,18 @@ Outline make_outline(const Script *script, const Sections *sections, const Liven
   Outline outline = {.head = NEW(Node)};
   outline.head->statement.kind = STATEMENT_ASSERTION;
   outline.tail = outline.head;
-  VEC(Node *) insertions = {0};
-  for (u32 i = 0; i < script->statements.count; i++) {
-    Statement statement = script->statements.items[i];
-    if (!sections->rule_book->is_void[i])
-      add_node(&outline, statement, survey.traits);
-    if (statement.kind == STATEMENT_INSERT_BEFORE || statement.kind == STATEMENT_INSERT_AFTER)
-      PUSH(&insertions, outline.tail);
+  IdList commands = {0};
+  for (u32 i = 0; i < script->statements.count; i++)
+    if (script->statements.items[i].kind == STATEMENT_INSERTION)
+      PUSH(&commands, i);
+  u32 next = 0;
+  EACH(command, commands) {
+    for (; next < script->statements.items[*command].insertion->first; next++)
+      add_statement(&outline, &survey, outline.tail, next);
+    next = *command + 1;
   }
-  EACH(command, insertions)
-    carry_out_insertion(&outline, *command);
+  for (; next < script->statements.count; next++)
+    add_statement(&outline, &survey, outline.tail, next);
+  carry_out_insertions(&outline, &survey, commands);
   return outline;
 }

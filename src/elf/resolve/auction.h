@@ -63,3 +63,6 @@ static inline Role settled_role(const Resolution *resolution, const Unit *unit, 
 void absorb_plain_names(Auction *auction);
 void bind_across_versions(Auction *auction);
 void match_commons_with_libraries(Auction *auction);
+
+// See provide.c.
+void want_operands(Auction *auction);

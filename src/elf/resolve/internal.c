@@ -53,6 +53,18 @@ static void add_version_symbols(SymbolBuilder *builder, const VersionScript *ver
   }
 }
 
+static void add_assigned_symbol(SymbolBuilder *builder, const Assignment *assignment,
+                                const Options *options) {
+  define(builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},
+         assignment->provide, assignment->hidden);
+  if (!assignment->provide)
+    return;
+  EACH(operand, assignment->operands)
+    add_symbol(builder, text_of(wrapped_name(&options->wrapped, operand->name)),
+               (ElfSymbol){.info = ELF64_ST_INFO(STB_WEAK, STT_NOTYPE),
+                           .value = pack_place((Place){PLACE_OPERAND, operand->is_optional})});
+}
+
 InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
                               const Target *target) {
   const Options *options = policy->options;
@@ -64,14 +76,12 @@ InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
   EACH(mention, script->mentions)
     refer_to(&builder, wrapped_name(&options->wrapped, mention->name), !mention->is_optional);
   if (!is_partial(options)) {
+    refer_to(&builder, preferred_entry_name(options, script), false);
     add_implicit_symbols(&builder, options, target);
     add_version_symbols(&builder, &policy->versions);
   }
-  EACH(item, script->symbols) {
-    const Assignment *assignment = *item;
-    define(&builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},
-           assignment->provide, assignment->hidden);
-  }
+  EACH(assignment, script->symbols)
+    add_assigned_symbol(&builder, *assignment, options);
   // This comes last, since a script that does not load the header may provide a stand-in.
   if (!is_partial(options))
     define(&builder, "__ehdr_start", (Place){PLACE_FILE_HEADER, 0}, true, true);

@@ -13,6 +13,8 @@ typedef enum {
   PLACE_OUTPUT_START, // of the output section that has the input section `number`
   PLACE_OUTPUT_END,
   PLACE_VERSION, // nowhere: it only bears the name of the version `number`
+  PLACE_OPERAND, // no definition, but a symbol that a PROVIDE uses; `number` is 1 if it may do
+                 // without
 } PlaceKind;
 
 // Where a linker-defined symbol will be. Until there is a layout, it stands in the symbol's value.
@@ -28,6 +30,16 @@ static inline Place unpack_place(u64 value) { return (Place){value >> 32, (u32)v
 InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
                               const Target *target);
 
+// A PROVIDE's operands follow it in the file. They are wanted only if it takes effect.
+static inline bool is_operand(const ElfSymbol *entry) {
+  return unpack_place(entry->value).kind == PLACE_OPERAND;
+}
+
 static inline const char *entry_name(const Options *options) {
   return options->entry ? options->entry : "_start";
+}
+
+// GNU ld's `_start` comes from its built-in script. Under any other, its default is `start`.
+static inline const char *preferred_entry_name(const Options *options, const Script *script) {
+  return !options->entry && script->has_own_layout ? "start" : entry_name(options);
 }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "elf/resolve/auction.h"
+#include "elf/resolve/internal.h"
 #include "elf/resolve/numbering.h"
 
 SymbolId find_symbol(const Resolution *resolution, Text name) {
@@ -86,7 +87,9 @@ static u16 traits_of(const Unit *unit, u32 global, Role role) {
   if (file->kind == FILE_SHARED)
     return role == ROLE_SHARED_DEFINITION ? DEFINED_BY_SHARED : WANTED_BY_SHARED;
   if (file->kind == FILE_INTERNAL)
-    return role == ROLE_PROVIDED ? 0 : SEEN_ON_COMMAND_LINE;
+    return role == ROLE_PROVIDED || is_operand(global_at(unit->named, global))
+               ? 0
+               : SEEN_ON_COMMAND_LINE;
   bool strong = role == ROLE_REFERENCE || role == ROLE_HIDDEN_REFERENCE;
   return (file->ir ? 0 : SEEN_IN_OBJECT) | (strong ? WANTED_STRONGLY : 0) |
          declared_traits(unit, global);
@@ -185,6 +188,7 @@ Resolution resolve_symbols(const Interner *interner, Selection selection, const 
   parallel_for(files.count, bid_for_names, &auction);
   bind_across_versions(&auction);
   match_commons_with_libraries(&auction);
+  want_operands(&auction);
   number_symbols(&auction);
   return resolution;
 }

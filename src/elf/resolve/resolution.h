@@ -33,6 +33,7 @@ enum {
   SEEN_ON_COMMAND_LINE = 1 << 2,
   WANTED_BY_SHARED = 1 << 3,
   SEEN_IN_SHARED = DEFINED_BY_SHARED | WANTED_BY_SHARED,
+  WANTED = SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED,
   WANTED_STRONGLY = 1 << 4, // by an object
   DECLARED_PROTECTED = 1 << 5,
   DECLARED_HIDDEN = 1 << 6,
@@ -109,6 +110,4 @@ static inline bool is_bound_to_common(const Binding *binding) {
 }
 
 // Whether the linker should define a symbol that it is able to.
-static inline bool is_wanted(const Binding *binding) {
-  return binding->traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED);
-}
+static inline bool is_wanted(const Binding *binding) { return binding->traits & WANTED; }

@@ -8,6 +8,7 @@
 #include "elf/resolve/agenda.h"
 #include "elf/resolve/commons.h"
 #include "elf/resolve/indirect.h"
+#include "elf/resolve/internal.h"
 #include "elf/resolve/requested.h"
 #include "elf/resolve/sought.h"
 
@@ -277,18 +278,41 @@ static void take_dependencies(Selector *selector) {
   }
 }
 
+// A PROVIDE that takes effect needs its operands, as an object's reference would. Returns whether
+// it has found a new need.
+static bool need_operands(Selector *selector) {
+  const NamedFile *internal = selector->catalog->internal;
+  bool takes_effect = false, has_found = false;
+  for (u32 i = 0; i < internal->count; i++) {
+    const ElfSymbol *entry = global_at(internal, i);
+    u8 state = selector->states[internal->names[i]];
+    if (!is_operand(entry)) {
+      takes_effect = state & ANY_NEED && !(state & (DEFINED | DEFINED_WEAKLY | COMMON));
+    } else if (takes_effect && !unpack_place(entry->value).number && !(state & NEEDED)) {
+      note_name(&selector->agenda, selector->states, selector->catalog->name_limit,
+                internal->names[i], ROLE_REFERENCE);
+      has_found = true;
+    }
+  }
+  return has_found;
+}
+
 // What is found this way goes where the last library stands, ahead of the C runtime's closing
 // files.
 static void look_back(Selector *selector) {
+  enum { DEEPEST_PROVIDE = 100 };
   const Inputs *inputs = selector->catalog->inputs;
   for (u32 i = 0; i < inputs->items.count; i++)
     if (inputs->items.items[i].optional)
       selector->position = i;
   selector->looking_back = true;
-  UNTIL_SETTLED(selector) {
-    take_dependencies(selector);
-    visit_items(selector, 0, inputs->items.count);
-  }
+  u32 depth = 0;
+  do
+    UNTIL_SETTLED(selector) {
+      take_dependencies(selector);
+      visit_items(selector, 0, inputs->items.count);
+    }
+  while (depth++ < DEEPEST_PROVIDE && need_operands(selector));
   selector->looking_back = false;
 }
 

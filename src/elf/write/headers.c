@@ -5,12 +5,19 @@
 
 #include <stdlib.h>
 
+static Symbol symbol_called(const Addresses *addresses, const char *name) {
+  return addresses->globals[find_symbol(addresses->symbols->resolution, text_of(name))];
+}
+
+// A script with no ENTRY, such as a ROM's, may well have no entry symbol, and gets no warning.
 static u64 entry_point(const Image *image) {
-  const Addresses *addresses = image->addresses;
-  const Layout *layout = addresses->layout;
-  const char *name = entry_name(image->options);
-  Symbol symbol = addresses->globals[find_symbol(addresses->symbols->resolution, text_of(name))];
-  if (is_partial(image->options))
+  const Options *options = image->options;
+  const Layout *layout = image->addresses->layout;
+  const Script *script = layout->plan->script;
+  const char *name = entry_name(options);
+  Symbol symbol = symbol_called(image->addresses, preferred_entry_name(options, script));
+  symbol = is_defined(symbol) ? symbol : symbol_called(image->addresses, name);
+  if (is_partial(options))
     return 0;
   if (is_defined(symbol))
     return symbol.value;
@@ -18,10 +25,10 @@ static u64 entry_point(const Image *image) {
   u64 number = strtoull(name, &end, 0);
   if (!*end)
     return number;
-  if (is_shared(image->options) && !image->options->entry)
+  if (is_shared(options) && !options->entry)
     return 0;
   u64 text = layout->outputs[find_output(layout->plan, ".text")].address;
-  if (!image->options->writes_binary)
+  if (!options->writes_binary && (options->entry || !script->has_own_layout))
     report_warning(0, "cannot find the entry symbol %s; starting at %#lx", name, text);
   return text;
 }
