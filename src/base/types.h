@@ -62,6 +62,11 @@ static inline bool starts_with(const char *string, const char *prefix) {
   return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool ends_with(const char *string, const char *suffix) {
+  u64 size = strlen(string), tail = strlen(suffix);
+  return size >= tail && equal(string + size - tail, suffix);
+}
+
 static inline bool bytes_start_with(Bytes bytes, const char *prefix) {
   return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
 }

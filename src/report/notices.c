@@ -71,7 +71,8 @@ static void warn_first_use(const Sections *sections, const Symbols *symbols,
   }
 }
 
-// `.gnu.warning` is for whoever links the file, and `.gnu.warning.f` for whoever uses its `f`.
+// `.gnu.warning` is for whoever links the file, and `.gnu.warning.f` for whoever uses `f`. A
+// shared library's is only about its own `f`.
 static void pass_on_warning(const Sections *sections, const Symbols *symbols,
                             const Liveness *liveness, const Unit *giver, u32 section) {
   const Resolution *resolution = sections->resolution;
@@ -83,11 +84,13 @@ static void pass_on_warning(const Sections *sections, const Symbols *symbols,
   SymbolId id = *suffix ? find_symbol(resolution, text_of(suffix + 1)) : 0;
   if (!*suffix && !giver->file->shared)
     report_warning(0, "%s: %.*s", file_name(giver->file), TEXT_ARGS(warning));
+  const Unit *definer = &resolution->units[resolution->bindings[id].unit];
   if (!(resolution->bindings[id].traits & WANTED_STRONGLY) ||
-      &resolution->units[resolution->bindings[id].unit] != giver)
+      (giver->file->shared && definer != giver))
     return;
   EACH_UNIT(unit, resolution)
-    for (u32 i = 0; unit->file->kind == FILE_OBJECT && unit != giver && i < unit->named->count; i++)
+    for (u32 i = 0; unit->file->kind == FILE_OBJECT && unit != definer && i < unit->named->count;
+         i++)
       if (unit->symbols[i] == id)
         warn_first_use(sections, symbols, liveness, (Claimant){unit - resolution->units, i},
                        warning);

@@ -54,8 +54,9 @@ static const char *why_root(const Search *search, SymbolId id) {
                   ? "is the entry point"
                   : "is named by an option or a script";
   else if (flags & IS_EXPORTED)
-    problem = traits & SEEN_IN_SHARED ? "is exported, for a shared library that mentions it"
-                                      : "is exported";
+    problem = is_seen_by_library(resolution, id)
+                  ? "is exported, for a shared library that mentions it"
+                  : "is exported";
   else if (search->options->gc_keeps_exported && !(flags & IS_LOCAL) && !(traits & DECLARED_HIDDEN))
     problem = "is kept by --gc-keep-exported";
   return problem ? format("%s %s", demangle(name), problem) : NULL;
@@ -87,7 +88,7 @@ static void follow_relocs(Search *search, SectionId holder, u32 first, u32 count
 
 static void visit(Search *search, SectionId id) {
   const Section *section = &search->sections->all[id];
-  if (is_loaded(section) && section->kind == SECTION_PLAIN)
+  if ((is_loaded(section) && section->kind == SECTION_PLAIN) || is_unloaded_keeper(section))
     follow_relocs(search, id, 0, section->reloc_count, (Step){.from = id});
   Step unwinding = {id, .how = "referenced by the unwind record of"};
   for (const Frame *fde = search->frames->referring[id]; fde; fde = fde->next) {

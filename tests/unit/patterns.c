@@ -37,7 +37,7 @@ static void check_rules(void) {
     while (first < RULES && (fnmatch(patterns[first], name, 0) != 0 ||
                              (origin && !is_in_any_folder(file_patterns[first], path))))
       first++;
-    CHECK(match_rule(rules, origin, name, 0) == (first < RULES ? first + 1 : ORPHAN));
+    CHECK(match_rule(rules, origin, name, 0).number == (first < RULES ? first + 1 : ORPHAN));
   }
 }
 

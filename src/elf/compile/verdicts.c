@@ -109,8 +109,9 @@ static Verdict judge_winner(const Court *court, SymbolId id) {
     return VERDICT_PREVAILS;
   if (!exposure_of(trial->policy, &trial->resolution, id).exported)
     return VERDICT_PREVAILS_IN_IR;
-  return binding->traits & SEEN_IN_SHARED || binding->has_version ? VERDICT_PREVAILS
-                                                                  : VERDICT_PREVAILS_AND_EXPORTED;
+  return is_seen_by_library(&trial->resolution, id) || binding->has_version
+             ? VERDICT_PREVAILS
+             : VERDICT_PREVAILS_AND_EXPORTED;
 }
 
 static Verdict judge_reference(const Court *court, NameId name) {

@@ -94,14 +94,21 @@ static Chunks make_debug_file(const Parts *whole) {
   return put_together(&parts);
 }
 
+static bool is_stripped(const Part *part, Strip strip) {
+  return !(part->header.flags & SHF_ALLOC) &&
+         ((strip != STRIP_NOTHING && starts_with(part->name, ".stab")) ||
+          (strip == STRIP_ALL && matches_one_of(part->name, ".symtab .symtab_shndx .strtab")));
+}
+
 // A debugger finds the file by the name in .gnu_debuglink, and checks it by the sum there.
-static OutputFile set_debug_aside(Parts *parts, const char *path) {
+// What -s or -S would have left out of the link is left out only now, so that the file has it.
+static OutputFile set_debug_aside(Parts *parts, const char *path, Strip strip) {
   Chunks file = make_debug_file(parts);
   u32 sum = 0;
   EACH(chunk, file)
     sum = chunk->size ? crc32_z(sum, chunk->data, chunk->size) : sum;
   EACH(part, parts->all)
-    part->is_dropped |= is_debug_part(part);
+    part->is_dropped |= is_debug_part(part) || is_stripped(part, strip);
   u64 name_size = strlen(base_name(path)), size = align_up(name_size + 1, 4) + sizeof sum;
   u8 *link = enlarge(base_name(path), name_size, size);
   store32(link + size - sizeof sum, sum);
@@ -118,8 +125,9 @@ FileSizes finish_image(Bytes image, const ElfClass *class, const Options *option
         part->contents.count)
       compress_part(part, options->debug_compression, class);
   // Neither file takes its name until both are whole.
-  OutputFile debug =
-      options->debug_file ? set_debug_aside(&parts, options->debug_file) : (OutputFile){0};
+  OutputFile debug = options->debug_file
+                         ? set_debug_aside(&parts, options->debug_file, options->strip)
+                         : (OutputFile){0};
   Chunks file = put_together(&parts);
   OutputFile output =
       write_chunks(options->output, file, is_partial(options) ? AS_OBJECT : AS_PROGRAM);

@@ -3,6 +3,7 @@
 
 #include "base/diagnostics.h"
 #include "base/parallel.h"
+#include "base/reader.h"
 
 typedef struct {
   Frames *frames;
@@ -26,6 +27,25 @@ static u32 find_cie(const FrameList *list, u64 offset) {
   return UINT32_MAX;
 }
 
+// The length of an FDE's code follows its address, in as many bytes. Where the linker may shrink
+// code, the length is left to it, as two relocations that give the distance between two labels.
+static bool covers_nothing(const Job *job, const Frame *fde, const ElfReloc *relocs) {
+  const Section *section = &job->sections->all[fde->section];
+  const SymbolView *view = &job->symbols->views[section->unit];
+  u32 width = look_up_reloc(&job->target->relocs, relocs->type).width;
+  Reader rest = {.rest = {section->data + fde->offset + FRAME_ADDRESS, fde->size - FRAME_ADDRESS}};
+  read_part(&rest, width);
+  if (!width || read_fixed(&rest, width))
+    return false;
+  if (fde->reloc_count < 2 || relocs[1].offset != relocs->offset + width)
+    return true;
+  if (fde->reloc_count < 3 || relocs[2].offset != relocs[1].offset)
+    return false;
+  Symbol end = own_symbol(view, relocs[1].symbol), start = own_symbol(view, relocs[2].symbol);
+  return end.section == start.section &&
+         end.value + relocs[1].addend == start.value + relocs[2].addend;
+}
+
 static const char *add_record(const Job *job, FrameList *list, Frame frame) {
   const Section *section = &job->sections->all[list->section];
   const SymbolView *view = &job->symbols->views[section->unit];
@@ -47,6 +67,9 @@ static const char *add_record(const Job *job, FrameList *list, Frame frame) {
     return NULL;
   if (frame.size < FRAME_ADDRESS + 8)
     return "it is too short";
+  // The unwinder's binary search could stop at it, and miss the function that has the same address.
+  if (covers_nothing(job, &frame, relocs))
+    return NULL;
   frame.function = own_symbol(view, relocs->symbol).section;
   RelocKind kind = look_up_reloc(&job->target->relocs, relocs->type).kind;
   frame.plain_relocs = kind == RELOC_RELATIVE || kind == RELOC_DISTANCE;

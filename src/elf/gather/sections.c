@@ -42,6 +42,11 @@ static bool is_debug_information(const Section *section) {
           starts_with(section->name, ".stab"));
 }
 
+bool is_unloaded_keeper(const Section *section) {
+  return !is_loaded(section) && (section->type == SHT_NOTE || section->is_root) &&
+         !is_debug_information(section);
+}
+
 // Some sections are messages to the linker. Returns whether this is one.
 static bool read_message(const Job *job, const Section *section) {
   Summary *summary = &job->summaries[section->unit];
@@ -93,7 +98,8 @@ static bool is_found_by_place(const Section *section) {
 
 bool stays_apart(const Options *options, const Section *section) {
   return matches_any(section->name, options->separated_sections) ||
-         (section->flags & SHF_GROUP && retains_groups(options));
+         (section->flags & SHF_GROUP && retains_groups(options)) ||
+         (section->flags & SHF_EXCLUDE && is_loaded(section));
 }
 
 static u8 traits_of(const Section *section) {
@@ -176,8 +182,8 @@ static bool add_section(const Job *job, SectionId id, UnitId unit, u32 index) {
     return refuse(job, section, "its alignment is not a power of two up to 1 GiB");
   if (header->size >> 47)
     return refuse(job, section, "it is larger than the address space");
-  if (read_message(job, section) ||
-      (job->options->strip != STRIP_NOTHING && is_debug_information(section)))
+  if (read_message(job, section) || (job->options->strip != STRIP_NOTHING &&
+                                     !job->options->debug_file && is_debug_information(section)))
     return false;
   const char *problem = is_compressed(section) ? expand_section(section, job->target->class) : NULL;
   return problem ? refuse(job, section, problem) : apply_rules(job, id, kind_of(job, section));
@@ -216,6 +222,19 @@ static bool moves_to_array(const Job *job, SectionId id) {
          (equal(output->name, ".init_array") || equal(output->name, ".fini_array"));
 }
 
+// It may describe a section that describes a third, which comes later in the file.
+static bool describes_kept_section(const InputFile *file, const SectionId *ids, u32 index) {
+  enum { LONGEST_CHAIN = 8 };
+  for (u32 i = 0; i < LONGEST_CHAIN && file->sections[index].flags & SHF_LINK_ORDER; i++) {
+    index = file->sections[index].link;
+    if (!index || index >= file->section_count)
+      break;
+    if (!ids[index])
+      return false;
+  }
+  return true;
+}
+
 // What can be done only when all of a file's sections and their relocations are in.
 static void finish_section(const Job *job, SectionId *ids, u32 index) {
   Section *all = job->sections->all, *section = &all[ids[index]];
@@ -227,7 +246,7 @@ static void finish_section(const Job *job, SectionId *ids, u32 index) {
     return;
   section->linked_to = ids[link];
   join_ring(all, ids[link], ids[index]);
-  if (!ids[link]) {
+  if (!describes_kept_section(file, ids, index)) {
     job->sections->kinds[ids[index]] = section->kind = SECTION_DROPPED;
     ids[index] = 0;
   }

@@ -83,6 +83,10 @@ static inline bool is_writable(const Section *section) {
 
 static inline bool is_loaded(const Section *section) { return section->flags & SHF_ALLOC; }
 
+// A tracing probe's note is not loaded, but is of no use without the places that it names. Debug
+// information keeps nothing alive.
+bool is_unloaded_keeper(const Section *section);
+
 // The first few: after those, the processor sees the pattern.
 static inline void prefetch_relocs(const Section *section) {
   prefetch_bytes(section->relocs, lesser(section->reloc_count, 16) * sizeof(ElfReloc));

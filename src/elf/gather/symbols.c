@@ -21,11 +21,11 @@ static IdList run_named(const Sections *sections, const char *name) {
 }
 
 static bool find_section_bound(const Sections *sections, Text name, Place *place) {
-  bool start = starts_with(name.data, "__start_");
-  if (!start && !starts_with(name.data, "__stop_"))
-    return false;
-  IdList run = run_named(sections, copy_text(name) + strlen(start ? "__start_" : "__stop_"));
-  *place = (Place){start ? PLACE_OUTPUT_START : PLACE_OUTPUT_END, run.count ? run.items[0] : 0};
+  const char *bounded = section_bounded_by(name);
+  IdList run = bounded ? run_named(sections, bounded) : (IdList){0};
+  if (run.count)
+    *place = (Place){starts_with(name.data, "__start_") ? PLACE_OUTPUT_START : PLACE_OUTPUT_END,
+                     run.items[0]};
   return run.count;
 }
 
@@ -33,6 +33,8 @@ static Symbol expose(Job *job, SymbolId id, Symbol symbol) {
   Exposure exposure = exposure_of(job->policy, job->sections->resolution, id);
   if (exposure.unknown_version.data && exposure.exported)
     POKE(&job->has_unknown_versions, true);
+  if (UNLIKELY(symbol.flags & IS_IFUNC) && exposure.exported)
+    POKE(&job->symbols->exports_ifuncs, true);
   symbol.version = exposure.version;
   symbol.flags |= (exposure.local ? IS_LOCAL : 0) | (exposure.exported ? IS_EXPORTED : 0);
   if (exposure.preemptible)
@@ -51,9 +53,7 @@ static Symbol define_external(Job *job, SymbolId id) {
   const Options *options = job->policy->options;
   const Binding *binding = &resolution->bindings[id];
   Place place;
-  bool wanted = binding->traits & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE) ||
-                !(binding->traits & DEFINED_BY_SHARED);
-  if (wanted && find_section_bound(job->sections, name_of(resolution, id), &place)) {
+  if (find_section_bound(job->sections, name_of(resolution, id), &place)) {
     Symbol bound = expose(job, id, (Symbol){pack_place(place), .kind = SYMBOL_PLACED});
     bound.flags &= ~IS_PREEMPTIBLE;
     if (options->start_stop_visibility == STV_HIDDEN ||

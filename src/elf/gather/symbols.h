@@ -52,8 +52,9 @@ typedef struct {
   const Resolution *resolution;
   Symbol *globals;
   SymbolId global_limit, limit;
-  SymbolView *views;       // by unit
-  const Nature *natures;   // of the script's symbols
+  SymbolView *views;     // by unit
+  const Nature *natures; // of the script's symbols
+  bool exports_ifuncs;
   StringList new_versions; // that an executable's symbols name, and no script defines
 } Symbols;
 
@@ -102,6 +103,13 @@ const char *describe_symbol(const Symbols *symbols, UnitId unit, u32 index);
 
 static inline bool is_defined(Symbol symbol) {
   return symbol.kind >= SYMBOL_IN_SECTION && symbol.kind <= SYMBOL_COMPUTED;
+}
+
+// Whether the loader may run a resolver of this output's when it looks the symbol up.
+static inline bool is_preemptible_ifunc(const Symbols *symbols, SymbolId id) {
+  return UNLIKELY(symbols->exports_ifuncs) && symbols->globals[id].flags & IS_PREEMPTIBLE &&
+         is_defined(symbols->globals[id]) &&
+         type_of(entry_of(symbols->resolution, id)) == STT_GNU_IFUNC;
 }
 
 static inline bool is_placed(Symbol symbol) {

@@ -16,7 +16,7 @@ static const char partial_script[] = "SECTIONS {\n"
                                      "  /DISCARD/ : { *(.sframe) }\n"
                                      "}\n";
 
-static const char loader_tables[] = "  .interp : { *(.interp) }\n"
+static const char loader_tables[] = "  .interp : { KEEP(*(.interp)) }\n"
                                     "  .note.gnu.property : { *(.note.gnu.property) }\n"
                                     "  .note.gnu.build-id : { *(.note.gnu.build-id) }\n"
                                     "  .note.package : { *(.note.package) }\n"

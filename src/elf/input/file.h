@@ -104,6 +104,7 @@ const char *foreign_kind(Bytes bytes, const Target *target);
 bool read_symbol_table(InputFile *file, u32 index);
 
 #define WARNING_SECTION ".gnu.warning"
+#define LINK_ONCE_CODE ".gnu.linkonce.t."
 
 // "path" or "path(member)".
 const char *file_name(const InputFile *file);
@@ -156,8 +157,12 @@ static inline u64 shared_alignment_of(const InputFile *library, const ElfSymbol 
 // The name by which copies of a group are known to be the same.
 static inline const char *signature_of(const InputFile *file, const Group *group) {
   const SymbolTable *table = &file->symbols;
-  if (!group->signature)
-    return section_name(file, group->members[0].value);
+  if (!group->signature) {
+    // The C library's `.gnu.linkonce.t.F` and a compiler's COMDAT group F are copies of one
+    // function.
+    const char *name = section_name(file, group->members[0].value);
+    return starts_with(name, LINK_ONCE_CODE) ? name + strlen(LINK_ONCE_CODE) : name;
+  }
   u32 section = section_index_of(table, group->signature);
   bool is_section =
       type_of(&table->entries[group->signature]) == STT_SECTION && section < file->section_count;

@@ -53,6 +53,24 @@ static bool continues(Edge edge, const Output *output, const Walk *walk) {
          output->address - edge.end < next_page - edge.end + greater(page_size, output->align);
 }
 
+static Output *if_loaded(const Walk *walk, OutputId id) {
+  Output *output = &walk->layout->outputs[id];
+  return output->size && output->flags & SHF_ALLOC ? output : NULL;
+}
+
+// The loaded section that holds one of weld's tables, or NULL.
+static Output *holder_of(const Walk *walk, Table table) {
+  OutputId id = output_of(walk->layout->plan, table_section(walk->from->sections, table));
+  return walk->from->tables->extents[table].size ? if_loaded(walk, id) : NULL;
+}
+
+// An object may bring its own: a library that can be run has an `.interp`, as do klibc's programs.
+static Output *holder_or_namesake(const Walk *walk, Table table) {
+  Output *holder = holder_of(walk, table);
+  const char *name = kind_of_table(table, walk->layout->class).name;
+  return holder ? holder : if_loaded(walk, find_output(walk->layout->plan, name));
+}
+
 // The loader and the C library read the program headers from memory. Firmware has no use for them.
 static bool maps_headers(const Walk *walk, const Output *first) {
   const Layout *layout = walk->layout;
@@ -62,7 +80,8 @@ static bool maps_headers(const Walk *walk, const Output *first) {
     return false;
   bool has_room = (first->address & (walk->scope.max_page_size - 1)) >= size;
   return walk->has_room_for_headers || (has_room && !layout->plan->script->regions.count) ||
-         is_dynamic(walk->from->options, walk->from->symbols->resolution);
+         is_dynamic(walk->from->options, walk->from->symbols->resolution) ||
+         holder_or_namesake(walk, TABLE_INTERP);
 }
 
 static Edge start_with_headers(Drafts *loads, const Output *first, const Walk *walk) {
@@ -96,11 +115,8 @@ static Drafts draft_loads(const Walk *walk, OutputList outputs) {
   return loads;
 }
 
-static void add_table(Drafts *drafts, u32 type, Table table, const Walk *walk) {
-  const Layout *layout = walk->layout;
-  Output *output =
-      &layout->outputs[output_of(layout->plan, table_section(walk->from->sections, table))];
-  if (output->size && output->flags & SHF_ALLOC && walk->from->tables->extents[table].size)
+static void add_segment_for(Drafts *drafts, u32 type, Output *output) {
+  if (output)
     add_draft(drafts, type, output);
 }
 
@@ -159,14 +175,14 @@ static Drafts draft_by_default(const Walk *walk) {
   Drafts loads = draft_loads(walk, outputs), all = {0};
   if (loads.count && loads.items[0].has_headers)
     add_draft(&all, PT_PHDR, NULL);
-  add_table(&all, PT_INTERP, TABLE_INTERP, walk);
+  add_segment_for(&all, PT_INTERP, holder_or_namesake(walk, TABLE_INTERP));
   EACH(load, loads)
     PUSH(&all, *load);
-  add_table(&all, PT_DYNAMIC, TABLE_DYNAMIC, walk);
+  add_segment_for(&all, PT_DYNAMIC, holder_or_namesake(walk, TABLE_DYNAMIC));
   add_notes(&all, outputs);
   add_tls(&all, outputs);
-  add_table(&all, PT_GNU_PROPERTY, TABLE_PROPERTIES, walk);
-  add_table(&all, PT_GNU_EH_FRAME, TABLE_EH_FRAME_HDR, walk);
+  add_segment_for(&all, PT_GNU_PROPERTY, holder_of(walk, TABLE_PROPERTIES));
+  add_segment_for(&all, PT_GNU_EH_FRAME, holder_of(walk, TABLE_EH_FRAME_HDR));
   if (!walk->from->options->no_stack_segment)
     add_draft(&all, PT_GNU_STACK, NULL)->flags =
         PF_R | PF_W | (walk->from->sections->has_executable_stack ? PF_X : 0);
@@ -208,10 +224,16 @@ static Drafts draft_by_script(Walk *walk) {
 // strip would add this segment if it were missing, and find no room for its header.
 static void add_attributes(Drafts *drafts, const Walk *walk) {
   u32 type = walk->from->target->attributes.segment_type;
+  Output *output = attributes_output(walk->layout, walk->from);
+  if (!type || !output)
+    return;
   EACH(draft, *drafts)
-    type = draft->type == type ? 0 : type;
-  if (type && attributes_output(walk->layout, walk->from))
-    add_draft(drafts, type, NULL)->flags = PF_R;
+    if (draft->type == type) {
+      if (!draft->outputs.count)
+        PUSH(&draft->outputs, output);
+      return;
+    }
+  add_draft(drafts, type, output);
 }
 
 Drafts draft_segments(Walk *walk) {

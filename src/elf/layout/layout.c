@@ -9,12 +9,13 @@
 #include "elf/layout/checks.h"
 #include "elf/layout/file.h"
 #include "elf/layout/islands.h"
+#include "elf/layout/link_order.h"
 #include "elf/layout/outputs.h"
 #include "elf/layout/packed_relocs.h"
 #include "elf/layout/padding.h"
 #include "elf/layout/segments.h"
 
-enum { MOST_RUNS = 100 };
+enum { MOST_RUNS = 100, DEEPEST_LINK_ORDER = 8 };
 
 // Protection comes in whole pages, so the data segment is shifted to make its read-only part end
 // at the end of one. If it has no such part, it is shifted only to save a page.
@@ -80,8 +81,10 @@ static void settle(Walk *walk) {
     walk->scope.headers_size = greater(walk->scope.headers_size, headers_size);
     if (walk->run == 1)
       shift_data_segment(walk);
-    else if (headers_fit && !has_grown && walk->trace == before)
+    else if (headers_fit && !has_grown && walk->trace == before) {
+      place_inputs(walk);
       return;
+    }
   }
   report_unsettled(walk);
 }
@@ -178,10 +181,13 @@ Layout lay_out(const Plan *plan, Members members, const LayoutSources *from) {
   describe_outputs(&layout, from);
   Walk walk = start_walk(&layout, from);
   walk.scope.context = &walk;
-  do {
+  // A section may describe one that describes a third, and damaged ones may do so in a circle.
+  u32 sorts = 0;
+  do
     settle(&walk);
-    place_inputs(&walk);
-  } while (adjust_code(&walk));
+  while (sorts++ < DEEPEST_LINK_ORDER && follow_link_order(&layout, from->sections));
+  while (adjust_code(&walk))
+    settle(&walk);
   EACH_OUTPUT(output, &layout)
     output->is_present |= output->size > 0;
   check_layout(&layout, from);
@@ -190,6 +196,6 @@ Layout lay_out(const Plan *plan, Members members, const LayoutSources *from) {
   find_homes(&walk);
   lay_out_file(&layout, from);
   check_padding(&layout, from);
-  place_attributes_segment(&layout, from);
+  place_unloaded_segments(&walk);
   return layout;
 }

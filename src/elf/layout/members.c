@@ -56,7 +56,6 @@ static i64 priority_of(const char *name) {
 typedef struct {
   const Job *job;
   SortOrder files, sections;
-  bool follows_links;
 } Sorting;
 
 static int compare_numbers(i64 a, i64 b) { return (a > b) - (a < b); }
@@ -79,14 +78,11 @@ static int compare_members(const void *left, const void *right, void *context) {
   const Sorting *sorting = context;
   const Sections *sections = sorting->job->sections;
   const Unit *units = sections->resolution->units;
-  const u32 *steps = sorting->job->plan->section_steps;
+
   const Section *a = &sections->all[value_of(*(const Keyed *)left)],
                 *b = &sections->all[value_of(*(const Keyed *)right)];
   int order = 0;
-  if (sorting->follows_links)
-    order = compare_numbers(keyed(steps[a->linked_to], a->linked_to),
-                            keyed(steps[b->linked_to], b->linked_to));
-  if (!order && sorting->files.first > SORT_NEVER)
+  if (sorting->files.first > SORT_NEVER)
     order = compare_files(&units[a->unit].file->origin, &units[b->unit].file->origin) *
             (sorting->files.is_reversed ? -1 : 1);
   if (!order) {
@@ -101,7 +97,7 @@ static int compare_members(const void *left, const void *right, void *context) {
 static void sort_step(const Job *job, const Step *step, Keyed *order, u32 count) {
   const InputRule *rule = step->statement.rule;
   const Section *first = &job->sections->all[value_of(*order)];
-  Sorting sorting = {job, .follows_links = first->linked_to};
+  Sorting sorting = {.job = job};
   if (rule) {
     sorting.files = rule->file_sort;
     sorting.sections = rule->sort;
@@ -111,8 +107,7 @@ static void sort_step(const Job *job, const Step *step, Keyed *order, u32 count)
       *(rule->sort.first ? &sorting.sections.second : &sorting.sections.first) =
           job->options->sort_sections;
   }
-  if (sorting.follows_links || sorting.files.first > SORT_NEVER ||
-      sorting.sections.first > SORT_NEVER)
+  if (sorting.files.first > SORT_NEVER || sorting.sections.first > SORT_NEVER)
     qsort_r(order, count, sizeof(Keyed), compare_members, &sorting);
   else
     shuffle_members(order, count, job->sections, job->options);
@@ -185,24 +180,31 @@ static u64 step_through(const Members *members, u32 first, u32 end, u64 address)
   return address;
 }
 
+static void remeasure_block(void *context, u32 number) {
+  const Members *members = context;
+  Block *block = &members->blocks.items[number];
+  block->anchor = block->first;
+  for (u32 i = block->first; i < block->end; i++)
+    if (members->align_log2s[i] > members->align_log2s[block->anchor])
+      block->anchor = i;
+  block->rigid_size = step_through(members, block->anchor, block->end, 0);
+}
+
 static void measure_block(void *context, u32 number) {
   const Job *job = context;
   Members *members = job->members;
   Block *block = &members->blocks.items[number];
-  block->anchor = block->first;
   for (u32 i = block->first; i < block->end; i++) {
     SectionId id = members->ids[i] = value_of(job->order[i]);
     const Section *section = &job->sections->all[id];
     Extent extent = extent_of(job, id);
     members->sizes[i] = extent.size;
     members->align_log2s[i] = ceil_log2(extent.align);
-    if (members->align_log2s[i] > members->align_log2s[block->anchor])
-      block->anchor = i;
     block->traits =
         combine_traits(block->traits, (Traits){section->type, section->flags, section->flags,
                                                section->entry_size, members->align_log2s[i]});
   }
-  block->rigid_size = step_through(members, block->anchor, block->end, 0);
+  remeasure_block(members, number);
 }
 
 Members order_members(const Sections *sections, const Plan *plan, const Liveness *liveness,
@@ -228,12 +230,6 @@ void resize_member(Members *members, const Plan *plan, SectionId id, u64 size) {
       members->sizes[i] = members->ids[i] == id ? size : members->sizes[i];
     block->rigid_size = step_through(members, block->anchor, block->end, 0);
   }
-}
-
-static void remeasure_block(void *context, u32 number) {
-  const Members *members = context;
-  Block *block = &members->blocks.items[number];
-  block->rigid_size = step_through(members, block->anchor, block->end, 0);
 }
 
 void remeasure_members(Members *members) {

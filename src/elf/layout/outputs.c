@@ -2,10 +2,11 @@
 #include "elf/layout/outputs.h"
 
 static u32 flags_for(Traits traits, const Options *options) {
-  u32 kept = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS | SECTION_FLAG_LARGE, unanimous = 0;
+  u32 kept = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS | SECTION_FLAG_LARGE,
+      unanimous = SHF_LINK_ORDER;
   if (is_partial(options)) {
     kept |= SECTION_FLAG_RETAIN;
-    unanimous = SHF_LINK_ORDER | SHF_EXCLUDE | (retains_groups(options) ? SHF_GROUP : 0);
+    unanimous |= SHF_EXCLUDE | (retains_groups(options) ? SHF_GROUP : 0);
   }
   if (traits.entry_size)
     unanimous |= SHF_MERGE | SHF_STRINGS;

@@ -149,18 +149,26 @@ void make_segments(Walk *walk) {
     finish(&layout->segments.items[i], &drafts.items[i], walk);
 }
 
-const Output *attributes_output(const Layout *layout, const LayoutSources *from) {
-  const Output *output = output_holding(layout, table_section(from->sections, TABLE_ATTRIBUTES));
+Output *attributes_output(const Layout *layout, const LayoutSources *from) {
+  Output *output =
+      &layout->outputs[output_of(layout->plan, table_section(from->sections, TABLE_ATTRIBUTES))];
   return output->size && output->type == from->target->attributes.type ? output : NULL;
 }
 
-void place_attributes_segment(Layout *layout, const LayoutSources *from) {
-  const Output *output = attributes_output(layout, from);
-  EACH(segment, layout->segments)
-    if (output && segment->type == from->target->attributes.segment_type) {
-      segment->offset = output->offset;
-      segment->file_size = output->size;
-    }
+void place_unloaded_segments(Walk *walk) {
+  Drafts drafts = walk->layout->segments.count ? draft_segments(walk) : (Drafts){0};
+  for (u32 i = 0; i < drafts.count; i++) {
+    OutputList outputs = drafts.items[i].outputs;
+    if (!outputs.count || outputs.items[0]->is_in_segment || outputs.items[0]->flags & SHF_ALLOC)
+      continue;
+    const Output *first = outputs.items[0], *last = outputs.items[outputs.count - 1];
+    ElfSegment *segment = &walk->layout->segments.items[i];
+    segment->offset = first->offset;
+    segment->file_size =
+        greater(first->offset, last->offset + (has_file_bytes(last) ? last->size : 0)) -
+        first->offset;
+    segment->memory_size = 0;
+  }
 }
 
 const ElfSegment *find_segment(const Layout *layout, u32 type) {

@@ -22,10 +22,12 @@ Drafts draft_segments(Walk *walk);
 // Gives the layout its segments, and the outputs that are in them their offsets.
 void make_segments(Walk *walk);
 
-// The section in which the processor's attributes are, or NULL. It is not loaded, so its segment
-// gets a place only once the whole file has been laid out.
-const Output *attributes_output(const Layout *layout, const LayoutSources *from);
-void place_attributes_segment(Layout *layout, const LayoutSources *from);
+// The section in which the processor's attributes are, or NULL.
+Output *attributes_output(const Layout *layout, const LayoutSources *from);
+
+// A segment of sections that are not loaded, such as those attributes or a crash dump's notes, gets
+// a place only once the whole file has been laid out.
+void place_unloaded_segments(Walk *walk);
 
 // Those that are in memory and not empty, by load address or by address.
 OutputList sort_loaded_outputs(const Layout *layout, bool by_load_address);

@@ -38,12 +38,26 @@ static SectionId next_companion(const Sections *sections, SectionId id) {
   return next;
 }
 
+// Such relocations need nothing, and are checked when they are applied.
+static void reach_referents(const Tracer *tracer, const Section *section, IdList *found) {
+  const SymbolView *view = &tracer->symbols->views[section->unit];
+  for (u32 i = 0; i < section->reloc_count; i++) {
+    u32 index = section->relocs[i].symbol;
+    Symbol symbol =
+        index < view->table.count ? symbol_by_id(tracer->symbols, id_in(view, index)) : (Symbol){0};
+    if (symbol.kind == SYMBOL_IN_SECTION)
+      reach_section(tracer, symbol.section, found);
+  }
+}
+
 static void visit_section(void *job, SectionId id, IdList *found) {
   Tracer *tracer = job;
   const Section *section = &tracer->sections->all[id];
   if (found && section->companion)
     reach_section(tracer, next_companion(tracer->sections, id), found);
-  // Debug information keeps nothing alive, and unwind records are scanned with their functions.
+  if (found && !is_loaded(section) && is_unloaded_keeper(section))
+    reach_referents(tracer, section, found);
+  // Unwind records are scanned with their functions.
   if (!is_loaded(section) || section->kind != SECTION_PLAIN)
     return;
   FixCounts fixes = scan_relocs(tracer, id, 0, section->reloc_count, section->size, found);
@@ -129,6 +143,14 @@ static void report_empty_bounds(const Tracer *tracer) {
       tracer->symbols, tracer->sections, tracer->options);
 }
 
+// Libraries are relocated before the program is, so the loader cannot run the program's resolver
+// for them. An exported ifunc's PLT entry therefore stands for it everywhere.
+static void give_ifuncs_plt_entries(const Symbols *symbols, const Liveness *liveness) {
+  for (SymbolId id = 1; id < symbols->global_limit; id++)
+    if ((symbols->globals[id].flags & (IS_IFUNC | IS_EXPORTED)) == (IS_IFUNC | IS_EXPORTED))
+      liveness->needs[id] |= NEEDS_PLT | NEEDS_PLT_AS_ADDRESS;
+}
+
 Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const Frames *frames,
                         const Target *target, const Options *options) {
   Liveness liveness = {.linkage = make_linkage(options, sections),
@@ -152,6 +174,8 @@ Liveness trace_liveness(const Symbols *symbols, const Sections *sections, const 
   } else {
     parallel_ranges(sections->limit, 128, visit_all, &tracer);
   }
+  if (symbols->exports_ifuncs && !is_shared(options))
+    give_ifuncs_plt_entries(symbols, &liveness);
   report_undefined_uses(tracer.undefined, NULL, symbols, sections, options);
   report_empty_bounds(&tracer);
   return liveness;

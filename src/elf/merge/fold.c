@@ -1,10 +1,11 @@
 // Sections are sorted into classes by interning descriptions of them. The first has a section's
 // bytes, and leaves most alone in their classes. The second has all else that is the section's own.
-// From then on, partition.c splits the classes by what their members refer to.
+// The interner compares their bytes, so no hash is trusted. From then on, partition.c splits the
+// classes by what their members refer to.
 #include "elf/merge/fold.h"
 
 #include "base/atomic.h"
-#include "base/digest.h"
+
 #include "base/parallel.h"
 #include "base/partition.h"
 
@@ -30,30 +31,20 @@ static void find_fdes(void *context, u32 number) {
 
 static void describe_bytes(void *context, u32 begin, u32 end) {
   const Job *job = context;
-  struct {
-    Digest bytes;
-    u64 size;
-    u32 step, reloc_count;
-  } *descriptions = allocate((end - begin) * sizeof *descriptions);
+  const Section *all = job->from->sections->all;
+  const SectionId *ids = job->members.items + begin;
+  u32 count = end - begin, *classes = job->classes + begin;
   Text texts[INTERN_BATCH];
-  for (u32 i = 0; i < end - begin; i++) {
-    SectionId id = job->members.items[begin + i];
-    const Section *section = &job->from->sections->all[id];
-    descriptions[i].bytes =
-        digest((Bytes){section->data, section->size}, job->has_many_fdes[id] ? id : 0);
-    descriptions[i].size = section->size;
-    descriptions[i].step = job->from->plan->section_steps[id];
-    descriptions[i].reloc_count = section->reloc_count;
-    texts[i] = (Text){(const char *)&descriptions[i], sizeof *descriptions};
-  }
-  intern_batch(job->interner, texts, end - begin, job->classes + begin);
+  for (u32 i = 0; i < count; i++)
+    texts[i] = (Text){(const char *)all[ids[i]].data, all[ids[i]].size};
+  intern_batch(job->interner, texts, count, classes);
 }
 
 // What a relocation is, and where it leads unless that is to a section that may be folded too.
 typedef struct {
   u64 offset, value, addend;
-  u32 type, place;
-  u64 kind;
+  u32 place;
+  u16 type, kind;
 } Edge;
 
 typedef struct {
@@ -69,19 +60,19 @@ static void describe_reloc(Describer *describer, const SymbolView *view, const E
   Symbol symbol = id < from->symbols->global_limit ? from->symbols->globals[id]
                                                    : own_symbol(view, reloc->symbol);
   RelocKind kind = look_up_reloc(&from->target->relocs, reloc->type).kind;
-  Edge edge = {reloc->offset - base, symbol.value,   reloc->addend,
-               reloc->type,          symbol.section, symbol.kind};
+  Edge edge = {reloc->offset - base, symbol.value, reloc->addend,
+               symbol.section,       reloc->type,  symbol.kind};
   const Pieces *pieces = pieces_of(from->merged, symbol.section);
   if (!reloc->symbol) {
-    edge = (Edge){edge.offset, 0, edge.addend, edge.type, 0, SYMBOL_UNUSED};
+    edge = (Edge){edge.offset, 0, edge.addend, 0, edge.type, SYMBOL_UNUSED};
   } else if (symbol.kind != SYMBOL_IN_SECTION || is_called_through_plt(symbol) ||
              kind == RELOC_SIZE) {
-    edge = (Edge){edge.offset, 0, edge.addend, edge.type, id, SYMBOL_UNUSED};
+    edge = (Edge){edge.offset, 0, edge.addend, id, edge.type, SYMBOL_UNUSED};
   } else if (pieces) {
     u64 into = symbol.flags & IS_SECTION ? reloc->addend : 0;
     MergedPlace place = merged_place(pieces, (i64)(symbol.value + into));
-    edge = (Edge){edge.offset, place.offset,  edge.addend - into,
-                  edge.type,   place.section, symbol.kind};
+    edge = (Edge){edge.offset,   place.offset, edge.addend - into,
+                  place.section, edge.type,    symbol.kind};
   } else if (describer->job->numbers[symbol.section]) {
     PUSH(describer->targets, describer->job->numbers[symbol.section] - 1);
     edge.place = 0;
@@ -109,20 +100,24 @@ static void describe_rest(void *context, u32 begin, u32 end) {
   const FoldSources *from = job->from;
   Describer describer = {.job = job};
   for (u32 i = begin; i < end; i++) {
-    const Section *section = &from->sections->all[job->members.items[i]];
-    const Frame *fde = job->fdes[job->members.items[i]];
+    SectionId id = job->members.items[i];
+    const Section *section = &from->sections->all[id];
+    const Frame *fde = job->fdes[id];
     describer.text.count = 0;
     describer.targets = &job->targets[i];
-    append(&describer.text, &job->classes[i], sizeof(u32));
+    u32 own[] = {job->classes[i], from->plan->section_steps[id],
+                 section->flags & (SHF_WRITE | SHF_EXECINSTR), section->reloc_count,
+                 job->has_many_fdes[id] ? id : 0};
+    append(&describer.text, own, sizeof own);
     for (u32 n = 0; n < section->reloc_count; n++)
       describe_reloc(&describer, &from->symbols->views[section->unit], &section->relocs[n], 0);
     if (fde) {
       describe_frame(&describer, fde);
       describe_frame(&describer, &from->frames->lists[fde->list].cies.items[fde->cie]);
     }
-    Digest *whole = NEW(Digest);
-    *whole = digest(bytes_in(describer.text), 0);
-    job->classes[i] = intern(job->interner, (Text){(const char *)whole, sizeof *whole});
+    u32 size = describer.text.count;
+    job->classes[i] =
+        intern(job->interner, (Text){enlarge(describer.text.items, size, size), size});
   }
 }
 

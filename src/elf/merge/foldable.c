@@ -48,15 +48,32 @@ static void mark_shared_code(const Job *job, const SymbolView *view) {
   }
 }
 
-// Whichever file defines it. Data without a name, such as a jump table, has no address that the
-// source could have taken.
-static void mark_named_data(const Job *job, const SymbolView *view) {
-  for (u32 i = 1; i < view->table.count; i++) {
-    Symbol symbol = symbol_at(job->from->symbols, view, i);
-    if (symbol.section && !(symbol.flags & (IS_SECTION | IS_FUNCTION)) &&
-        !(job->from->sections->traits[symbol.section] & TRAIT_CODE) &&
-        !starts_with(symbol_name(&view->table, i), ".L"))
-      POKE(&job->is_significant[symbol.section], true);
+// Compilers put the jump tables of `.text.f` into `.rodata.f`, and no variable can have that name.
+static bool is_jump_table(const Job *job, const SymbolView *view, const Section *section) {
+  if (!section->reloc_count || !starts_with(section->name, ".rodata."))
+    return false;
+  const Section *code =
+      &job->from->sections
+           ->all[symbol_at(job->from->symbols, view, section->relocs->symbol).section];
+  return code->flags & SHF_EXECINSTR && code->unit == section->unit &&
+         ends_with(code->name, section->name + strlen(".rodata"));
+}
+
+// Any of an object's constants may be a variable whose address is compared, even if `strip` has
+// left it no name. So may any that the object names in another file.
+static void mark_data(const Job *job, const SymbolView *view) {
+  const Sections *sections = job->from->sections;
+  for (u32 i = 1; i < view->section_count; i++) {
+    SectionId id = view->sections[i];
+    if (job->from->liveness->live[id] &&
+        (sections->traits[id] & (TRAIT_LOADED | TRAIT_CODE)) == TRAIT_LOADED &&
+        !(sections->kinds[id] == SECTION_PLAIN && is_jump_table(job, view, &sections->all[id])))
+      POKE(&job->is_significant[id], true);
+  }
+  for (u32 i = view->table.first_global; i < view->table.count; i++) {
+    SectionId id = symbol_at(job->from->symbols, view, i).section;
+    if (!(sections->traits[id] & TRAIT_CODE))
+      POKE(&job->is_significant[id], true);
   }
 }
 
@@ -71,7 +88,7 @@ static void mark_unit(void *context, UnitId id) {
       mark_significant(job, view, read_unsigned(&list));
     return;
   }
-  mark_named_data(job, view);
+  mark_data(job, view);
   if (from->options->folding != FOLD_SAFE)
     return;
   mark_shared_code(job, view);
@@ -120,8 +137,8 @@ static void judge_sections(void *context, u32 begin, u32 end) {
   for (SectionId id = begin; id < end; id++) {
     const Section *section = &job->from->sections->all[id];
     if (!job->from->liveness->live[id] || section->kind != SECTION_PLAIN || !is_loaded(section) ||
-        !section->data || !section->size || section->is_root || section->linked_to ||
-        job->is_pinned[id])
+        !section->data || !section->size || section->size > UINT32_MAX || section->is_root ||
+        section->linked_to || job->is_pinned[id])
       continue;
     const char *name = section->name;
     bool is_ordinary = section->flags & SHF_WRITE ? starts_with(name, ".data.rel.ro")

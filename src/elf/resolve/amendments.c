@@ -10,10 +10,16 @@ static void rename_global(Auction *auction, Claimant symbol, NameId name) {
   (*names)[symbol.index] = name;
 }
 
-static void make_alias(Auction *auction, Alias alias) {
-  auction->traits[alias.meaning] |= auction->traits[alias.name];
+// The meaning inherits those of the name's traits that are in `mask`.
+static void make_alias(Auction *auction, Alias alias, u16 mask) {
+  auction->traits[alias.meaning] |= auction->traits[alias.name] & mask;
   auction->bids[alias.name] = 0;
   PUSH(&auction->aliases, alias);
+}
+
+static const ElfSymbol *winning_entry(const Auction *auction, NameId name) {
+  Claimant winner = claimant_in(auction->bids[name]);
+  return global_at(auction->resolution->units[winner.unit].named, winner.index);
 }
 
 static void absorb_plain_name(Auction *auction, Claimant versioned) {
@@ -49,14 +55,30 @@ static NameId other_name(const Auction *auction, Claimant symbol) {
   return auction->bids[number] ? number : 0;
 }
 
-// A reference to `f@V` is met by the `f@@V` that holds the name `f`, unless something of no lower
-// rank defines `f@V` itself. Returns whether it is.
+// `f@V` and `f@@V` are one symbol, so the stronger definition stands for both. Two strong ones are
+// duplicates, which shows once they have one name.
+static void join_definitions(Auction *auction, NameId old, NameId base) {
+  if (role_in(auction->bids[old]) > role_in(auction->bids[base])) {
+    make_alias(auction, (Alias){base, old}, UINT16_MAX);
+    auction->traits[old] |= HAS_DEFAULT_VERSION;
+    return;
+  }
+  rename_global(auction, claimant_in(auction->bids[old]), base);
+  make_alias(auction, (Alias){old, base}, UINT16_MAX);
+}
+
+// `f@V` is met by the `f@@V` that holds the name `f`, unless an object defines the one and a
+// library the other, or libraries define both. Returns whether it is.
 static bool bind_to_holder(Auction *auction, NameId wanted, NameId base) {
   Role own = role_in(auction->bids[wanted]), holder = role_in(auction->bids[base]);
-  if (own > ROLE_SHARED_DEFINITION || holder < ROLE_SHARED_DEFINITION || holder == own ||
+  if (holder < ROLE_SHARED_DEFINITION ||
+      (holder == ROLE_SHARED_DEFINITION && own >= ROLE_SHARED_DEFINITION) ||
       other_name(auction, claimant_in(auction->bids[base])) != wanted)
     return false;
-  make_alias(auction, (Alias){wanted, base});
+  if (own > ROLE_SHARED_DEFINITION)
+    join_definitions(auction, wanted, base);
+  else
+    make_alias(auction, (Alias){wanted, base}, UINT16_MAX);
   return true;
 }
 
@@ -65,9 +87,12 @@ static void bind_to_library(Auction *auction, Claimant symbol) {
   NameId name = other_name(auction, symbol);
   if (!name)
     return;
-  auction->traits[name] |= DEFINED_BY_SHARED;
-  NameId base = auction->resolution->units[symbol.unit].named->names[symbol.index];
-  auction->traits[base] |= auction->traits[name] & WANTED_BY_SHARED;
+  const NamedFile *library = auction->resolution->units[symbol.unit].named;
+  u16 replaceable = replacing_traits(global_at(library, symbol.index));
+  auction->traits[name] |= DEFINED_BY_SHARED | replaceable;
+  NameId base = library->names[symbol.index];
+  if (auction->bids[base] && replaceable & replacing_traits(winning_entry(auction, base)))
+    auction->traits[base] |= auction->traits[name] & WANTED_BY_SHARED;
   if (!is_reference(role_in(auction->bids[name])) ||
       auction->resolution->units[symbol.unit].is_indirect)
     return;
@@ -95,10 +120,12 @@ void bind_across_versions(Auction *auction) {
       if (is_sought[named->names[i]])
         bind_to_library(auction, (Claimant){id, i});
   }
-  // Other files' references to an absorbed name follow it, unless it has a definition of its own.
+  // Other objects' references to an absorbed name follow it, unless it has a definition of its own.
+  // A library that uses the plain name does not mean the old version.
   EACH(alias, auction->absorbed)
-    if (role_in(auction->bids[alias->name]) <= ROLE_SHARED_DEFINITION)
-      make_alias(auction, *alias);
+    if (auction->bids[alias->meaning] &&
+        role_in(auction->bids[alias->name]) <= ROLE_SHARED_DEFINITION)
+      make_alias(auction, *alias, ~(WANTED_BY_SHARED | REPLACEABLE));
 }
 
 // A common symbol that stays serves as a library's variable too, and must be large enough for both.
@@ -118,7 +145,8 @@ typedef struct {
 } Tenure;
 
 static void pass_common_names(const Auction *auction, UnitId id, Tenure *tenures) {
-  const NamedFile *named = auction->resolution->units[id].named;
+  const Unit *unit = &auction->resolution->units[id];
+  const NamedFile *named = unit->named;
   for (u32 i = 0; i < named->count; i++) {
     NameId name = auction->names[id][i];
     Role winner = role_in(auction->bids[name]);
@@ -127,8 +155,7 @@ static void pass_common_names(const Auction *auction, UnitId id, Tenure *tenures
       continue;
     if (role_at(named, i) == ROLE_SHARED_DEFINITION)
       make_room_for(auction->resolution, name, named, i);
-    else if (settled_role(auction->resolution, &auction->resolution->units[id], i) ==
-             ROLE_REFERENCE)
+    if (unit->is_indirect || settled_role(auction->resolution, unit, i) == ROLE_REFERENCE)
       continue;
     Hold hold = next_hold(tenures[name].hold, named, i);
     if (hold != tenures[name].hold)
@@ -143,7 +170,7 @@ void match_commons_with_libraries(Auction *auction) {
     return;
   Tenure *tenures = NEW_ARRAY(Tenure, resolution->name_limit);
   for (UnitId id = 0; id < resolution->unit_count; id++)
-    if (!resolution->units[id].is_indirect && !is_spent(auction, &resolution->units[id]))
+    if (!is_spent(auction, &resolution->units[id]))
       pass_common_names(auction, id, tenures);
   for (NameId name = 0; name < resolution->name_limit; name++) {
     Tenure tenure = tenures[name];

@@ -44,7 +44,8 @@ static inline bool is_spent(const Auction *auction, const Unit *unit) {
   return auction->earlier && unit->file->ir;
 }
 
-// A file's role once groups are settled. A definition in a lost group is only a reference.
+// A file's role once groups are settled. A definition in a lost group is only a reference, and one
+// in a section that is never linked, such as one with SHF_EXCLUDE, gives way to any other.
 static inline Role settled_role(const Resolution *resolution, const Unit *unit, u32 global) {
   Role role = role_at(unit->named, global);
   const ElfSymbol *symbol = global_at(unit->named, global);
@@ -56,7 +57,9 @@ static inline Role settled_role(const Resolution *resolution, const Unit *unit, 
     return role;
   const InputFile *file = unit->file;
   u32 section = section_index_of(&file->symbols, file->symbols.first_global + global);
-  return unit->section_uses[section] == file->section_uses[section] ? role : ROLE_REFERENCE;
+  if (LIKELY(unit->section_uses[section] != USE_NOTHING) || !section)
+    return role;
+  return file->section_uses[section] == USE_NOTHING ? ROLE_WEAK_DEFINITION : ROLE_REFERENCE;
 }
 
 // See amendments.c. The first comes before the bidding for names, and the others after it.

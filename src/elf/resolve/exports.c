@@ -62,7 +62,7 @@ ExportPolicy read_export_policy(const Options *options, const Inputs *inputs) {
 static Exposure version_from_name(const ExportPolicy *policy, VersionedName name) {
   u16 hidden = name.is_default ? 0 : VERSION_HIDDEN;
   if (!name.version.size)
-    return (Exposure){.version = VER_NDX_GLOBAL};
+    return (Exposure){.version = VER_NDX_GLOBAL | hidden};
   u32 number = map_get(&policy->versions.node_numbers, name.version);
   if (!number)
     return (Exposure){.version = hidden, .unknown_version = name.version};
@@ -124,6 +124,7 @@ Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, S
   if (binding->has_version) {
     const SymbolTable *table = &resolution->units[binding->unit].file->symbols;
     name = split_version(text_of(symbol_name(table, table->first_global + binding->global)));
+    name.is_default |= (binding->traits & HAS_DEFAULT_VERSION) != 0;
   }
   Exposure exposure = binding->has_version ? version_from_name(policy, name)
                                            : version_from_script(policy, resolution, name.base);
@@ -136,7 +137,7 @@ Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, S
       type_of(entry_of(resolution, id)) == STT_OBJECT || resolution->units[binding->unit].file->ir;
   bool listed = (listing && !listing->local) || (options->listed_kinds & LIST_DATA && is_data);
   exposure.exported =
-      is_shared(options) || options->export_dynamic || listed || binding->traits & SEEN_IN_SHARED;
+      is_shared(options) || options->export_dynamic || listed || is_seen_by_library(resolution, id);
   exposure.preemptible = is_shared(options) && !(binding->traits & DECLARED_PROTECTED) &&
                          (listed || !binds_to_itself(options, entry_of(resolution, id)));
   return exposure;

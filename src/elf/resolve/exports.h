@@ -33,8 +33,11 @@ Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, S
 // For --no-undefined-version.
 void check_version_script(const ExportPolicy *policy, const Resolution *resolution);
 
+// A program that has no loader may still export symbols, as a kernel does for its modules.
 static inline bool is_dynamic(const Options *options, const Resolution *resolution) {
-  return is_position_independent(options) || resolution->has_shared;
+  bool exports = options->export_dynamic || options->dynamic_lists.count || options->listed_kinds;
+  return is_position_independent(options) || resolution->has_shared ||
+         (options->no_interpreter && exports && !is_partial(options));
 }
 
 // The version index of a script's first node. Lower ones mean local and unversioned.

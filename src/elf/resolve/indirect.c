@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "elf/input/needed.h"
+#include "elf/resolve/internal.h"
 
 static const NamedFile *find_on_command_line(const Catalog *catalog, const char *name) {
   for (u32 i = 0; i < catalog->inputs->sources.count; i++) {
@@ -50,6 +51,26 @@ static bool is_provided(const Job *job, SymbolId id) {
          (is_defined_here(binding) && exposure_of(job->policy, job->resolution, id).exported);
 }
 
+// The linker will define `__start_X` and `__stop_X` if an object has a section X.
+static bool is_section_bound(const Resolution *resolution, Text name) {
+  const char *bounded = section_bounded_by(name);
+  EACH_UNIT(unit, resolution)
+    for (u32 i = 1; bounded && unit->file->kind == FILE_OBJECT && i < unit->file->section_count;
+         i++)
+      if (equal(section_name(unit->file, i), bounded))
+        return true;
+  return false;
+}
+
+// --wrap cannot change a library, but as in GNU ld, a wrapper excuses the library's reference.
+static bool is_wrapped_elsewhere(const Resolution *resolution, NameId name) {
+  const Catalog *catalog = resolution->selection.catalog;
+  NameId target = unwrap(&catalog->wraps, name);
+  return target != name &&
+         (first_offer_of(catalog, target) ||
+          resolution->bindings[symbol_named(resolution, target)].role >= ROLE_SHARED_DEFINITION);
+}
+
 static void find_unmet(void *context, UnitId number) {
   const Job *job = context;
   const Unit *unit = &job->resolution->units[number];
@@ -57,8 +78,9 @@ static void find_unmet(void *context, UnitId number) {
     if (role_at(unit->named, i) != ROLE_SHARED_REFERENCE || is_provided(job, unit->symbols[i]))
       continue;
     Text name = split_version(name_of(job->resolution, unit->symbols[i])).base;
-    if (!starts_with(name.data, "__start_") && !starts_with(name.data, "__stop_") &&
-        !lets_stay_undefined(job->policy->options, name))
+    if (!lets_stay_undefined(job->policy->options, name) &&
+        !is_section_bound(job->resolution, name) &&
+        !is_wrapped_elsewhere(job->resolution, unit->named->names[i]))
       PUSH(&job->unmet[number], unit->symbols[i]);
   }
 }
@@ -86,17 +108,46 @@ static void report_unmet(const Job *job, UnitId user, SymbolId id) {
                                            file_name(resolution->units[user].file), cause);
 }
 
+static Map list_sonames(const Resolution *resolution) {
+  Map units = {0};
+  for (UnitId id = 0; id < resolution->unit_count; id++) {
+    const Chosen *chosen = &resolution->selection.files.items[id];
+    if (chosen->needed_name || chosen->sought_as)
+      *map_slot(&units, text_of(chosen->needed_name ? chosen->needed_name : chosen->sought_as)) =
+          id;
+  }
+  return units;
+}
+
+// Whether a library needs one that could not be found, directly or through others. That one may
+// well define what it lacks.
+static bool lacks_dependency(const Resolution *resolution, const Map *sonames, UnitId library) {
+  Map seen = {0};
+  IdList pending = {0};
+  PUSH(&pending, library);
+  for (u32 i = 0; i < pending.count; i++)
+    EACH(soname, resolution->units[pending.items[i]].file->shared->needed) {
+      if (!map_get(sonames, text_of(*soname)))
+        return true;
+      if (map_add(&seen, text_of(*soname)))
+        PUSH(&pending, map_get(sonames, text_of(*soname)));
+    }
+  return false;
+}
+
 void check_library_references(const Resolution *resolution, const ExportPolicy *policy) {
-  if (!checks_libraries(policy->options) || !resolution->has_shared ||
-      !resolution->selection.knows_all_libraries)
+  if (!checks_libraries(policy->options) || !resolution->has_shared)
     return;
   Job job = {resolution, policy, NEW_ARRAY(IdList, resolution->unit_count)};
   parallel_for(resolution->unit_count, find_unmet, &job);
+  Map sonames = list_sonames(resolution);
   const bool *has_any_version = NULL;
-  for (UnitId user = 0, errors = 0; user < resolution->unit_count; user++)
-    EACH(id, job.unmet[user]) {
-      has_any_version = has_any_version ? has_any_version : find_versioned_names(&job);
+  for (UnitId user = 0, errors = 0; user < resolution->unit_count; user++) {
+    if (!job.unmet[user].count || lacks_dependency(resolution, &sonames, user))
+      continue;
+    has_any_version = has_any_version ? has_any_version : find_versioned_names(&job);
+    EACH(id, job.unmet[user])
       if (!has_any_version[resolution->bindings[*id].name] && errors++ <= most_errors_shown())
         report_unmet(&job, user, *id);
-    }
+  }
 }

@@ -35,6 +35,13 @@ static inline bool is_operand(const ElfSymbol *entry) {
   return unpack_place(entry->value).kind == PLACE_OPERAND;
 }
 
+// X, for `__start_X` and `__stop_X`. NULL for any other name.
+static inline const char *section_bounded_by(Text name) {
+  if (!starts_with(name.data, "__start_") && !starts_with(name.data, "__stop_"))
+    return NULL;
+  return strchr(copy_text(name) + strlen("__"), '_') + 1;
+}
+
 static inline const char *entry_name(const Options *options) {
   return options->entry ? options->entry : "_start";
 }

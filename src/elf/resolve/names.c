@@ -5,7 +5,7 @@
 
 Text name_key(const char *name) {
   const char *at = strchrnul(name, '@');
-  if (UNLIKELY(*at) && at[1] != '@' && at[1] != '\0')
+  if (UNLIKELY(*at) && at[1] != '@')
     at += strlen(at);
   return (Text){name, at - name};
 }
@@ -117,8 +117,10 @@ static Text read_shared_symbol(NamedFile *named, const InputFile *file, u32 glob
       visibility_of(symbol) == STV_HIDDEN || visibility_of(symbol) == STV_INTERNAL)
     return name;
   named->roles[global] = ROLE_SHARED_DEFINITION;
-  const char *old_version = version & VERSION_HIDDEN ? shared_version_of(file, index) : NULL;
-  return old_version ? add_version(name, old_version) : name;
+  if (!(version & VERSION_HIDDEN))
+    return name;
+  const char *old_version = shared_version_of(file, index);
+  return add_version(name, old_version ? old_version : "");
 }
 
 // A signature is nearly always one of the file's global names, and then costs nothing.

@@ -1,7 +1,8 @@
 // Turns the names in a file into numbers. This is the one time that a name is hashed.
 //
 // A name may carry a version. `f@V` is a name of its own, while `f@@V` is the default version of
-// `f`, and so has the number of plain `f`.
+// `f`, and so has the number of plain `f`. `f@` is a name of its own too: it is the `f` of programs
+// that were linked before the library had versions.
 #pragma once
 
 #include "base/intern.h"

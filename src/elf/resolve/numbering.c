@@ -69,7 +69,9 @@ void number_symbols(Auction *auction) {
   resolution->bindings = NEW_SHARED_ARRAY(Binding, resolution->symbol_limit);
   resolution->symbols = NEW_ARRAY(SymbolId, resolution->name_limit);
   parallel_for(resolution->unit_count, number_wins, &numbering);
-  EACH(alias, auction->aliases)
-    resolution->symbols[alias->name] = resolution->symbols[alias->meaning];
+  // Backwards, since a name that one alias means may itself have become an alias later.
+  for (u32 i = auction->aliases.count; i--;)
+    resolution->symbols[auction->aliases.items[i].name] =
+        resolution->symbols[auction->aliases.items[i].meaning];
   parallel_for(resolution->unit_count, translate_names, auction);
 }

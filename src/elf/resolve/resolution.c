@@ -82,16 +82,28 @@ static u16 declared_traits(const Unit *unit, u32 global) {
   return by_visibility[visibility_of(global_at(unit->named, global))];
 }
 
+// A program's `int times;` has nothing to do with the C library's `times@@GLIBC_2.2.5`, and
+// exporting it would send every library's calls to the variable. GNU ld keeps a function and a
+// variable apart only if the library's has a version, and so does weld.
+static u16 library_traits(const Unit *unit, u32 global) {
+  bool has_version = shared_version_of(unit->file, unit->file->symbols.first_global + global);
+  return DEFINED_BY_SHARED |
+         (has_version ? replacing_traits(global_at(unit->named, global)) : REPLACEABLE);
+}
+
 static u16 traits_of(const Unit *unit, u32 global, Role role) {
   const InputFile *file = unit->file;
+  u16 convention =
+      global_at(unit->named, global)->other & SYMBOL_HAS_VARIANT_CALL ? DECLARED_VARIANT_PCS : 0;
   if (file->kind == FILE_SHARED)
-    return role == ROLE_SHARED_DEFINITION ? DEFINED_BY_SHARED : WANTED_BY_SHARED;
+    return convention |
+           (role == ROLE_SHARED_DEFINITION ? library_traits(unit, global) : WANTED_BY_SHARED);
   if (file->kind == FILE_INTERNAL)
     return role == ROLE_PROVIDED || is_operand(global_at(unit->named, global))
                ? 0
                : SEEN_ON_COMMAND_LINE;
   bool strong = role == ROLE_REFERENCE || role == ROLE_HIDDEN_REFERENCE;
-  return (file->ir ? 0 : SEEN_IN_OBJECT) | (strong ? WANTED_STRONGLY : 0) |
+  return (file->ir ? 0 : SEEN_IN_OBJECT) | (strong ? WANTED_STRONGLY : 0) | convention |
          declared_traits(unit, global);
 }
 

@@ -32,11 +32,17 @@ enum {
   DEFINED_BY_SHARED = 1 << 1,
   SEEN_ON_COMMAND_LINE = 1 << 2,
   WANTED_BY_SHARED = 1 << 3,
-  SEEN_IN_SHARED = DEFINED_BY_SHARED | WANTED_BY_SHARED,
+
   WANTED = SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED,
   WANTED_STRONGLY = 1 << 4, // by an object
   DECLARED_PROTECTED = 1 << 5,
   DECLARED_HIDDEN = 1 << 6,
+  DECLARED_VARIANT_PCS = 1 << 7, // it does not follow the usual calling convention
+  HAS_DEFAULT_VERSION = 1 << 8,  // it is spelt `f@V`, and has overridden a weak `f@@V`
+  // What a program's symbol must be, to take the place of a library's definition
+  REPLACEABLE_BY_FUNCTION = 1 << 9,
+  REPLACEABLE_BY_VARIABLE = 1 << 10,
+  REPLACEABLE = REPLACEABLE_BY_FUNCTION | REPLACEABLE_BY_VARIABLE,
 };
 
 // The definition that won, or the first reference if there is none.
@@ -107,6 +113,21 @@ static inline bool is_defined_here(const Binding *binding) {
 
 static inline bool is_bound_to_common(const Binding *binding) {
   return binding->role == ROLE_COMMON || binding->role == ROLE_LARGEST_COMMON;
+}
+
+// The REPLACEABLE bits that suit a symbol's type.
+static inline u16 replacing_traits(const ElfSymbol *symbol) {
+  if (is_function(symbol))
+    return REPLACEABLE_BY_FUNCTION;
+  return type_of(symbol) == STT_NOTYPE ? REPLACEABLE : REPLACEABLE_BY_VARIABLE;
+}
+
+// Whether a library must be able to see this output's definition: it uses the name, or defines it
+// too.
+static inline bool is_seen_by_library(const Resolution *resolution, SymbolId id) {
+  u16 traits = resolution->bindings[id].traits;
+  return traits & WANTED_BY_SHARED ||
+         (traits & REPLACEABLE && traits & replacing_traits(entry_of(resolution, id)));
 }
 
 // Whether the linker should define a symbol that it is able to.

@@ -256,7 +256,7 @@ static void take_indirectly(Selector *selector, const InputFile *needer, const c
   selector->lacks_library |= !named;
   if (!named)
     return;
-  choose(selector, (Chosen){named, .is_indirect = true});
+  choose(selector, (Chosen){named, .is_indirect = true, .sought_as = soname});
   for (u32 i = 0; i < named->count; i++)
     if (role_at(named, i) == ROLE_SHARED_DEFINITION &&
         named->names[i] < selector->catalog->name_limit)
@@ -339,8 +339,7 @@ static Selection replay(const Catalog *catalog, const Options *options) {
   choose(&selector, (Chosen){.named = catalog->internal});
   visit_items(&selector, 0, catalog->inputs->items.count);
   look_back(&selector);
-  return (Selection){in_link_order(&selector),
-                     follows_dependencies(&selector) && !selector.lacks_library, catalog};
+  return (Selection){in_link_order(&selector), catalog};
 }
 
 Selection select_files(Catalog *catalog, const Options *options) {

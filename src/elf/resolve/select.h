@@ -12,19 +12,20 @@ typedef struct {
   const NamedFile *named;
   const char *needed_name; // of a shared library
   u32 candidate;
-  u32 position;      // the item of the command line at which it was taken
-  u32 mention;       // the item that named it; the loader is told of libraries in this order
-  bool is_compiled;  // it is the output of link-time optimisation
-  bool is_indirect;  // a library that is here only because another needs it
-  bool is_behind;    // it was found by looking back
-  NameId wanted_for; // of a member
+  u32 position;          // the item of the command line at which it was taken
+  u32 mention;           // the item that named it; the loader is told of libraries in this order
+  bool is_compiled;      // it is the output of link-time optimisation
+  bool is_indirect;      // a library that is here only because another needs it
+  bool is_behind;        // it was found by looking back
+  NameId wanted_for;     // of a member
+  const char *sought_as; // of an indirect library: the name by which it is needed
 } Chosen;
 
 typedef VEC(Chosen) ChosenFiles;
 
 typedef struct {
-  ChosenFiles files;        // in link order, from the linker's internal file
-  bool knows_all_libraries; // those that the chosen ones need were looked for, and found
+  ChosenFiles files; // in link order, from the linker's internal file
+
   const Catalog *catalog;
 } Selection;
 

@@ -81,9 +81,16 @@ static void add_helpers(Dynamic *dynamic, const Resolution *resolution, const Op
   EACH(name, options->auxiliaries)
     add_number(dynamic, DT_AUXILIARY, add_string(&dynamic->strings, *name));
   StringList inherited = copy_strings(options->dependency_auditors);
-  for (UnitId id = 0; id < resolution->unit_count; id++)
-    if (resolution->units[id].needed_name && resolution->units[id].file->shared->auditors)
-      PUSH(&inherited, resolution->units[id].file->shared->auditors);
+  // As in GNU ld, even a library that --as-needed leaves out passes its auditors on.
+  const Catalog *catalog = resolution->selection.catalog;
+  for (u32 i = 0; i < catalog->shelf_count; i++) {
+    const SharedInfo *shared =
+        source_at(catalog, i)->kind == SOURCE_SHARED
+            ? catalog->candidates[catalog->shelves[i].first_candidate].named.file->shared
+            : NULL;
+    if (shared && shared->auditors)
+      inherited = join_lists(inherited, split_string(shared->auditors, ":"));
+  }
   add_joined(dynamic, DT_AUDIT, options->auditors);
   add_joined(dynamic, DT_DEPAUDIT, inherited);
 }
@@ -173,10 +180,14 @@ static void add_symbol_tables(Dynamic *dynamic, const Options *options, const El
   }
 }
 
-static void add_relocations(Dynamic *dynamic, const Got *got, const ElfClass *class) {
+static void add_relocations(Dynamic *dynamic, const DynamicSources *from) {
+  const Got *got = from->got;
+  const ElfClass *class = from->target->class;
+  bool is_kept =
+      from->sections->kinds[table_section(from->sections, TABLE_RELA_DYN)] != SECTION_DROPPED;
   u64 size = class->sizes[RECORD_RELOC];
   bool has_addends = class->has_addends;
-  if (dynamic->relocs.count) {
+  if (dynamic->relocs.count && is_kept) {
     add_table(dynamic, has_addends ? DT_RELA : DT_REL, TABLE_RELA_DYN);
     add_number(dynamic, has_addends ? DT_RELASZ : DT_RELSZ, dynamic->relocs.count * size);
     add_number(dynamic, has_addends ? DT_RELAENT : DT_RELENT, size);
@@ -186,7 +197,7 @@ static void add_relocations(Dynamic *dynamic, const Got *got, const ElfClass *cl
     add(dynamic, TAG_RELR_SIZE, ENTRY_PACKED_SIZE, 0);
     add_number(dynamic, TAG_RELR_ENTRY, class->word);
   }
-  if (dynamic->relocs.first_other)
+  if (dynamic->relocs.first_other && is_kept)
     add_number(dynamic, has_addends ? DT_RELACOUNT : DT_RELCOUNT, dynamic->relocs.first_other);
   // The ifuncs' relocations follow the PLT's, and to the loader are part of them.
   u64 late = plt_count(got) + got->counts.relocs[RELOCS_IFUNC];
@@ -201,8 +212,8 @@ static void add_relocations(Dynamic *dynamic, const Got *got, const ElfClass *cl
 static void add_plt_tags(Dynamic *dynamic, const DynamicSources *from) {
   bool has_variants = false;
   for (u32 i = 0; from->target->variant_call_tag && i < from->got->counts.imported_calls; i++)
-    has_variants |= entry_of(from->symbols->resolution, from->got->plt_symbols[i])->other &
-                    SYMBOL_HAS_VARIANT_CALL;
+    has_variants |= (from->symbols->resolution->bindings[from->got->plt_symbols[i]].traits &
+                     DECLARED_VARIANT_PCS) != 0;
   if (has_variants)
     add_number(dynamic, from->target->variant_call_tag, 0);
   for (u32 i = 0; i < COUNT_OF(from->plt->tags); i++)
@@ -226,6 +237,11 @@ static void add_flags(Dynamic *dynamic, const DynamicSources *from) {
     add_number(dynamic, TAG_GNU_FLAGS, 1);
   if (text)
     add_number(dynamic, DT_TEXTREL, 0);
+  // A loader that is too old for DT_RUNPATH is too old for DT_FLAGS.
+  if (options->bind_now && !options->new_dtags)
+    add_number(dynamic, DT_BIND_NOW, 0);
+  if (symbolic && !options->new_dtags)
+    add_number(dynamic, DT_SYMBOLIC, 0);
   if (flags)
     add_number(dynamic, DT_FLAGS, flags);
   if (more)
@@ -249,7 +265,7 @@ Dynamic plan_dynamic(const DynamicSources *from) {
 
   add_constructors(&dynamic, from);
   add_symbol_tables(&dynamic, options, from->target->class);
-  add_relocations(&dynamic, from->got, from->target->class);
+  add_relocations(&dynamic, from);
   add_plt_tags(&dynamic, from);
   add_flags(&dynamic, from);
   if (!is_shared(options))

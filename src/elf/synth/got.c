@@ -90,9 +90,13 @@ static u32 add_tls_descriptor(const Dealer *dealer) {
 
 static u32 add_plt_entry(const Dealer *dealer) {
   const Got *got = dealer->job->got;
-  u32 entry = dealer->symbol.flags & IS_IFUNC
-                  ? got->counts.imported_calls + dealer->next->ifunc_calls++
-                  : dealer->next->imported_calls++;
+  u32 entry;
+  if (dealer->symbol.flags & IS_IFUNC)
+    entry = got->counts.imported_calls + dealer->next->ifunc_calls++;
+  else if (is_preemptible_ifunc(dealer->job->symbols, dealer->id))
+    entry = got->counts.imported_calls - got->counts.late_calls + dealer->next->late_calls++;
+  else
+    entry = dealer->next->imported_calls++;
   if (got->plt_symbols)
     got->plt_symbols[entry] = dealer->id;
   return entry;
@@ -139,6 +143,7 @@ static GotCounts add_counts(GotCounts a, GotCounts b) {
     a.relocs[i] += b.relocs[i];
   a.imported_calls += b.imported_calls;
   a.ifunc_calls += b.ifunc_calls;
+  a.late_calls += b.late_calls;
   return a;
 }
 
@@ -162,6 +167,7 @@ Got plan_got(const Symbols *symbols, const Liveness *liveness, const Target *tar
   }
 
   got.counts = total;
+  got.counts.imported_calls += total.late_calls;
   got.words = NEW_ARRAY(GotWord, total.words);
   got.plt_symbols = NEW_ARRAY(SymbolId, plt_count(&got));
   deal_module_slots(&job);

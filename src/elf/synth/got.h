@@ -42,6 +42,8 @@ typedef struct {
   u32 words;
   u32 relocs[RELOC_LIST_COUNT];
   u32 imported_calls, ifunc_calls; // PLT entries, in this order
+  u32 late_calls; // the last of the imported ones: preemptible ifuncs, whose resolvers may use the
+                  // rest
 } GotCounts;
 
 typedef struct {

@@ -122,7 +122,7 @@ Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liven
   Symtab symtab = {symbols, sections, liveness, copies, retained, .options = options};
   if (options->retained_symbols)
     symtab.only = read_names(options->retained_symbols);
-  else if (options->strip == STRIP_ALL)
+  else if (options->strip == STRIP_ALL && !options->debug_file)
     return symtab;
   symtab.part_count =
       symbols->resolution->unit_count + divide_up(symbols->global_limit, SYMTAB_GLOBALS_PER_PART);

@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/parallel.h"
 
+#define RELR_VERSION "GLIBC_ABI_DT_RELR"
+
 static void define_version(Versions *versions, Buffer *strings, const char *name,
                            StringList parents, bool is_last) {
   u32 name_count = 1 + parents.count;
@@ -18,6 +20,7 @@ static void define_version(Versions *versions, Buffer *strings, const char *name
       .first_name = sizeof definition,
       .next = is_last ? 0 : sizeof definition + name_count * sizeof(ElfVersionName)};
   append(&versions->definitions, &definition, sizeof definition);
+  PUSH(&versions->names, strings->count);
   for (u32 i = 0; i < name_count; i++) {
     ElfVersionName entry = {add_string(strings, i ? parents.items[i - 1] : name),
                             i + 1 < name_count ? sizeof entry : 0};
@@ -102,11 +105,24 @@ static u32 need_versions(Versions *versions, Buffer *strings, StringList names, 
   return file.next;
 }
 
-// glibc's loader demands this version of what uses RELR, so that older ones refuse it.
+// The GNU C library's loader demands that whatever uses RELR asks for this version, so that older
+// ones refuse it. The libc.so that was linked against may itself be too old to have it.
+static StringList versions_on_offer(const Unit *library, bool has_packed_relocs) {
+  StringList names = library->file->shared->version_names;
+  bool is_glibc = false, has_relr = false;
+  EACH(name, names) {
+    is_glibc |=
+        *name && starts_with(*name, "GLIBC_2.") && starts_with(library->needed_name, "libc.so.");
+    has_relr |= *name && equal(*name, RELR_VERSION);
+  }
+  return has_packed_relocs && is_glibc && !has_relr ? join_lists(names, STRINGS(RELR_VERSION))
+                                                    : names;
+}
+
 static u16 *start_needs(StringList names, bool has_packed_relocs) {
   u16 *needs = NEW_ARRAY(u16, names.count);
   for (u32 i = 0; has_packed_relocs && i < names.count; i++)
-    needs[i] = names.items[i] && equal(names.items[i], "GLIBC_ABI_DT_RELR");
+    needs[i] = names.items[i] && equal(names.items[i], RELR_VERSION);
   return needs;
 }
 
@@ -117,18 +133,20 @@ Versions plan_versions(const Symbols *symbols, const DynamicSymbols *table,
   Versions versions = {.imported = NEW_ARRAY(u16 *, resolution->unit_count)};
   define_versions(&versions, strings, policy, symbols->new_versions);
 
+  StringList *offered = NEW_ARRAY(StringList, resolution->unit_count);
   for (UnitId id = 0; id < resolution->unit_count; id++)
-    if (resolution->units[id].needed_name)
-      versions.imported[id] =
-          start_needs(resolution->units[id].file->shared->version_names, has_packed_relocs);
+    if (resolution->units[id].needed_name) {
+      offered[id] = versions_on_offer(&resolution->units[id], has_packed_relocs);
+      versions.imported[id] = start_needs(offered[id], has_packed_relocs);
+    }
   parallel_ranges(table->count, FINE_GRAIN, mark_used_versions, &(Job){&versions, symbols, table});
 
   u32 next_index = greater(versions.definition_count + 1, FIRST_VERSION), last_size = 0;
   for (UnitId id = 0; id < resolution->unit_count; id++) {
     if (!versions.imported[id])
       continue;
-    u32 size = need_versions(&versions, strings, resolution->units[id].file->shared->version_names,
-                             versions.imported[id], library_names[id], &next_index);
+    u32 size = need_versions(&versions, strings, offered[id], versions.imported[id],
+                             library_names[id], &next_index);
     last_size = size ? size : last_size;
   }
   if (last_size)

@@ -6,6 +6,7 @@
 typedef struct {
   Buffer definitions, needs;
   u32 definition_count, library_count;
+  IdList names;   // where each definition's is in .dynstr
   u16 **imported; // by unit and the library's own index for a version: the output's index for it
 } Versions;
 

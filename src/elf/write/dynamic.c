@@ -4,41 +4,51 @@
 #include "base/sort.h"
 #include "elf/write/parts.h"
 
-static void write_symbols(void *job, u32 begin, u32 end) {
-  const Image *image = job;
+// If this module uses an ifunc's PLT entry as its address, others must too.
+static ElfSymbol as_plt_entry(const Addresses *addresses, SymbolId id, ElfSymbol entry) {
+  Table plt = addresses->tables->plt.has_secondary ? TABLE_PLT_SEC : TABLE_PLT;
+  return (ElfSymbol){
+      .name = entry.name,
+      .info = ELF64_ST_INFO(binding_of(&entry), STT_FUNC),
+      .other = entry.other,
+      .section = output_holding(addresses->layout, table_section(addresses->sections, plt))->header,
+      .value = plt_address(addresses, id)};
+}
+
+// Writes the symbol's name too.
+static ElfSymbol describe_symbol_at(const Image *image, u32 index) {
   const Addresses *addresses = image->addresses;
   const Dynamic *dynamic = &addresses->tables->dynamic;
+  SymbolId id = dynamic->symbols.symbols[index];
+  ElfSymbol entry;
+  // The loader asks only whether a symbol has a section, and has no table for large indexes.
+  if (describe_global(addresses, id, &entry) >= SHN_LORESERVE)
+    entry.section = SHN_LORESERVE - 1;
+  entry.name = dynamic->strings.count + dynamic->symbols.name_offsets[index];
+  Text name = dynamic_name_of(addresses->symbols->resolution, id);
+  *(char *)mempcpy((char *)table_data(image, TABLE_DYNSTR) + entry.name, name.data, name.size) =
+      '\0';
+
+  // Tools know a version's own symbol by its sharing the version's string.
+  Symbol symbol = addresses->symbols->globals[id];
+  if (symbol.kind == SYMBOL_COMPUTED && unpack_place(symbol.value).kind == PLACE_VERSION)
+    entry.name = dynamic->versions.names.items[symbol.version - 1];
+  return symbol.flags & IS_IFUNC && addresses->liveness->needs[id] & NEEDS_PLT_AS_ADDRESS
+             ? as_plt_entry(addresses, id, entry)
+             : entry;
+}
+
+static void write_symbols(void *job, u32 begin, u32 end) {
+  const Image *image = job;
+  const Dynamic *dynamic = &image->addresses->tables->dynamic;
   ElfSymbol *entries = table_data(image, TABLE_DYNSYM);
   ElfHalf *versions = has_versions(&dynamic->versions) ? table_data(image, TABLE_VERSYM) : NULL;
-  char *strings = table_data(image, TABLE_DYNSTR);
   for (u32 i = begin; i < end; i++) {
-    SymbolId id = dynamic->symbols.symbols[i];
-    ElfSymbol entry = {0};
-    if (id) {
-      Text name = dynamic_name_of(addresses->symbols->resolution, id);
-      // The loader asks only whether a symbol has a section, and has no table for large indexes.
-      if (describe_global(addresses, id, &entry) >= SHN_LORESERVE)
-        entry.section = SHN_LORESERVE - 1;
-      entry.name = dynamic->strings.count + dynamic->symbols.name_offsets[i];
-      memcpy(strings + entry.name, name.data, name.size);
-      strings[entry.name + name.size] = '\0';
-      // If this module uses an ifunc's PLT entry as its address, others must too.
-      if (addresses->globals[id].flags & IS_IFUNC &&
-          addresses->liveness->needs[id] & NEEDS_PLT_AS_ADDRESS) {
-        Table plt = addresses->tables->plt.has_secondary ? TABLE_PLT_SEC : TABLE_PLT;
-        entry = (ElfSymbol){
-            entry.name,
-            ELF64_ST_INFO(binding_of(&entry), STT_FUNC),
-            entry.other,
-            output_holding(addresses->layout, table_section(addresses->sections, plt))->header,
-            plt_address(addresses, id),
-            0};
-      }
-    }
-    entries[i] = entry;
+    entries[i] = i ? describe_symbol_at(image, i) : (ElfSymbol){0};
     if (versions)
       versions[i].value =
-          id ? version_of(&dynamic->versions, addresses->symbols, id) : VER_NDX_LOCAL;
+          i ? version_of(&dynamic->versions, image->addresses->symbols, dynamic->symbols.symbols[i])
+            : VER_NDX_LOCAL;
   }
 }
 
@@ -125,6 +135,8 @@ static void write_sysv_hash(const Image *image, const DynamicSymbols *table) {
 }
 
 typedef struct {
+  const Symbols *symbols;
+  const DynamicSymbols *table;
   ElfReloc *relocs, *unsorted;
   Keyed *order;
 } RelocSort;
@@ -133,7 +145,10 @@ static void key_by_symbol(void *job, u32 begin, u32 end) {
   const RelocSort *sort = job;
   for (u32 i = begin; i < end; i++) {
     sort->unsorted[i] = sort->relocs[i];
-    sort->order[i] = keyed(sort->relocs[i].symbol, i);
+    u32 index = sort->relocs[i].symbol;
+    bool is_late = sort->symbols->exports_ifuncs &&
+                   is_preemptible_ifunc(sort->symbols, sort->table->symbols[index]);
+    sort->order[i] = keyed(is_late ? sort->table->count + index : index, i);
   }
 }
 
@@ -144,14 +159,18 @@ static void put_in_order(void *job, u32 begin, u32 end) {
 }
 
 // The loader remembers its last lookup, so programs start faster with each symbol's uses together.
+// Those of the output's own ifuncs come last, since a resolver may read what the others fill in.
 static void sort_relocs_by_symbol(const Image *image, const Dynamic *dynamic) {
   u32 count = dynamic->relocs.copies - dynamic->relocs.first_other;
   if (!count)
     return;
-  RelocSort sort = {(ElfReloc *)table_data(image, TABLE_RELA_DYN) + dynamic->relocs.first_other,
+  const Symbols *symbols = image->addresses->symbols;
+  RelocSort sort = {symbols, &dynamic->symbols,
+                    (ElfReloc *)table_data(image, TABLE_RELA_DYN) + dynamic->relocs.first_other,
                     NEW_ARRAY(ElfReloc, count), NEW_ARRAY(Keyed, count)};
   parallel_ranges(count, 4 * FINE_GRAIN, key_by_symbol, &sort);
-  sort.order = sort_by_key(sort.order, count, dynamic->symbols.count);
+  sort.order =
+      sort_by_key(sort.order, count, (1 + symbols->exports_ifuncs) * dynamic->symbols.count);
   parallel_ranges(count, 4 * FINE_GRAIN, put_in_order, &sort);
 }
 

@@ -94,6 +94,8 @@ static void link_table(const Image *image, ElfSection *headers, Table table, Tab
     return;
   headers[header_of(image, table)].link = header_of(image, linked);
   headers[header_of(image, table)].info = info;
+  if (info && (table == TABLE_RELA_PLT || table == TABLE_RELA_IPLT))
+    headers[header_of(image, table)].flags |= SHF_INFO_LINK;
 }
 
 // Tables name the other tables that their entries refer to. A static program's relocations name

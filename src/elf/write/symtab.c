@@ -32,6 +32,11 @@ static u8 visibility_for(const Addresses *addresses, const Binding *binding, con
   return is_section_bound ? addresses->tables->symtab.options->start_stop_visibility : STV_DEFAULT;
 }
 
+// The loader binds such a function at once, since lazy binding would not keep its registers.
+static u8 convention_for(const Binding *binding) {
+  return binding->traits & DECLARED_VARIANT_PCS ? SYMBOL_HAS_VARIANT_CALL : 0;
+}
+
 static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
   Symbol symbol = addresses->globals[id];
   const Copy *copy = copy_of(&addresses->tables->copies, id);
@@ -43,8 +48,7 @@ static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol 
   }
   const Resolution *resolution = addresses->symbols->resolution;
   const Binding *binding = &resolution->bindings[id];
-  u8 other =
-      (entry->other & SYMBOL_HAS_VARIANT_CALL) | visibility_for(addresses, binding, entry, symbol);
+  u8 other = convention_for(binding) | visibility_for(addresses, binding, entry, symbol);
   if (is_bound_to_common(binding)) { // under -r, where it stays common
     *entry = (ElfSymbol){0,
                          entry->info,
@@ -83,7 +87,8 @@ u32 describe_global(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
   }
   entry->info = ELF64_ST_INFO(symbol.flags & IS_LOCAL ? STB_LOCAL : bind, type);
   entry->other =
-      (entry->other & SYMBOL_HAS_VARIANT_CALL) | visibility_for(addresses, binding, entry, symbol);
+      convention_for(binding) |
+      (symbol.flags & IS_LOCAL ? STV_DEFAULT : visibility_for(addresses, binding, entry, symbol));
   if (!is_placed(symbol))
     return describe_own(addresses, symbol, entry);
   const Output *output = output_of_place(addresses, place);

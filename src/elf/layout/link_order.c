@@ -1,0 +1,68 @@
+// Sections that describe nothing go first, and ties keep the order that they have.
+#include "elf/layout/link_order.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  u64 load_address; // of the section that it describes
+  bool describes;
+  u32 member; // where it was
+  SectionId id;
+  u8 align_log2;
+  u64 size;
+} Entry;
+
+static int compare_entries(const void *left, const void *right) {
+  const Entry *a = left, *b = right;
+  if (a->describes != b->describes)
+    return a->describes ? 1 : -1;
+  if (a->load_address != b->load_address)
+    return a->load_address < b->load_address ? -1 : 1;
+  return (a->member > b->member) - (a->member < b->member);
+}
+
+static Entry entry_for(const Layout *layout, const Sections *sections, u32 member) {
+  const Members *members = &layout->members;
+  SectionId id = members->ids[member], described = sections->all[id].linked_to;
+  const Output *output = output_holding(layout, described);
+  return (Entry){.load_address =
+                     output->load_address + layout->section_addresses[described] - output->address,
+                 .describes = described,
+                 .member = member,
+                 .id = id,
+                 .align_log2 = members->align_log2s[member],
+                 .size = members->sizes[member]};
+}
+
+static bool sort_step(Layout *layout, const Sections *sections, u32 step) {
+  Members *members = &layout->members;
+  u32 first = members->step_starts[step], count = members->step_starts[step + 1] - first;
+  Entry *entries = NEW_ARRAY(Entry, count);
+  for (u32 i = 0; i < count; i++)
+    entries[i] = entry_for(layout, sections, first + i);
+  qsort(entries, count, sizeof(Entry), compare_entries);
+  bool has_moved = false;
+  for (u32 i = 0; i < count; i++) {
+    has_moved |= entries[i].member != first + i;
+    members->ids[first + i] = entries[i].id;
+    members->align_log2s[first + i] = entries[i].align_log2;
+    members->sizes[first + i] = entries[i].size;
+  }
+  return has_moved;
+}
+
+static bool has_link_order(const Members *members, u32 step) {
+  for (u32 block = members->step_blocks[step]; block < members->step_blocks[step + 1]; block++)
+    if (members->blocks.items[block].traits.any_flags & SHF_LINK_ORDER)
+      return true;
+  return false;
+}
+
+bool follow_link_order(Layout *layout, const Sections *sections) {
+  bool has_moved = false;
+  for (u32 step = 0; step < layout->plan->steps.count; step++)
+    has_moved |= has_link_order(&layout->members, step) && sort_step(layout, sections, step);
+  if (has_moved)
+    remeasure_members(&layout->members);
+  return has_moved;
+}
