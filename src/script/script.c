@@ -96,17 +96,17 @@ static bool defines_output(const Script *script, u32 first, const char *name) {
   return false;
 }
 
-// GNU ld moves every statement since the last INSERT. If the anchor is among those, as after
-// `-T board.ld -T fragment.ld`, only the last SECTIONS can be meant, and that is what lld moves.
+// GNU ld moves every statement since the last INSERT. If the anchor is among those, only the
+// last SECTIONS can be meant, and that is what lld moves.
 static void parse_insertion(Parser *parser, bool goes_after) {
   Script *script = parser->script;
   Insertion *insertion = NEW(Insertion);
   *insertion = (Insertion){parse_reference(&parser->lexer, "an output section"), goes_after,
-                           script->insertion_end};
+                           script->first_movable};
   if (script->statements.count && defines_output(script, insertion->first, insertion->anchor.name))
     insertion->first = greater(insertion->first, script->sections_start);
   PUSH(parser->statements, (Statement){STATEMENT_INSERTION, .insertion = insertion});
-  script->insertion_end = script->statements.count;
+  script->first_movable = script->statements.count;
   script->has_insertions = true;
 }
 

@@ -146,8 +146,8 @@ typedef struct {
   Map region_numbers; // by name or alias, from 1
   VEC(SegmentStatement) segments;
   VEC(Separation) separations;
-  u32 sections_start,
-      insertion_end;   // in `statements`: the last SECTIONS, and after the last INSERT
+  u32 sections_start;  // the first statement of the last SECTIONS
+  u32 first_movable;   // those before it have been moved by an INSERT, or are a layout of their own
   bool has_own_layout; // the built-in script is not part of it
   bool has_insertions, keeps_numbers, allocates_commons, dissolves_groups;
 

@@ -205,7 +205,10 @@ static void add_layout_script(Walk *walk, const char *name, InputMode mode) {
     fatal("%s is both an input and the output", path);
   u32 first = script->statements.count, places = script->regions.count + script->segments.count;
   add_script(walk, path, read_text_file(path, "linker script"), mode);
-  script->has_own_layout |= has_layout_from(script, first);
+  if (has_layout_from(script, first)) {
+    script->has_own_layout = true;
+    script->first_movable = script->statements.count;
+  }
   walk->describes_memory |= script->regions.count + script->segments.count > places;
 }
 
