@@ -63,3 +63,18 @@ SECTIONS { .text 0x1000 : { *(.text) } :code .note : { *(.note.dump) } :note }
 EOF
 weld -T note.ld start.o note.o -o image
 has '^ +01 +\.note *$' readelf -lW image
+
+# A segment does not span the image of another, as it would if flash held more after that of .data.
+section .data variable '.long 1' | assemble data
+cat > flash.ld <<'EOF'
+MEMORY { FLASH : ORIGIN = 0x1000, LENGTH = 4K  RAM : ORIGIN = 0x20000, LENGTH = 4K }
+SECTIONS { .text : { *(.text) } >FLASH .data : { *(.data) } >RAM AT>FLASH .footer : { *(.config) } >FLASH }
+EOF
+weld -T flash.ld start.o data.o config.o -o image
+readelf -lW image > segments
+end=0
+while read -r address size; do
+  [ $((address)) -ge $end ]
+  end=$((address + size))
+done < <(awk '$1 == "LOAD" { print $4, $5 }' segments | sort)
+same $end $((0x1000 + 16 + 4 + 11))

@@ -74,3 +74,5 @@ same "$(entry_of image)" $((0x10008))
 weld --fatal-warnings --gc-sections -T rom.ld first.o start.o -o image
 same "$(entry_of image)" "$(address_of start image)"
 refused 'cannot find the entry symbol reset' weld --fatal-warnings -T rom.ld -e reset first.o -o image
+weld -shared -T bounds.ld hooks.o -z notext -o libhooks.so
+has 'PROTECTED .* __start_hooks' readelf --dyn-syms -W libhooks.so

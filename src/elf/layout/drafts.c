@@ -1,5 +1,6 @@
 // Decides which sections each segment has. Loaded sections are gathered into as few PT_LOAD
 // segments as their addresses and permissions allow. The others only point at parts of those.
+#include "elf/layout/mbind.h"
 #include "elf/layout/segments.h"
 
 #include <stdlib.h>
@@ -92,7 +93,25 @@ static Edge start_with_headers(Drafts *loads, const Output *first, const Walk *w
   return (Edge){start + size, first->load_address - first->address, .flags = PF_R};
 }
 
+// By output: whether it is loaded just after a section that runs elsewhere, as flash contents may
+// follow the image of `.data`. A segment that spanned the gap would load zeros over that image.
+static const bool *find_followers_of_images(const Layout *layout) {
+  bool *follows = NEW_ARRAY(bool, layout->output_limit);
+  OutputList outputs = sort_loaded_outputs(layout, true);
+  const Output *last = NULL;
+  EACH(item, outputs) {
+    const Output *output = *item;
+    if (!has_file_bytes(output))
+      continue;
+    follows[output - layout->outputs] =
+        last && last->load_address - last->address != output->load_address - output->address;
+    last = output;
+  }
+  return follows;
+}
+
 static Drafts draft_loads(const Walk *walk, OutputList outputs) {
+  const bool *follows_image = find_followers_of_images(walk->layout);
   Drafts loads = {0};
   Edge edge = {0};
   if (outputs.count && maps_headers(walk, outputs.items[0]))
@@ -103,7 +122,8 @@ static Drafts draft_loads(const Walk *walk, OutputList outputs) {
       PUSH(&loads.items[loads.count - 1].outputs, output);
       continue;
     }
-    if (!loads.count || !continues(edge, output, walk)) {
+    if (!loads.count || follows_image[output - walk->layout->outputs] ||
+        !continues(edge, output, walk)) {
       add_draft(&loads, PT_LOAD, NULL);
       edge = (Edge){output->address, .shift = output->load_address - output->address};
     }
@@ -187,6 +207,10 @@ static Drafts draft_by_default(const Walk *walk) {
     add_draft(&all, PT_GNU_STACK, NULL)->flags =
         PF_R | PF_W | (walk->from->sections->has_executable_stack ? PF_X : 0);
   add_relro(&all, outputs, &walk->data);
+  EACH(output, outputs)
+    if ((*output)->flags & SHF_GNU_MBIND)
+      add_draft(&all, PT_GNU_MBIND_LO + mbind_kind_of(walk->layout, walk->from->sections, *output),
+                *output);
   return all;
 }
 

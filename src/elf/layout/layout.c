@@ -181,6 +181,9 @@ Layout lay_out(const Plan *plan, Members members, const LayoutSources *from) {
   describe_outputs(&layout, from);
   Walk walk = start_walk(&layout, from);
   walk.scope.context = &walk;
+  EACH_OUTPUT(output, &layout)
+    if (output->flags & SHF_GNU_MBIND && !is_partial(from->options))
+      output->align = greater(output->align, walk.scope.common_page_size);
   // A section may describe one that describes a third, and damaged ones may do so in a circle.
   u32 sorts = 0;
   do

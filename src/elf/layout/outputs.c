@@ -3,7 +3,7 @@
 
 static u32 flags_for(Traits traits, const Options *options) {
   u32 kept = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS | SECTION_FLAG_LARGE,
-      unanimous = SHF_LINK_ORDER;
+      unanimous = SHF_LINK_ORDER | SHF_GNU_MBIND;
   if (is_partial(options)) {
     kept |= SECTION_FLAG_RETAIN;
     unanimous |= SHF_EXCLUDE | (retains_groups(options) ? SHF_GROUP : 0);

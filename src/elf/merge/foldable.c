@@ -48,15 +48,14 @@ static void mark_shared_code(const Job *job, const SymbolView *view) {
   }
 }
 
-// Compilers put the jump tables of `.text.f` into `.rodata.f`, and no variable can have that name.
-static bool is_jump_table(const Job *job, const SymbolView *view, const Section *section) {
-  if (!section->reloc_count || !starts_with(section->name, ".rodata."))
-    return false;
-  const Section *code =
-      &job->from->sections
-           ->all[symbol_at(job->from->symbols, view, section->relocs->symbol).section];
-  return code->flags & SHF_EXECINSTR && code->unit == section->unit &&
-         ends_with(code->name, section->name + strlen(".rodata"));
+// Compilers put the jump tables of `.text.f` just after it, in `.rodata.f`. No variable of the same
+// file can have that name, unless `.text.f` is named for how hot its code is.
+static bool is_jump_table(const Sections *sections, SectionId id) {
+  const Section *table = &sections->all[id], *code = table - 1;
+  return code->flags & SHF_EXECINSTR && code->unit == table->unit &&
+         starts_with(table->name, ".rodata.") &&
+         ends_with(code->name, table->name + strlen(".rodata")) &&
+         !matches_one_of(code->name, ".text.hot .text.unlikely .text.startup .text.exit");
 }
 
 // Any of an object's constants may be a variable whose address is compared, even if `strip` has
@@ -67,7 +66,7 @@ static void mark_data(const Job *job, const SymbolView *view) {
     SectionId id = view->sections[i];
     if (job->from->liveness->live[id] &&
         (sections->traits[id] & (TRAIT_LOADED | TRAIT_CODE)) == TRAIT_LOADED &&
-        !(sections->kinds[id] == SECTION_PLAIN && is_jump_table(job, view, &sections->all[id])))
+        !is_jump_table(sections, id))
       POKE(&job->is_significant[id], true);
   }
   for (u32 i = view->table.first_global; i < view->table.count; i++) {

@@ -116,8 +116,8 @@ Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, S
   const Binding *binding = &resolution->bindings[id];
   if (is_partial(options))
     return (Exposure){0};
-  if (binding->traits & DECLARED_HIDDEN ||
-      (binding->unit == INTERNAL_UNIT && visibility_of(entry_of(resolution, id)) == STV_HIDDEN))
+  u8 visibility = merged_visibility(resolution, id);
+  if (visibility == STV_HIDDEN)
     return (Exposure){.local = true};
 
   VersionedName name = {.base = name_of(resolution, id)};
@@ -138,7 +138,7 @@ Exposure exposure_of(const ExportPolicy *policy, const Resolution *resolution, S
   bool listed = (listing && !listing->local) || (options->listed_kinds & LIST_DATA && is_data);
   exposure.exported =
       is_shared(options) || options->export_dynamic || listed || is_seen_by_library(resolution, id);
-  exposure.preemptible = is_shared(options) && !(binding->traits & DECLARED_PROTECTED) &&
+  exposure.preemptible = is_shared(options) && visibility == STV_DEFAULT &&
                          (listed || !binds_to_itself(options, entry_of(resolution, id)));
   return exposure;
 }

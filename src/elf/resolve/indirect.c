@@ -42,7 +42,7 @@ const NamedFile *read_needed_library(const Catalog *catalog, const Options *opti
 typedef struct {
   const Resolution *resolution;
   const ExportPolicy *policy;
-  IdList *unmet; // by unit
+  IdList *unmet; // by unit: its globals
 } Job;
 
 static bool is_provided(const Job *job, SymbolId id) {
@@ -81,7 +81,7 @@ static void find_unmet(void *context, UnitId number) {
     if (!lets_stay_undefined(job->policy->options, name) &&
         !is_section_bound(job->resolution, name) &&
         !is_wrapped_elsewhere(job->resolution, unit->named->names[i]))
-      PUSH(&job->unmet[number], unit->symbols[i]);
+      PUSH(&job->unmet[number], i);
   }
 }
 
@@ -96,16 +96,19 @@ static const bool *find_versioned_names(const Job *job) {
   return has_any_version;
 }
 
-static void report_unmet(const Job *job, UnitId user, SymbolId id) {
+static void report_unmet(const Job *job, const Unit *user, u32 global) {
   const Resolution *resolution = job->resolution;
-  const Binding *binding = &resolution->bindings[id];
-  const char *cause = is_defined_here(binding)
-                          ? format("\n  %s defines it, but it is hidden",
-                                   file_name(resolution->units[binding->unit].file))
-                          : "";
-  undefined_reporter(job->policy->options)(id, "undefined symbol: %s\n  referenced by %s%s",
-                                           demangle(name_of(resolution, id)),
-                                           file_name(resolution->units[user].file), cause);
+  const Binding *binding = &resolution->bindings[user->symbols[global]];
+  NameId name = user->named->names[global];
+  const char *cause = "";
+  if (is_defined_here(binding))
+    cause = format("\n  %s defines it, but %s", file_name(resolution->units[binding->unit].file),
+                   plain_name_of(resolution->interner, binding->name) == name
+                       ? format("only as %s", demangle(name_of(resolution, user->symbols[global])))
+                       : "it is hidden");
+  undefined_reporter(job->policy->options)(
+      user->symbols[global], "undefined symbol: %s\n  referenced by %s%s",
+      demangle(interned_text(resolution->interner, name)), file_name(user->file), cause);
 }
 
 static Map list_sonames(const Resolution *resolution) {
@@ -146,8 +149,10 @@ void check_library_references(const Resolution *resolution, const ExportPolicy *
     if (!job.unmet[user].count || lacks_dependency(resolution, &sonames, user))
       continue;
     has_any_version = has_any_version ? has_any_version : find_versioned_names(&job);
-    EACH(id, job.unmet[user])
-      if (!has_any_version[resolution->bindings[*id].name] && errors++ <= most_errors_shown())
-        report_unmet(&job, user, *id);
+    const Unit *unit = &resolution->units[user];
+    EACH(global, job.unmet[user])
+      if (!has_any_version[resolution->bindings[unit->symbols[*global]].name] &&
+          errors++ <= most_errors_shown())
+        report_unmet(&job, unit, *global);
   }
 }

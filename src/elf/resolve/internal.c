@@ -20,13 +20,13 @@ static void refer_to(SymbolBuilder *builder, const char *name, bool needed) {
 }
 
 static void define(SymbolBuilder *builder, const char *name, Place place, bool provide,
-                   bool hidden) {
+                   u8 visibility) {
   u8 type = place.kind == PLACE_TLS_BASE  ? STT_TLS
             : place.kind == PLACE_VERSION ? STT_OBJECT
                                           : STT_NOTYPE;
   add_symbol(builder, text_of(name),
              (ElfSymbol){.info = ELF64_ST_INFO(provide ? STB_WEAK : STB_GLOBAL, type),
-                         .other = hidden ? STV_HIDDEN : STV_DEFAULT,
+                         .other = visibility,
                          .section = SHN_ABS,
                          .value = pack_place(place)});
 }
@@ -37,9 +37,9 @@ static void add_implicit_symbols(SymbolBuilder *builder, const Options *options,
   refer_to(builder, options->init, false);
   refer_to(builder, options->fini, false);
   for (u32 i = 0; i < COUNT_OF(implicit_symbols); i++)
-    define(builder, implicit_symbols[i].name, implicit_symbols[i].place, true, true);
+    define(builder, implicit_symbols[i].name, implicit_symbols[i].place, true, STV_HIDDEN);
   define(builder, "_GLOBAL_OFFSET_TABLE_",
-         (Place){PLACE_TABLE, target->got_has_base ? TABLE_GOT : TABLE_GOT_PLT}, true, true);
+         (Place){PLACE_TABLE, target->got_has_base ? TABLE_GOT : TABLE_GOT_PLT}, true, STV_HIDDEN);
 }
 
 // Packagers' lists of a library's symbols, such as Debian's, have one for each version. It is
@@ -49,14 +49,19 @@ static void add_version_symbols(SymbolBuilder *builder, const VersionScript *ver
     const char *name = versions->nodes.items[i].name;
     if (name)
       define(builder, format("%s@%s", name, name), (Place){PLACE_VERSION, FIRST_VERSION + i}, true,
-             false);
+             STV_DEFAULT);
   }
 }
 
 static void add_assigned_symbol(SymbolBuilder *builder, const Assignment *assignment,
                                 const Options *options) {
+  // Like the linker's own, a provided `__start_X` must not be bound to another module's table.
+  bool is_bound = assignment->provide && section_bounded_by(text_of(assignment->symbol));
   define(builder, assignment->symbol, (Place){PLACE_ASSIGNED, assignment->number},
-         assignment->provide, assignment->hidden);
+         assignment->provide,
+         assignment->hidden ? STV_HIDDEN
+         : is_bound         ? STV_PROTECTED
+                            : STV_DEFAULT);
   if (!assignment->provide)
     return;
   EACH(operand, assignment->operands)
@@ -84,7 +89,7 @@ InputFile *make_internal_file(const ExportPolicy *policy, const Script *script,
     add_assigned_symbol(&builder, *assignment, options);
   // This comes last, since a script that does not load the header may provide a stand-in.
   if (!is_partial(options))
-    define(&builder, "__ehdr_start", (Place){PLACE_FILE_HEADER, 0}, true, true);
+    define(&builder, "__ehdr_start", (Place){PLACE_FILE_HEADER, 0}, true, STV_HIDDEN);
 
   InputFile *file = NEW(InputFile);
   file->origin.path = "the command line";

@@ -115,6 +115,15 @@ static inline bool is_bound_to_common(const Binding *binding) {
   return binding->role == ROLE_COMMON || binding->role == ROLE_LARGEST_COMMON;
 }
 
+// The strictest that any file declares. The linker's own counts only if its definition has won.
+static inline u8 merged_visibility(const Resolution *resolution, SymbolId id) {
+  const Binding *binding = &resolution->bindings[id];
+  u8 own = binding->unit == INTERNAL_UNIT ? visibility_of(entry_of(resolution, id)) : STV_DEFAULT;
+  if (binding->traits & DECLARED_HIDDEN || own == STV_HIDDEN)
+    return STV_HIDDEN;
+  return binding->traits & DECLARED_PROTECTED ? STV_PROTECTED : own;
+}
+
 // The REPLACEABLE bits that suit a symbol's type.
 static inline u16 replacing_traits(const ElfSymbol *symbol) {
   if (is_function(symbol))

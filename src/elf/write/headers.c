@@ -1,6 +1,7 @@
 // The file's own description: the ELF header, the program headers and the section headers.
 #include "base/diagnostics.h"
 #include "base/parallel.h"
+#include "elf/layout/mbind.h"
 #include "elf/write/parts.h"
 
 #include <stdlib.h>
@@ -44,7 +45,7 @@ static bool is_gnu_extension(const void *context, SymbolId id) {
 static bool uses_gnu_extensions(const Addresses *addresses) {
   const Resolution *resolution = addresses->symbols->resolution;
   EACH_OUTPUT(output, addresses->layout)
-    if (output->flags & SECTION_FLAG_RETAIN)
+    if (output->flags & (SECTION_FLAG_RETAIN | SHF_GNU_MBIND))
       return true;
   return addresses->tables->extents[TABLE_RELA_IPLT].size ||
          parallel_filter(resolution->symbol_limit, is_gnu_extension, resolution).count;
@@ -141,16 +142,19 @@ static void describe_output(Writer *writer, const Image *image, const Output *ou
   const ElfClass *class = image->target->class;
   const char *prefix = output->reloc_count ? format(".%s", reloc_prefix(class)) : "";
   u32 name = add_name(writer, prefix, output->name);
-  writer->headers[output->header] = (ElfSection){name + strlen(prefix),
-                                                 output->type,
-                                                 output->flags,
-                                                 output->address,
-                                                 output->offset,
-                                                 output->size,
-                                                 linked_header(image->addresses, output),
-                                                 0,
-                                                 actual_alignment(output),
-                                                 output->entry_size};
+  writer->headers[output->header] =
+      (ElfSection){name + strlen(prefix),
+                   output->type,
+                   output->flags,
+                   output->address,
+                   output->offset,
+                   output->size,
+                   linked_header(image->addresses, output),
+                   output->flags & SHF_GNU_MBIND
+                       ? mbind_kind_of(image->addresses->layout, image->addresses->sections, output)
+                       : 0,
+                   actual_alignment(output),
+                   output->entry_size};
   if (output->reloc_count)
     writer->headers[output->header + 1] =
         (ElfSection){name,

@@ -21,15 +21,14 @@ static u32 describe_own(const Addresses *addresses, Symbol symbol, ElfSymbol *en
   return locate_entry(addresses, symbol, output_holding(addresses->layout, symbol.section), entry);
 }
 
-static u8 visibility_for(const Addresses *addresses, const Binding *binding, const ElfSymbol *entry,
-                         Symbol symbol) {
-  if (binding->traits & DECLARED_HIDDEN ||
-      (binding->unit == INTERNAL_UNIT && visibility_of(entry) == STV_HIDDEN))
-    return STV_HIDDEN;
-  if (binding->traits & DECLARED_PROTECTED)
-    return STV_PROTECTED;
-  bool is_section_bound = symbol.kind == SYMBOL_PLACED && !is_defined_here(binding);
-  return is_section_bound ? addresses->tables->symtab.options->start_stop_visibility : STV_DEFAULT;
+static u8 visibility_for(const Addresses *addresses, SymbolId id) {
+  const Resolution *resolution = addresses->symbols->resolution;
+  u8 visibility = merged_visibility(resolution, id);
+  bool is_section_bound =
+      addresses->globals[id].kind == SYMBOL_PLACED && !is_defined_here(&resolution->bindings[id]);
+  return is_section_bound && visibility == STV_DEFAULT
+             ? addresses->tables->symtab.options->start_stop_visibility
+             : visibility;
 }
 
 // The loader binds such a function at once, since lazy binding would not keep its registers.
@@ -48,7 +47,7 @@ static u32 describe_external(const Addresses *addresses, SymbolId id, ElfSymbol 
   }
   const Resolution *resolution = addresses->symbols->resolution;
   const Binding *binding = &resolution->bindings[id];
-  u8 other = convention_for(binding) | visibility_for(addresses, binding, entry, symbol);
+  u8 other = convention_for(binding) | visibility_for(addresses, id);
   if (is_bound_to_common(binding)) { // under -r, where it stays common
     *entry = (ElfSymbol){0,
                          entry->info,
@@ -86,9 +85,8 @@ u32 describe_global(const Addresses *addresses, SymbolId id, ElfSymbol *entry) {
     entry->size = nature.size;
   }
   entry->info = ELF64_ST_INFO(symbol.flags & IS_LOCAL ? STB_LOCAL : bind, type);
-  entry->other =
-      convention_for(binding) |
-      (symbol.flags & IS_LOCAL ? STV_DEFAULT : visibility_for(addresses, binding, entry, symbol));
+  entry->other = convention_for(binding) |
+                 (symbol.flags & IS_LOCAL ? STV_DEFAULT : visibility_for(addresses, id));
   if (!is_placed(symbol))
     return describe_own(addresses, symbol, entry);
   const Output *output = output_of_place(addresses, place);
