@@ -1,5 +1,6 @@
 // Large files are mapped. Small ones are read, which is cheaper than a mapping and its faults, and
-// keeps a link of very many files under the kernel's limit on mappings.
+// keeps a link of very many files under the kernel's limit on mappings. So is one that
+// the system refuses to map.
 #include "base/file.h"
 
 #include "base/arena.h"
@@ -11,16 +12,26 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { LARGEST_COPIED_FILE = 16 << 10, LARGEST_STREAM = 128 << 20, LARGEST_TEXT = 1 << 30 };
 
+ssize_t read_fully(int fd, void *data, u64 size) {
+  u64 done = 0;
+  for (ssize_t got = 1; got && done < size; done += got)
+    if ((got = TEMP_FAILURE_RETRY(read(fd, (u8 *)data + done, size - done))) < 0)
+      return -1;
+  return (ssize_t)done;
+}
+
 static int copy_contents(int fd, u64 size, Bytes *contents) {
   u8 *data = allocate(size);
-  ssize_t got = read(fd, data, size);
+  ssize_t got = read_fully(fd, data, size);
   *contents = (Bytes){data, got};
   return got < 0 ? errno : 0;
 }
@@ -31,7 +42,7 @@ static int copy_stream(int fd, Bytes *contents) {
   u8 block[1 << 14];
   ssize_t got;
   do {
-    got = read(fd, block, sizeof block);
+    got = TEMP_FAILURE_RETRY(read(fd, block, sizeof block));
     if (got < 0)
       return errno;
     if (append(&buffer, block, got) > LARGEST_STREAM)
@@ -53,11 +64,11 @@ static int read_contents(int fd, const char *input, Bytes *contents) {
   if (input)
     note_mapping(input, &status);
   *contents = (Bytes){mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0), status.st_size};
-  return contents->data == MAP_FAILED ? errno : 0;
+  return contents->data == MAP_FAILED ? copy_contents(fd, status.st_size, contents) : 0;
 }
 
 static int read_path(const char *path, bool is_input, Bytes *contents) {
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  int fd = TEMP_FAILURE_RETRY(open(path, O_RDONLY | O_CLOEXEC));
   if (fd < 0)
     return errno;
   int error = read_contents(fd, is_input ? path : NULL, contents);
@@ -70,13 +81,38 @@ int read_file(const char *path, Bytes *contents) { return read_path(path, false,
 
 int write_descriptor(int fd, Bytes bytes) {
   for (u64 done = 0; done < bytes.size;) {
-    ssize_t written = write(fd, bytes.data + done, bytes.size - done);
-    if (written < 0)
-      return errno;
-    done += written;
+    ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes.data + done, bytes.size - done));
+    if (written > 0)
+      done += written;
+    else if (written < 0 && errno == EAGAIN) // an inherited pipe may be non-blocking
+      poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1);
+    else
+      return written < 0 ? errno : EIO;
   }
   return 0;
 }
+
+int reserve_space(int fd, u64 size, int mode) {
+  // fallocate checks this limit only if the file grows, but write always does.
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+    return EFBIG;
+  struct stat old;
+  if (fstat(fd, &old) != 0)
+    return errno;
+  if (!size || fallocate(fd, mode, 0, (off_t)size) == 0)
+    return 0;
+  // A failed call keeps the blocks that it got, clears set-ID bits, and gives the file a new time,
+  // by which make would take it for up to date.
+  int error = errno;
+  (void)!ftruncate(fd, old.st_size);
+  if (old.st_mode & (S_ISUID | S_ISGID))
+    fchmod(fd, old.st_mode);
+  futimens(fd, (struct timespec[]){old.st_atim, old.st_mtim});
+  return error;
+}
+
+bool is_lack_of_space(int error) { return error == ENOSPC || error == EDQUOT || error == EFBIG; }
 
 void make_folders_for(const char *path, u32 mode) {
   for (const char *at = path; *at && (at = strchr(at + 1, '/'));)

@@ -1,15 +1,25 @@
-// Reading files.
+// Reading and writing files.
 #pragma once
 
 #include "base/types.h"
+
+#include <sys/types.h>
 
 // Makes a whole file readable in memory until the process ends, and keeps no descriptor open.
 // Returns 0 or an errno value.
 int read_file(const char *path, Bytes *contents);
 int read_descriptor(int fd, Bytes *contents);
 
+// Like read, but it returns less than `size` only at the end of the file.
+ssize_t read_fully(int fd, void *data, u64 size);
+
 // Writes all of the bytes. Returns 0 or an errno value.
 int write_descriptor(int fd, Bytes bytes);
+
+// Allocates a file's first `size` bytes, with fallocate's `mode`. Returns 0, or else an errno value
+// and leaves the file as it was. Any error but a lack of space means only that the system declines.
+int reserve_space(int fd, u64 size, int mode);
+bool is_lack_of_space(int error);
 
 // Makes those that are missing above a file, as far as it can.
 void make_folders_for(const char *path, u32 mode);

@@ -3,10 +3,10 @@
 
 #include "base/arena.h"
 #include "base/cleanup.h"
+#include "base/file.h"
 
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 typedef struct Mapping {
@@ -31,10 +31,8 @@ static _Noreturn void give_up(const char *subject, const char *problem) {
   while (atomic_flag_test_and_set(&has_spoken))
     pause();
   const char *parts[] = {"weld: error: ", subject, problem};
-  struct iovec pieces[COUNT_OF(parts)];
   for (u32 i = 0; i < COUNT_OF(parts); i++)
-    pieces[i] = (struct iovec){(char *)parts[i], strlen(parts[i])};
-  (void)!writev(STDERR_FILENO, pieces, COUNT_OF(pieces));
+    write_descriptor(STDERR_FILENO, bytes_of(parts[i]));
   clean_up();
   _exit(1);
 }

@@ -69,7 +69,7 @@ static _Noreturn void stand_guard(void) {
   closefrom(STDIN_FILENO + 1);
   fcntl(STDIN_FILENO, F_SETFL, 0);
   pid_t outsider = 0;
-  while (read(STDIN_FILENO, &outsider, sizeof outsider) > 0)
+  while (read_fully(STDIN_FILENO, &outsider, sizeof outsider) > 0)
     continue;
   if (outsider > 0)
     kill(outsider, SIGTERM);
@@ -200,9 +200,9 @@ Pipe make_pipe(void) {
 bool read_waiting(int reader, Buffer *buffer) {
   u8 block[1 << 14];
   ssize_t got;
-  while ((got = read(reader, block, sizeof block)) > 0)
+  while ((got = TEMP_FAILURE_RETRY(read(reader, block, sizeof block))) > 0)
     append(buffer, block, got);
-  return got < 0 && (errno == EAGAIN || errno == EINTR);
+  return got < 0 && errno == EAGAIN;
 }
 
 static const char *capture(Command command, bool with_errors) {

@@ -35,7 +35,7 @@ static const char *ledger_path(const Cache *cache) { return format("%s/ledger", 
 
 static Ledger read_ledger(int fd) {
   Ledger ledger;
-  return read(fd, &ledger, sizeof ledger) == sizeof ledger ? ledger : (Ledger){0};
+  return read_fully(fd, &ledger, sizeof ledger) == sizeof ledger ? ledger : (Ledger){0};
 }
 
 static Listing list_records(const Cache *cache) {

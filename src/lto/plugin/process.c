@@ -24,10 +24,12 @@
 enum { HAS_OBJECT = 'O', HAS_MAKEFILE = 'M', IS_DONE = 'D' };
 
 static void tell(int socket, char letter, const char *path) {
-  send(socket, format("%c%s", letter, path), strlen(path) + 1, MSG_NOSIGNAL);
+  TEMP_FAILURE_RETRY(send(socket, format("%c%s", letter, path), strlen(path) + 1, MSG_NOSIGNAL));
 }
 
-static bool wait_for_answer(int socket) { return recv(socket, &(char){0}, 1, 0) == 1; }
+static bool wait_for_answer(int socket) {
+  return TEMP_FAILURE_RETRY(recv(socket, &(char){0}, 1, 0)) == 1;
+}
 
 static _Noreturn void serve(const LtoRequest *request, StringList options, int socket) {
   fcntl(socket, F_SETFD, 0);
@@ -96,7 +98,7 @@ static void pass_on_messages(Listener *listener, bool is_last) {
 // Returns false once nobody is left to send any.
 static bool take_packet(Listener *listener) {
   char packet[PATH_MAX + 2] = "";
-  if (recv(listener->socket, packet, sizeof packet - 1, 0) <= 0)
+  if (TEMP_FAILURE_RETRY(recv(listener->socket, packet, sizeof packet - 1, 0)) <= 0)
     return false;
   if (*packet == HAS_OBJECT) {
     PUSH(&listener->objects, read_compiled(packet + 1));
