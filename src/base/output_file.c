@@ -1,14 +1,13 @@
-// The output is built under a temporary name and renamed into place.
-//
-// Filling a new file costs a fresh page of cache for every page written, so a large previous
-// output is recycled where nobody can tell: it has no other link, and the kernel grants a write
-// lease on it, which it does only if no process has the file open or mapped.
+// The output is built under a temporary name and renamed into place. Where the folder allows no
+// new file, it is built in memory. What cannot be renamed is copied over the previous output.
 #include "base/output_file.h"
 
 #include "base/arena.h"
 #include "base/cleanup.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/in_place.h"
+#include "base/reuse.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +17,6 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { SMALLEST_MAPPED_OUTPUT = 1 << 20 };
@@ -41,8 +39,9 @@ static void replace_unfinished(const char *old, const char *new) {
   unfinished[i] = new;
 }
 
-static _Noreturn void cannot_write(const OutputFile *output) {
-  fatal("cannot write %s: %s", output->path, strerror(errno));
+static void check(const char *path, int error) {
+  if (error)
+    fatal("cannot write %s: %s", path, strerror(error));
 }
 
 static const char *temporary_name(const char *path) {
@@ -52,56 +51,44 @@ static const char *temporary_name(const char *path) {
   return path_beside(path, format(".weld-%016llx", random));
 }
 
-static mode_t mode_of(const OutputFile *output) {
-  mode_t mask = umask(0);
-  umask(mask);
-  return (output->role == AS_PROGRAM ? 0777 : 0666) & ~mask;
+// `error` says why the folder takes no new file.
+static bool can_write_in_place(const char *destination, int error) {
+  return forbids_replacing(error) && access(destination, W_OK) == 0;
 }
 
-// Whether a file would pass for a new one, once its mode is reset.
-static bool looks_new(int fd) {
-  struct stat status;
-  return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink == 1 &&
-         status.st_uid == geteuid() && status.st_gid == getegid() && flistxattr(fd, NULL, 0) <= 0;
+static int create_temporary(OutputFile *output, mode_t mode) {
+  int flags = O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC;
+  int fd = TEMP_FAILURE_RETRY(open(output->temporary, flags, mode)), error = errno;
+  if (fd >= 0)
+    return fd;
+  if (!can_write_in_place(output->destination, error))
+    check(output->path, error);
+  replace_unfinished(output->temporary, NULL);
+  output->temporary = NULL;
+  fd = memfd_create("output", MFD_CLOEXEC);
+  check(output->path, fd < 0 ? errno : 0);
+  return fd;
 }
 
-// Moves the previous output to the temporary name, and returns its descriptor or -1.
-static int recycle(const OutputFile *output) {
-  int fd = open(output->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-  if (fd < 0)
-    return -1;
-  signal(SIGIO, SIG_IGN); // sent if someone opens the file during the lease
-  if (looks_new(fd) && fcntl(fd, F_SETLEASE, F_WRLCK) == 0 &&
-      rename(output->path, output->temporary) == 0) {
-    // The name may have been opened, linked to or replaced just before the move.
-    struct stat held, moved;
-    bool ours = fcntl(fd, F_GETLEASE) == F_WRLCK && fstat(fd, &held) == 0 && held.st_nlink == 1 &&
-                stat(output->temporary, &moved) == 0 && held.st_ino == moved.st_ino;
-    fcntl(fd, F_SETLEASE, F_UNLCK);
-    if (ours && fchmod(fd, mode_of(output)) == 0 && ftruncate(fd, (off_t)output->size) == 0)
-      return fd;
-    unlink(output->temporary);
-  }
-  close(fd);
-  return -1;
-}
-
-static void create_temporary(OutputFile *output) {
-  bool large = output->size >= SMALLEST_MAPPED_OUTPUT;
+static void open_temporary(OutputFile *output) {
+  bool is_large = output->size >= SMALLEST_MAPPED_OUTPUT;
+  mode_t mode = output->role == AS_PROGRAM ? 0777 : 0666;
   output->temporary = temporary_name(output->destination);
   replace_unfinished(NULL, output->temporary);
   register_cleanup(remove_unfinished);
-  output->fd = large && output->role != AS_REPORT ? recycle(output) : -1;
-  if (output->fd < 0)
-    output->fd = open(output->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode_of(output));
-  if (output->fd < 0)
-    cannot_write(output);
-
-  // Without its blocks reserved, a mapping would meet a full disk as SIGBUS.
-  if (output->size && fallocate(output->fd, 0, 0, (off_t)output->size) != 0) {
-    if (errno != EOPNOTSUPP)
-      cannot_write(output);
-  } else if (large) {
+  output->fd = is_large && output->role != AS_REPORT
+                   ? reuse_file(output->destination, output->temporary, mode, output->size)
+                   : -1;
+  if (output->fd < 0) {
+    output->fd = create_temporary(output, mode);
+    int error = reserve_space(output->fd, output->size, 0);
+    if (is_lack_of_space(error))
+      check(output->path, error);
+    // Without its blocks reserved, a mapping would meet a full disk as SIGBUS.
+    if (error)
+      return;
+  }
+  if (is_large) {
     output->data = mmap(NULL, output->size, PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
     output->mapped = output->data != MAP_FAILED;
   }
@@ -110,9 +97,8 @@ static void create_temporary(OutputFile *output) {
 static void open_stream(OutputFile *output) {
   // It may be a build's log, which is not to be overwritten.
   int flags = O_WRONLY | O_CLOEXEC | (identify_file(output->path).inode ? O_APPEND : 0);
-  output->fd = open(output->path, flags);
-  if (output->fd < 0)
-    cannot_write(output);
+  output->fd = TEMP_FAILURE_RETRY(open(output->path, flags));
+  check(output->path, output->fd < 0 ? errno : 0);
 }
 
 const char *destination_of(const char *path, FileRole role) {
@@ -137,7 +123,7 @@ OutputFile open_output(const char *path, u64 size, FileRole role) {
   signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
 
   if (output.destination)
-    create_temporary(&output);
+    open_temporary(&output);
   else
     open_stream(&output);
   if (!output.mapped)
@@ -145,22 +131,40 @@ OutputFile open_output(const char *path, u64 size, FileRole role) {
   return output;
 }
 
+static bool is_in_memory(const OutputFile *output) {
+  return output->destination && !output->temporary;
+}
+
 void close_output(const OutputFile *output) {
   // While a writable mapping or descriptor remains, running the file fails as busy.
   if (output->mapped)
     munmap(output->data, output->size);
-  else if (write_descriptor(output->fd, (Bytes){output->data, output->size}))
-    cannot_write(output);
-  if (close(output->fd) != 0)
-    cannot_write(output);
+  else
+    check(output->path, write_descriptor(output->fd, (Bytes){output->data, output->size}));
+  if (!is_in_memory(output) && close(output->fd) != 0)
+    check(output->path, errno);
+}
+
+int try_to_publish(const OutputFile *output) {
+  if (!output->destination)
+    return 0;
+  if (is_in_memory(output))
+    return copy_in_place(output->fd, output->destination, output->role == AS_PROGRAM);
+  if (TEMP_FAILURE_RETRY(rename(output->temporary, output->destination)) == 0)
+    return 0;
+  int source = forbids_replacing(errno) ? open(output->temporary, O_RDONLY | O_CLOEXEC) : -1;
+  if (source < 0)
+    return errno;
+  int error = copy_in_place(source, output->destination, output->role == AS_PROGRAM);
+  close(source);
+  unlink(output->temporary);
+  return error;
 }
 
 void publish_output(const OutputFile *output) {
-  if (!output->temporary)
-    return;
-  if (rename(output->temporary, output->destination) != 0)
-    cannot_write(output);
-  replace_unfinished(output->temporary, NULL);
+  check(output->path, try_to_publish(output));
+  if (output->temporary)
+    replace_unfinished(output->temporary, NULL);
 }
 
 void commit_output(const OutputFile *output) {
@@ -176,17 +180,20 @@ void write_whole_file(const char *path, Bytes contents) {
 }
 
 void write_file_or_print(const char *path, Bytes contents) {
-  if (!equal(path, "-"))
+  if (equal(path, "-")) {
+    fflush(stdout);
+    check("the standard output", write_descriptor(STDOUT_FILENO, contents));
+  } else {
     write_whole_file(path, contents);
-  else if (contents.size)
-    fwrite(contents.data, 1, contents.size, stdout);
+  }
 }
 
 void check_writable(const char *path) {
   struct stat status;
   const char *destination = destination_of(path, AS_REPORT);
-  errno = EISDIR;
-  if (destination ? access(path_beside(destination, "."), W_OK) != 0
-                  : stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-    cannot_write(&(OutputFile){.path = path});
+  if (!destination && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    check(path, EISDIR);
+  int error = destination && access(path_beside(destination, "."), W_OK) != 0 ? errno : 0;
+  if (error && !can_write_in_place(destination, error))
+    check(path, error);
 }

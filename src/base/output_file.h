@@ -11,7 +11,8 @@ typedef struct {
   u8 *data; // starts out with arbitrary contents: the caller writes every byte
   u64 size;
   const char *path;
-  const char *temporary, *destination; // before and after it is complete; NULL for a stream
+  const char *temporary; // its name until it is complete; NULL for a stream, or if it is in memory
+  const char *destination; // NULL for a stream
   int fd;
   FileRole role;
   bool mapped;
@@ -23,6 +24,9 @@ OutputFile open_output(const char *path, u64 size, FileRole role);
 // run.
 void close_output(const OutputFile *output);
 void publish_output(const OutputFile *output);
+
+// The second, for a signal handler. Returns 0 or an errno value.
+int try_to_publish(const OutputFile *output);
 
 // Both.
 void commit_output(const OutputFile *output);

@@ -8,7 +8,6 @@
 #include "base/output_file.h"
 
 #include <pthread.h>
-#include <stdio.h>
 
 enum { BLOCK = 512 };
 
@@ -49,9 +48,8 @@ static void write_padded(Bytes bytes) {
 
 // However the process ends, and so perhaps in a signal handler.
 static void finish_recording(void) {
-  if (tar.is_whole && !write_descriptor(tar.file.fd, (Bytes){zeros, sizeof zeros}) &&
-      tar.file.temporary)
-    rename(tar.file.temporary, tar.file.destination);
+  if (tar.is_whole && !write_descriptor(tar.file.fd, (Bytes){zeros, sizeof zeros}))
+    try_to_publish(&tar.file);
   tar.is_whole = false;
 }
 

@@ -6,7 +6,8 @@ for size in 2M 9M; do
   chmod 4600 prog
   inode=$(stat -c %i prog)
   cc main.o -o prog
-  same "$(stat -c '%i %a' prog)" "$inode $(stat -c %a fresh)"
+  same "$(stat -c %a prog)" "$(stat -c %a fresh)"
+  case $(stat -f -c %T .) in ext2/ext3 | xfs | tmpfs) same "$(stat -c %i prog)" "$inode" ;; esac
   cmp prog fresh
   ./prog
 done
