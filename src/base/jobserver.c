@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/parallel.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -19,13 +21,27 @@ static struct {
   _Atomic u32 held;
 } jobserver;
 
+// Copies the word at `*at`, and moves past it. make puts a backslash before a blank or a backslash.
+static const char *take_word(const char **at) {
+  Buffer word = {0};
+  for (; **at && !isblank((u8) * *at); ++*at) {
+    *at += **at == '\\' && (*at)[1];
+    PUSH(&word, **at);
+  }
+  *at += strspn(*at, " \t");
+  PUSH(&word, '\0');
+  return (const char *)word.items;
+}
+
 // The value of the last of the options that name a jobserver, or NULL.
 static const char *find_address(const char *flags) {
   const char *address = NULL;
-  for (const char *at = flags; at && (at = strstr(at, "--jobserver-")); at++)
-    if (starts_with(at, "--jobserver-auth=") || starts_with(at, "--jobserver-fds="))
-      address = strchr(at, '=') + 1;
-  return address ? copy_text((Text){address, strcspn(address, " ")}) : NULL;
+  while (flags && *flags) {
+    const char *word = take_word(&flags);
+    if (starts_with(word, "--jobserver-auth=") || starts_with(word, "--jobserver-fds="))
+      address = strchr(word, '=') + 1;
+  }
+  return address;
 }
 
 // Opening the pipe afresh gives a descriptor that can be non-blocking without affecting make's.
@@ -76,7 +92,8 @@ u32 take_tokens(u32 wanted) {
   if (held >= wanted)
     return wanted;
   sigset_t usual = hold_signals(); // the handler can put back only those that are counted
-  ssize_t got = read(jobserver.fd, jobserver.tokens + held, lesser(wanted, MOST_THREADS) - held);
+  ssize_t got = TEMP_FAILURE_RETRY(
+      read(jobserver.fd, jobserver.tokens + held, lesser(wanted, MOST_THREADS) - held));
   if (got > 0)
     jobserver.held = held += got;
   release_signals(usual);
