@@ -1,15 +1,19 @@
 // An address space is torn down by the last process that uses it. So just before it exits, weld
-// starts an heir that shares its memory, holds nothing else, and exits when weld has gone.
+// starts an heir that shares its memory, holds nothing else, and exits when weld has gone. The heir
+// is then an orphan, and would stay as a zombie unless the process that adopts it reaps it.
 #include "base/process.h"
 
 #include "base/arena.h"
 #include "base/cleanup.h"
 #include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/glob.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -29,6 +33,23 @@ static int outlive_parent(void *pipe_end) {
   return 0;
 }
 
+// Orphans go to process 1. The system's own is an init, but a container's is whatever the user ran,
+// such as `sleep`. A subreaper would get them first; the kernel does not tell of one, and it has
+// asked for the job.
+static bool are_orphans_reaped(void) {
+  const ino_t initial_namespace = 0xeffffffc; // the kernel's PROC_PID_INIT_INO
+  struct stat namespace;
+  if (stat("/proc/self/ns/pid", &namespace) == 0 && namespace.st_ino == initial_namespace)
+    return true;
+  // /proc may be that of an outer namespace, whose process 1 is another.
+  if (!equal(real_path("/proc/self"), format("/proc/%d", getpid())))
+    return false;
+  const char *name = try_read_text("/proc/1/comm");
+  return name && matches_one_of(copy_text((Text){name, strcspn(name, "\n")}),
+                                "init systemd docker-init podman-init tini tini-static dumb-init "
+                                "catatonit s6-svscan runit bwrap");
+}
+
 static void start_heir(void) {
   enum { STACK_SIZE = 64 << 10 };
   int *ends = NEW_ARRAY(int, 2);
@@ -43,7 +64,7 @@ void exit_successfully(bool large) {
 #ifdef WELD_SANITIZED
   large = false; // the sanitizers cannot follow a process that shares their memory
 #endif
-  if (large)
+  if (large && are_orphans_reaped())
     start_heir();
   _exit(0);
 }

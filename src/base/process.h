@@ -7,5 +7,5 @@
 void fill_standard_descriptors(void);
 
 // Exits with status 0. After a large link, whoever waits for it need not also wait while the
-// kernel takes its memory apart.
+// kernel takes its memory apart, unless sparing it that could leave a zombie.
 _Noreturn void exit_successfully(bool large);
