@@ -4,6 +4,7 @@
 
 #include "base/demangle.h"
 #include "base/diagnostics.h"
+#include "base/hint.h"
 #include "base/spelling.h"
 #include "elf/explain/libraries.h"
 #include "elf/input/source_line.h"
@@ -201,14 +202,21 @@ static const char *is_misspelt(const Missing *missing) {
   return find_likest(missing, is_spelt_alike, "did you mean", "?");
 }
 
+static Guess *const guesses[] = {
+    is_out_of_reach, is_local,      has_other_linkage,  has_other_signature, lacks_version,
+    lacks_main,      is_in_library, lacks_key_function, has_other_scope,     is_misspelt};
+
+static const char *make_guess(const void *resolution, u64 id, u64 guess) {
+  Text name = name_of(resolution, id);
+  return guesses[guess](&(Missing){resolution, id, name, source_name(name, false)});
+}
+
 const char *likely_cause(const Resolution *resolution, SymbolId id) {
-  static Guess *const guesses[] = {
-      is_out_of_reach, is_local,      has_other_linkage,  has_other_signature, lacks_version,
-      lacks_main,      is_in_library, lacks_key_function, has_other_scope,     is_misspelt};
-  Missing missing = {resolution, id, name_of(resolution, id),
-                     source_name(name_of(resolution, id), false)};
+  // The libraries have a process of their own, so that a bad one does not end the other guesses.
+  static HintProcess for_libraries, for_others;
   for (u32 i = 0; i < COUNT_OF(guesses); i++) {
-    const char *cause = guesses[i](&missing);
+    HintProcess *process = guesses[i] == is_in_library ? &for_libraries : &for_others;
+    const char *cause = find_hint(process, make_guess, resolution, id, i);
     if (cause)
       return format("\n  %s", cause);
   }

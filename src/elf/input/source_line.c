@@ -2,6 +2,8 @@
 #include "elf/input/source_line.h"
 
 #include "base/dwarf.h"
+#include "base/file.h"
+#include "base/hint.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -9,11 +11,10 @@
 
 // Errors come in runs about one file, so the last one stays open.
 static struct {
-  pthread_mutex_t lock;
   const InputFile *file;
   Dwfl *session;
   Dwfl_Module *module;
-} last = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} last;
 
 static int look_nowhere_else(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
                              const char *path, const char *link, GElf_Word sum, char **found) {
@@ -36,8 +37,7 @@ static void open_module(const Libdw *dw, const InputFile *file) {
   last.module = NULL;
   // It takes only whole files, and this may be part of an archive.
   int fd = memfd_create("object", MFD_CLOEXEC);
-  Bytes bytes = file->origin.bytes;
-  if (last.session && write(fd, bytes.data, bytes.size) == (ssize_t)bytes.size)
+  if (last.session && write_descriptor(fd, file->origin.bytes) == 0)
     last.module = dw->dwfl_report_offline(last.session, "", "", fd);
   if (!last.module)
     close(fd);
@@ -88,24 +88,40 @@ static const char *search(const Libdw *dw, u32 section, u64 offset, const char *
 }
 
 static const char *look_up(const InputFile *file, u32 section, u64 offset, const char *variable) {
-  const Libdw *dw = has_lines(file) ? load_libdw() : NULL;
-  if (!dw)
-    return "";
-  pthread_mutex_lock(&last.lock);
-  if (last.file != file)
+  const Libdw *dw = load_libdw();
+  if (dw && last.file != file)
     open_module(dw, file);
-  const char *found = last.module ? search(dw, section, offset, variable) : NULL;
-  pthread_mutex_unlock(&last.lock);
+  return last.module ? search(dw, section, offset, variable) : NULL;
+}
+
+static const char *look_up_code(const void *file, u64 section, u64 offset) {
+  return look_up(file, section, offset, NULL);
+}
+
+static const char *look_up_symbol(const void *file, u64 symbol, u64 unused) {
+  const SymbolTable *table = &((const InputFile *)file)->symbols;
+  const ElfSymbol *entry = &table->entries[symbol];
+  bool is_variable = type_of(entry) == STT_OBJECT || type_of(entry) == STT_TLS;
+  return look_up(file, section_index_of(table, symbol), entry->value,
+                 is_variable ? symbol_name(table, symbol) : NULL);
+}
+
+// libdw exits when it runs out of memory, and damaged debug information can crash it.
+static const char *ask(HintFinder *find, const InputFile *file, u64 index, u64 offset) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static HintProcess process;
+  if (!has_lines(file))
+    return "";
+  pthread_mutex_lock(&lock);
+  const char *found = find_hint(&process, find, file, index, offset);
+  pthread_mutex_unlock(&lock);
   return found ? found : "";
 }
 
 const char *source_of_code(const InputFile *file, u32 section, u64 offset) {
-  return look_up(file, section, offset, NULL);
+  return ask(look_up_code, file, section, offset);
 }
 
 const char *source_of_symbol(const InputFile *file, u32 symbol) {
-  const ElfSymbol *entry = &file->symbols.entries[symbol];
-  bool is_variable = type_of(entry) == STT_OBJECT || type_of(entry) == STT_TLS;
-  return look_up(file, section_index_of(&file->symbols, symbol), entry->value,
-                 is_variable ? symbol_name(&file->symbols, symbol) : NULL);
+  return ask(look_up_symbol, file, symbol, 0);
 }
