@@ -79,6 +79,7 @@ static bool unlink_unheld(const char *path, ino_t inode) {
   if (!folder)
     return false;
   const char *moved = format("%s/old", folder);
+  // This is left open: closing it soon after an event waits for a grace period in the kernel.
   int events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
   struct stat status;
   bool is_unlinked = false;
@@ -90,7 +91,6 @@ static bool unlink_unheld(const char *path, ino_t inode) {
   }
   struct inotify_event event;
   bool is_gone = rmdir(folder) == 0 && read(events, &event, sizeof event) == sizeof event;
-  close(events);
   return is_unlinked && is_gone;
 }
 
