@@ -76,7 +76,7 @@ $(BUILD)/libexec/weld/%: | $(BUILD)/weld
 ROOT = "$(DESTDIR)$(PREFIX)"
 install: all
 	install -D -m 755 $(BUILD)/weld $(ROOT)/bin/weld
-	install -D -m 644 -t $(ROOT)/share/doc/weld README.md LICENSE
+	install -D -m 644 -t $(ROOT)/share/doc/weld README.md CHANGELOG.md LICENSE
 	install -D -m 644 -t $(ROOT)/share/doc/weld/docs docs/*
 	install -d $(ROOT)/libexec/weld/run $(addprefix $(ROOT)/share/,$(dir $(HELP_FILES)))
 	install -D -t $(ROOT)/share/weld/distcc $(DISTCC_PROGRAMS:%=distcc/%)

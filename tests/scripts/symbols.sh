@@ -73,6 +73,6 @@ weld --fatal-warnings -T rom.ld first.o _start.o start.o -o image
 same "$(entry_of image)" $((0x10008))
 weld --fatal-warnings --gc-sections -T rom.ld first.o start.o -o image
 same "$(entry_of image)" "$(address_of start image)"
-refused 'cannot find the entry symbol reset' weld --fatal-warnings -T rom.ld -e reset first.o -o image
+refused 'cannot find entry symbol reset' weld --fatal-warnings -T rom.ld -e reset first.o -o image
 weld -shared -T bounds.ld hooks.o -z notext -o libhooks.so
 has 'PROTECTED .* __start_hooks' readelf --dyn-syms -W libhooks.so

@@ -8,6 +8,6 @@ has ' extra' nm prog
 weld begin.o -e 0x1234 -o prog
 has 'Entry point address: +0x1234' readelf -h prog
 weld begin.o -o prog 2> warnings
-has 'warning: cannot find the entry symbol _start' cat warnings
+has 'warning: cannot find entry symbol _start' cat warnings
 refused 'entry symbol' weld begin.o --fatal-warnings -o other
 [ ! -e other ]

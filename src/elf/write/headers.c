@@ -30,7 +30,7 @@ static u64 entry_point(const Image *image) {
     return 0;
   u64 text = layout->outputs[find_output(layout->plan, ".text")].address;
   if (!options->writes_binary && (options->entry || !script->has_own_layout))
-    report_warning(0, "cannot find the entry symbol %s; starting at %#lx", name, text);
+    report_warning(0, "cannot find entry symbol %s; starting at %#lx", name, text);
   return text;
 }
 
