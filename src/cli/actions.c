@@ -218,9 +218,16 @@ void set_packing(OptionState *state, const char *style) {
 
 void fix_843419(OptionState *state, const char *method) { state->options.fixes_843419 = true; }
 
-void force_guards(OptionState *state, const char *unused) {
-  state->options.forced_features |= GNU_PROPERTY_X86_FEATURE_1_IBT;
-  state->options.missing_features = greater(state->options.missing_features, REPORT_WARNING);
+void set_cet_report(OptionState *state, const char *level) {
+  FeatureRequest *features = state->options.features;
+  features[FEATURE_IBT].report = features[FEATURE_SHSTK].report =
+      REPORT_WARNING + parse_word("-z cet-report", level, SEVERITY_WORDS);
+}
+
+// Code that leaves 15 bits of an address to its tags also leaves 6.
+void claim_lam_u48(OptionState *state, const char *unused) {
+  FeatureRequest *features = state->options.features;
+  features[FEATURE_LAM_U48].marking = features[FEATURE_LAM_U57].marking = MARKING_QUIETLY;
 }
 
 // %XX stands for a byte, so that the text can get past a compiler's -Wl.

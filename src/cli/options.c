@@ -132,7 +132,7 @@ static void parse_keyword(Parser *parser, const char *keyword) {
   const Option *option = find_option(keyword_table, name, false);
   if (!option)
     report_error(parser->next, "unknown option: -z %s%s", keyword, suggest(keyword_table, name));
-  else if (needs_argument(option) != (value != NULL))
+  else if (value ? !option->argument : needs_argument(option))
     report_error(parser->next, "option -z %s %s", keyword,
                  value ? "takes no value" : "needs a value");
   else

@@ -3,6 +3,7 @@
 
 #include "base/diagnostics.h"
 #include "base/map.h"
+#include "elf/features.h"
 #include "lto/options.h"
 #include "script/rule.h"
 #include <elf.h>
@@ -57,7 +58,21 @@ typedef enum {
   DEBUG_ZSTD
 } DebugCompression;
 typedef enum { HELP_NONE, HELP_PLAIN, HELP_MANUAL, HELP_BASH, HELP_ZSH } HelpFormat;
-typedef enum { REPORT_NOTHING, REPORT_WARNING, REPORT_ERROR } Severity;
+typedef enum { REPORT_DEFAULT, REPORT_WARNING, REPORT_ERROR, REPORT_NOTHING } Severity;
+
+// Whether the output is marked as fit for a feature.
+typedef enum {
+  MARKING_DEFAULT,
+  MARKING_ALWAYS, // and an object that lacks it gets a warning, by default
+  MARKING_NEVER,
+  MARKING_IMPLICIT, // if every object is, which is the default
+  MARKING_QUIETLY,  // always, with no warning
+} Marking;
+
+typedef struct {
+  Marking marking;
+  Severity report; // for an object that lacks it
+} FeatureRequest;
 
 typedef enum { FOLD_NOTHING, FOLD_SAFE, FOLD_ALL } Folding;
 
@@ -134,9 +149,10 @@ typedef struct {
   bool ignores_profiles, hides_ordering_warnings, keeps_text_prefixes;
   VEC(Shuffle) shuffles;
 
-  // The processor's features, as bits of its properties
-  u32 forced_features, needed_level;
-  Severity missing_features;
+  // The processor's features
+  FeatureRequest features[FEATURE_COUNT];
+  Severity library_gcs_report;
+  u32 needed_level; // bits of x86's property
   bool guards_plt, signs_plt, forbids_adoption;
   bool fixes_843419, fixes_835769, spares_global_pointer;
 

@@ -3,8 +3,6 @@
 
 #include "cli/actions.h"
 
-enum { FEATURE_LAM_U48 = 1 << 2, FEATURE_LAM_U57 = 1 << 3 };
-
 #define FIELD(name) .field = offsetof(OptionState, name)
 #define HEADING(title)                                                                             \
   { .help = (title), .action = OPTION_HEADING }
@@ -21,6 +19,10 @@ enum { FEATURE_LAM_U48 = 1 << 2, FEATURE_LAM_U57 = 1 << 3 };
 #define INCLUDE(name) .action = OPTION_ADDS_TO_SET, FIELD(options.name)
 #define WORD(name, first, words)                                                                   \
   .action = OPTION_SETS_WORD, FIELD(options.name), .value = (first), .forward = (words)
+#define MARK(feature, how) CHOOSE(features[FEATURE_##feature].marking, MARKING_##how)
+#define MARKING(feature)                                                                           \
+  WORD(features[FEATURE_##feature].marking, MARKING_ALWAYS, "always never implicit")
+#define REPORT(feature) WORD(features[FEATURE_##feature].report, REPORT_WARNING, SEVERITY_WORDS)
 #define INPUT(kind) .action = OPTION_ADDS_INPUT, .value = (kind)
 #define START(list, name) .action = OPTION_ADDS_START, FIELD(options.list), .forward = (name)
 #define LLVM(name) .action = OPTION_GOES_TO_LLVM, .forward = (name)
@@ -376,21 +378,30 @@ const Option keyword_table[] = {
 
   HEADING("Keywords for x86"),
   {"ibtplt", NULL, "Make a PLT that is fit for indirect branch tracking", SET(guards_plt, true)},
-  {"ibt", NULL, "The same, and claim that all the code is", BITS(forced_features, GNU_PROPERTY_X86_FEATURE_1_IBT)},
-  {"force-ibt", NULL, "The same, and warn of each object that does not claim it", CALL(force_guards)},
-  {"shstk", NULL, "Claim that all the code is fit for a shadow stack", BITS(forced_features, GNU_PROPERTY_X86_FEATURE_1_SHSTK)},
-  {"cet-report", "LEVEL", "For an object that lacks either claim: none (default), warning or error", WORD(missing_features, REPORT_NOTHING, "none warning error")},
-  {"lam-u48", NULL, "Claim that the code is fit for 48-bit address masking", BITS(forced_features, FEATURE_LAM_U48 | FEATURE_LAM_U57)},
-  {"lam-u57", NULL, "Likewise for 57 bits", BITS(forced_features, FEATURE_LAM_U57)},
+  {"ibt", NULL, "The same, and claim that all the code is", MARK(IBT, QUIETLY)},
+  {"force-ibt", NULL, "The same, and warn of each object that does not claim it", MARK(IBT, ALWAYS)},
+  {"shstk", NULL, "Claim that all the code is fit for a shadow stack", MARK(SHSTK, QUIETLY)},
+  {"cet-report", "LEVEL", "For an object that lacks either claim: none (default), warning or error", CALL(set_cet_report)},
+  {"lam-u48", NULL, "Claim that the code is fit for 48-bit address masking", CALL(claim_lam_u48)},
+  {"lam-u57", NULL, "Likewise for 57 bits", MARK(LAM_U57, QUIETLY)},
   {"x86-64-baseline", NULL, "Mark the output as needing this level of processor", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_BASELINE)},
   {"x86-64-v2", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V2)},
   {"x86-64-v3", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V3)},
   {"x86-64-v4", NULL, "Likewise", BITS(needed_level, GNU_PROPERTY_X86_ISA_1_V4)},
 
   HEADING("Keywords for AArch64"),
-  {"force-bti", NULL, "Claim that all the code is fit for BTI, and warn of each object that does not", CALL(force_guards)},
-  {"bti-report", "LEVEL", "For such an object: none (default), warning or error", WORD(missing_features, REPORT_NOTHING, "none warning error")},
+  {"force-bti", NULL, "Claim that all the code is fit for BTI, and warn of each object that does not", MARK(BTI, ALWAYS)},
+  {"bti-report", "[LEVEL]", "For such an object: none, warning (default if the claim is forced) or error", REPORT(BTI)},
+  {"gcs", "[WHEN]", "Claim that the code is fit for the guarded control stack: always, never, or implicit (default) if every object does", MARKING(GCS)},
+  {"gcs-report", "[LEVEL]", "For an object that does not: none, warning (default if the claim is forced) or error", REPORT(GCS)},
+  {"gcs-report-dynamic", "[LEVEL]", "Likewise for a shared library (default: as -z gcs-report gives, but at most warning)", WORD(library_gcs_report, REPORT_WARNING, SEVERITY_WORDS)},
   {"pac-plt", NULL, "Make a PLT that authenticates its slots", SET(signs_plt, true)},
+
+  HEADING("Keywords for RISC-V"),
+  {"zicfilp", "WHEN", "Claim that the code has landing pads: unlabeled, never, or implicit (default) if every object does", WORD(features[FEATURE_ZICFILP].marking, MARKING_ALWAYS, "unlabeled never implicit")},
+  {"zicfilp-unlabeled-report", "LEVEL", "For an object that does not: none, warning (default if the claim is forced) or error", REPORT(ZICFILP)},
+  {"zicfiss", "WHEN", "Claim that the code is fit for a shadow stack: always, never or implicit (default)", MARKING(ZICFISS)},
+  {"zicfiss-report", "LEVEL", "For an object that does not: none, warning (default if the claim is forced) or error", REPORT(ZICFISS)},
 
   HEADING("Keywords that are accepted, and without effect"),
   {"combreloc nocombreloc", NULL, "Dynamic relocations are always in one sorted table", IGNORED},

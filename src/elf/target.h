@@ -3,6 +3,7 @@
 #pragma once
 
 #include "elf/class.h"
+#include "elf/features.h"
 #include "elf/format.h"
 #include "elf/reloc_types.h"
 
@@ -10,6 +11,7 @@ struct Scan;     // live/scan.h
 struct Patch;    // write/patch.h
 struct Adjuster; // layout/islands.h
 struct Image;    // write/image.h
+struct Summary;  // gather/summary.h
 
 // How the inputs' values for one GNU property combine.
 typedef enum {
@@ -107,9 +109,21 @@ typedef struct {
   } attributes;
   Abi (*merge_abis)(const AbiClaim *claims, u32 count);
 
-  // The property in which code claims protections. The first is that of indirect branches.
-  u32 features_property;
-  const char *feature_names[2];
+  // Adds to an object's properties what it states in other ways, and refuses what weld cannot
+  // honour. It may be NULL.
+  void (*read_markings)(const char *file, struct Summary *summary);
+  // A type of section that asks the linker for something that weld does not do.
+  struct {
+    u32 type;
+    const char *problem;
+  } unsupported_section;
+
+  // The property in which code claims protections. Its first bit is that of indirect branches.
+  struct {
+    u32 property;
+    u32 bits[FEATURE_COUNT]; // 0 for another processor's feature
+    u32 beyond_plt;          // the bits that would need a kind of PLT that weld does not make
+  } features;
   PropertyRule (*property_rule)(u32 type);
   // Whether a relocation that has been scanned is that of a call or a jump.
   bool (*is_branch)(const u8 *code, const ElfReloc *reloc);

@@ -6,9 +6,6 @@
 PropertyRule x86_property_rule(u32 type);
 bool x86_is_branch(RelocKind kind, const u8 *code, const ElfReloc *reloc);
 
-#define X86_FEATURE_NAMES                                                                          \
-  { "IBT; compile it with -fcf-protection", "SHSTK; compile it with -fcf-protection" }
-
 // A call of __tls_get_addr with the loading of its argument, which takes two relocations.
 typedef struct {
   u8 before; // bytes ahead of the first relocation's field

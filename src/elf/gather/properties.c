@@ -19,36 +19,16 @@ u32 property_value(Properties properties, u32 type) {
   return property ? property->value : 0;
 }
 
-static bool read_note_data(Bytes data, u32 word, Properties *properties) {
-  enum { MOST_PROPERTIES = 64 };
-  for (u64 at = 0; at < data.size;) {
-    if (!fits(at, 8, data.size) || !fits(at + 8, load32(data.data + at + 4), data.size) ||
-        properties->count == MOST_PROPERTIES)
-      return false;
-    u32 type = load32(data.data + at), size = load32(data.data + at + 4);
-    Property *known = find_property(*properties, type);
-    if (size == 4 && known)
-      known->value |= load32(data.data + at + 8);
-    else if (size == 4)
-      PUSH(properties, (Property){type, load32(data.data + at + 8)});
-    at += 8 + align_up(size, word);
-  }
-  return true;
+void set_property(Properties *properties, u32 type, u32 value) {
+  Property *known = find_property(*properties, type);
+  if (known)
+    known->value = value;
+  else
+    PUSH(properties, (Property){type, value});
 }
 
-bool read_properties(Bytes section, u32 word, Properties *properties) {
-  for (u64 at = 0; fits(at, sizeof(ElfNote), section.size);) {
-    const ElfNote *note = (const ElfNote *)(section.data + at);
-    u64 data = at + sizeof(ElfNote) + align_up(note->name_size, 4);
-    if (!fits(data, note->data_size, section.size))
-      return false;
-    if (note->type == NT_GNU_PROPERTY_TYPE_0 && note->name_size == sizeof owner &&
-        memcmp(note + 1, owner, sizeof owner) == 0 &&
-        !read_note_data((Bytes){section.data + data, note->data_size}, word, properties))
-      return false;
-    at = align_up(data + note->data_size, word);
-  }
-  return true;
+void add_to_property(Properties *properties, u32 type, u32 bits) {
+  set_property(properties, type, property_value(*properties, type) | bits);
 }
 
 static PropertyRule rule_for(u32 type, const Target *target) {
@@ -57,6 +37,44 @@ static PropertyRule rule_for(u32 type, const Target *target) {
   if (type >= GNU_PROPERTY_UINT32_OR_LO && type <= GNU_PROPERTY_UINT32_OR_HI)
     return PROPERTY_OR;
   return target->property_rule(type);
+}
+
+static u32 value_of_data(Bytes data) {
+  if (data.size == sizeof(u32))
+    return load32(data.data);
+  for (u64 i = 0; i < data.size; i++)
+    if (data.data[i])
+      return true;
+  return false;
+}
+
+static bool read_note_data(Bytes data, const Target *target, Properties *properties) {
+  enum { MOST_PROPERTIES = 64 };
+  for (u64 at = 0; at < data.size;) {
+    if (!fits(at, 8, data.size) || !fits(at + 8, load32(data.data + at + 4), data.size) ||
+        properties->count == MOST_PROPERTIES)
+      return false;
+    u32 type = load32(data.data + at), size = load32(data.data + at + 4);
+    if (size == sizeof(u32) || rule_for(type, target) == PROPERTY_DROPPED)
+      add_to_property(properties, type, value_of_data((Bytes){data.data + at + 8, size}));
+    at += 8 + align_up(size, target->class->word);
+  }
+  return true;
+}
+
+bool read_properties(Bytes section, const Target *target, Properties *properties) {
+  for (u64 at = 0; fits(at, sizeof(ElfNote), section.size);) {
+    const ElfNote *note = (const ElfNote *)(section.data + at);
+    u64 data = at + sizeof(ElfNote) + align_up(note->name_size, 4);
+    if (!fits(data, note->data_size, section.size))
+      return false;
+    if (note->type == NT_GNU_PROPERTY_TYPE_0 && note->name_size == sizeof owner &&
+        memcmp(note + 1, owner, sizeof owner) == 0 &&
+        !read_note_data((Bytes){section.data + data, note->data_size}, target, properties))
+      return false;
+    at = align_up(data + note->data_size, target->class->word);
+  }
+  return true;
 }
 
 void merge_properties(Properties *total, Properties more, bool is_first, const Target *target) {
@@ -99,29 +117,4 @@ Bytes make_property_note(Properties properties, u32 word) {
   EACH(property, stated)
     append(&note, (u32[]){property->type, sizeof property->value, property->value, 0}, entry_size);
   return (Bytes){note.items, note.count};
-}
-
-static void add_bits(Properties *properties, u32 type, u32 bits) {
-  Property *known = find_property(*properties, type);
-  if (known)
-    known->value |= bits;
-  else
-    PUSH(properties, (Property){type, bits});
-}
-
-void force_properties(Properties *properties, const Target *target, const Options *options) {
-  if (target->features_property)
-    add_bits(properties, target->features_property, options->forced_features);
-  add_bits(properties, GNU_PROPERTY_X86_ISA_1_NEEDED, options->needed_level);
-  add_bits(properties, GNU_PROPERTY_1_NEEDED,
-           options->forbids_adoption ? GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS : 0);
-}
-
-void check_features(Properties properties, const char *file, const Target *target,
-                    const Options *options) {
-  for (u32 bit = 0; bit < COUNT_OF(target->feature_names); bit++)
-    if (target->feature_names[bit] &&
-        !(property_value(properties, target->features_property) >> bit & 1))
-      (options->missing_features == REPORT_ERROR ? report_error : report_warning)(
-          0, "%s: it is not marked as fit for %s", file, target->feature_names[bit]);
 }

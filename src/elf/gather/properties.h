@@ -7,13 +7,14 @@
 #include "elf/target.h"
 
 typedef struct {
-  u32 type, value;
+  u32 type;
+  u32 value; // of one that is not a 32-bit mask: whether any of its bytes is set
 } Property;
 
 typedef VEC(Property) Properties;
 
 // Adds those in a `.note.gnu.property` section. Returns false if it is damaged.
-bool read_properties(Bytes section, u32 word, Properties *properties);
+bool read_properties(Bytes section, const Target *target, Properties *properties);
 
 // Combines one more object's properties into those of the objects before it.
 void merge_properties(Properties *total, Properties more, bool is_first, const Target *target);
@@ -22,10 +23,5 @@ void merge_properties(Properties *total, Properties more, bool is_first, const T
 Bytes make_property_note(Properties properties, u32 word);
 
 u32 property_value(Properties properties, u32 type);
-
-// Adds what the command line claims or demands.
-void force_properties(Properties *properties, const Target *target, const Options *options);
-
-// Reports an object that is not fit for the processor's protections.
-void check_features(Properties properties, const char *file, const Target *target,
-                    const Options *options);
+void set_property(Properties *properties, u32 type, u32 value);
+void add_to_property(Properties *properties, u32 type, u32 bits);

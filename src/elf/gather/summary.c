@@ -1,6 +1,8 @@
 // Goes through the objects serially, so that the totals and the messages are in link order.
 #include "elf/gather/summary.h"
 
+#include "elf/gather/features.h"
+
 static void add_to_run(Sections *sections, SectionId id) {
   u32 *number = map_slot(&sections->run_numbers, text_of(sections->all[id].name));
   if (!*number) {
@@ -34,16 +36,20 @@ void sum_up(Sections *sections, const Summary *summaries, const Target *target,
       add_to_run(sections, *section);
     sections->has_executable_stack |= summaries[id].wants_executable_stack;
     sections->loaded_size = lesser(sections->loaded_size + summaries[id].loaded_size, INT64_MAX);
+    if (file->shared)
+      check_library_features(file, target, options);
     if (file->kind != FILE_OBJECT || file->has_no_code)
       continue;
-    if (options->missing_features)
-      check_features(summaries[id].properties, file_name(file), target, options);
-    merge_properties(&sections->properties, summaries[id].properties, is_first, target);
+    Summary summary = summaries[id];
+    if (target->read_markings)
+      target->read_markings(file_name(file), &summary);
+    check_features(summary.properties, file, target, options);
+    merge_properties(&sections->properties, summary.properties, is_first, target);
     is_first = false;
   }
   if (target->merge_abis)
     sections->abi = merge_abis(sections->resolution, summaries, target, options);
-  force_properties(&sections->properties, target, options);
+  apply_feature_options(&sections->properties, target, options);
   if (options->stack != STACK_FROM_INPUTS)
     sections->has_executable_stack = options->stack == STACK_EXECUTABLE;
 }

@@ -5,7 +5,7 @@
 #include "elf/gather/sections.h"
 
 // Of one object. It is filled in as the object's sections are read.
-typedef struct {
+typedef struct Summary {
   Properties properties;
   Bytes attributes;
   bool wants_executable_stack, has_code;

@@ -31,6 +31,7 @@ static inline u32 with_adr_operand(u32 instruction, u64 value) {
 
 static inline u32 branch_by(u64 distance) { return BRANCH | (distance >> 2 & 0x3ffffff); }
 
+void aarch64_read_markings(const char *file, struct Summary *summary);
 void aarch64_scan(struct Scan *scan);
 void aarch64_relocate(struct Patch *patch);
 PltShape aarch64_shape_plt(PltWishes wishes);

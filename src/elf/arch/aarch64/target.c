@@ -112,7 +112,7 @@
 #define AS_TYPE(number, name, kind, form, shift, range, bits)                                      \
   [number] = {RELOC_##kind, FORM_##form ? 4 : (bits) / 8, RANGE_##range, FORM_##form, shift, bits},
 
-enum { TYPE_LIMIT = 1030 };
+enum { TYPE_LIMIT = 1030, MEMTAG_GLOBALS_TYPE = 0x70000007 };
 
 static PropertyRule property_rule(u32 type) {
   return type == GNU_PROPERTY_AARCH64_FEATURE_1_AND ? PROPERTY_AND : PROPERTY_DROPPED;
@@ -169,8 +169,12 @@ const Target aarch64_target = {
     .got_has_base = true,
     .variant_call_tag = DT_AARCH64_VARIANT_PCS,
     .attributes = {".ARM.attributes", .type = SHT_ARM_ATTRIBUTES},
-    .features_property = GNU_PROPERTY_AARCH64_FEATURE_1_AND,
-    .feature_names = {"BTI; compile it with -mbranch-protection=standard"},
+    .read_markings = aarch64_read_markings,
+    .unsupported_section =
+        {MEMTAG_GLOBALS_TYPE,
+         "memtag globals are not supported; compile without -fsanitize=memtag-globals"},
+    .features = {GNU_PROPERTY_AARCH64_FEATURE_1_AND,
+                 .bits = {[FEATURE_BTI] = 1, [FEATURE_GCS] = 4}},
     .property_rule = property_rule,
     .is_branch = is_branch,
     .takes_own_address = takes_own_address,

@@ -1,33 +1,47 @@
 // The PLT. An entry jumps through its slot, and leaves its own address in t1. At first the slot
 // points at the header, which works out from t1 which entry that was, and calls the loader.
+// With Zicfilp the header and each entry start with an unlabeled landing pad.
 #include "base/diagnostics.h"
 #include "elf/arch/riscv/riscv.h"
 
-enum { HEADER_SIZE = 32, ENTRY_SIZE = 16, RESERVED_SLOTS = 2 };
-enum { T0 = 5, T1 = 6, T2 = 7, T3 = 28 };
+enum { HEADER_SIZE = 32, GUARDED_HEADER_SIZE = 48, ENTRY_SIZE = 16, RESERVED_SLOTS = 2 };
+enum { T0 = 5, T1 = 6, T2 = 7, T3 = 28, LPAD = AUIPC | ZERO << 7 };
 
 PltShape riscv_shape_plt(PltWishes wishes) {
-  return (PltShape){HEADER_SIZE, ENTRY_SIZE, ENTRY_SIZE, RESERVED_SLOTS, .wishes = wishes};
+  return (PltShape){wishes.is_guarded ? GUARDED_HEADER_SIZE : HEADER_SIZE, ENTRY_SIZE, ENTRY_SIZE,
+                    RESERVED_SLOTS, .wishes = wishes};
 }
 
 static u32 with_immediate(u32 opcode, u32 into, u32 from, u64 value) {
   return with_low_part(opcode | into << 7 | from << 15, value);
 }
 
+static u32 landing_pad_size(const PltImage *image) {
+  return image->shape.wishes.is_guarded ? 4 : 0;
+}
+
+// Fills the header or an entry, whose code may leave room to spare.
+static void write_code(const PltImage *image, u64 offset, u32 room, const u32 *code, u32 size) {
+  for (u32 at = 0; at < room; at += 4)
+    store32(image->plt + offset + at, at ? NOP : LPAD);
+  memcpy(image->plt + offset + landing_pad_size(image), code, size);
+}
+
 static void write_header(const PltImage *image) {
   enum { SUBTRACT = 0x40000033, SHIFT_RIGHT = 0x5013, JALR = 0x67 };
-  u64 distance = image->slots_address - image->plt_address;
+  u32 size = image->shape.header_size, pad = landing_pad_size(image);
+  u64 distance = image->slots_address - (image->plt_address + pad);
   u32 code[] = {
       with_high_part(AUIPC | T2 << 7, distance),
       SUBTRACT | T1 << 7 | T1 << 15 | T3 << 20,
       with_low_part(load_word(image->word, T3, T2), distance),
-      with_immediate(ADDI, T1, T1, -(HEADER_SIZE + 12)),
+      with_immediate(ADDI, T1, T1, -(size + pad + 12)),
       with_immediate(ADDI, T0, T2, distance),
       with_immediate(SHIFT_RIGHT, T1, T1, ceil_log2(ENTRY_SIZE / image->word)),
       with_low_part(load_word(image->word, T0, T0), image->word),
       JALR | T3 << 15,
   };
-  memcpy(image->plt, code, sizeof code);
+  write_code(image, 0, size, code, sizeof code);
 }
 
 void riscv_write_plt(const PltImage *image) {
@@ -37,12 +51,13 @@ void riscv_write_plt(const PltImage *image) {
   for (u64 i = image->begin; i < image->end; i++) {
     u64 offset = image->shape.header_size + i * ENTRY_SIZE,
         slot = (RESERVED_SLOTS + i) * image->word;
-    u64 distance = image->slots_address + slot - (image->plt_address + offset);
+    u64 distance =
+        image->slots_address + slot - (image->plt_address + offset + landing_pad_size(image));
     if (image->word == 8 && !fits_in_bits(distance + 0x800, RANGE_SIGNED, 32))
       report_error(0, "the PLT is more than 2 GiB from its slots");
     u32 code[] = {with_high_part(AUIPC | T3 << 7, distance),
-                  with_low_part(load_word(image->word, T3, T3), distance), JALR_T1_T3, NOP};
-    memcpy(image->plt + offset, code, sizeof code);
+                  with_low_part(load_word(image->word, T3, T3), distance), JALR_T1_T3};
+    write_code(image, offset, ENTRY_SIZE, code, sizeof code);
     memcpy(image->slots + slot, &image->plt_address, image->word);
   }
 }

@@ -65,7 +65,13 @@ enum {
   ATTRIBUTES_TYPE = 0x70000003
 };
 
-static PropertyRule property_rule(u32 type) { return PROPERTY_DROPPED; }
+// The property, and its bits. Landing pads are either unlabeled, or labeled by function signature.
+#define FEATURE_1_AND 0xc0000000
+enum { CFI_LP_UNLABELED = 1, CFI_SS = 2, CFI_LP_FUNC_SIG = 4 };
+
+static PropertyRule property_rule(u32 type) {
+  return type == FEATURE_1_AND ? PROPERTY_AND : PROPERTY_DROPPED;
+}
 
 // A low part's symbol only labels the instruction that has the high part.
 static bool is_branch(const u8 *code, const ElfReloc *reloc) {
@@ -112,6 +118,9 @@ static bool is_branch(const u8 *code, const ElfReloc *reloc) {
     .variant_call_tag = VARIANT_CALL_TAG,                                                          \
     .attributes = {".riscv.attributes", ATTRIBUTES_TYPE, ATTRIBUTES_TYPE},                         \
     .merge_abis = riscv_merge_abis, .global_pointer = "__global_pointer$", .shrinks_code = true,   \
+    .features = {FEATURE_1_AND,                                                                    \
+                 {[FEATURE_ZICFILP] = CFI_LP_UNLABELED, [FEATURE_ZICFISS] = CFI_SS},               \
+                 .beyond_plt = CFI_LP_FUNC_SIG},                                                   \
     .property_rule = property_rule, .is_branch = is_branch, .scan = riscv_scan,                    \
     .adjust = riscv_shrink, .relocate = riscv_relocate, .calculate = riscv_calculate,              \
     .shape_plt = riscv_shape_plt, .write_plt = riscv_write_plt,                                    \
