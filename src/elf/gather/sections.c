@@ -53,6 +53,8 @@ static bool read_message(const Job *job, const Section *section) {
     summary->attributes = (Bytes){section->data, section->size};
     return true;
   }
+  if (section->type == job->target->unsupported_section.type)
+    refuse(job, section, job->target->unsupported_section.problem);
   summary->has_code |= section->flags & SHF_EXECINSTR && section->size;
   if (section->type != SHT_NOTE)
     return false;
@@ -60,8 +62,7 @@ static bool read_message(const Job *job, const Section *section) {
     return true; // an input's id would pass for the output's
   if (!equal(section->name, ".note.gnu.property"))
     return false;
-  if (!read_properties((Bytes){section->data, section->size}, job->target->class->word,
-                       &summary->properties))
+  if (!read_properties((Bytes){section->data, section->size}, job->target, &summary->properties))
     refuse(job, section, "its notes are damaged");
   return true;
 }

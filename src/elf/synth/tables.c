@@ -21,9 +21,10 @@ static void size_got(Tables *tables, const Symbols *symbols, const Sections *sec
   bool has_slots =
       entries || counts->relocs[RELOCS_IFUNC] || (names_got(symbols) && !target->got_has_base);
   PltShape *plt = &tables->plt;
-  *plt = target->shape_plt((PltWishes){
-      options->guards_plt || property_value(sections->properties, target->features_property) & 1,
-      options->signs_plt, is_position_independent(options)});
+  *plt = target->shape_plt(
+      (PltWishes){(options->guards_plt && target->features.bits[FEATURE_IBT]) ||
+                      property_value(sections->properties, target->features.property) & 1,
+                  options->signs_plt, is_position_independent(options)});
   plt->imported_count = counts->imported_calls;
   plt->header_size = counts->imported_calls ? plt->header_size : 0;
   plt->reserved_slots = has_slots ? plt->reserved_slots : 0;
