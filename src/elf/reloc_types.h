@@ -5,7 +5,7 @@
 
 // In the terms of the ABIs: S is the symbol, A the addend, P the place and GOT the table's base.
 typedef enum {
-  RELOC_UNKNOWN,
+  RELOC_UNKNOWN, // or, if it has a name, known but not supported in an object
   RELOC_NONE,
   RELOC_POINTER,       // S + A, in a whole word
   RELOC_ABSOLUTE,      // S + A, in less

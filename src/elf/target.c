@@ -55,9 +55,17 @@ void print_targets(void) {
   printf("\n");
 }
 
+static bool has_name(const RelocTable *table, u32 type) {
+  return type < table->limit && table->names[type];
+}
+
 const char *reloc_name(const Target *target, u32 type) {
   const RelocTable *table = &target->relocs;
-  return type < table->limit && table->names[type]
-             ? format("%s%s", table->prefix, table->names[type])
-             : format("type %u", type);
+  return has_name(table, type) ? format("%s%s", table->prefix, table->names[type])
+                               : format("type %u", type);
+}
+
+const char *explain_unknown_reloc(const Target *target, u32 type) {
+  return has_name(&target->relocs, type) ? "is not supported in an object"
+                                         : format("is unknown for %s", target->name);
 }

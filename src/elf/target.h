@@ -7,11 +7,12 @@
 #include "elf/format.h"
 #include "elf/reloc_types.h"
 
-struct Scan;     // live/scan.h
-struct Patch;    // write/patch.h
-struct Adjuster; // layout/islands.h
-struct Image;    // write/image.h
-struct Summary;  // gather/summary.h
+struct Scan;      // live/scan.h
+struct Patch;     // write/patch.h
+struct Adjuster;  // layout/islands.h
+struct Image;     // write/image.h
+struct Addresses; // layout/addresses.h
+struct Summary;   // gather/summary.h
 
 // How the inputs' values for one GNU property combine.
 typedef enum {
@@ -89,13 +90,15 @@ typedef struct {
   struct {
     u32 word, distance, relative, irelative, got_entry, jump_slot, copy;
     u32 tls_module, tls_offset, tp_offset, tls_descriptor;
+    u32 negated_tp_offset; // 0 if the processor has none
   } dynamic;
 
   // A thread's block of variables either ends at its thread pointer, or follows that after a gap.
   struct {
     bool follows_pointer;
     u32 gap;
-    u32 bias; // that offsets within a block have taken off
+    u32 bias;             // that offsets within a block have taken off
+    bool rebases_offsets; // in a program's code, those come to count from the thread pointer
   } tls;
   bool got_has_base;    // _GLOBAL_OFFSET_TABLE_ is in .got, and not in .got.plt
   u32 variant_call_tag; // tells the loader that some calls through the PLT keep more registers
@@ -137,6 +140,8 @@ typedef struct {
 
   // These may be NULL. The first returns whether it has changed any size: see layout/adjustments.h.
   bool (*adjust)(const struct Adjuster *adjuster);
+  // Returns whether it has asked for more slots of the GOT, so that the tables must be made again.
+  bool (*add_far_slots)(const struct Addresses *addresses);
   void (*write_stubs)(const struct Image *image);
   void (*calculate)(const struct Patch *patch, const ElfReloc *reloc,
                     RelocType type); // RELOC_ARITHMETIC
@@ -156,3 +161,6 @@ const Target *target_of_format(const char *format);
 void print_targets(void);
 
 const char *reloc_name(const Target *target, u32 type);
+
+// What is wrong with a relocation of the kind RELOC_UNKNOWN.
+const char *explain_unknown_reloc(const Target *target, u32 type);

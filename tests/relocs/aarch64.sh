@@ -104,3 +104,21 @@ for size in 4096 16384 65536; do
 done
 cc user.o near.o -o prog
 has 'LOAD.* 0x10000$' readelf -lW prog
+
+# HWASan puts a tag on an address with a movk, which must stay one whatever the value's sign.
+for tag in 0x2a 0xaa; do
+  clang-22 -c -xassembler - -o tag.o <<EOF
+.globl _start; _start: adrp x0, :pg_hi21_nc:tagged; movk x0, :prel_g3:tagged + 0x100000000
+  add x0, x0, :lo12:tagged; ldr w1, [x0]; lsr x0, x0, 56; add x0, x0, x1; mov x8, 93; svc 0
+.data; 1: .long 1; tagged = 1b + ($tag << 56)
+EOF
+  weld tag.o -o prog
+  exits $((tag + 1)) ./prog
+done
+
+# Those who read a relative word take it as signed.
+echo '.globl _start; _start: .long far - .; .section .far, "aw"; far: .byte 0' | assemble word
+weld word.o --section-start=.far=0x80000000 -o prog
+refused 'PREL32 .*out of range' weld word.o --section-start=.far=0xc0000000
+echo '.globl _start; _start: .hword far - .; .section .far, "ax"; .fill 0x8000; far:' | assemble half
+refused 'PREL16 .*out of range' weld half.o

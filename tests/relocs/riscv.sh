@@ -93,3 +93,9 @@ gcc -static -fuse-ld=bfd hello.o -o theirs
 ./ours
 text_size() { size -A "$1" | awk '$1 == ".text" { print $2 }'; }
 [ $(($(text_size ours) * 100)) -le $(($(text_size theirs) * 101)) ]
+
+# A ULEB128 distance may count from address 0.
+echo '.globl _start; _start: call last; last: ret; .section .rodata; .uleb128 last - _start' | clang-22 -c -xassembler - -o leb.o
+weld -Ttext=0 leb.o -o prog
+objcopy -O binary -j .rodata prog data
+same "$(od -An -tu1 data | xargs)" 4

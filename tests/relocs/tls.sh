@@ -61,3 +61,17 @@ gcc -O2 -ftls-model=local-exec -c use.c
 cc main.o use.o theirs.o -o prog
 ./prog
 refused 'use.o.*(TPOFF32|TLS_LE|TPREL).*recompile with -fPIC' cc -shared use.o theirs.o
+
+# Local-dynamic code finds its module's block through a descriptor, and adds offsets to that.
+[ "$TARGET" != riscv64 ] || exit 0
+[ "$TARGET" = aarch64 ] && dialect=(-mllvm -aarch64-elf-ldtls-generation=1) || dialect=(-mtls-dialect=gnu2)
+[[ $TARGET == *86* ]] && compiler=gcc || compiler=clang-22
+$compiler -O2 -fPIC "${dialect[@]}" -c use.c
+has _TLS_MODULE_BASE_ nm use.o
+for kind in "${KINDS[@]}"; do
+  cc "$kind" main.o use.o theirs.o -o prog
+  ./prog
+done
+cc -shared use.o theirs.o -o libuse.so
+cc main.o -L. -luse -o prog
+./prog

@@ -4,7 +4,8 @@
 
 #include "elf/write/patch.h"
 
-// Puts a value into an instruction. It is NULL for a processor whose fields are all whole bytes.
+// A processor may have its own way to store a value: into an instruction, or for a symbol that is
+// undefined. Each is NULL if it has none.
 typedef void OwnStore(const Patch *patch, const ElfReloc *reloc, RelocType type, u64 value);
 
 // Returns how many of the following relocations this one has made needless.
@@ -36,12 +37,13 @@ static ALWAYS_INLINE u64 usual_value(Patch *patch, const ElfReloc *reloc, RelocK
   case RELOC_GOT_BASE:
     return got + addend - place;
   default:
-    return size_of_symbol(patch, reloc) + addend;
+    return size_for(patch, reloc, symbol);
   }
 }
 
 static ALWAYS_INLINE void relocate_section(Patch *patch, const RelocTable *table,
-                                           OwnStore *store_own, OwnPatch *relocate_own) {
+                                           OwnStore *store_own, OwnStore *store_undefined,
+                                           OwnPatch *relocate_own) {
   const RelocTable types = *table;
   for (const ElfReloc *reloc = patch->relocs, *end = reloc + patch->reloc_count; reloc < end;
        reloc++) {
@@ -51,6 +53,8 @@ static ALWAYS_INLINE void relocate_section(Patch *patch, const RelocTable *table
       continue;
     if (type.kind >= FIRST_OWN_RELOC)
       reloc += relocate_own(patch, reloc, type, symbol);
+    else if (store_undefined && UNLIKELY(symbol.kind == SYMBOL_UNDEFINED))
+      store_undefined(patch, reloc, type, usual_value(patch, reloc, type.kind, symbol));
     else if (store_own && type.form)
       store_own(patch, reloc, type, usual_value(patch, reloc, type.kind, symbol));
     else

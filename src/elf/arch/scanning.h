@@ -7,11 +7,11 @@
 // Returns how many of the following relocations this one has made needless.
 typedef u32 OwnScan(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent);
 
-static ALWAYS_INLINE void scan_usual(Scan *scan, const ElfReloc *reloc, RelocKind kind,
+static ALWAYS_INLINE void scan_usual(Scan *scan, const ElfReloc *reloc, RelocType type,
                                      Referent referent) {
-  switch (kind) {
+  switch (type.kind) {
   case RELOC_UNKNOWN:
-    scan_error(scan, reloc, "is not one that an object may have");
+    refuse_unknown(scan, reloc);
     break;
   case RELOC_POINTER:
     need_address(scan, reloc, referent, FIELD_POINTER);
@@ -28,11 +28,15 @@ static ALWAYS_INLINE void scan_usual(Scan *scan, const ElfReloc *reloc, RelocKin
     break;
   case RELOC_CALL:
   case RELOC_CALL_FROM_GOT:
-    need_call(scan, referent);
+    need_call(scan, reloc, referent);
     break;
   case RELOC_SLOT:
   case RELOC_SLOT_OFFSET:
-    need(scan, referent, NEEDS_GOT);
+    // In a field of whole bytes, the addend counts from the slot, and allows for the field's place.
+    need_slot(scan, reloc, referent, NEEDS_GOT, type.form ? reloc->addend : 0);
+    break;
+  case RELOC_SIZE:
+    need_size(scan, reloc, referent);
     break;
   default:
     break;
@@ -51,7 +55,7 @@ static ALWAYS_INLINE void scan_section(Scan *scan, const RelocTable *table, OwnS
         !check_tls_use(scan, reloc, type.kind, referent))
       continue;
     if (type.kind < FIRST_OWN_RELOC)
-      scan_usual(scan, reloc, type.kind, referent);
+      scan_usual(scan, reloc, type, referent);
     else
       reloc += scan_own(scan, reloc, type.kind, referent);
   }

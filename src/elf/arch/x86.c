@@ -29,13 +29,16 @@ TlsCall if_whole(Site site, TlsCall call) {
 static u32 scan_call(Scan *scan, const ElfReloc *reloc, bool is_module, Referent referent,
                      const TlsPatterns *patterns) {
   TlsModel model = best_tls_model(scan->linkage, referent.symbol);
+  i64 offset = patterns->offset_into_variable(SITE_OF(scan, reloc));
   if (model != TLS_DYNAMIC && patterns->match_call(SITE_OF(scan, reloc)).size) {
     if (!is_module && model == TLS_INITIAL_EXEC)
-      need(scan, referent, NEEDS_TP_OFFSET);
+      need_slot(scan, reloc, referent, NEEDS_TP_OFFSET, offset);
     return 1;
   }
   if (!is_module)
-    need(scan, referent, NEEDS_TLS_INDEX);
+    need_slot(scan, reloc, referent, NEEDS_TLS_INDEX, offset);
+  else if (offset)
+    refuse_addend(scan, reloc);
   else if (model == TLS_DYNAMIC)
     POKE(&scan->tracer->result->needs_tls_module, true);
   else // the offsets that are added to its result will count from the thread pointer
@@ -53,11 +56,13 @@ u32 scan_x86_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent ref
     return scan_call(scan, reloc, kind == RELOC_TLS_MODULE, referent, patterns);
   case RELOC_TP_SLOT:
     if (model != TLS_LOCAL_EXEC || !patterns->can_inline_tp_offset(site))
-      need(scan, referent, NEEDS_TP_OFFSET);
+      need_slot(scan, reloc, referent, NEEDS_TP_OFFSET, patterns->offset_into_variable(site));
     return 0;
   case RELOC_DESCRIPTOR:
     if (model != TLS_LOCAL_EXEC)
-      need(scan, referent, model == TLS_DYNAMIC ? NEEDS_TLS_DESCRIPTOR : NEEDS_TP_OFFSET);
+      need_slot(scan, reloc, referent,
+                model == TLS_DYNAMIC ? NEEDS_TLS_DESCRIPTOR : NEEDS_TP_OFFSET,
+                patterns->offset_into_variable(site));
     if (model != TLS_DYNAMIC && !patterns->is_descriptor_load(site))
       refuse_sequence(scan, reloc);
     return 0;
@@ -71,10 +76,8 @@ u32 scan_x86_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent ref
   }
 }
 
-// An executable's code has been rewritten to start from the thread pointer.
 u64 x86_tls_offset(const Patch *patch, const ElfReloc *reloc, RelocKind kind, Symbol symbol) {
-  bool from_pointer =
-      kind == RELOC_TP_OFFSET || (!patch->linkage.shared && patch->section->flags & SHF_EXECINSTR);
   return symbol.value + reloc->addend -
-         (from_pointer ? patch->addresses->thread_pointer : patch->addresses->tls_start);
+         (counts_from_pointer(patch, kind) ? patch->addresses->thread_pointer
+                                           : patch->addresses->tls_start);
 }

@@ -20,13 +20,31 @@ typedef struct {
   TlsCall (*match_call)(Site site);
   bool (*can_inline_tp_offset)(Site site);
   bool (*is_descriptor_load)(Site site);
+  i64 (*offset_into_variable)(Site site); // what the addend means beyond the field's own place
 } TlsPatterns;
 
 u32 scan_x86_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent,
                  const TlsPatterns *patterns);
 
+// An executable's code has been rewritten to start from the thread pointer.
+static inline bool counts_from_pointer(const Patch *patch, RelocKind kind) {
+  return kind == RELOC_TP_OFFSET ||
+         (!patch->linkage.shared && patch->section->flags & SHF_EXECINSTR);
+}
+
 // The value of RELOC_TLS_OFFSET or RELOC_TP_OFFSET.
 u64 x86_tls_offset(const Patch *patch, const ElfReloc *reloc, RelocKind kind, Symbol symbol);
 
 // The call through a descriptor becomes an instruction that does nothing.
-static inline void drop_descriptor_call(u8 *field) { memcpy(field, (u8[]){0x66, 0x90}, 2); }
+static inline void drop_descriptor_call(const Patch *patch, const ElfReloc *reloc) {
+  memcpy(field_of(patch, reloc), (u8[]){0x66, 0x90}, 2);
+  note_new_type(patch, reloc, 0);
+}
+
+// Notes a rewrite whose field is at `field` in the output.
+static inline void note_new_field(const Patch *patch, const ElfReloc *reloc, const u8 *field,
+                                  u32 type, i64 addend) {
+  note_rewrite(
+      patch, reloc,
+      (ElfReloc){reloc->offset + (field - field_of(patch, reloc)), type, reloc->symbol, addend});
+}

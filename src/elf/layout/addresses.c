@@ -40,9 +40,8 @@ const Output *output_of_place(const Addresses *addresses, Place place) {
 }
 
 static u64 address_of_place(const Addresses *addresses, Place place) {
-  // In an executable, the offsets that code adds to this count from the thread pointer.
   if (place.kind == PLACE_TLS_BASE)
-    return addresses->liveness->linkage.shared ? addresses->tls_start : addresses->thread_pointer;
+    return addresses->module_base;
   Value value = value_of_place(addresses->layout, addresses->sections, place);
   return addresses->layout->outputs[value.section].address + value.offset;
 }
@@ -90,6 +89,9 @@ Addresses find_addresses(const Layout *layout, const LayoutSources *from) {
     addresses.thread_pointer = target->tls.follows_pointer
                                    ? tls->address - align_up(target->tls.gap, tls->align)
                                    : align_up(tls->address + tls->memory_size, tls->align);
+    addresses.module_base = target->tls.rebases_offsets && !from->liveness->linkage.shared
+                                ? addresses.thread_pointer
+                                : addresses.tls_start;
   }
   parallel_ranges(symbols->global_limit, FINE_GRAIN, place_globals, &addresses);
   if (target->global_pointer && !from->options->spares_global_pointer &&

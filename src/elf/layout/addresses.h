@@ -4,7 +4,7 @@
 #include "elf/layout/layout.h"
 #include "elf/synth/tables.h"
 
-typedef struct {
+typedef struct Addresses {
   const Layout *layout;
   const Sections *sections;
   const Symbols *symbols;
@@ -14,7 +14,8 @@ typedef struct {
   Symbol *globals; // as in `symbols`, with addresses for values
   u64 got, got_base, plt_slots, plt_calls;
   u64 tls_start, tls_base, thread_pointer; // offsets within the block count from the base
-  u64 global_pointer;                      // or 0, if code may not count on one
+  u64 module_base;    // _TLS_MODULE_BASE_, to which local-dynamic code adds those offsets
+  u64 global_pointer; // or 0, if code may not count on one
 } Addresses;
 
 Addresses find_addresses(const Layout *layout, const LayoutSources *from);

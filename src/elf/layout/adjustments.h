@@ -15,8 +15,9 @@ typedef struct {
 
 typedef struct {
   VEC(Cut) cuts;
-  u8 *types;         // by relocation: what it has become, or 0 if its instruction is gone
-  IdList candidates; // the relocations that may change
+  u8 *types;              // by relocation: what it has become, or 0 if its instruction is gone
+  IdList candidates;      // the relocations that may change
+  bool needs_whole_words; // its padding allows for no instruction of half a word
 } Shrinkage;
 
 // Room for stubs, at the end of a section.
@@ -37,6 +38,7 @@ typedef struct {
   u32 pass;
 
   Shrinkage **shrinkages; // by section; NULL for one that keeps its size, or if all do
+  ElfReloc *added_relocs; // under -r, by section: one for padding at its end, or of type 0; or NULL
 
   VEC(Island) islands;
   u32 *island_numbers; // by section: the first island after it
@@ -63,6 +65,10 @@ static inline u32 removed_before(const Shrinkage *shrinkage, u64 offset) {
 
 static ALWAYS_INLINE const Shrinkage *shrinkage_of(const Adjustments *adjustments, SectionId id) {
   return UNLIKELY(adjustments->shrinkages) ? adjustments->shrinkages[id] : NULL;
+}
+
+static inline ElfReloc added_reloc_of(const Adjustments *adjustments, SectionId id) {
+  return adjustments->added_relocs ? adjustments->added_relocs[id] : (ElfReloc){0};
 }
 
 // Where in the output a byte of a section is, from the start of that section.

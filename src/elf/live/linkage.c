@@ -17,7 +17,10 @@ Linkage make_linkage(const Options *options, const Sections *sections) {
                    .packs_relocs = options->packs_relocs && is_position_independent(options),
                    .keeps_relocs = options->emit_relocs,
                    .relaxes_code = options->relax,
+                   .welcomes_text_relocs = options->text_relocations == CHOICE_YES,
                    .may_be_scattered = script->has_own_layout || script->has_insertions ||
-                                       options->section_starts.addresses.count,
+                                       options->section_starts.addresses.count ||
+                                       find_start(&options->segment_starts, "rodata-segment") ||
+                                       find_start(&options->segment_starts, "ldata-segment"),
                    .relaxation = choose_relaxation(options, sections)};
 }

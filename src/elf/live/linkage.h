@@ -15,7 +15,8 @@ typedef struct {
   bool relocatable; // it may be loaded at any address
   bool dynamic;
   bool packs_relocs, keeps_relocs, relaxes_code;
-  bool may_be_scattered; // the user gives addresses, so sections may be far apart
+  bool welcomes_text_relocs; // -z notext
+  bool may_be_scattered;     // the user gives addresses, so sections may be far apart
   Relaxation relaxation;
 } Linkage;
 
@@ -79,6 +80,16 @@ static ALWAYS_INLINE bool is_called_through_plt(Symbol symbol) {
 // Nothing defines it, and nothing will at run time.
 static ALWAYS_INLINE bool is_absent(Symbol symbol) {
   return symbol.kind == SYMBOL_UNDEFINED && !is_called_through_plt(symbol);
+}
+
+// A program does without the loader where that would do harm: glibc's crashes on the size of a weak
+// symbol that it cannot find, and code that uses a library's variable seldom expects to be changed.
+static ALWAYS_INLINE bool is_sized_by_loader(Linkage linkage, Symbol symbol, bool writable) {
+  if (!(symbol.flags & IS_PREEMPTIBLE) || linkage.shared)
+    return symbol.flags & IS_PREEMPTIBLE;
+  if (symbol.kind == SYMBOL_IMPORTED)
+    return writable || linkage.welcomes_text_relocs;
+  return !(symbol.flags & IS_WEAK);
 }
 
 static ALWAYS_INLINE bool can_bypass_got(Linkage linkage, Symbol symbol) {

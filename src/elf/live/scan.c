@@ -129,15 +129,36 @@ static void relocate_text(Scan *scan, const ElfReloc *reloc) {
                    pic_flag(scan));
 }
 
+static const char *output_kind(const Scan *scan) {
+  return scan->linkage.shared ? "shared library" : "position-independent executable";
+}
+
+// Whether a value that the loader could not put right may be filled in all the same.
+static bool is_fixed_regardless(const Scan *scan, const ElfReloc *reloc, Symbol symbol) {
+  const Target *target = scan->tracer->target;
+  RelocType type = look_up_reloc(&target->relocs, reloc->type);
+  // 16-bit code runs where it was linked to. Boot loaders have some in an output that can move.
+  if (type.range == RANGE_WRAPPING)
+    return !(symbol.flags & IS_PREEMPTIBLE);
+  if (symbol.kind != SYMBOL_UNDEFINED)
+    return false;
+  // AArch64's and RISC-V's instructions are rewritten to give 0. x86's would give the address at
+  // which the module is loaded, which passes for a symbol that is there; a branch does no harm.
+  if (type.form)
+    return is_absent(symbol) || (symbol.flags & IS_WEAK && !scan->linkage.shared);
+  return is_absent(symbol) &&
+         (!(scan->section->flags & SHF_EXECINSTR) || target->is_branch(scan->section->data, reloc));
+}
+
 void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, Fix fix) {
   if (fix == FIX_BY_ADOPTING) {
     adopt(scan, reloc, referent);
     return;
   }
   if (fix == FIX_IMPOSSIBLE) {
-    scan_error(scan, reloc, "cannot be used in a %s; recompile with %s",
-               scan->linkage.shared ? "shared library" : "position-independent executable",
-               is_fixed_number(referent.symbol) ? "-fPIC" : pic_flag(scan));
+    if (!is_fixed_regardless(scan, reloc, referent.symbol))
+      scan_error(scan, reloc, "cannot be used in a %s; recompile with %s", output_kind(scan),
+                 is_fixed_number(referent.symbol) ? "-fPIC" : pic_flag(scan));
     return;
   }
   if (!is_writable(scan->section))
@@ -152,11 +173,26 @@ void refuse_sequence(Scan *scan, const ElfReloc *reloc) {
   scan_error(scan, reloc, "is not in the instructions that the ABI prescribes for it");
 }
 
+void refuse_unknown(Scan *scan, const ElfReloc *reloc) {
+  scan_error(scan, reloc, "%s", explain_unknown_reloc(scan->tracer->target, reloc->type));
+}
+
+void refuse_addend(Scan *scan, const ElfReloc *reloc) {
+  scan_error(scan, reloc, "has an addend, and a slot of the GOT cannot");
+}
+
+void refuse_absolute_call(Scan *scan, const ElfReloc *reloc) {
+  scan_error(scan, reloc,
+             "cannot reach an absolute address from a %s; call it through a pointer, or recompile "
+             "with -fno-plt",
+             output_kind(scan));
+}
+
 // C does not check that all the declarations of a variable agree about `__thread`.
 bool check_tls_use(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent) {
   Symbol symbol = referent.symbol;
-  if (kind == RELOC_NONE || kind == RELOC_SIZE || symbol.kind == SYMBOL_UNDEFINED ||
-      symbol.flags & IS_SECTION || !reloc->symbol)
+  if (kind == RELOC_UNKNOWN || kind == RELOC_NONE || kind == RELOC_SIZE ||
+      symbol.kind == SYMBOL_UNDEFINED || symbol.flags & IS_SECTION || !reloc->symbol)
     return true;
   const Resolution *resolution = scan->tracer->symbols->resolution;
   UnitId definer = referent.id < resolution->symbol_limit ? resolution->bindings[referent.id].unit

@@ -50,6 +50,9 @@ bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent);
 void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, Fix fix);
 
 void refuse_sequence(Scan *scan, const ElfReloc *reloc);
+void refuse_unknown(Scan *scan, const ElfReloc *reloc) COLD;
+void refuse_addend(Scan *scan, const ElfReloc *reloc) COLD;
+void refuse_absolute_call(Scan *scan, const ElfReloc *reloc) COLD;
 
 // For a relocation that disagrees with its symbol about being thread-local. Returns false if that
 // is an error.
@@ -93,6 +96,15 @@ static ALWAYS_INLINE void need(const Scan *scan, Referent referent, u8 needs) {
   SET_BITS(&scan->tracer->result->needs[referent.id], needs);
 }
 
+// The GOT has slots for each symbol, and none for a place some way into one. The ABIs either forbid
+// such an offset or leave it open, and other linkers drop it or load from the wrong slot.
+static ALWAYS_INLINE void need_slot(Scan *scan, const ElfReloc *reloc, Referent referent, u8 needs,
+                                    i64 offset) {
+  if (UNLIKELY(offset))
+    refuse_addend(scan, reloc);
+  need(scan, referent, needs);
+}
+
 // For a relocation that stores the symbol's address, or its distance from some place.
 static ALWAYS_INLINE void need_address(Scan *scan, const ElfReloc *reloc, Referent referent,
                                        Field field) {
@@ -108,7 +120,15 @@ static ALWAYS_INLINE void need_address(Scan *scan, const ElfReloc *reloc, Refere
     need_unusual_address(scan, reloc, referent, fix);
 }
 
-static ALWAYS_INLINE void need_call(const Scan *scan, Referent referent) {
-  if (is_called_through_plt(referent.symbol))
+static ALWAYS_INLINE void need_call(Scan *scan, const ElfReloc *reloc, Referent referent) {
+  Symbol symbol = referent.symbol;
+  if (is_called_through_plt(symbol))
     need(scan, referent, NEEDS_PLT);
+  else if (UNLIKELY(is_fixed_number(symbol)) && is_defined(symbol) && scan->linkage.relocatable)
+    refuse_absolute_call(scan, reloc);
+}
+
+static ALWAYS_INLINE void need_size(Scan *scan, const ElfReloc *reloc, Referent referent) {
+  if (is_sized_by_loader(scan->linkage, referent.symbol, is_writable(scan->section)))
+    need_unusual_address(scan, reloc, referent, FIX_BY_NAME);
 }

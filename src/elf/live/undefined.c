@@ -56,7 +56,11 @@ void report_undefined_uses(UseList list, const char *cause, const Symbols *symbo
                               ? explain(first, end - begin, cause, symbols, sections)
                               : format("\n  referenced by %s",
                                        describe_place(sections, first->section, first->offset));
-    undefined_reporter(options)(first->symbol, "undefined symbol: %s%s",
-                                demangle(name_of(symbols->resolution, first->symbol)), details);
+    // The loader may yet find an ordinary symbol, but never one that must be in this module.
+    bool is_hidden = symbols->resolution->bindings[first->symbol].traits &
+                     (DECLARED_HIDDEN | DECLARED_PROTECTED);
+    Reporter *report = is_hidden ? report_defect : undefined_reporter(options);
+    report(first->symbol, "undefined symbol: %s%s",
+           demangle(name_of(symbols->resolution, first->symbol)), details);
   }
 }

@@ -27,9 +27,17 @@ Patch make_patch(const Image *image, SectionId id) {
 }
 
 u64 size_of_symbol(const Patch *patch, const ElfReloc *reloc) {
+  const Symbols *symbols = patch->addresses->symbols;
   if (reloc->symbol < patch->view->table.first_global)
     return patch->view->table.entries[reloc->symbol].size;
-  return entry_of(patch->addresses->symbols->resolution, id_of(patch, reloc))->size;
+  SymbolId id = id_of(patch, reloc);
+  const Binding *binding = &symbols->resolution->bindings[id];
+  if (is_bound_to_common(binding))
+    return symbols->resolution->common_sizes[binding->name];
+  Place place = unpack_place(symbols->globals[id].value);
+  if (is_placed(symbols->globals[id]) && place.kind == PLACE_ASSIGNED)
+    return symbols->natures[place.number].size;
+  return entry_of(symbols->resolution, id)->size;
 }
 
 // Returns what the field should hold until the loader comes to it.
@@ -58,6 +66,21 @@ u64 distance_for(Patch *patch, const ElfReloc *reloc, Symbol symbol) {
   if (fix_for(patch->linkage, symbol, FIELD_DISTANCE, is_writable(patch->section)) == FIX_BY_NAME)
     return leave_by_name(patch, reloc, patch->image->target->dynamic.distance);
   return address_for(patch, reloc, symbol) + reloc->addend - (patch->address + reloc->offset);
+}
+
+u64 size_for(Patch *patch, const ElfReloc *reloc, Symbol symbol) {
+  return is_sized_by_loader(patch->linkage, symbol, is_writable(patch->section))
+             ? leave_by_name(patch, reloc, reloc->type)
+             : size_of_symbol(patch, reloc) + reloc->addend;
+}
+
+void record_rewrite(const Patch *patch, const ElfReloc *reloc, ElfReloc rewritten) {
+  const Section *section = patch->section;
+  ElfReloc **relocs = &patch->image->rewritten_relocs[patch->id];
+  if (!*relocs)
+    *relocs = memcpy(NEW_ARRAY(ElfReloc, section->reloc_count), section->relocs,
+                     section->reloc_count * sizeof(ElfReloc));
+  (*relocs)[reloc - section->relocs] = rewritten;
 }
 
 u64 tombstone_for(const Section *section) {

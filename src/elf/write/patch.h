@@ -123,6 +123,23 @@ u64 size_of_symbol(const Patch *patch, const ElfReloc *reloc);
 // The value for a pointer-sized field, for which it also leaves the loader a relocation if need be.
 u64 pointer_for(Patch *patch, const ElfReloc *reloc, Symbol symbol);
 u64 distance_for(Patch *patch, const ElfReloc *reloc, Symbol symbol);
+u64 size_for(Patch *patch, const ElfReloc *reloc, Symbol symbol);
+
+// Whatever rewrites an instruction says what relocation the new one would have, for --emit-relocs.
+// That is still in the input's terms.
+void record_rewrite(const Patch *patch, const ElfReloc *reloc, ElfReloc rewritten);
+
+static ALWAYS_INLINE void note_rewrite(const Patch *patch, const ElfReloc *reloc,
+                                       ElfReloc rewritten) {
+  if (UNLIKELY(patch->linkage.keeps_relocs))
+    record_rewrite(patch, reloc, rewritten);
+}
+
+// The same, where only the type changes. Type 0 says that the instruction needs no relocation.
+static ALWAYS_INLINE void note_new_type(const Patch *patch, const ElfReloc *reloc, u32 type) {
+  note_rewrite(patch, reloc,
+               (ElfReloc){reloc->offset, type, type ? reloc->symbol : 0, type ? reloc->addend : 0});
+}
 
 // What debug information holds in place of an address in code that was dropped.
 u64 tombstone_for(const Section *section);

@@ -9,8 +9,7 @@ static ElfReloc restate(const Patch *patch, const ElfReloc *reloc) {
   const Adjustments *adjustments = &image->addresses->layout->adjustments;
   const Shrinkage *shrinkage = shrinkage_of(adjustments, patch->id);
   ElfReloc result = {patch->address + shrunk_offset(adjustments, patch->id, reloc->offset),
-                     shrinkage ? shrinkage->types[reloc - patch->relocs] : reloc->type, 0,
-                     reloc->addend};
+                     reloc->type, 0, reloc->addend};
   Symbol symbol = locate(patch, reloc);
   if (shrinkage && !reloc->symbol &&
       look_up_reloc(&image->target->relocs, reloc->type).kind ==
@@ -32,18 +31,30 @@ static ElfReloc restate(const Patch *patch, const ElfReloc *reloc) {
   return result;
 }
 
-// Returns where the next one goes.
-static u8 *write_patch(const Patch *patch, u8 *out) {
+// Where addends are kept in place, a later link reads the new one from there.
+static void store_addend(const Patch *patch, const ElfReloc *reloc, i64 addend) {
   const Target *target = patch->image->target;
+  RelocType type = look_up_reloc(&target->relocs, reloc->type);
+  if (type.kind == RELOC_UNKNOWN && addend != reloc->addend)
+    report_bad_reloc(patch, reloc, explain_unknown_reloc(target, reloc->type));
+  else if (type.width && fits(reloc->offset, type.width, patch->end))
+    store_checked(patch, reloc, type, field_of(patch, reloc), addend);
+}
+
+// These return where the next one goes.
+static u8 *write_reloc(const ElfClass *class, ElfReloc reloc, u8 *out) {
+  narrow(class, RECORD_RELOC, &reloc, 1, out);
+  return out + class->sizes[RECORD_RELOC];
+}
+
+static u8 *write_patch(const Patch *patch, u8 *out) {
+  const ElfClass *class = patch->image->target->class;
   for (u32 i = 0; i < patch->reloc_count; i++) {
     const ElfReloc *reloc = &patch->relocs[i];
     ElfReloc restated = restate(patch, reloc);
-    narrow(target->class, RECORD_RELOC, &restated, 1, out);
-    out += target->class->sizes[RECORD_RELOC];
-    RelocType type = look_up_reloc(&target->relocs, reloc->type);
-    if (!target->class->has_addends && is_partial(patch->image->options) && type.width &&
-        fits(reloc->offset, type.width, patch->end))
-      store_checked(patch, reloc, type, field_of(patch, reloc), restated.addend);
+    out = write_reloc(class, restated, out);
+    if (!class->has_addends && is_partial(patch->image->options))
+      store_addend(patch, reloc, restated.addend);
   }
   return out;
 }
@@ -53,8 +64,14 @@ static void write_relocs_of(const Image *image, SectionId id) {
   u8 *out = image->data + output_holding(layout, id)->relocs_offset +
             (u64)layout->first_relocs[id] * layout->class->sizes[RECORD_RELOC];
   Patch patch = make_patch(image, id);
+  if (image->rewritten_relocs && image->rewritten_relocs[id])
+    patch.relocs = image->rewritten_relocs[id];
   if (patch.section->kind != SECTION_FRAMES) {
-    write_patch(&patch, out);
+    out = write_patch(&patch, out);
+    ElfReloc added = added_reloc_of(&layout->adjustments, id);
+    added.offset += patch.address;
+    if (added.type)
+      write_reloc(layout->class, added, out);
     return;
   }
   for (Records at = records_of(image->unwind, id); next_record(&at);) {
@@ -66,7 +83,8 @@ static void write_relocs_of(const Image *image, SectionId id) {
 static void write_relocs(void *job, u32 begin, u32 end) {
   const Image *image = job;
   for (SectionId id = begin; id < end; id++)
-    if (image->addresses->tables->retained.reloc_counts[id])
+    if (image->addresses->tables->retained.reloc_counts[id] ||
+        added_reloc_of(&image->addresses->layout->adjustments, id).type)
       write_relocs_of(image, id);
 }
 

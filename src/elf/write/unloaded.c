@@ -50,6 +50,9 @@ static bool adjust(const Patch *patch, const ElfReloc *reloc, RelocKind kind, u6
   case RELOC_SIZE:
     *value = size_of_symbol(patch, reloc) + reloc->addend;
     return true;
+  case RELOC_UNKNOWN:
+    report_bad_reloc(patch, reloc, explain_unknown_reloc(patch->image->target, reloc->type));
+    return false;
   default:
     if (kind != RELOC_NONE)
       report_bad_reloc(patch, reloc, "is not possible in a section that is not loaded");
@@ -65,7 +68,7 @@ static bool relocate_one(const Patch *patch, const ElfReloc *reloc, RelocType ty
     return false;
   }
   if (UNLIKELY(type.form) && type.kind != RELOC_ARITHMETIC)
-    type.kind = RELOC_UNKNOWN;
+    type.kind = RELOC_BRANCH; // like any other that is for an instruction
   Symbol symbol = locate(patch, reloc);
   u64 value = symbol.value + reloc->addend;
   if (LIKELY(type.kind == RELOC_ABSOLUTE || type.kind == RELOC_POINTER) ||

@@ -15,7 +15,9 @@ enum {
   LOAD = 0xf9400000,
   LOAD_LITERAL = 0x58000000,
   MOVZ_HIGH = 0xd2a00000, // of bits 16 to 31
+  MOVZ = 0xd2800000,
   MOVK = 0xf2800000,
+  IS_MOVK = 1 << 29,
   MAKES_MOVZ = 1 << 30,
   OPCODE_BITS = 0xffc00000,
   READ_THREAD_POINTER_X1 = 0xd53bd041,
@@ -26,10 +28,10 @@ static u32 destination_of(u32 instruction) { return instruction & 31; }
 static u32 base_of(u32 instruction) { return instruction >> 5 & 31; }
 
 // This is settled before addresses are, so it must be safe to assume that ADRP's 4 GiB will do.
-// Nor can ADRP make the tag that some sanitizers put in a symbol's value.
+// A script's symbol may be anywhere. Nor can ADRP make the tag that some sanitizers put in a value.
 static ALWAYS_INLINE bool bypasses_got(Linkage linkage, Symbol symbol) {
   return can_bypass_got(linkage, symbol) && !linkage.may_be_scattered && !linkage.keeps_relocs &&
-         !(symbol.value >> 56);
+         symbol.kind == SYMBOL_IN_SECTION && !(symbol.value >> 56);
 }
 
 // adrp x0, v; add x0, x0, v; bl __tls_get_addr; nop. `first` is the first one's relocation.
@@ -58,12 +60,12 @@ static u32 scan_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent 
     POKE(&scan->tracer->result->needs_tls_module, true);
   else if (kind == RELOC_TLS_INDEX &&
            (model == TLS_DYNAMIC || !is_general_call(SITE_OF(scan, reloc), reloc)))
-    need(scan, referent, NEEDS_TLS_INDEX);
+    need_slot(scan, reloc, referent, NEEDS_TLS_INDEX, reloc->addend);
   else if (model == TLS_DYNAMIC)
-    need(scan, referent, NEEDS_TLS_DESCRIPTOR);
+    need_slot(scan, reloc, referent, NEEDS_TLS_DESCRIPTOR, reloc->addend);
   else {
     if (model == TLS_INITIAL_EXEC)
-      need(scan, referent, NEEDS_TP_OFFSET);
+      need_slot(scan, reloc, referent, NEEDS_TP_OFFSET, reloc->addend);
     if (model == TLS_INITIAL_EXEC ? reloc->type == R_AARCH64_TLSDESC_OFF_G1
                                   : reloc->type == R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC &&
                                         destination_of(instruction) != base_of(instruction))
@@ -77,16 +79,14 @@ static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind k
                                   Referent referent) {
   Symbol symbol = referent.symbol;
   if (kind == RELOC_BRANCH) {
-    need_call(scan, referent);
+    need_call(scan, reloc, referent);
     if (UNLIKELY(!(scan->tracer->sections->traits[symbol.section] & TRAIT_CODE)) &&
         is_defined(symbol))
       POKE(&scan->tracer->result->branches_out_of_code, true);
   } else if (kind != RELOC_RELAXABLE_SLOT) {
     return scan_tls(scan, reloc, kind, referent);
   } else if (!bypasses_got(scan->linkage, symbol)) {
-    need(scan, referent, NEEDS_GOT);
-    if (reloc->addend)
-      scan_error(scan, reloc, "has an addend, and a slot of the GOT cannot");
+    need_slot(scan, reloc, referent, NEEDS_GOT, reloc->addend);
   } else if (reloc->type == R_AARCH64_LD64_GOT_LO12_NC &&
              (load32(scan->section->data + reloc->offset) & OPCODE_BITS) != LOAD) {
     scan_error(scan, reloc, "is not on a 64-bit load; link with --no-relax");
@@ -111,6 +111,8 @@ static ALWAYS_INLINE u32 encode(u32 instruction, RelocType type, u64 value) {
   case FORM_HIGH_12:
     return with_bits(instruction, 10, 12, value >> 12);
   case FORM_MOVN_OR_MOVZ:
+    if (instruction & IS_MOVK) // as with which HWASan puts a tag on an address
+      return with_bits(instruction, 5, 16, scaled);
     instruction = (i64)value < 0 ? instruction & ~MAKES_MOVZ : instruction | MAKES_MOVZ;
     return with_bits(instruction, 5, 16, (i64)value < 0 ? ~scaled : scaled);
   case FORM_MOVK:
@@ -152,10 +154,6 @@ static ALWAYS_INLINE void store_instruction(const Patch *patch, const ElfReloc *
     value = place + distance;
   else if (type.form == FORM_GOT_PAGE)
     value = place + distance - page_of(patch->addresses->got_base);
-  // The ABI lets a weak symbol that nothing defines be at the instruction, if 0 is out of reach.
-  if (UNLIKELY(type.range == RANGE_SIGNED && !fits_in_bits(value, RANGE_SIGNED, type.bits)) &&
-      type.kind == RELOC_RELATIVE && is_absent(locate(patch, reloc)))
-    value = 0;
   check_range(patch, reloc, type, value);
   if (type.shift < 16)
     check_alignment(patch, reloc, value, 1 << type.shift);
@@ -177,6 +175,26 @@ static void replace(const Patch *patch, const ElfReloc *reloc, u32 instruction, 
                     u64 value) {
   store32(field_of(patch, reloc), instruction);
   store(patch, reloc, look_up_reloc(&aarch64_target.relocs, type), value);
+  note_new_type(patch, reloc, type);
+}
+
+// For a weak symbol that nothing defines. The ABI has it at the place itself for any relative
+// reference, but code tests its address against 0, so weld gives that wherever it can.
+static void store_undefined(const Patch *patch, const ElfReloc *reloc, RelocType type, u64 value) {
+  bool makes_address = type.form == FORM_PAGE || type.form == FORM_ADR;
+  bool is_relative =
+      type.kind == RELOC_RELATIVE || (type.kind == RELOC_CALL && is_absent(locate(patch, reloc)));
+  if (!is_relative || type.form == FORM_IN_PAGE)
+    store(patch, reloc, type, value);
+  else if (makes_address && patch->linkage.relocatable)
+    replace(patch, reloc, MOVZ | destination_of(load32(field_of(patch, reloc))),
+            R_AARCH64_MOVW_UABS_G0,
+            type.form == FORM_PAGE ? page_of(reloc->addend) : (u64)reloc->addend);
+  else
+    store(patch, reloc, type,
+          type.form && !patch->linkage.relocatable && fits_in_bits(value, type.range, type.bits)
+              ? value
+              : (u64)reloc->addend);
 }
 
 static u64 reach_word(const Patch *patch, const ElfReloc *reloc, RelocType type, u32 word) {
@@ -194,17 +212,22 @@ static void rewrite_tls(const Patch *patch, const ElfReloc *reloc, RelocType typ
   if (type.kind == RELOC_DESCRIPTOR_CALL || reloc->type == R_AARCH64_TLSDESC_ADD_LO12 ||
       (model == TLS_INITIAL_EXEC && type.form == FORM_ADR)) {
     store32(field_of(patch, reloc), NOP);
+    note_new_type(patch, reloc, R_AARCH64_NONE);
   } else if (model == TLS_LOCAL_EXEC) {
     replace(patch, reloc, (is_first ? MOVZ_HIGH : MOVK) | into,
             is_first ? R_AARCH64_MOVW_UABS_G1 : R_AARCH64_MOVW_UABS_G0_NC,
             tp_offset_for(patch, reloc, symbol));
+    note_new_type(patch, reloc,
+                  is_first ? R_AARCH64_TLSLE_MOVW_TPREL_G1 : R_AARCH64_TLSLE_MOVW_TPREL_G0_NC);
   } else {
     u64 distance = reach_word(patch, reloc, type, slots_for(patch, reloc)->tp_offset);
     if (type.form == FORM_PAGE)
-      store(patch, reloc, type, distance);
+      replace(patch, reloc, load32(field_of(patch, reloc)), R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21,
+              distance);
     else
       replace(patch, reloc, is_first ? LOAD_LITERAL : LOAD,
-              is_first ? R_AARCH64_LD_PREL_LO19 : R_AARCH64_LDST64_ABS_LO12_NC, distance);
+              is_first ? R_AARCH64_TLSIE_LD_GOTTPREL_PREL19 : R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC,
+              distance);
   }
 }
 
@@ -227,6 +250,7 @@ static u32 relocate_tls(const Patch *patch, const ElfReloc *reloc, RelocType typ
                 model);
     store32(field_of(patch, reloc) + 8, READ_THREAD_POINTER_X1);
     store32(field_of(patch, reloc) + 12, ADD_X1_TO_X0);
+    note_new_type(patch, reloc + 2, R_AARCH64_NONE);
     return 2;
   } else if (type.kind == RELOC_TP_SLOT && model == TLS_INITIAL_EXEC) {
     store(patch, reloc, type, reach_word(patch, reloc, type, slots_for(patch, reloc)->tp_offset));
@@ -273,5 +297,5 @@ static ALWAYS_INLINE u32 relocate_own(Patch *patch, const ElfReloc *reloc, Reloc
 }
 
 void aarch64_relocate(Patch *patch) {
-  relocate_section(patch, &aarch64_target.relocs, store_instruction, relocate_own);
+  relocate_section(patch, &aarch64_target.relocs, store_instruction, store_undefined, relocate_own);
 }

@@ -139,6 +139,18 @@ static void write_thunk(const Addresses *addresses, Stub thunk, u32 *code) {
   *code = JUMP_TO_X16;
 }
 
+// Under --emit-relocs, an instruction's relocation moves with it.
+static void move_reloc(const Image *image, Stub detour, u64 distance) {
+  Patch patch = make_patch(image, detour.subject);
+  const ElfReloc *rewritten = image->rewritten_relocs[detour.subject];
+  for (u32 i = 0; i < patch.reloc_count; i++)
+    if (patch.relocs[i].offset == detour.offset) {
+      ElfReloc moved = rewritten ? rewritten[i] : patch.relocs[i];
+      moved.offset += distance;
+      note_rewrite(&patch, &patch.relocs[i], moved);
+    }
+}
+
 // The instruction has been relocated by now. It may also have been rewritten as a harmless one.
 static void write_detour(const Image *image, Stub detour, u32 *code) {
   const Addresses *addresses = image->addresses;
@@ -155,6 +167,8 @@ static void write_detour(const Image *image, Stub detour, u32 *code) {
   code[0] = load32(field);
   code[1] = branch_by(-distance);
   store32(field, branch_by(distance));
+  if (image->rewritten_relocs)
+    move_reloc(image, detour, distance);
 }
 
 static void write_stubs(void *context, u32 begin, u32 end) {
@@ -180,5 +194,9 @@ static void write_stubs(void *context, u32 begin, u32 end) {
 
 void aarch64_write_stubs(const Image *image) {
   const Interner *stubs = image->addresses->layout->adjustments.stubs;
-  parallel_ranges(stubs ? interned_limit(stubs) : 0, FINE_GRAIN, write_stubs, (void *)image);
+  u32 limit = stubs ? interned_limit(stubs) : 0;
+  if (image->rewritten_relocs) // which only one thread may change for each section
+    write_stubs((void *)image, 0, limit);
+  else
+    parallel_ranges(limit, FINE_GRAIN, write_stubs, (void *)image);
 }

@@ -3,6 +3,7 @@
 
 // Number, name, kind, form, shift, range, and the bits that the range has.
 #define DATA(X, number, name, kind, range, bits) X(number, name, kind, DATA, 0, range, bits)
+#define UNSUPPORTED(X, number, name) DATA(X, number, name, UNKNOWN, ANY, 0)
 #define LOADS(X, number, prefix, suffix, kind, form, shift)                                        \
   X(number, prefix##suffix, kind, form, shift, UNSIGNED, 12)                                       \
   X(number + 1, prefix##suffix##_NC, kind, form, shift, ANY, 0)
@@ -30,8 +31,8 @@
   DATA(X, 258, ABS32, ABSOLUTE, EITHER, 32) \
   DATA(X, 259, ABS16, ABSOLUTE, EITHER, 16) \
   DATA(X, 260, PREL64, RELATIVE, ANY, 64) \
-  DATA(X, 261, PREL32, RELATIVE, EITHER, 32) \
-  DATA(X, 262, PREL16, RELATIVE, EITHER, 16) \
+  DATA(X, 261, PREL32, RELATIVE, SIGNED, 32) \
+  DATA(X, 262, PREL16, RELATIVE, SIGNED, 16) \
   X(263, MOVW_UABS_G0, ABSOLUTE, MOVK, 0, UNSIGNED, 16) \
   X(264, MOVW_UABS_G0_NC, ABSOLUTE, MOVK, 0, ANY, 0) \
   X(265, MOVW_UABS_G1, ABSOLUTE, MOVK, 16, UNSIGNED, 32) \
@@ -79,6 +80,8 @@
   X(313, LD64_GOTPAGE_LO15, SLOT, GOT_PAGE, 3, UNSIGNED, 15) \
   DATA(X, 314, PLT32, CALL, SIGNED, 32) \
   DATA(X, 315, GOTPCREL32, SLOT, SIGNED, 32) \
+  UNSUPPORTED(X, 316, PATCHINST) \
+  UNSUPPORTED(X, 317, FUNCINIT64) \
   X(512, TLSGD_ADR_PREL21, TLS_INDEX, ADR, 0, SIGNED, 21) \
   X(513, TLSGD_ADR_PAGE21, TLS_INDEX, PAGE, 0, SIGNED, 33) \
   X(514, TLSGD_ADD_LO12_NC, TLS_INDEX, IN_PAGE, 0, ANY, 0) \
@@ -89,6 +92,7 @@
   X(519, TLSLD_ADD_LO12_NC, TLS_MODULE, IN_PAGE, 0, ANY, 0) \
   X(520, TLSLD_MOVW_G1, TLS_MODULE, MOVN_OR_MOVZ, 16, SIGNED, 33) \
   X(521, TLSLD_MOVW_G0_NC, TLS_MODULE, MOVK, 0, ANY, 0) \
+  X(522, TLSLD_LD_PREL19, TLS_MODULE, 19, 2, SIGNED, 21) \
   TLS_OFFSETS(X, 523, 572, TLSLD, DTPREL, TLS_OFFSET) \
   X(539, TLSIE_MOVW_GOTTPREL_G1, TP_SLOT, MOVN_OR_MOVZ, 16, SIGNED, 33) \
   X(540, TLSIE_MOVW_GOTTPREL_G0_NC, TP_SLOT, MOVK, 0, ANY, 0) \
@@ -106,13 +110,22 @@
   X(567, TLSDESC_LDR, DESCRIPTOR_CALL, 26, 0, ANY, 0) \
   X(568, TLSDESC_ADD, DESCRIPTOR_CALL, 26, 0, ANY, 0) \
   X(569, TLSDESC_CALL, DESCRIPTOR_CALL, 26, 0, ANY, 0) \
-  DATA(X, 1029, TLS_DTPREL64, TLS_OFFSET, ANY, 64)
+  UNSUPPORTED(X, 580, AUTH_ABS64) \
+  UNSUPPORTED(X, 1024, COPY) \
+  UNSUPPORTED(X, 1025, GLOB_DAT) \
+  UNSUPPORTED(X, 1026, JUMP_SLOT) \
+  UNSUPPORTED(X, 1027, RELATIVE) \
+  UNSUPPORTED(X, 1028, TLS_DTPMOD64) \
+  DATA(X, 1029, TLS_DTPREL64, TLS_OFFSET, ANY, 64) \
+  UNSUPPORTED(X, 1030, TLS_TPREL64) \
+  UNSUPPORTED(X, 1031, TLSDESC) \
+  UNSUPPORTED(X, 1032, IRELATIVE)
 // clang-format on
 
 #define AS_TYPE(number, name, kind, form, shift, range, bits)                                      \
   [number] = {RELOC_##kind, FORM_##form ? 4 : (bits) / 8, RANGE_##range, FORM_##form, shift, bits},
 
-enum { TYPE_LIMIT = 1030, MEMTAG_GLOBALS_TYPE = 0x70000007 };
+enum { TYPE_LIMIT = 1033, MEMTAG_GLOBALS_TYPE = 0x70000007 };
 
 static PropertyRule property_rule(u32 type) {
   return type == GNU_PROPERTY_AARCH64_FEATURE_1_AND ? PROPERTY_AND : PROPERTY_DROPPED;

@@ -9,6 +9,7 @@
 #include "elf/arch/x86.h"
 
 enum { MOV = 0x8b, LEA = 0x8d, ADD = 0x03, INDIRECT = 0xff, NOP = 0x90 };
+enum { MOV_TO_EAX = 0xa1, MOV_IMMEDIATE_TO_EAX = 0xb8, MOV_IMMEDIATE = 0xc7, ADD_IMMEDIATE = 0x81 };
 enum { NO_BASE = 0x05, HAS_BASE = 0x80, REGISTER_BITS = 0x38, CALLS = 0x10, JUMPS = 0x20, EBX = 3 };
 
 static bool has_base(Site site) {
@@ -17,9 +18,8 @@ static bool has_base(Site site) {
 }
 
 static bool wants_address(Site site, const Section *section) {
-  return site.reloc->type == R_386_TLS_IE ||
-         (section->flags & SHF_EXECINSTR && site.reloc->offset >= 2 &&
-          (field_at(site)[-1] & 0xc7) == NO_BASE && field_at(site)[-2] != LEA);
+  return section->flags & SHF_EXECINSTR && site.reloc->offset >= 2 &&
+         (field_at(site)[-1] & 0xc7) == NO_BASE && field_at(site)[-2] != LEA;
 }
 
 static bool can_skip_got(Site site) {
@@ -43,18 +43,47 @@ static TlsCall match_tls_call(Site site) {
   return if_whole(site, (TlsCall){2, calls ? 12 : 0});
 }
 
-// Never: the load from the GOT stays, and its slot holds the constant.
-static bool can_inline_tp_offset(Site site) { return false; }
+// Only the load that has its slot's address is worth rewriting, since the loader would have to
+// change that in a program that moves. The others stay, and their slots hold the constant.
+static bool can_inline_tp_offset(Site site) {
+  const u8 *field = field_at(site);
+  if (site.reloc->type != R_386_TLS_IE || !site.reloc->offset)
+    return false;
+  return field[-1] == MOV_TO_EAX || (site.reloc->offset >= 2 && (field[-1] & 0xc7) == NO_BASE &&
+                                     (field[-2] == MOV || field[-2] == ADD));
+}
+
+static bool inlines_tp_offset(Site site, TlsModel model) {
+  return model == TLS_LOCAL_EXEC && can_inline_tp_offset(site);
+}
+
+static i64 offset_into_variable(Site site) { return site.reloc->addend; }
+
+// Stands for a slot of the GOT where a field has that slot's address.
+static Symbol slot_as_symbol(u64 address) { return (Symbol){address, .kind = SYMBOL_PLACED}; }
+
+static u32 scan_tls(Scan *scan, const ElfReloc *reloc, RelocKind kind, Referent referent) {
+  static const TlsPatterns patterns = {match_tls_call, can_inline_tp_offset, is_based_lea,
+                                       offset_into_variable};
+  if (reloc->type == R_386_TLS_IE_32) {
+    if (!(referent.symbol.flags & IS_TLS))
+      scan_error(scan, reloc, "needs the symbol of a thread-local variable");
+    need_slot(scan, reloc, referent, NEEDS_NEGATED_TP_OFFSET, reloc->addend);
+    return 0;
+  }
+  if (reloc->type == R_386_TLS_IE &&
+      !inlines_tp_offset(SITE_OF(scan, reloc), best_tls_model(scan->linkage, referent.symbol)))
+    need_address(scan, reloc, (Referent){.symbol = slot_as_symbol(0)}, FIELD_POINTER);
+  return scan_x86_tls(scan, reloc, kind, referent, &patterns);
+}
 
 static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind kind,
                                   Referent referent) {
-  static const TlsPatterns patterns = {match_tls_call, can_inline_tp_offset, is_based_lea};
-  Site site = SITE_OF(scan, reloc);
-  if ((kind == RELOC_RELAXABLE_SLOT || reloc->type == R_386_TLS_IE) && scan->linkage.relocatable &&
-      wants_address(site, scan->section))
-    scan_error(scan, reloc, "needs the GOT at a fixed address; recompile with -fPIC");
   if (kind != RELOC_RELAXABLE_SLOT)
-    return scan_x86_tls(scan, reloc, kind, referent, &patterns);
+    return scan_tls(scan, reloc, kind, referent);
+  Site site = SITE_OF(scan, reloc);
+  if (scan->linkage.relocatable && wants_address(site, scan->section))
+    scan_error(scan, reloc, "needs the GOT at a fixed address; recompile with -fPIC");
   if (!can_bypass_got(scan->linkage, referent.symbol) || !can_skip_got(site))
     need(scan, referent, NEEDS_GOT);
   return 0;
@@ -76,11 +105,24 @@ static void relocate_got_load(const Patch *patch, const ElfReloc *reloc, Symbol 
   } else if (field[-2] == MOV) {
     field[-2] = LEA;
     store32(field, symbol.value - got);
+    note_new_type(patch, reloc, R_386_GOTOFF);
   } else {
     memcpy(field - 2, (field[-1] & REGISTER_BITS) == CALLS ? (u8[]){0x67, 0xe8} : (u8[]){NOP, 0xe9},
            2); // addr16 call, or nop; jmp
     store32(field, symbol.value - (patch->address + reloc->offset + 4));
+    note_new_type(patch, reloc, R_386_PC32);
   }
+}
+
+// These fill in the field of an instruction that has been rewritten.
+static void store_tp_offset(const Patch *patch, const ElfReloc *reloc, u8 *field, Symbol symbol) {
+  store32(field, x86_tls_offset(patch, reloc, RELOC_TP_OFFSET, symbol));
+  note_new_field(patch, reloc, field, R_386_TLS_LE, reloc->addend);
+}
+
+static void store_tp_slot(const Patch *patch, const ElfReloc *reloc, u8 *field) {
+  store32(field, slot_offset(patch, slots_for(patch, reloc)->tp_offset));
+  note_new_field(patch, reloc, field, R_386_TLS_GOTIE, 0);
 }
 
 static u32 relocate_tls_call(const Patch *patch, const ElfReloc *reloc, Symbol symbol,
@@ -97,12 +139,13 @@ static u32 relocate_tls_call(const Patch *patch, const ElfReloc *reloc, Symbol s
   u8 base = call.before == 3 ? EBX : field[-1] & 7;
   u8 *next = mempcpy(memset(field - call.before, NOP, call.size), load_thread_pointer,
                      sizeof load_thread_pointer);
-  if (!is_module && model == TLS_LOCAL_EXEC) // lea N(%eax), %eax
-    store32(mempcpy(next, (u8[]){LEA, HAS_BASE}, 2),
-            x86_tls_offset(patch, reloc, RELOC_TP_OFFSET, symbol));
-  else if (!is_module) // add N(%base), %eax
-    store32(mempcpy(next, (u8[]){ADD, HAS_BASE | base}, 2),
-            slot_offset(patch, slots_for(patch, reloc)->tp_offset));
+  if (is_module)
+    note_new_type(patch, reloc, R_386_NONE);
+  else if (model == TLS_LOCAL_EXEC) // lea N(%eax), %eax
+    store_tp_offset(patch, reloc, mempcpy(next, (u8[]){LEA, HAS_BASE}, 2), symbol);
+  else // add N(%base), %eax
+    store_tp_slot(patch, reloc, mempcpy(next, (u8[]){ADD, HAS_BASE | base}, 2));
+  note_new_type(patch, reloc + 1, R_386_NONE);
   return 1;
 }
 
@@ -113,17 +156,44 @@ static void relocate_descriptor(const Patch *patch, const ElfReloc *reloc, Symbo
     store32(field, slot_offset(patch, slots_for(patch, reloc)->tls_descriptor));
   } else if (model == TLS_INITIAL_EXEC) {
     field[-2] = MOV;
-    store32(field, slot_offset(patch, slots_for(patch, reloc)->tp_offset));
+    store_tp_slot(patch, reloc, field);
   } else {
     field[-1] = (field[-1] & REGISTER_BITS) | NO_BASE;
-    store32(field, x86_tls_offset(patch, reloc, RELOC_TP_OFFSET, symbol));
+    store_tp_offset(patch, reloc, field, symbol);
   }
+}
+
+static void relocate_tp_slot(Patch *patch, const ElfReloc *reloc, Symbol symbol, TlsModel model) {
+  u8 *field = field_of(patch, reloc);
+  if (inlines_tp_offset(SITE_OF(patch, reloc), model)) {
+    if (field[-1] == MOV_TO_EAX) {
+      field[-1] = MOV_IMMEDIATE_TO_EAX;
+    } else { // The register moves from ModRM's middle bits to its low ones.
+      field[-2] = field[-2] == ADD ? ADD_IMMEDIATE : MOV_IMMEDIATE;
+      field[-1] = 0xc0 | (field[-1] & REGISTER_BITS) >> 3;
+    }
+    store_tp_offset(patch, reloc, field, symbol);
+    return;
+  }
+  const Slots *slots = slots_for(patch, reloc);
+  u32 word = reloc->type == R_386_TLS_IE_32 ? slots->address : slots->tp_offset;
+  store32(field,
+          reloc->type == R_386_TLS_IE
+              ? pointer_for(patch, reloc, slot_as_symbol(got_word_address(patch->addresses, word)))
+              : slot_offset(patch, word));
+}
+
+static void relocate_tls_offset(const Patch *patch, const ElfReloc *reloc, RelocKind kind,
+                                Symbol symbol) {
+  u64 offset = x86_tls_offset(patch, reloc, kind, symbol);
+  store32(field_of(patch, reloc), reloc->type == R_386_TLS_LE_32 ? -offset : offset);
+  if (kind == RELOC_TLS_OFFSET && counts_from_pointer(patch, kind))
+    note_new_type(patch, reloc, R_386_TLS_LE);
 }
 
 static ALWAYS_INLINE u32 relocate_own(Patch *patch, const ElfReloc *reloc, RelocType type,
                                       Symbol symbol) {
   TlsModel model = best_tls_model(patch->linkage, symbol);
-  u8 *field = field_of(patch, reloc);
   switch (type.kind) {
   case RELOC_RELAXABLE_SLOT:
     relocate_got_load(patch, reloc, symbol);
@@ -132,24 +202,21 @@ static ALWAYS_INLINE u32 relocate_own(Patch *patch, const ElfReloc *reloc, Reloc
   case RELOC_TLS_MODULE:
     return relocate_tls_call(patch, reloc, symbol, model);
   case RELOC_TP_SLOT:
-    store32(field, slot_offset(patch, slots_for(patch, reloc)->tp_offset) +
-                       (reloc->type == R_386_TLS_IE ? patch->addresses->got_base : 0));
+    relocate_tp_slot(patch, reloc, symbol, model);
     return 0;
   case RELOC_DESCRIPTOR:
     relocate_descriptor(patch, reloc, symbol, model);
     return 0;
   case RELOC_DESCRIPTOR_CALL:
     if (model != TLS_DYNAMIC)
-      drop_descriptor_call(field);
+      drop_descriptor_call(patch, reloc);
     return 0;
-  default: {
-    u64 offset = x86_tls_offset(patch, reloc, type.kind, symbol);
-    store32(field, reloc->type == R_386_TLS_LE_32 ? -offset : offset);
+  default:
+    relocate_tls_offset(patch, reloc, type.kind, symbol);
     return 0;
-  }
   }
 }
 
 void i386_relocate(Patch *patch) {
-  relocate_section(patch, &i386_target.relocs, NULL, relocate_own);
+  relocate_section(patch, &i386_target.relocs, NULL, NULL, relocate_own);
 }

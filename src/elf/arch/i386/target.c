@@ -8,8 +8,14 @@
   X(2, PC32, DISTANCE, 4, ANY)                                                                     \
   X(3, GOT32, RELAXABLE_SLOT, 4, ANY)                                                              \
   X(4, PLT32, CALL, 4, ANY)                                                                        \
+  X(5, COPY, UNKNOWN, 0, ANY)                                                                      \
+  X(6, GLOB_DAT, UNKNOWN, 0, ANY)                                                                  \
+  X(7, JUMP_SLOT, UNKNOWN, 0, ANY)                                                                 \
+  X(8, RELATIVE, UNKNOWN, 0, ANY)                                                                  \
   X(9, GOTOFF, FROM_GOT, 4, ANY)                                                                   \
   X(10, GOTPC, GOT_BASE, 4, ANY)                                                                   \
+  X(11, 32PLT, UNKNOWN, 0, ANY)                                                                    \
+  X(14, TLS_TPOFF, UNKNOWN, 0, ANY)                                                                \
   X(15, TLS_IE, TP_SLOT, 4, ANY)                                                                   \
   X(16, TLS_GOTIE, TP_SLOT, 4, ANY)                                                                \
   X(17, TLS_LE, TP_OFFSET, 4, ANY)                                                                 \
@@ -19,11 +25,25 @@
   X(21, PC16, RELATIVE, 2, WRAPPING)                                                               \
   X(22, 8, ABSOLUTE, 1, WRAPPING)                                                                  \
   X(23, PC8, RELATIVE, 1, SIGNED)                                                                  \
+  X(24, TLS_GD_32, UNKNOWN, 0, ANY)                                                                \
+  X(25, TLS_GD_PUSH, UNKNOWN, 0, ANY)                                                              \
+  X(26, TLS_GD_CALL, UNKNOWN, 0, ANY)                                                              \
+  X(27, TLS_GD_POP, UNKNOWN, 0, ANY)                                                               \
+  X(28, TLS_LDM_32, UNKNOWN, 0, ANY)                                                               \
+  X(29, TLS_LDM_PUSH, UNKNOWN, 0, ANY)                                                             \
+  X(30, TLS_LDM_CALL, UNKNOWN, 0, ANY)                                                             \
+  X(31, TLS_LDM_POP, UNKNOWN, 0, ANY)                                                              \
   X(32, TLS_LDO_32, TLS_OFFSET, 4, ANY)                                                            \
+  X(33, TLS_IE_32, TP_SLOT, 4, ANY)                                                                \
   X(34, TLS_LE_32, TP_OFFSET, 4, ANY)                                                              \
+  X(35, TLS_DTPMOD32, UNKNOWN, 0, ANY)                                                             \
+  X(36, TLS_DTPOFF32, TLS_OFFSET, 4, ANY)                                                          \
+  X(37, TLS_TPOFF32, UNKNOWN, 0, ANY)                                                              \
   X(38, SIZE32, SIZE, 4, ANY)                                                                      \
   X(39, TLS_GOTDESC, DESCRIPTOR, 4, ANY)                                                           \
   X(40, TLS_DESC_CALL, DESCRIPTOR_CALL, 0, ANY)                                                    \
+  X(41, TLS_DESC, UNKNOWN, 0, ANY)                                                                 \
+  X(42, IRELATIVE, UNKNOWN, 0, ANY)                                                                \
   X(43, GOT32X, RELAXABLE_SLOT, 4, ANY)
 
 enum { TYPE_LIMIT = 44 };
@@ -69,7 +89,9 @@ const Target i386_target = {
                 .tls_module = R_386_TLS_DTPMOD32,
                 .tls_offset = R_386_TLS_DTPOFF32,
                 .tp_offset = R_386_TLS_TPOFF,
-                .tls_descriptor = R_386_TLS_DESC},
+                .tls_descriptor = R_386_TLS_DESC,
+                .negated_tp_offset = R_386_TLS_TPOFF32},
+    .tls = {.rebases_offsets = true},
     .features = {GNU_PROPERTY_X86_FEATURE_1_AND, .bits = {[FEATURE_IBT] = 1, [FEATURE_SHSTK] = 2}},
     .property_rule = property_rule,
     .is_branch = is_branch,

@@ -3,8 +3,11 @@
 #include "elf/arch/riscv/riscv.h"
 #include "elf/write/patch.h"
 
-static u64 operand_of(const Patch *patch, const ElfReloc *reloc) {
-  Symbol symbol = reloc->symbol < patch->view->table.count ? locate(patch, reloc) : (Symbol){0};
+static Symbol symbol_of(const Patch *patch, const ElfReloc *reloc) {
+  return reloc->symbol < patch->view->table.count ? locate(patch, reloc) : (Symbol){0};
+}
+
+static u64 operand_of(Symbol symbol, const ElfReloc *reloc) {
   return symbol.kind == SYMBOL_DISCARDED ? 0 : symbol.value + reloc->addend;
 }
 
@@ -22,23 +25,36 @@ static void store_uleb128(const Patch *patch, const ElfReloc *reloc, u64 value) 
     report_bad_reloc(patch, reloc, "gives a number that is too long for its place");
 }
 
-void riscv_calculate(const Patch *patch, const ElfReloc *reloc, RelocType type) {
-  u64 operand = operand_of(patch, reloc), old = 0;
-  if (type.form != FORM_LEB) {
-    memcpy(&old, field_of(patch, reloc), type.width);
-    u64 new = type.form == FORM_SET   ? operand
-              : type.form == FORM_ADD ? old + operand
-                                      : old - operand;
-    new = type.bits == 6 ? (old & 0xc0) | (new & 0x3f) : new;
-    memcpy(field_of(patch, reloc), &new, type.width);
-  } else if (reloc->type == TYPE_SUB_ULEB128) {
-    if (reloc == patch->relocs || reloc[-1].type != TYPE_SET_ULEB128 ||
-        reloc[-1].offset != reloc->offset)
-      report_bad_reloc(patch, reloc, "does not follow an R_RISCV_SET_ULEB128");
-    else
-      store_uleb128(patch, reloc,
-                    operand && operand_of(patch, reloc - 1) >= operand
-                        ? operand_of(patch, reloc - 1) - operand
-                        : 0);
+static bool is_uleb128_pair(const Patch *patch, i64 first) {
+  const ElfReloc *relocs = patch->relocs;
+  return first >= 0 && first + 1 < patch->reloc_count && relocs[first].type == TYPE_SET_ULEB128 &&
+         relocs[first + 1].type == TYPE_SUB_ULEB128 &&
+         relocs[first].offset == relocs[first + 1].offset;
+}
+
+// The two relocations give a distance together. One within code that was dropped is 0.
+static void calculate_uleb128(const Patch *patch, const ElfReloc *reloc) {
+  bool is_second = reloc->type == TYPE_SUB_ULEB128;
+  if (!is_uleb128_pair(patch, reloc - patch->relocs - is_second)) {
+    report_bad_reloc(patch, reloc,
+                     is_second ? "does not follow an R_RISCV_SET_ULEB128"
+                               : "is not followed by an R_RISCV_SUB_ULEB128");
+  } else if (is_second) {
+    Symbol end = symbol_of(patch, reloc - 1), start = symbol_of(patch, reloc);
+    bool is_dropped = end.kind == SYMBOL_DISCARDED || start.kind == SYMBOL_DISCARDED;
+    store_uleb128(patch, reloc,
+                  is_dropped ? 0 : operand_of(end, reloc - 1) - operand_of(start, reloc));
   }
+}
+
+void riscv_calculate(const Patch *patch, const ElfReloc *reloc, RelocType type) {
+  if (type.form == FORM_LEB) {
+    calculate_uleb128(patch, reloc);
+    return;
+  }
+  u64 operand = operand_of(symbol_of(patch, reloc), reloc), old = 0;
+  memcpy(&old, field_of(patch, reloc), type.width);
+  u64 new = type.form == FORM_SET ? operand : type.form == FORM_ADD ? old + operand : old - operand;
+  new = type.bits == 6 ? (old & 0xc0) | (new & 0x3f) : new;
+  memcpy(field_of(patch, reloc), &new, type.width);
 }

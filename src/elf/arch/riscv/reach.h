@@ -20,6 +20,11 @@ static inline bool may_be_relaxed(const Patch *patch, const ElfReloc *reloc) {
          patch->linkage.relaxes_code;
 }
 
+// R_RISCV_ALIGN's padding is 2 or 4 bytes short of the alignment.
+static inline u64 alignment_of(const ElfReloc *reloc) {
+  return (u64)1 << ceil_log2(reloc->addend + 1);
+}
+
 // A register, and an offset from it.
 typedef struct {
   bool exists;

@@ -74,7 +74,7 @@ static u64 target_of_high_part(const Patch *patch, const ElfReloc *high, Symbol 
                                bool *is_number) {
   switch (high->type) {
   case R_RISCV_GOT_HI20:
-    return slot_address(patch, high) + high->addend;
+    return slot_address(patch, high);
   case R_RISCV_TLS_GOT_HI20:
     return got_word_address(patch->addresses, slots_for(patch, high)->tp_offset);
   case R_RISCV_TLS_GD_HI20:
@@ -133,22 +133,54 @@ static const ElfReloc *find_high_part(const Patch *patch, const ElfReloc *low) {
   return NULL;
 }
 
-// An executable needs no call. The four instructions become two that leave the offset in a0.
-static void rewrite_descriptor(const Patch *patch, const ElfReloc *reloc, Parts parts) {
-  u32 instruction = NOP;
+// Notes that an instruction now has a part of the high part's own target, and needs no label.
+static void note_direct(const Patch *patch, const ElfReloc *reloc, const ElfReloc *high, u32 type,
+                        u64 extra) {
+  note_rewrite(patch, reloc,
+               (ElfReloc){reloc->offset, type, high->symbol, (i64)(high->addend + extra)});
+}
+
+// The type for a low part that counts from gp, or else from 0. The psABI has withdrawn the first,
+// but has no other for it, and tools still know it.
+static u32 direct_low_type(RelocType type, u32 base) {
+  if (base == GP)
+    return type.form == FORM_S ? R_RISCV_GPREL_S : R_RISCV_GPREL_I;
+  return type.form == FORM_S ? R_RISCV_LO12_S : R_RISCV_LO12_I;
+}
+
+// An executable needs no call. The four instructions become two that leave the offset in a0. If
+// they load it from the GOT, a third adds the addend.
+static void rewrite_descriptor(const Patch *patch, const ElfReloc *reloc, const ElfReloc *high,
+                               Parts parts) {
+  u8 *field = field_of(patch, reloc);
+  u32 old = load32(field), base = old >> 15 & 31;
   bool is_known = parts.origin == FROM_ZERO;
-  if (reloc->type == TYPE_TLSDESC_HI20)
-    instruction = with_high_part((is_known ? LUI : AUIPC) |
-                                     destination_of(load32(field_of(patch, reloc))) << 7,
-                                 parts.value);
-  else if (reloc->type == TYPE_TLSDESC_ADD_LO12) {
-    u32 base = load32(field_of(patch, reloc)) >> 15 & 31;
-    instruction =
-        with_low_part(is_known ? ADDI | A0 << 7 | base << 15
-                               : load_word(patch->addresses->tables->class->word, A0, base),
-                      parts.value);
+  if (reloc == high) {
+    store32(field, (is_known ? LUI : AUIPC) | destination_of(old) << 7);
+    store(patch, reloc, look_up_reloc(&riscv64_target.relocs, reloc->type), parts.value);
+    note_new_type(patch, reloc, is_known ? R_RISCV_TPREL_HI20 : R_RISCV_TLS_GOT_HI20);
+  } else if (reloc->type != TYPE_TLSDESC_ADD_LO12) {
+    bool adds = reloc->type == TYPE_TLSDESC_CALL && !is_known && high->addend;
+    store32(field, adds ? with_low_part(ADDI | A0 << 7 | A0 << 15, high->addend) : NOP);
+    note_new_type(patch, reloc, R_RISCV_NONE);
+  } else if (is_known) {
+    store32(field, with_low_part(ADDI | A0 << 7 | base << 15, parts.value));
+    note_direct(patch, reloc, high, R_RISCV_TPREL_LO12_I, 0);
+  } else {
+    store32(field,
+            with_low_part(load_word(patch->addresses->tables->class->word, A0, base), parts.value));
+    note_new_type(patch, reloc, R_RISCV_PCREL_LO12_I);
   }
-  store32(field_of(patch, reloc), instruction);
+}
+
+// The high part knows nothing of a low part's addend, so that must not carry into it.
+static void check_low_addend(const Patch *patch, const ElfReloc *low, const ElfReloc *high,
+                             Parts parts) {
+  if (high->type != R_RISCV_PCREL_HI20)
+    report_bad_reloc(patch, low, "has an addend, and a slot of the GOT cannot");
+  else if (parts.origin != FROM_SHORTCUT &&
+           with_high_part(0, parts.value) != with_high_part(0, parts.value + low->addend))
+    report_bad_reloc(patch, low, "has an addend that takes it out of its high part's reach");
 }
 
 static void relocate_part(const Patch *patch, const ElfReloc *reloc, RelocType type) {
@@ -159,10 +191,14 @@ static void relocate_part(const Patch *patch, const ElfReloc *reloc, RelocType t
   }
   Parts parts = find_parts(patch, high);
   u8 *field = field_of(patch, reloc);
-  if (high != reloc && !(own_symbol(patch->view, reloc->symbol).flags & IS_SECTION))
-    parts.value += reloc->addend;
+  u64 extra = 0;
+  if (UNLIKELY(reloc->addend) && high != reloc &&
+      !(own_symbol(patch->view, reloc->symbol).flags & IS_SECTION)) {
+    check_low_addend(patch, reloc, high, parts);
+    parts.value += extra = reloc->addend;
+  }
   if (high->type == TYPE_TLSDESC_HI20 && !patch->linkage.shared) {
-    rewrite_descriptor(patch, reloc, parts);
+    rewrite_descriptor(patch, reloc, high, parts);
   } else if (parts.origin == FROM_SHORTCUT) {
     Shortcut shortcut = shortcut_to(patch, parts.value);
     if (!shortcut.exists)
@@ -170,9 +206,13 @@ static void relocate_part(const Patch *patch, const ElfReloc *reloc, RelocType t
                        "is too far from its high part's address; link with --no-relax");
     set_base(field, shortcut.base);
     store(patch, reloc, type, shortcut.offset);
+    note_direct(patch, reloc, high, direct_low_type(type, shortcut.base), extra);
   } else if (reloc->type != TYPE_TLSDESC_CALL) {
     if (parts.origin == FROM_ZERO && high == reloc)
       store32(field, (load32(field) & ~0x7f) | LUI);
+    if (parts.origin == FROM_ZERO)
+      note_direct(patch, reloc, high, high == reloc ? R_RISCV_HI20 : direct_low_type(type, ZERO),
+                  extra);
     store(patch, reloc, type, parts.value);
   }
 }
@@ -185,6 +225,8 @@ static void relocate_absolute(const Patch *patch, const ElfReloc *reloc, RelocTy
   if (shortcut.exists) {
     set_base(field_of(patch, reloc), shortcut.base);
     value = shortcut.offset;
+    if (shortcut.base == GP)
+      note_new_type(patch, reloc, direct_low_type(type, GP));
   }
   store(patch, reloc, type, value);
 }
@@ -197,6 +239,7 @@ static void relocate_branch(const Patch *patch, const ElfReloc *reloc, RelocType
   } else if (type.form == FORM_CALL) {
     store32(field_of(patch, reloc), (load32(field_of(patch, reloc)) & ~0x7f) | LUI);
     store(patch, reloc, type, target);
+    note_new_type(patch, reloc, R_RISCV_HI20);
   } else { // A short branch cannot reach address 0. The program is not meant to take it.
     store(patch, reloc, type, 0);
   }
@@ -213,17 +256,17 @@ static void shorten(const Patch *patch, const ElfReloc *reloc, u32 type) {
             destination_of(load32(original + 4)) == ZERO ? COMPRESSED_JUMP : COMPRESSED_CALL);
   else if (type == R_RISCV_RVC_LUI)
     store16(field, COMPRESSED_LUI | destination_of(load32(original)) << 7);
+  note_new_type(patch, reloc, type);
 }
 
 // A cut may have gone through an instruction of the padding.
 static void pad(const Patch *patch, const ElfReloc *reloc, const Shrinkage *shrinkage) {
   u64 size = reloc->addend - (removed_before(shrinkage, reloc->offset + reloc->addend) -
                               removed_before(shrinkage, reloc->offset));
-  u8 *field = field_of(patch, reloc);
-  for (; size >= 4; size -= 4, field += 4)
-    store32(field, NOP);
-  if (size >= 2)
-    store16(field, COMPRESSED_NOP);
+  fill_with_nops(field_of(patch, reloc), size);
+  if (reloc->addend && (patch->address + reloc->offset + size) % alignment_of(reloc))
+    report_bad_reloc(patch, reloc,
+                     format("has too little padding to align to %lu bytes", alignment_of(reloc)));
 }
 
 static ALWAYS_INLINE void relocate_one(Patch *patch, const ElfReloc *reloc, RelocType type) {

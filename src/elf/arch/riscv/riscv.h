@@ -55,8 +55,17 @@ static inline u32 load_word(u32 word, u32 into, u32 base) {
   return 0x03 | into << 7 | (word == 8 ? 3 : 2) << 12 | base << 15;
 }
 
+static inline void fill_with_nops(u8 *code, u64 size) {
+  for (; size >= 4; size -= 4, code += 4)
+    store32(code, NOP);
+  if (size >= 2)
+    store16(code, COMPRESSED_NOP);
+}
+
 void riscv_scan(struct Scan *scan);
 bool riscv_shrink(const struct Adjuster *adjuster);
+bool riscv_add_padding(const struct Adjuster *adjuster);
+void riscv_write_padding(const struct Image *image);
 void riscv_relocate(struct Patch *patch);
 void riscv_calculate(const struct Patch *patch, const ElfReloc *reloc, RelocType type);
 PltShape riscv_shape_plt(PltWishes wishes);

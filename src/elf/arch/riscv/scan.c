@@ -6,13 +6,16 @@ static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind k
                                   Referent referent) {
   TlsModel model = best_tls_model(scan->linkage, referent.symbol);
   if (kind == RELOC_BRANCH)
-    need_call(scan, referent);
+    need_call(scan, reloc, referent);
   else if (kind == RELOC_TLS_INDEX)
-    need(scan, referent, NEEDS_TLS_INDEX);
-  else if (kind == RELOC_TP_SLOT || (kind == RELOC_DESCRIPTOR && model == TLS_INITIAL_EXEC))
-    need(scan, referent, NEEDS_TP_OFFSET);
+    need_slot(scan, reloc, referent, NEEDS_TLS_INDEX, reloc->addend);
+  else if (kind == RELOC_TP_SLOT)
+    need_slot(scan, reloc, referent, NEEDS_TP_OFFSET, reloc->addend);
+  else if (kind == RELOC_DESCRIPTOR && model == TLS_INITIAL_EXEC) // an addi takes the call's place
+    need_slot(scan, reloc, referent, NEEDS_TP_OFFSET,
+              fits_in_bits(reloc->addend, RANGE_SIGNED, 12) ? 0 : reloc->addend);
   else if (kind == RELOC_DESCRIPTOR && model == TLS_DYNAMIC)
-    need(scan, referent, NEEDS_TLS_DESCRIPTOR);
+    need_slot(scan, reloc, referent, NEEDS_TLS_DESCRIPTOR, reloc->addend);
   else if (kind == RELOC_TP_OFFSET || kind == RELOC_TLS_OFFSET)
     need_tls_offset(scan, reloc, kind, referent);
   else if (kind == RELOC_ARITHMETIC && referent.symbol.kind == SYMBOL_IMPORTED)

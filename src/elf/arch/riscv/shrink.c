@@ -26,9 +26,11 @@ static bool reaches(const Patch *patch, u64 distance, u32 bits, u32 spare) {
          fits_in_bits(as_signed(patch, distance - spare), RANGE_SIGNED, bits);
 }
 
+// After -r, an object with compressed instructions may also have code that was padded for none.
 static bool has_compressed(const Patch *patch) {
   return patch->addresses->symbols->resolution->units[patch->section->unit].file->header->flags &
-         EF_RISCV_RVC;
+             EF_RISCV_RVC &&
+         !shrinkage_of(&patch->addresses->layout->adjustments, patch->id)->needs_whole_words;
 }
 
 // The symbols with a low part that cannot do without its high part. Some others may pass for those.
@@ -164,6 +166,8 @@ static Shrinkage *find_candidates(const Patch *patch) {
   for (u32 i = 0; i < patch->reloc_count; i++) {
     const ElfReloc *reloc = &patch->relocs[i];
     shrinkage.types[i] = reloc->type;
+    shrinkage.needs_whole_words |=
+        reloc->type == R_RISCV_ALIGN && reloc->addend && reloc->addend % 4 == 0;
     if (is_candidate(patch, reloc) && stands_alone(patch, reloc, end) && patch->end <= UINT32_MAX)
       PUSH(&shrinkage.candidates, i);
     else if (reloc->type == R_RISCV_ALIGN && reloc->addend)
@@ -204,10 +208,9 @@ static void choose_types(void *context, u32 begin, u32 end) {
   }
 }
 
-// The padding is 2 or 4 bytes short of the alignment, and the section is at least as aligned.
+// The section is at least as aligned.
 static u32 padding_needed(const Patch *patch, const ElfReloc *reloc, u32 removed) {
-  u64 align = (u64)1 << ceil_log2(reloc->addend + 1);
-  u64 needed = -(patch->address + reloc->offset - removed) & (align - 1);
+  u64 needed = -(patch->address + reloc->offset - removed) & (alignment_of(reloc) - 1);
   return lesser(needed, reloc->addend);
 }
 

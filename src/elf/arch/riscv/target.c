@@ -1,5 +1,6 @@
 // RISC-V, as its psABI describes it.
 #include "elf/arch/riscv/riscv.h"
+#include "elf/layout/islands.h"
 
 // Number, name, kind, form, width, range, and the bits that the range or the number has.
 // clang-format off
@@ -7,8 +8,16 @@
   X(0, NONE, NONE, DATA, 0, ANY, 0) \
   X(1, 32, kind_of_32, DATA, 4, EITHER, 32) \
   X(2, 64, kind_of_64, DATA, 8, ANY, 64) \
+  X(3, RELATIVE, UNKNOWN, DATA, 0, ANY, 0) \
+  X(4, COPY, UNKNOWN, DATA, 0, ANY, 0) \
+  X(5, JUMP_SLOT, UNKNOWN, DATA, 0, ANY, 0) \
+  X(6, TLS_DTPMOD32, UNKNOWN, DATA, 0, ANY, 0) \
+  X(7, TLS_DTPMOD64, UNKNOWN, DATA, 0, ANY, 0) \
   X(8, TLS_DTPREL32, TLS_OFFSET, DATA, 4, EITHER, 32) \
   X(9, TLS_DTPREL64, TLS_OFFSET, DATA, 8, ANY, 64) \
+  X(10, TLS_TPREL32, UNKNOWN, DATA, 0, ANY, 0) \
+  X(11, TLS_TPREL64, UNKNOWN, DATA, 0, ANY, 0) \
+  X(12, TLSDESC, UNKNOWN, DATA, 0, ANY, 0) \
   X(16, BRANCH, BRANCH, B, 4, SIGNED, 13) \
   X(17, JAL, BRANCH, J, 4, SIGNED, 21) \
   X(18, CALL, BRANCH, CALL, 8, SIGNED, 32) \
@@ -46,6 +55,7 @@
   X(55, SET16, ARITHMETIC, SET, 2, ANY, 16) \
   X(56, SET32, ARITHMETIC, SET, 4, ANY, 32) \
   X(57, 32_PCREL, RELATIVE, DATA, 4, SIGNED, 32) \
+  X(58, IRELATIVE, UNKNOWN, DATA, 0, ANY, 0) \
   X(59, PLT32, CALL, DATA, 4, SIGNED, 32) \
   X(60, SET_ULEB128, ARITHMETIC, LEB, 1, ANY, 0) \
   X(61, SUB_ULEB128, ARITHMETIC, LEB, 1, ANY, 0) \
@@ -77,6 +87,10 @@ static PropertyRule property_rule(u32 type) {
 static bool is_branch(const u8 *code, const ElfReloc *reloc) {
   RelocKind kind = look_up_reloc(&riscv64_target.relocs, reloc->type).kind;
   return kind == RELOC_BRANCH || kind == RELOC_LOW_PART;
+}
+
+static bool adjust(const Adjuster *adjuster) {
+  return is_partial(adjuster->options) ? riscv_add_padding(adjuster) : riscv_shrink(adjuster);
 }
 
 #define RISCV(bits, abi, kind_of_32, kind_of_64, ...)                                              \
@@ -121,8 +135,8 @@ static bool is_branch(const u8 *code, const ElfReloc *reloc) {
     .features = {FEATURE_1_AND,                                                                    \
                  {[FEATURE_ZICFILP] = CFI_LP_UNLABELED, [FEATURE_ZICFISS] = CFI_SS},               \
                  .beyond_plt = CFI_LP_FUNC_SIG},                                                   \
-    .property_rule = property_rule, .is_branch = is_branch, .scan = riscv_scan,                    \
-    .adjust = riscv_shrink, .relocate = riscv_relocate, .calculate = riscv_calculate,              \
+    .property_rule = property_rule, .is_branch = is_branch, .scan = riscv_scan, .adjust = adjust,  \
+    .write_stubs = riscv_write_padding, .relocate = riscv_relocate, .calculate = riscv_calculate,  \
     .shape_plt = riscv_shape_plt, .write_plt = riscv_write_plt,                                    \
   }
 

@@ -5,9 +5,6 @@
 enum { MOV = 0x8b, LEA = 0x8d, ADD = 0x03, INDIRECT = 0xff, CALL_MODRM = 0x15, JUMP_MODRM = 0x25 };
 enum { REX_W = 0x48, REX_R = 0x04, NOP = 0x90 };
 
-// For an instruction with APX's longer prefix, which older C libraries do not name.
-enum { RELOC_TYPE_CODE_4_TLSDESC = 45 };
-
 static bool is_rip_relative(u8 modrm) { return (modrm & 0xc7) == 0x05; }
 
 bool can_skip_got(Site site) {
@@ -83,11 +80,22 @@ bool can_inline_tp_offset(Site site) {
          (field_at(site)[-2] == MOV || field_at(site)[-2] == ADD);
 }
 
+// The addend takes off the bytes from the field to the end of the instruction. Those are more than
+// the field's own only where an immediate follows, as in `cmpq $0, x@gottpoff(%rip)`.
+i64 offset_into_variable(Site site) {
+  i64 offset = (i64)((u64)site.reloc->addend + 4);
+  bool may_have_immediate =
+      look_up_reloc(&x86_64_target.relocs, site.reloc->type).kind == RELOC_TP_SLOT &&
+      !can_inline_tp_offset(site);
+  return may_have_immediate && offset < 0 && offset >= -4 ? 0 : offset;
+}
+
 bool is_descriptor_load(Site site) {
   if (site.reloc->type == RELOC_TYPE_CODE_4_TLSDESC)
     return HAS(site, -4, "\xd5") && field_at(site)[-2] == LEA &&
            is_rip_relative(field_at(site)[-1]);
-  return is_64_bit_load(site) && field_at(site)[-2] == LEA;
+  return site.reloc->type == R_X86_64_GOTPC32_TLSDESC && is_64_bit_load(site) &&
+         field_at(site)[-2] == LEA;
 }
 
 void descriptor_to_initial_exec(u8 *field) { field[-2] = MOV; }

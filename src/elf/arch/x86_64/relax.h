@@ -6,11 +6,22 @@
 
 #include "elf/arch/x86.h"
 
+// For instructions with APX's longer prefix, which older C libraries do not name.
+enum { RELOC_TYPE_CODE_4_GOTTPOFF = 44, RELOC_TYPE_CODE_4_TLSDESC = 45 };
+
 // `mov f@GOTPCREL(%rip), %reg` becomes `lea f(%rip), %reg`, and calls and jumps become direct.
 bool can_skip_got(Site site);
 void skip_got(u8 *field);
 
+// Whether the direct reference would fit. If not, far_loads.c has given the symbol a slot.
+static ALWAYS_INLINE bool is_within_reach(const Patch *patch, const ElfReloc *reloc,
+                                          Symbol symbol) {
+  return fits_in_bits(symbol.value + reloc->addend - (patch->address + reloc->offset), RANGE_SIGNED,
+                      32);
+}
+
 TlsCall match_tls_call(Site site);
+i64 offset_into_variable(Site site);
 
 // These replace the call. The first two return the new field: a thread-pointer offset, and the
 // distance to a GOT slot that holds one.

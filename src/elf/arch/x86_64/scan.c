@@ -5,7 +5,8 @@
 
 static ALWAYS_INLINE u32 scan_own(Scan *scan, const ElfReloc *reloc, RelocKind kind,
                                   Referent referent) {
-  static const TlsPatterns patterns = {match_tls_call, can_inline_tp_offset, is_descriptor_load};
+  static const TlsPatterns patterns = {match_tls_call, can_inline_tp_offset, is_descriptor_load,
+                                       offset_into_variable};
   if (kind != RELOC_RELAXABLE_SLOT)
     return scan_x86_tls(scan, reloc, kind, referent, &patterns);
   if (!can_bypass_got(scan->linkage, referent.symbol) || !can_skip_got(SITE_OF(scan, reloc)))

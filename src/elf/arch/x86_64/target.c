@@ -10,6 +10,10 @@
   X(2, PC32, RELATIVE, 4, SIGNED)                                                                  \
   X(3, GOT32, SLOT_OFFSET, 4, SIGNED)                                                              \
   X(4, PLT32, CALL, 4, SIGNED)                                                                     \
+  X(5, COPY, UNKNOWN, 0, ANY)                                                                      \
+  X(6, GLOB_DAT, UNKNOWN, 0, ANY)                                                                  \
+  X(7, JUMP_SLOT, UNKNOWN, 0, ANY)                                                                 \
+  X(8, RELATIVE, UNKNOWN, 0, ANY)                                                                  \
   X(9, GOTPCREL, SLOT, 4, SIGNED)                                                                  \
   X(10, 32, ABSOLUTE, 4, UNSIGNED)                                                                 \
   X(11, 32S, ABSOLUTE, 4, SIGNED)                                                                  \
@@ -17,6 +21,7 @@
   X(13, PC16, RELATIVE, 2, EITHER)                                                                 \
   X(14, 8, ABSOLUTE, 1, EITHER)                                                                    \
   X(15, PC8, RELATIVE, 1, SIGNED)                                                                  \
+  X(16, DTPMOD64, UNKNOWN, 0, ANY)                                                                 \
   X(17, DTPOFF64, TLS_OFFSET, 8, ANY)                                                              \
   X(18, TPOFF64, TP_OFFSET, 8, ANY)                                                                \
   X(19, TLSGD, TLS_INDEX, 4, SIGNED)                                                               \
@@ -36,6 +41,11 @@
   X(33, SIZE64, SIZE, 8, ANY)                                                                      \
   X(34, GOTPC32_TLSDESC, DESCRIPTOR, 4, SIGNED)                                                    \
   X(35, TLSDESC_CALL, DESCRIPTOR_CALL, 2, ANY)                                                     \
+  X(36, TLSDESC, UNKNOWN, 0, ANY)                                                                  \
+  X(37, IRELATIVE, UNKNOWN, 0, ANY)                                                                \
+  X(38, RELATIVE64, UNKNOWN, 0, ANY)                                                               \
+  X(39, PC32_BND, RELATIVE, 4, SIGNED)                                                             \
+  X(40, PLT32_BND, CALL, 4, SIGNED)                                                                \
   X(41, GOTPCRELX, RELAXABLE_SLOT, 4, SIGNED)                                                      \
   X(42, REX_GOTPCRELX, RELAXABLE_SLOT, 4, SIGNED)                                                  \
   X(43, CODE_4_GOTPCRELX, RELAXABLE_SLOT, 4, SIGNED)                                               \
@@ -43,8 +53,10 @@
   X(45, CODE_4_GOTPC32_TLSDESC, DESCRIPTOR, 4, SIGNED)                                             \
   X(46, CODE_5_GOTPCRELX, SLOT, 4, SIGNED)                                                         \
   X(47, CODE_5_GOTTPOFF, TP_SLOT, 4, SIGNED)                                                       \
+  X(48, CODE_5_GOTPC32_TLSDESC, DESCRIPTOR, 4, SIGNED)                                             \
   X(49, CODE_6_GOTPCRELX, SLOT, 4, SIGNED)                                                         \
-  X(50, CODE_6_GOTTPOFF, TP_SLOT, 4, SIGNED)
+  X(50, CODE_6_GOTTPOFF, TP_SLOT, 4, SIGNED)                                                       \
+  X(51, CODE_6_GOTPC32_TLSDESC, DESCRIPTOR, 4, SIGNED)
 
 enum { TYPE_LIMIT = 52 };
 
@@ -98,6 +110,7 @@ const Target x86_64_target = {
                 .tls_offset = R_X86_64_DTPOFF64,
                 .tp_offset = R_X86_64_TPOFF64,
                 .tls_descriptor = R_X86_64_TLSDESC},
+    .tls = {.rebases_offsets = true},
     .features = {GNU_PROPERTY_X86_FEATURE_1_AND, .bits = {[FEATURE_IBT] = 1,
                                                           [FEATURE_SHSTK] = 2,
                                                           [FEATURE_LAM_U48] = 4,
@@ -106,6 +119,7 @@ const Target x86_64_target = {
     .is_branch = is_branch,
     .takes_own_address = takes_own_address,
     .scan = x86_64_scan,
+    .add_far_slots = x86_64_add_far_slots,
     .relocate = x86_64_relocate,
     .shape_plt = x86_64_shape_plt,
     .write_plt = x86_64_write_plt,

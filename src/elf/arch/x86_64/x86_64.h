@@ -5,5 +5,6 @@
 
 void x86_64_scan(struct Scan *scan);
 void x86_64_relocate(struct Patch *patch);
+bool x86_64_add_far_slots(const struct Addresses *addresses);
 PltShape x86_64_shape_plt(PltWishes wishes);
 void x86_64_write_plt(const PltImage *image);

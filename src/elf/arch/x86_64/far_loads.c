@@ -1,0 +1,65 @@
+// A load from the GOT is relaxed before addresses are known, in the hope that its symbol will lie
+// within 2 GiB. Kernels and boot code count on that, since they have no GOT. Where the layout
+// proves the hope wrong, the symbol gets a slot after all.
+#include "base/parallel.h"
+#include "elf/arch/x86_64/relax.h"
+#include "elf/arch/x86_64/x86_64.h"
+
+typedef struct {
+  const Addresses *addresses;
+  bool has_added;
+} Job;
+
+typedef struct {
+  u64 lowest, highest;
+} AddressRange;
+
+static AddressRange including(AddressRange range, u64 address, u64 size) {
+  return (AddressRange){lesser(range.lowest, address), greater(range.highest, address + size)};
+}
+
+static bool is_spread_out(const Addresses *addresses) {
+  const Layout *layout = addresses->layout;
+  AddressRange range = {UINT64_MAX, 0};
+  EACH_OUTPUT(output, layout)
+    if (output->is_present && output->flags & SHF_ALLOC)
+      range = including(range, output->address, output->size);
+  for (u32 i = 0; i < layout->plan->script->symbols.count; i++) {
+    Value value = layout->assigned[i].value;
+    if (layout->assigned[i].is_defined && !addresses->symbols->natures[i].is_number)
+      range = including(range, layout->outputs[value.section].address + value.offset, 0);
+  }
+  return range.highest - range.lowest > INT32_MAX - sizeof(u32);
+}
+
+static void survey_section(Job *job, SectionId id) {
+  Patch patch = survey_patch(job->addresses, id);
+  for (const ElfReloc *reloc = patch.relocs; reloc < patch.relocs + patch.reloc_count; reloc++) {
+    if (look_up_reloc(&x86_64_target.relocs, reloc->type).kind != RELOC_RELAXABLE_SLOT)
+      continue;
+    Symbol symbol = locate(&patch, reloc);
+    u8 *needs = &job->addresses->liveness->needs[id_of(&patch, reloc)];
+    if (symbol.kind != SYMBOL_DISCARDED && !(PEEK(needs) & NEEDS_GOT) &&
+        !is_within_reach(&patch, reloc, symbol)) {
+      SET_BITS(needs, NEEDS_GOT);
+      POKE(&job->has_added, true);
+    }
+  }
+}
+
+static void survey_sections(void *context, u32 begin, u32 end) {
+  Job *job = context;
+  for (SectionId id = begin; id < end; id++) {
+    const Section *section = &job->addresses->sections->all[id];
+    if (job->addresses->liveness->is_written[id] && is_loaded(section) &&
+        section->kind == SECTION_PLAIN)
+      survey_section(job, id);
+  }
+}
+
+bool x86_64_add_far_slots(const Addresses *addresses) {
+  Job job = {.addresses = addresses};
+  if (is_spread_out(addresses))
+    parallel_ranges(addresses->sections->limit, 128, survey_sections, &job);
+  return job.has_added;
+}
