@@ -125,18 +125,22 @@ u64 link_elf(const Options *given) {
         &(FoldSources){&sections, &symbols, &frames, &liveness, &plan, &merged, target, options});
   Unwind unwind = prune_frames(&frames, &sections, &symbols, &liveness);
   end_phase("merge");
-  const Tables *tables =
-      plan_tables(&symbols, &sections, &plan, &liveness, &unwind, &policy, target);
-  end_phase("plan tables");
 
   const u32 *ranks = rank_sections(&sections, &symbols, &liveness, &plan, options);
-  Members members = order_members(&sections, &plan, &liveness, ranks,
-                                  (Sizes){&merged, &unwind, tables->extents}, options);
-  LayoutSources sources = {&sections, &symbols, &merged, &liveness, tables, target, options};
-  Layout layout = lay_out(&plan, members, &sources);
+  Layout layout;
+  Addresses addresses;
+  do { // nearly always once
+    const Tables *tables =
+        plan_tables(&symbols, &sections, &plan, &liveness, &unwind, &policy, target);
+    end_phase("plan tables");
+    Members members = order_members(&sections, &plan, &liveness, ranks,
+                                    (Sizes){&merged, &unwind, tables->extents}, options);
+    LayoutSources sources = {&sections, &symbols, &merged, &liveness, tables, target, options};
+    layout = lay_out(&plan, members, &sources);
+    addresses = find_addresses(&layout, &sources);
+  } while (target->add_far_slots && !is_partial(options) && target->add_far_slots(&addresses));
   if (options->print_memory_usage)
     print_memory_usage(&layout);
-  Addresses addresses = find_addresses(&layout, &sources);
   if (options->map || options->cross_references)
     write_map(&addresses, target, options);
   end_phase("lay out");

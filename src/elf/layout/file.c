@@ -10,8 +10,8 @@ static void count_relocs(Layout *layout, const Retained *retained) {
     for (u32 i = output->first_member; i < output->end_member; i++) {
       SectionId id = layout->members.ids[i];
       layout->first_relocs[id] = output->reloc_count;
-      if (__builtin_add_overflow(output->reloc_count, retained->reloc_counts[id],
-                                 &output->reloc_count))
+      u32 count = retained->reloc_counts[id] + !!added_reloc_of(&layout->adjustments, id).type;
+      if (__builtin_add_overflow(output->reloc_count, count, &output->reloc_count))
         fatal("section %s would have more than %u relocations", output->name, UINT32_MAX);
     }
 }

@@ -99,7 +99,7 @@ static bool is_code(const void *context, u32 member) {
 static bool adjust_code(Walk *walk) {
   Layout *layout = walk->layout;
   const LayoutSources *from = walk->from;
-  if (!from->target->adjust || is_partial(from->options))
+  if (!from->target->adjust || (is_partial(from->options) && !from->target->shrinks_code))
     return false;
   if (!layout->adjustments.pass)
     layout->adjustments.code = parallel_filter(layout->members.count, is_code, walk);

@@ -233,6 +233,10 @@ void resize_member(Members *members, const Plan *plan, SectionId id, u64 size) {
 static void remeasure_block(void *context, u32 number) {
   const Members *members = context;
   Block *block = &members->blocks.items[number];
+  block->anchor = block->first;
+  for (u32 i = block->first; i < block->end; i++)
+    block->anchor =
+        members->align_log2s[i] > members->align_log2s[block->anchor] ? i : block->anchor;
   block->rigid_size = step_through(members, block->anchor, block->end, 0);
 }
 

@@ -48,7 +48,7 @@ Traits combine_traits(Traits a, Traits b);
 // For a table whose size depends on addresses.
 void resize_member(Members *members, const Plan *plan, SectionId id, u64 size);
 
-// For when `sizes` has been changed.
+// For when `sizes` or `align_log2s` has been changed.
 void remeasure_members(Members *members);
 
 typedef struct {

@@ -15,6 +15,8 @@ enum {
   NEEDS_TLS_INDEX = 1 << 5,
   NEEDS_TLS_DESCRIPTOR = 1 << 6,
   NEEDS_NAME = 1 << 7, // a section has a dynamic relocation that names it
+  NEEDS_NEGATED_TP_OFFSET =
+      NEEDS_GOT, // in the slot that any other kind of symbol has for its address
 };
 
 // The dynamic relocations of one section.

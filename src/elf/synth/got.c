@@ -58,11 +58,14 @@ static bool has_fixed_tls_place(const Dealer *dealer) {
   return best_tls_model(dealer->job->liveness->linkage, dealer->symbol) == TLS_LOCAL_EXEC;
 }
 
-static u32 add_tp_offset(const Dealer *dealer) {
+static u32 add_tp_offset(const Dealer *dealer, bool is_negated) {
+  const Target *target = dealer->job->target;
   if (has_fixed_tls_place(dealer))
-    return add_constant(dealer, WORD_TP_OFFSET);
+    return add_constant(dealer, is_negated ? WORD_NEGATED_TP_OFFSET : WORD_TP_OFFSET);
   POKE(&dealer->job->got->uses_static_tls, true);
-  return add_word(dealer, WORD_TLS_OFFSET, dealer->job->target->dynamic.tp_offset, RELOCS_OTHER);
+  return is_negated ? add_word(dealer, WORD_NEGATED_TLS_OFFSET, target->dynamic.negated_tp_offset,
+                               RELOCS_OTHER)
+                    : add_word(dealer, WORD_TLS_OFFSET, target->dynamic.tp_offset, RELOCS_OTHER);
 }
 
 // The argument of __tls_get_addr: a module's number, which is 1 for the executable, and an offset.
@@ -102,10 +105,13 @@ static Slots deal(const Job *job, GotCounts *next, SymbolId id) {
   Dealer dealer = {job, next, id, symbol_by_id(job->symbols, id)};
   u8 needs = job->liveness->needs[id];
   Slots slots = {.symbol = id};
-  if (needs & NEEDS_GOT)
+  if (needs & NEEDS_NEGATED_TP_OFFSET && dealer.symbol.flags & IS_TLS &&
+      job->target->dynamic.negated_tp_offset)
+    slots.address = add_tp_offset(&dealer, true);
+  else if (needs & NEEDS_GOT)
     slots.address = add_address(&dealer, needs);
   if (needs & NEEDS_TP_OFFSET)
-    slots.tp_offset = add_tp_offset(&dealer);
+    slots.tp_offset = add_tp_offset(&dealer, false);
   if (needs & NEEDS_TLS_INDEX)
     slots.tls_index = add_tls_index(&dealer);
   if (needs & NEEDS_TLS_DESCRIPTOR)

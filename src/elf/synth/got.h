@@ -16,6 +16,8 @@ typedef enum {
   WORD_TLS_OFFSET,    // within the module's thread-local block
   WORD_BIASED_OFFSET, // the same, as __tls_get_addr takes it
   WORD_TP_OFFSET,     // from the thread pointer
+  WORD_NEGATED_TLS_OFFSET,
+  WORD_NEGATED_TP_OFFSET,
   WORD_DYNAMIC_SECTION,
 } WordValue;
 

@@ -19,6 +19,10 @@ static u64 value_of_word(const Addresses *addresses, const GotWord *word) {
     return addresses->liveness->linkage.dynamic ? table_address(addresses, TABLE_DYNAMIC) : 0;
   case WORD_TP_OFFSET:
     return symbol.value - addresses->thread_pointer;
+  case WORD_NEGATED_TLS_OFFSET:
+    return addresses->tls_start - symbol.value;
+  case WORD_NEGATED_TP_OFFSET:
+    return addresses->thread_pointer - symbol.value;
   case WORD_ZERO:
     break;
   }

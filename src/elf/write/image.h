@@ -12,6 +12,7 @@ typedef struct Image {
   u8 *tables[TABLE_COUNT]; // where each is written; to no effect, if the script left it out
   u64 *fde_table;          // for .eh_frame_hdr, filled in as the FDEs are written; or NULL
   u32 *symbol_indexes;     // by symbol, filled in as .symtab is written; NULL if nothing needs them
+  ElfReloc **rewritten_relocs; // by section, under --emit-relocs; NULL for one with no change
 } Image;
 
 static inline void *table_data(const Image *image, Table table) { return image->tables[table]; }

@@ -90,6 +90,8 @@ void write_image(u8 *data, const Addresses *addresses, const Unwind *unwind, con
   find_tables(&image);
   if (retains_relocs(options))
     image.symbol_indexes = NEW_ARRAY(u32, addresses->symbols->limit);
+  if (options->emit_relocs)
+    image.rewritten_relocs = NEW_ARRAY(ElfReloc *, addresses->sections->limit);
   if (table_size(&image, TABLE_EH_FRAME_HDR))
     image.fde_table = NEW_ARRAY(u64, unwind->fde_count);
   Job job = {&image, .spans = cut_into_spans(addresses)};
