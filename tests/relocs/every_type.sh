@@ -46,3 +46,9 @@ slot64: .quad datum@GOTPCREL
 EOF
 weld checks.o values.o -o prog
 ./prog
+
+# In 16-bit code a call wraps round, as on i386.
+echo '.code16; .globl _start; _start: .fill 0x9000; .section .text.late, "ax"; call _start' | assemble real_mode
+weld real_mode.o -Ttext=0 -o prog
+objcopy -O binary -j .text prog code
+same "$(od -An -tx1 -j $((0x9000)) code | xargs)" 'e8 fd 6f'

@@ -6,8 +6,8 @@ static const struct {
 } features[FEATURE_COUNT] = {
     [FEATURE_IBT] = {"IBT", "-fcf-protection"},
     [FEATURE_SHSTK] = {"SHSTK", "-fcf-protection"},
-    [FEATURE_LAM_U48] = {"LAM_U48"},
-    [FEATURE_LAM_U57] = {"LAM_U57"},
+    [FEATURE_LAM_U48] = {.name = "LAM_U48"},
+    [FEATURE_LAM_U57] = {.name = "LAM_U57"},
     [FEATURE_BTI] = {"BTI", "-mbranch-protection=standard"},
     [FEATURE_GCS] = {"GCS", "-mbranch-protection=standard"},
     [FEATURE_ZICFILP] = {"Zicfilp", "-fcf-protection=branch"},

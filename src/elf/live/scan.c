@@ -137,8 +137,8 @@ static const char *output_kind(const Scan *scan) {
 static bool is_fixed_regardless(const Scan *scan, const ElfReloc *reloc, Symbol symbol) {
   const Target *target = scan->tracer->target;
   RelocType type = look_up_reloc(&target->relocs, reloc->type);
-  // 16-bit code runs where it was linked to. Boot loaders have some in an output that can move.
-  if (type.range == RANGE_WRAPPING)
+  // 16-bit code runs where it was linked to. i386 boot loaders have some in a -pie link.
+  if (type.range == RANGE_WRAPPING && !is_wide(target->class))
     return !(symbol.flags & IS_PREEMPTIBLE);
   if (symbol.kind != SYMBOL_UNDEFINED)
     return false;

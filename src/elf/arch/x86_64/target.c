@@ -18,7 +18,7 @@
   X(10, 32, ABSOLUTE, 4, UNSIGNED)                                                                 \
   X(11, 32S, ABSOLUTE, 4, SIGNED)                                                                  \
   X(12, 16, ABSOLUTE, 2, EITHER)                                                                   \
-  X(13, PC16, RELATIVE, 2, EITHER)                                                                 \
+  X(13, PC16, RELATIVE, 2, WRAPPING)                                                               \
   X(14, 8, ABSOLUTE, 1, EITHER)                                                                    \
   X(15, PC8, RELATIVE, 1, SIGNED)                                                                  \
   X(16, DTPMOD64, UNKNOWN, 0, ANY)                                                                 \
