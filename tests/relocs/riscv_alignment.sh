@@ -13,6 +13,9 @@ for linker in weld ld.lld-22; do
   same "$(($(address_of rigid prog) % 16)) $(($(address_of inner prog) % 8)) $(($(address_of last prog) % 64))" '0 0 0'
 done
 
+piece distant <<< '.option norelax; .balign 4096; ret'
+refused 'padding-limit' weld -r start.o distant.o distant.o distant.o --padding-limit=8192
+
 # The kernel's module loader refuses R_RISCV_ALIGN, which code that cannot shrink does not need.
 weld -r rigid.o last.o -o module.o
 lacks ALIGN readelf -r module.o

@@ -7,7 +7,8 @@ static u64 given_size(const Layout *layout, const Sections *sections, const Outp
   u64 size = 0;
   for (u32 i = output->first_member; i < output->end_member; i++)
     if (sections->traits[layout->members.ids[i]] & TRAIT_HAS_BYTES)
-      size += layout->members.sizes[i];
+      size += layout->members.sizes[i] -
+              added_reloc_of(&layout->adjustments, layout->members.ids[i]).addend;
   return lesser(size, output->size);
 }
 
