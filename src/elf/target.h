@@ -3,13 +3,16 @@
 #pragma once
 
 #include "elf/class.h"
+#include "elf/features.h"
 #include "elf/format.h"
 #include "elf/reloc_types.h"
 
-struct Scan;     // live/scan.h
-struct Patch;    // write/patch.h
-struct Adjuster; // layout/islands.h
-struct Image;    // write/image.h
+struct Scan;      // live/scan.h
+struct Patch;     // write/patch.h
+struct Adjuster;  // layout/islands.h
+struct Image;     // write/image.h
+struct Addresses; // layout/addresses.h
+struct Summary;   // gather/summary.h
 
 // How the inputs' values for one GNU property combine.
 typedef enum {
@@ -87,13 +90,15 @@ typedef struct {
   struct {
     u32 word, distance, relative, irelative, got_entry, jump_slot, copy;
     u32 tls_module, tls_offset, tp_offset, tls_descriptor;
+    u32 negated_tp_offset; // 0 if the processor has none
   } dynamic;
 
   // A thread's block of variables either ends at its thread pointer, or follows that after a gap.
   struct {
     bool follows_pointer;
     u32 gap;
-    u32 bias; // that offsets within a block have taken off
+    u32 bias;             // that offsets within a block have taken off
+    bool rebases_offsets; // in a program's code, those come to count from the thread pointer
   } tls;
   bool got_has_base;    // _GLOBAL_OFFSET_TABLE_ is in .got, and not in .got.plt
   u32 variant_call_tag; // tells the loader that some calls through the PLT keep more registers
@@ -107,9 +112,21 @@ typedef struct {
   } attributes;
   Abi (*merge_abis)(const AbiClaim *claims, u32 count);
 
-  // The property in which code claims protections. The first is that of indirect branches.
-  u32 features_property;
-  const char *feature_names[2];
+  // Adds to an object's properties what it states in other ways, and refuses what weld cannot
+  // honour. It may be NULL.
+  void (*read_markings)(const char *file, struct Summary *summary);
+  // A type of section that asks the linker for something that weld does not do.
+  struct {
+    u32 type;
+    const char *problem;
+  } unsupported_section;
+
+  // The property in which code claims protections. Its first bit is that of indirect branches.
+  struct {
+    u32 property;
+    u32 bits[FEATURE_COUNT]; // 0 for another processor's feature
+    u32 beyond_plt;          // the bits that would need a kind of PLT that weld does not make
+  } features;
   PropertyRule (*property_rule)(u32 type);
   // Whether a relocation that has been scanned is that of a call or a jump.
   bool (*is_branch)(const u8 *code, const ElfReloc *reloc);
@@ -123,6 +140,8 @@ typedef struct {
 
   // These may be NULL. The first returns whether it has changed any size: see layout/adjustments.h.
   bool (*adjust)(const struct Adjuster *adjuster);
+  // Returns whether it has asked for more slots of the GOT, so that the tables must be made again.
+  bool (*add_far_slots)(const struct Addresses *addresses);
   void (*write_stubs)(const struct Image *image);
   void (*calculate)(const struct Patch *patch, const ElfReloc *reloc,
                     RelocType type); // RELOC_ARITHMETIC
@@ -142,3 +161,6 @@ const Target *target_of_format(const char *format);
 void print_targets(void);
 
 const char *reloc_name(const Target *target, u32 type);
+
+// What is wrong with a relocation of the kind RELOC_UNKNOWN.
+const char *explain_unknown_reloc(const Target *target, u32 type);
