@@ -161,7 +161,7 @@ typedef struct {
   Discard discard;
   const char *retained_symbols, *debug_file;
   DebugCompression debug_compression;
-  bool gdb_index;
+  bool gdb_index, z_unique_symbol;
 
   // Layout
   const char *default_script, *format;

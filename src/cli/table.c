@@ -375,6 +375,8 @@ const Option keyword_table[] = {
   {"nodump", NULL, "Refuse dldump of the output", BITS(loader_flags, DF_1_NODUMP)},
   {"unique", NULL, "Load the library once, whatever the namespace", SET(loads_once, true)},
   {"nounique", NULL, "Once in each (default)", SET(loads_once, false)},
+  {"unique-symbol", NULL, "Number each local symbol, as in name.0, so that no two have one name", SET(z_unique_symbol, true)},
+  {"nounique-symbol", NULL, "Do not (default)", SET(z_unique_symbol, false)},
 
   HEADING("Keywords for x86"),
   {"ibtplt", NULL, "Make a PLT that is fit for indirect branch tracking", SET(guards_plt, true)},
@@ -407,13 +409,12 @@ const Option keyword_table[] = {
   {"combreloc nocombreloc", NULL, "Dynamic relocations are always in one sorted table", IGNORED},
   {"common nocommon", NULL, "A common symbol keeps the type that it has", IGNORED},
   {"call-nop", "PADDING", "A relaxed call is always padded with an addr32 prefix", IGNORED},
-  {"noextern-protected-data nounique-symbol nomark-plt rela sectionheader execstack-if-needed", NULL, "It is how weld always behaves", IGNORED},
+  {"noextern-protected-data nomark-plt rela sectionheader execstack-if-needed", NULL, "It is how weld always behaves", IGNORED},
   {"report-relative-reloc", NULL, "readelf -r lists them", IGNORED},
   
 
   HEADING("Keywords that are refused"),
   {"noreloc-overflow", NULL, "An address that does not fit would be cut short at run time", REFUSED},
-  {"unique-symbol", NULL, "weld does not rename symbols", REFUSED},
   {"lam-report lam-u48-report lam-u57-report", "LEVEL", "weld has no such check", REFUSED},
   {"dead-reloc-in-nonalloc", "RULE", "Debug information for dropped code always has the values that GNU ld gives it", REFUSED},
   {"extern-protected-data", NULL, "The program and the library would have a variable each", REFUSED},

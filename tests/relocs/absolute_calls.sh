@@ -1,19 +1,38 @@
-# A call is relative, so from an output that moves it cannot reach an absolute address.
-case $TARGET in
-  x86_64 | i386) branches=('call rom@PLT' 'jmp rom@PLT' 'jz rom') ;;
-  aarch64) branches=('bl rom' 'b rom' 'cbz x0, rom' 'tbz x0, 1, rom') ;;
-  riscv64) branches=('call rom' 'tail rom' 'jal rom') ;;
-esac
-echo '.globl rom; .hidden rom; rom = 0x11000' | assemble rom
-for branch in "${branches[@]}"; do
-  echo ".globl _start; .hidden rom; _start: $branch" | assemble a
-  for definition in rom.o --defsym=rom=0x11000; do
-    weld a.o $definition -Ttext=0x10000 -o prog
-    refused 'a.o.* against rom cannot' weld -pie a.o $definition
-    refused 'a.o.* against rom cannot' weld -shared a.o $definition
+# A call is relative, so from an output that moves it reaches an absolute address through the PLT.
+rom=0x20000000
+echo ".globl rom; rom = $rom" | assemble rom
+echo ".globl code, code_end; code: $(returning 5); code_end:" | assemble code
+object main -O2 -fPIC <<EOF
+#include <string.h>
+#include <sys/mman.h>
+extern char code[], code_end[];
+static int best(void) { return 1; }
+static void *choose(void) { return best; }
+int pick(void) __attribute__((ifunc("choose")));
+int rom(void);
+__attribute__((noinline)) int jump(void) { return rom(); }
+int run(void) {
+  char *page = mmap((void *)$rom, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+  memcpy(page, code, code_end - code);
+  __builtin___clear_cache(page, page + 4096);
+  return rom() + jump() + pick();
+}
+EOF
+echo 'int run(void); int main(void) { return run(); }' | object start
+echo '{ global: run; local: *; };' > lib.map
+for definition in rom.o -Wl,--defsym=rom=$rom; do
+  for kind in "${KINDS[@]}" -Wl,-z,now; do
+    cc "$kind" start.o main.o code.o "$definition" -o prog
+    exits 11 ./prog
+  done
+  for option in --version-script=lib.map -Bsymbolic -Bno-symbolic; do
+    cc -shared main.o code.o "$definition" -Wl,$option -o librun.so
+    cc start.o -L. -lrun -o prog
+    exits 11 ./prog
   done
 done
 
-# The PLT does reach one that a library exports.
-echo 'void rom(void); void f(void) { rom(); }' | library rom -Wl,--defsym=rom=0x11000
-has 'JUMP_SLOT.* rom' readelf -rW librom.so
+# An entry cannot stand for a place some way after its symbol.
+echo ".globl _start; _start: $CALL rom+8" | assemble a
+weld a.o rom.o -o prog
+refused 'a.o.* against rom cannot' weld -pie a.o rom.o

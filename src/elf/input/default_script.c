@@ -2,6 +2,7 @@
 // reads, code, constants, and writable data, whose first part becomes read-only after relocation.
 //
 // The GNU C library's build edits this text, and adds lines after those with .jcr and .dynbss.
+// Users' scripts INSERT at the sections of GNU ld's, so even the seldom used ones are here.
 #include "elf/input/default_script.h"
 
 // With -r, sections keep their names: nearly all are orphans.
@@ -30,6 +31,7 @@ static const char loader_tables[] = "  .interp : { KEEP(*(.interp)) }\n"
 
 static const char constants[] =
     "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"
+    "  .rodata1 : { *(.rodata1) }\n"
     "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
     "  .eh_frame : { KEEP(*(.eh_frame)) }\n"
     "  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }\n";
@@ -103,6 +105,7 @@ static void add_code(Buffer *script, const Options *options) {
   static const char *const kinds[] = {"unlikely", "exit", "startup", "hot", "split"};
   add(script, "  .init : { KEEP(*(SORT_NONE(.init))) }\n"
               "  .plt : { *(.plt) }\n"
+              "  .plt.got : { *(.plt.got) }\n"
               "  .plt.sec : { *(.plt.sec) }\n");
   add(script, options->keeps_text_prefixes ? "" : "  .text : {\n");
   for (u32 i = 0; i < COUNT_OF(kinds) - !options->keeps_text_prefixes; i++) {
@@ -166,7 +169,8 @@ static void add_writable_part(Buffer *script, const Options *options, const Targ
   add(script, options->bind_now ? plt_slots : "");
   add(script, "  . = DATA_SEGMENT_RELRO_END(0, .);\n");
   add(script, options->bind_now ? "" : plt_slots);
-  add(script, "  .data : { *(.data .data.* .gnu.linkonce.d.*) *(.tm_clone_table) }\n");
+  add(script, "  .data : { *(.data .data.* .gnu.linkonce.d.*) *(.tm_clone_table) }\n"
+              "  .data1 : { *(.data1) }\n");
   if (target->global_pointer)
     add_small_data(script, options, target);
   add(script, "  . = .;\n");

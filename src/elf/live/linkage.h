@@ -77,6 +77,13 @@ static ALWAYS_INLINE bool is_called_through_plt(Symbol symbol) {
   return symbol.flags & (IS_PREEMPTIBLE | IS_IFUNC);
 }
 
+// The distance from code that moves to an address that does not is unknown, so such a call gets a
+// PLT entry too. Its slot is a constant.
+static ALWAYS_INLINE bool is_absolute_callee(Linkage linkage, Symbol symbol) {
+  return UNLIKELY(symbol.kind == SYMBOL_ABSOLUTE || symbol.kind == SYMBOL_COMPUTED) &&
+         linkage.relocatable && !is_called_through_plt(symbol);
+}
+
 // Nothing defines it, and nothing will at run time.
 static ALWAYS_INLINE bool is_absent(Symbol symbol) {
   return symbol.kind == SYMBOL_UNDEFINED && !is_called_through_plt(symbol);

@@ -181,11 +181,18 @@ void refuse_addend(Scan *scan, const ElfReloc *reloc) {
   scan_error(scan, reloc, "has an addend, and a slot of the GOT cannot");
 }
 
-void refuse_absolute_call(Scan *scan, const ElfReloc *reloc) {
-  scan_error(scan, reloc,
-             "cannot reach an absolute address from a %s; call it through a pointer, or recompile "
-             "with -fno-plt",
-             output_kind(scan));
+// The entry stands for the symbol, and not for a place after it. x86's addend allows for the size
+// of the field. A loader would sign the slot only if it had a relocation.
+void need_absolute_call(Scan *scan, const ElfReloc *reloc, Referent referent) {
+  const Tracer *tracer = scan->tracer;
+  RelocType type = look_up_reloc(&tracer->target->relocs, reloc->type);
+  bool names_start =
+      reloc->symbol && (!reloc->addend || (!type.form && reloc->addend == -type.width));
+  if (names_start && !tracer->options->signs_plt)
+    need(scan, referent, NEEDS_PLT);
+  else
+    scan_error(scan, reloc, "cannot reach an absolute address from a %s; call it through a pointer",
+               output_kind(scan));
 }
 
 // C does not check that all the declarations of a variable agree about `__thread`.

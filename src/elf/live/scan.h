@@ -52,7 +52,7 @@ void need_unusual_address(Scan *scan, const ElfReloc *reloc, Referent referent, 
 void refuse_sequence(Scan *scan, const ElfReloc *reloc);
 void refuse_unknown(Scan *scan, const ElfReloc *reloc) COLD;
 void refuse_addend(Scan *scan, const ElfReloc *reloc) COLD;
-void refuse_absolute_call(Scan *scan, const ElfReloc *reloc) COLD;
+void need_absolute_call(Scan *scan, const ElfReloc *reloc, Referent referent) COLD;
 
 // For a relocation that disagrees with its symbol about being thread-local. Returns false if that
 // is an error.
@@ -124,8 +124,8 @@ static ALWAYS_INLINE void need_call(Scan *scan, const ElfReloc *reloc, Referent 
   Symbol symbol = referent.symbol;
   if (is_called_through_plt(symbol))
     need(scan, referent, NEEDS_PLT);
-  else if (UNLIKELY(is_fixed_number(symbol)) && is_defined(symbol) && scan->linkage.relocatable)
-    refuse_absolute_call(scan, reloc);
+  else if (is_absolute_callee(scan->linkage, symbol))
+    need_absolute_call(scan, reloc, referent);
 }
 
 static ALWAYS_INLINE void need_size(Scan *scan, const ElfReloc *reloc, Referent referent) {

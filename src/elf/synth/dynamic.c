@@ -200,7 +200,7 @@ static void add_relocations(Dynamic *dynamic, const DynamicSources *from) {
   if (dynamic->relocs.first_other && is_kept)
     add_number(dynamic, has_addends ? DT_RELACOUNT : DT_RELCOUNT, dynamic->relocs.first_other);
   // The ifuncs' relocations follow the PLT's, and to the loader are part of them.
-  u64 late = plt_count(got) + got->counts.relocs[RELOCS_IFUNC];
+  u64 late = plt_count(got) - got->counts.absolute_calls + got->counts.relocs[RELOCS_IFUNC];
   if (late) {
     add_table(dynamic, DT_PLTGOT, TABLE_GOT_PLT);
     add_table(dynamic, DT_JMPREL, got->counts.imported_calls ? TABLE_RELA_PLT : TABLE_RELA_IPLT);

@@ -96,6 +96,8 @@ static u32 add_plt_entry(const Dealer *dealer) {
   u32 entry;
   if (dealer->symbol.flags & IS_IFUNC)
     entry = got->counts.imported_calls + dealer->next->ifunc_calls++;
+  else if (!(dealer->symbol.flags & IS_PREEMPTIBLE))
+    entry = got->counts.imported_calls + got->counts.ifunc_calls + dealer->next->absolute_calls++;
   else if (is_preemptible_ifunc(dealer->job->symbols, dealer->id))
     entry = got->counts.imported_calls - got->counts.late_calls + dealer->next->late_calls++;
   else
@@ -149,6 +151,7 @@ static GotCounts add_counts(GotCounts a, GotCounts b) {
     a.relocs[i] += b.relocs[i];
   a.imported_calls += b.imported_calls;
   a.ifunc_calls += b.ifunc_calls;
+  a.absolute_calls += b.absolute_calls;
   a.late_calls += b.late_calls;
   return a;
 }

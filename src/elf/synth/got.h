@@ -43,7 +43,7 @@ typedef struct {
 typedef struct {
   u32 words;
   u32 relocs[RELOC_LIST_COUNT];
-  u32 imported_calls, ifunc_calls; // PLT entries, in this order
+  u32 imported_calls, ifunc_calls, absolute_calls; // PLT entries, in this order
   u32 late_calls; // the last of the imported ones: preemptible ifuncs, whose resolvers may use the
                   // rest
 } GotCounts;
@@ -64,7 +64,7 @@ static inline const Slots *slots_of(const Got *got, SymbolId id) {
   return &got->slots[got->slot_numbers[id]];
 }
 static inline u32 plt_count(const Got *got) {
-  return got->counts.imported_calls + got->counts.ifunc_calls;
+  return got->counts.imported_calls + got->counts.ifunc_calls + got->counts.absolute_calls;
 }
 
 static inline bool names_got(const Symbols *symbols) {

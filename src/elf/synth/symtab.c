@@ -61,12 +61,38 @@ Text listed_name_of(const Resolution *resolution, SymbolId id) {
   return text_of(symbol_name(table, table->first_global + binding->global));
 }
 
+// Every name gets a suffix, or `f` could become a namesake of `f.1`. Mapping symbols such as `$x`
+// mean something by their names.
+static bool takes_suffix(const SymbolView *view, u32 index) {
+  const char *name = symbol_name(&view->table, index);
+  return type_of(&view->table.entries[index]) != STT_FILE && *name && *name != '$';
+}
+
+static void number_namesakes(Symtab *symtab) {
+  const Symbols *symbols = symtab->symbols;
+  Map counts = {0};
+  symtab->suffixes = NEW_ARRAY(u32, symbols->limit);
+  for (const SymbolView *view = symbols->views;
+       view < symbols->views + symbols->resolution->unit_count; view++)
+    for (u32 i = 1; i < view->table.first_global; i++)
+      if (lists_local(symtab, view, i) && takes_suffix(view, i))
+        symtab->suffixes[view->first_local + i] =
+            (*map_slot(&counts, text_of(symbol_name(&view->table, i))))++;
+}
+
+Text local_name_of(const Symtab *symtab, const SymbolView *view, u32 index) {
+  const char *name = symbol_name(&view->table, index);
+  if (UNLIKELY(symtab->suffixes) && takes_suffix(view, index))
+    name = format("%s.%x", name, symtab->suffixes[view->first_local + index]);
+  return text_of(name);
+}
+
 static SymtabCounts count_locals(const Symtab *symtab, const SymbolView *view) {
   SymtabCounts counts = {0};
   for (u32 i = 1; i < view->table.first_global; i++)
     if (lists_local(symtab, view, i)) {
       counts.locals++;
-      counts.names_size += strlen(symbol_name(&view->table, i)) + 1;
+      counts.names_size += local_name_of(symtab, view, i).size + 1;
     }
   return counts;
 }
@@ -124,6 +150,8 @@ Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liven
     symtab.only = read_names(options->retained_symbols);
   else if (options->strip == STRIP_ALL && !options->debug_file)
     return symtab;
+  if (options->z_unique_symbol)
+    number_namesakes(&symtab);
   symtab.part_count =
       symbols->resolution->unit_count + divide_up(symbols->global_limit, SYMTAB_GLOBALS_PER_PART);
   symtab.starts = NEW_ARRAY(SymtabCounts, symtab.part_count);

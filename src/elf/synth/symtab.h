@@ -20,6 +20,7 @@ typedef struct {
   const Copies *copies;
   const Retained *retained;
   const Options *options;
+  u32 *suffixes;   // by symbol, under -z unique-symbol: how many earlier local ones have its name
   const Map *only; // the names to list, or NULL for all
   u32 part_count;
   SymtabCounts *starts; // by part; globals count from the end of the locals
@@ -38,6 +39,8 @@ enum { SYMTAB_GLOBALS_PER_PART = 2048 };
 
 bool lists_local(const Symtab *symtab, const SymbolView *view, u32 index);
 bool lists_global(const Symtab *symtab, SymbolId id);
+
+Text local_name_of(const Symtab *symtab, const SymbolView *view, u32 index);
 
 // A global's name, with the version that its file gave it.
 Text listed_name_of(const Resolution *resolution, SymbolId id);

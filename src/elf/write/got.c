@@ -64,8 +64,9 @@ static void write_plt_range(void *job, u32 begin, u32 end) {
   const Image *image = job;
   const Addresses *addresses = image->addresses;
   const Tables *tables = addresses->tables;
-  u32 imported = tables->got.counts.imported_calls;
-  for (u32 i = begin; i < end; i++) {
+  u32 imported = tables->got.counts.imported_calls,
+      relocated = imported + tables->got.counts.ifunc_calls;
+  for (u32 i = begin; i < lesser(end, relocated); i++) {
     SymbolId id = tables->got.plt_symbols[i];
     u64 slot = addresses->plt_slots + plt_slot_offset(tables, i);
     if (i < imported)
@@ -86,7 +87,8 @@ static void write_plt_range(void *job, u32 begin, u32 end) {
                   .begin = begin,
                   .end = end,
                   .word = tables->class->word});
-  for (u32 i = greater(begin, imported); i < end && !tables->class->has_addends; i++)
+  // A slot holds an absolute address, or a resolver's if its relocation has no room for that.
+  for (u32 i = greater(begin, tables->class->has_addends ? relocated : imported); i < end; i++)
     store_word(tables->class, (u8 *)table_data(image, TABLE_GOT_PLT) + plt_slot_offset(tables, i),
                placed_by_id(addresses, tables->got.plt_symbols[i]).value);
 }

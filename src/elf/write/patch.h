@@ -70,8 +70,9 @@ static ALWAYS_INLINE u64 address_for(const Patch *patch, const ElfReloc *reloc, 
 
 static ALWAYS_INLINE u64 call_address_for(const Patch *patch, const ElfReloc *reloc,
                                           Symbol symbol) {
-  return is_called_through_plt(symbol) ? plt_address(patch->addresses, id_of(patch, reloc))
-                                       : symbol.value;
+  return is_called_through_plt(symbol) || is_absolute_callee(patch->linkage, symbol)
+             ? plt_address(patch->addresses, id_of(patch, reloc))
+             : symbol.value;
 }
 
 static ALWAYS_INLINE u64 slot_address(const Patch *patch, const ElfReloc *reloc) {

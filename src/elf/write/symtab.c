@@ -124,7 +124,8 @@ static void write_locals(Writer *writer, const Addresses *addresses, const Symbo
     ElfSymbol entry = view->table.entries[i];
     entry.info = ELF64_ST_INFO(STB_LOCAL, type_of(&entry));
     u32 section = describe_own(addresses, place_symbol(addresses, own_symbol(view, i), 0), &entry);
-    put(writer, view->first_local + i, entry, section, text_of(symbol_name(&view->table, i)));
+    put(writer, view->first_local + i, entry, section,
+        local_name_of(&addresses->tables->symtab, view, i));
   }
 }
 

@@ -115,7 +115,9 @@ bool aarch64_add_stubs(const Adjuster *adjuster) {
 
 static u64 target_of(const Addresses *addresses, Stub stub) {
   Symbol symbol = placed_by_id(addresses, stub.subject);
-  return (is_called_through_plt(symbol) ? plt_address(addresses, stub.subject) : symbol.value) +
+  return (is_called_through_plt(symbol) || is_absolute_callee(addresses->liveness->linkage, symbol)
+              ? plt_address(addresses, stub.subject)
+              : symbol.value) +
          stub.offset;
 }
 
