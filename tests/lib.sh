@@ -1,5 +1,5 @@
 # What every test script may use. A test fails at the first command that fails.
-set -euo pipefail
+set -Eeuo pipefail
 export LC_ALL=C LD_LIBRARY_PATH=.
 unset MAKEFLAGS MFLAGS
 
@@ -93,12 +93,32 @@ debug() {
   gdb -batch -nx "${start[@]}" "${commands[@]}" -ex kill "$1" 2>&1
 }
 
-fail() { echo "$*" >&2; exit 1; }
+# A subshell's status is often lost, so it tells the test's own shell to end.
+fail() {
+  echo "$*" >&2
+  [ $BASHPID = $$ ] || kill -USR1 $$
+  exit 1
+}
+trap 'exit 1' USR1
+
+# Bash turns -e off inside $(...), and drops its status when it is an argument. This trap fails the
+# test instead. Status 141 is SIGPIPE, which only means that a reader such as head had seen enough.
+check_substitution() { [[ $- == *e* || $BASHPID == "$$" || $1 == 141 ]] || fail "status $1 inside \$(...): $2"; }
+trap 'check_substitution $? "$BASH_COMMAND"' ERR
+
+# skip REASON ends a test that cannot run here. After skip_part REASON the test goes on, and counts
+# as skipped unless it fails.
+skip_part() { echo "$*" >> "$SKIP_REASONS"; }
+skip() { skip_part "$@"; exit 77; }
+
 same() { [ "$1" = "$2" ] || fail "expected '$2', got '$1'"; }
 
 # has PATTERN COMMAND... and lacks PATTERN COMMAND... look in what a command prints.
 has() { "${@:2}" > printed; grep -qE -- "$1" printed || fail "no '$1' in: $(head -n 40 printed)"; }
-lacks() { "${@:2}" > printed; ! grep -E -- "$1" printed || fail "unexpected '$1'"; }
+lacks() { "${@:2}" > printed; [ "$(count "$1" printed)" = 0 ] || fail "unexpected '$1': $(grep -E -- "$1" printed)"; }
+
+# count PATTERN [FILE] prints how many lines match. Unlike grep -c, it succeeds if none does.
+count() { grep -cE -- "$@" || [ $? = 1 ]; }
 
 # exits STATUS COMMAND...
 exits() {
@@ -114,26 +134,53 @@ refused() {
   ! grep -E 'terminated with signal|Sanitizer|runtime error' errors || fail "weld crashed"
 }
 
+# How many processors the test may use, by its affinity and by the quota of each control group that
+# it is in. The quota is "TIME PERIOD" in one file in version 2, and in two files in version 1.
+processors() {
+  local most controllers path folder time period
+  most=$(nproc)
+  while IFS=: read -r _ controllers path; do
+    folder=/sys/fs/cgroup/$controllers$path
+    while [ "$folder" != /sys/fs ]; do
+      read -r time period <<< "$(cat "$folder"/cpu.{max,cfs_quota_us,cfs_period_us} 2> /dev/null | xargs || true)"
+      [[ $time != [0-9]* ]] || most=$((time < most * period ? (time + period - 1) / period : most))
+      folder=${folder%/*}
+    done
+  done < /proc/self/cgroup
+  echo "$most"
+}
+
 is_sanitized() { grep -qa '__[at]san_init' "$WELD"; }
 linked_by_weld() { has '\] +weld [0-9]' readelf -p .comment "$1"; }
 
 # eu-elflint wants RISC-V's global pointer in .sdata, which a program need not have.
-complaints_about() { { eu-elflint --gnu-ld "$1" 2>&1 || true; } | sed '/^No errors/d; /__global_pointer/d'; }
+complaints_about() { { eu-elflint --gnu-ld "$1" 2>&1 || [ $? = 1 ]; } | sed '/^No errors/d; /__global_pointer/d'; }
 well_formed() { same "$(complaints_about "$1")" ''; }
 
 # overwrite FILE SECTION OFFSET puts its input into the first section whose name starts like that.
 overwrite() {
   local start
   start=$(readelf -SW "$1" | sed 's/^.*\] //' | awk -v name="^$2" '$1 ~ name { print $4; exit }')
+  [ -n "$start" ] || fail "$1 has no section $2"
   dd of="$1" bs=1 seek=$((0x$start + $3)) conv=notrunc status=none
 }
 
 # address_of SYMBOL FILE
-address_of() { echo $((0x$(nm "$2" | awk -v name="$1" '$3 == name { print $1 }'))); }
+address_of() {
+  local digits
+  digits=$(nm "$2" | awk -v name="$1" '$3 == name { print $1 }')
+  [[ $digits =~ ^[0-9a-f]+$ ]] || fail "$2 does not define $1 exactly once"
+  echo $((0x$digits))
+}
 
 exports() { nm -D --defined-only "$1" | awk '$2 != "A" && $3 != "_IO_stdin_used" && $3 != "__global_pointer$" { print $3 }' | sort | xargs; }
 needed() { readelf -dW "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' | xargs; }
-code_of() { objdump -d --no-show-raw-insn --disassemble="$1" "$2"; }
+code_of() {
+  local code
+  code=$(objdump -d --no-show-raw-insn --disassemble="$1" "$2")
+  [[ $code == *'>:'* ]] || fail "$2 has no code for $1"
+  echo "$code"
+}
 
 # The flags for each kind of executable.
 # shellcheck disable=SC2034
