@@ -107,6 +107,7 @@ static u32 insert(Interner *table, Block *block, Text string, u32 hash) {
       if (__atomic_compare_exchange_n(&table->slots[slot], &entry, (u64)hash << 32 | block->next,
                                       false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return block->next++;
+      table->strings[block->next] = (Text){0}; // this number may never be given out
     }
     if (slot_holds(table, entry, string, hash))
       return (u32)entry;

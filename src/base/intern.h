@@ -20,5 +20,5 @@ u32 intern(Interner *table, Text string);
 
 // These three must not run while another thread interns.
 u32 find_interned(const Interner *table, Text string); // 0 if absent
-Text interned_text(const Interner *table, u32 number);
-u32 interned_limit(const Interner *table); // above every number given out
+Text interned_text(const Interner *table, u32 number); // empty if the number is unused
+u32 interned_limit(const Interner *table);             // above every number given out

@@ -1,5 +1,7 @@
 // Strings get the same number exactly when they are equal, while the table grows under contention.
+// A number that was given to no string has no text.
 #include "base/intern.h"
+#include "base/atomic.h"
 #include "base/map.h"
 #include "base/parallel.h"
 #include "check.h"
@@ -17,8 +19,7 @@ static void intern_range(void *context, u32 begin, u32 end) {
   intern_batch(job->table, job->strings + begin, end - begin, job->numbers + begin);
 }
 
-int main(void) {
-  set_thread_count(4, false);
+static void check_numbers(void) {
   Job *job = NEW(Job);
   job->table = new_interner(0);
   for (u32 i = 0; i < COUNT; i++)
@@ -35,4 +36,37 @@ int main(void) {
   }
   CHECK(map_get(&first_numbers, job->strings[0]) == job->numbers[0]);
   CHECK(!find_interned(job->table, text_of("d")) && !map_get(&first_numbers, text_of("d")));
+}
+
+enum { RACES = 1000, LONGEST_WAIT = 1 << 20 };
+
+typedef struct {
+  Interner *table;
+  Text string;
+  u32 arrived;
+} Race;
+
+// The wait has a limit, because one thread may be given both turns.
+static void run_race(void *context, u32 index) {
+  Race *race = context;
+  ADD_ATOMICALLY(&race->arrived, 1);
+  for (u32 spins = 0; spins < LONGEST_WAIT && PEEK(&race->arrived) < 2; spins++)
+    continue;
+  intern(race->table, race->string);
+}
+
+// Two threads bring one string at the same moment, and the loser's number stays unused.
+static void check_unused_numbers(void) {
+  Race race = {new_interner(0), text_of(format("s%u", random_below(UINT32_MAX))), 0};
+  parallel_for(2, run_race, &race);
+  u32 winner = find_interned(race.table, race.string);
+  for (u32 number = 0; number < interned_limit(race.table); number++)
+    CHECK((interned_text(race.table, number).size != 0) == (number == winner));
+}
+
+int main(void) {
+  set_thread_count(4, false);
+  check_numbers();
+  for (u32 i = 0; i < RACES; i++)
+    check_unused_numbers();
 }
