@@ -1,6 +1,5 @@
 // GCC's whole-program step cuts the program into partitions, and lists in a makefile the commands
 // that compile them. Each of those becomes a job.
-#include "base/atomic.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/glob.h"
@@ -19,6 +18,7 @@ typedef struct {
   Compiled *result;
   Jobs jobs;
   Swaps restorations;
+  const char **obstacles;     // by input
   Buffer rooms[MOST_THREADS]; // for decompressing
 } Build;
 
@@ -158,8 +158,18 @@ static void look_for_obstacles(void *context, u32 number) {
              assembly_reads_files(contents_of(build, section)))
       obstacle = READS_FILES;
     if (obstacle)
-      POKE(&build->result->obstacle, obstacle);
+      build->obstacles[number] = obstacle;
   }
+}
+
+static const char *first_obstacle(Build *build) {
+  u32 count = build->request->inputs.count;
+  build->obstacles = NEW_ARRAY(const char *, count);
+  parallel_for(count, look_for_obstacles, build);
+  for (u32 i = 0; i < count; i++)
+    if (build->obstacles[i])
+      return build->obstacles[i];
+  return NULL;
 }
 
 void compile_with_gcc(LtoSession *session, const LtoRequest *request, const Recipe *recipe,
@@ -177,5 +187,5 @@ void compile_with_gcc(LtoSession *session, const LtoRequest *request, const Reci
   EACH(object, result->objects)
     *object = apply_swaps(&build.restorations, *object);
   if (session->cache && !result->obstacle && !build.jobs.all.count)
-    parallel_for(request->inputs.count, look_for_obstacles, &build);
+    result->obstacle = first_obstacle(&build);
 }
