@@ -14,6 +14,11 @@ FLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -DWELD_SANITIZED
 FLAGS += $(if $(findstring address,$(SANITIZE)),-DWELD_CHECKED_MEMORY)
 endif
 
+# For testing: src/base/parallel.h explains it.
+ifdef FINEST_GRAIN
+FLAGS += -DFINEST_GRAIN=$(FINEST_GRAIN)
+endif
+
 SOURCES := $(sort $(shell find src -name '*.c'))
 PAGE_FILES := $(wildcard src/report/page/*)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(PAGE_FILES:%=$(BUILD)/obj/%.o)

@@ -19,12 +19,13 @@ typedef struct {
 static struct {
   pthread_mutex_t lock;
   pthread_cond_t loop_opened, helpers_left;
-  Loop *loop;     // open to helpers, or NULL
-  u64 generation; // counts loops, so that a helper joins each only once
-  u32 helping;    // helpers inside the current loop
-  u32 started;    // helpers that exist
-  u32 arrived;    // of those, how many have finished starting
-  u32 threads;    // the limit, the main thread included
+  pthread_barrier_t all_joined; // only for FINEST_GRAIN
+  Loop *loop;                   // open to helpers, or NULL
+  u64 generation;               // counts loops, so that a helper joins each only once
+  u32 helping;                  // helpers inside the current loop
+  u32 started;                  // helpers that exist
+  u32 arrived;                  // of those, how many have finished starting
+  u32 threads;                  // the limit, the main thread included
   bool shares_jobs;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER,
           .loop_opened = PTHREAD_COND_INITIALIZER,
@@ -42,11 +43,22 @@ void set_thread_count(u32 count, bool shares_jobs) {
 u32 thread_count(void) { return pool.threads; }
 u32 thread_number(void) { return own_number; }
 
+// Neighbouring indexes go to different threads. No thread starts until all have let go of the
+// pool's lock, or ThreadSanitizer would take the lock to order their work, and miss their races.
+static void take_fixed_share(const Loop *loop) {
+  pthread_barrier_wait(&pool.all_joined);
+  for (u64 index = own_number; index < loop->count; index += loop->helpers + 1)
+    loop->task(loop->job, index);
+}
+
 static void take_part(Loop *loop) {
   double start = timing_start();
   inside_loop = true;
-  for (u32 index; (index = ADD_ATOMICALLY(&loop->next, 1)) < loop->count;)
-    loop->task(loop->job, index);
+  if (FINEST_GRAIN && loop->helpers)
+    take_fixed_share(loop);
+  else
+    for (u32 index; (index = ADD_ATOMICALLY(&loop->next, 1)) < loop->count;)
+      loop->task(loop->job, index);
   inside_loop = false;
   note_work(own_number, start);
 }
@@ -99,6 +111,9 @@ void rest_threads(void) {
 
 static void share(Loop *loop) {
   start_helpers(loop->helpers);
+  loop->helpers = lesser(loop->helpers, pool.started);
+  if (FINEST_GRAIN)
+    pthread_barrier_init(&pool.all_joined, NULL, loop->helpers + 1);
   pthread_mutex_lock(&pool.lock);
   pool.loop = loop;
   pool.generation++;
@@ -113,6 +128,8 @@ static void share(Loop *loop) {
   while (pool.helping)
     pthread_cond_wait(&pool.helpers_left, &pool.lock);
   pthread_mutex_unlock(&pool.lock);
+  if (FINEST_GRAIN)
+    pthread_barrier_destroy(&pool.all_joined);
 }
 
 void parallel_for(u32 count, Task *task, void *job) {
@@ -145,6 +162,7 @@ static void run_range(void *job, u32 index) {
 }
 
 void parallel_ranges(u32 count, u32 grain, RangeTask *task, void *job) {
+  grain = GRAIN_OF(grain);
   parallel_for(divide_up(count, grain), run_range, &(Ranges){task, job, count, grain});
 }
 
@@ -159,45 +177,50 @@ void *allocate_for_threads(u64 size) {
   return memory;
 }
 
+enum { FILTER_GRAIN = GRAIN_OF(FINE_GRAIN), WORDS_PER_RANGE = (FILTER_GRAIN + 63) / 64 };
+
 typedef struct {
   Predicate *test;
   const void *job;
-  u64 *passed; // a bit for each index
-  u64 *starts; // where each range's results go
+  u64 (*passed)[WORDS_PER_RANGE]; // by range, a bit for each index
+  u64 *starts;                    // where each range's results go
   u32 *results;
 } Filter;
 
 static void test_range(void *job, u32 begin, u32 end) {
   Filter *filter = job;
+  u64 *passed = filter->passed[begin / FILTER_GRAIN];
   u32 count = 0;
-  for (u32 i = begin; i < end; i++)
-    if (filter->test(filter->job, i)) {
-      filter->passed[i / 64] |= (u64)1 << i % 64;
+  for (u32 i = 0; i < end - begin; i++)
+    if (filter->test(filter->job, begin + i)) {
+      passed[i / 64] |= (u64)1 << i % 64;
       count++;
     }
-  filter->starts[begin / FINE_GRAIN] = count;
+  filter->starts[begin / FILTER_GRAIN] = count;
 }
 
 static void list_range(void *job, u32 begin, u32 end) {
   Filter *filter = job;
-  u32 *out = filter->results + filter->starts[begin / FINE_GRAIN];
+  const u64 *passed = filter->passed[begin / FILTER_GRAIN];
+  u32 *out = filter->results + filter->starts[begin / FILTER_GRAIN];
   for (u32 base = begin; base < end; base += 64)
-    for (u64 bits = filter->passed[base / 64]; bits; bits &= bits - 1)
+    for (u64 bits = *passed++; bits; bits &= bits - 1)
       *out++ = base + __builtin_ctzll(bits);
 }
 
 IdList parallel_filter(u32 count, Predicate *test, const void *job) {
-  u32 ranges = divide_up(count, FINE_GRAIN);
-  Filter filter = {test, job, NEW_ARRAY(u64, divide_up(count, 64)), NEW_ARRAY(u64, ranges), NULL};
-  parallel_ranges(count, FINE_GRAIN, test_range, &filter);
+  u32 ranges = divide_up(count, FILTER_GRAIN);
+  Filter filter = {test, job, allocate(ranges * sizeof *filter.passed), NEW_ARRAY(u64, ranges),
+                   NULL};
+  parallel_ranges(count, FILTER_GRAIN, test_range, &filter);
   u32 total = prefix_sum(filter.starts, ranges, 0);
   filter.results = NEW_ARRAY(u32, total);
   if (total)
-    parallel_ranges(count, FINE_GRAIN, list_range, &filter);
+    parallel_ranges(count, FILTER_GRAIN, list_range, &filter);
   return (IdList){filter.results, total, total};
 }
 
-enum { SUM_GRAIN = 1 << 15 };
+enum { SUM_GRAIN = GRAIN_OF(1 << 15) };
 
 typedef struct {
   u64 *sizes;

@@ -22,7 +22,15 @@ void rest_threads(void);
 typedef void Task(void *job, u32 index);
 void parallel_for(u32 count, Task *task, void *job);
 
-// For items too small to hand out singly. Ranges start at multiples of `grain`.
+// A build for testing, `make FINEST_GRAIN=1`, runs even a tiny link in parallel: every grain is 1,
+// and every thread has a fixed share of each loop. Its output must be the usual build's.
+#ifndef FINEST_GRAIN
+#define FINEST_GRAIN 0
+#endif
+#define GRAIN_OF(usual) (FINEST_GRAIN ? 1 : (usual))
+
+// For items too small to hand out singly. Ranges start at multiples of GRAIN_OF(grain), so a caller
+// that keeps a result for each range must define its grain with that macro.
 typedef void RangeTask(void *job, u32 begin, u32 end);
 void parallel_ranges(u32 count, u32 grain, RangeTask *task, void *job);
 

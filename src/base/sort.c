@@ -8,18 +8,26 @@ enum { MOST_DIGIT_BITS = 11, SORT_GRAIN = 1 << 15 };
 
 typedef struct {
   Keyed *from, *to;
+  u32 count, grain;
   u32 shift, radix;
   u32 *positions; // [range][digit]
 } Pass;
 
-static u32 *positions_of(const Pass *pass, u32 begin) {
-  return pass->positions + (u64)(begin / SORT_GRAIN) * pass->radix;
+// Each range has a row of counters, so a grain of 1 would take too much memory for a long list.
+static u32 grain_for(u32 count) { return FINEST_GRAIN ? divide_up(count, 16) : SORT_GRAIN; }
+
+static u32 start_of(const Pass *pass, u32 range) {
+  return lesser((u64)range * pass->grain, pass->count);
 }
 
-static void count_digits(void *job, u32 begin, u32 end) {
+static u32 *positions_of(const Pass *pass, u32 range) {
+  return pass->positions + (u64)range * pass->radix;
+}
+
+static void count_digits(void *job, u32 range) {
   const Pass pass = *(Pass *)job;
-  u32 *counts = memset(positions_of(&pass, begin), 0, pass.radix * sizeof(u32));
-  for (u32 i = begin; i < end; i++)
+  u32 *counts = memset(positions_of(&pass, range), 0, pass.radix * sizeof(u32));
+  for (u32 i = start_of(&pass, range), end = start_of(&pass, range + 1); i < end; i++)
     counts[(pass.from[i] >> pass.shift) & (pass.radix - 1)]++;
 }
 
@@ -34,10 +42,10 @@ static void counts_to_positions(const Pass *pass, u32 ranges) {
     }
 }
 
-static void scatter(void *job, u32 begin, u32 end) {
+static void scatter(void *job, u32 range) {
   const Pass pass = *(Pass *)job;
-  u32 *positions = positions_of(&pass, begin);
-  for (u32 i = begin; i < end; i++)
+  u32 *positions = positions_of(&pass, range);
+  for (u32 i = start_of(&pass, range), end = start_of(&pass, range + 1); i < end; i++)
     pass.to[positions[(pass.from[i] >> pass.shift) & (pass.radix - 1)]++] = pass.from[i];
 }
 
@@ -46,15 +54,17 @@ Keyed *sort_by_key(Keyed *items, u32 count, u32 largest_key) {
   if (count < 2 || key_bits == 0)
     return items;
   u32 digit_bits = divide_up(key_bits, divide_up(key_bits, MOST_DIGIT_BITS));
-  u32 ranges = divide_up(count, SORT_GRAIN);
+  u32 ranges = divide_up(count, grain_for(count));
   Pass pass = {.from = items,
                .to = NEW_SHARED_ARRAY(Keyed, count),
+               .count = count,
+               .grain = grain_for(count),
                .radix = 1 << digit_bits,
                .positions = NEW_ARRAY(u32, (u64)ranges << digit_bits)};
   for (pass.shift = 32; pass.shift < 32 + key_bits; pass.shift += digit_bits) {
-    parallel_ranges(count, SORT_GRAIN, count_digits, &pass);
+    parallel_for(ranges, count_digits, &pass);
     counts_to_positions(&pass, ranges);
-    parallel_ranges(count, SORT_GRAIN, scatter, &pass);
+    parallel_for(ranges, scatter, &pass);
     Keyed *sorted = pass.to;
     pass.to = pass.from;
     pass.from = sorted;

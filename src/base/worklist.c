@@ -59,7 +59,32 @@ static void work(void *job, u32 index) {
   pthread_cond_broadcast(&traversal->changed);
 }
 
+typedef struct {
+  Visitor *visit;
+  void *job;
+  IdList items;
+  IdList *found; // by position in `items`
+} Level;
+
+static void visit_in_level(void *job, u32 index) {
+  const Level *level = job;
+  level->visit(level->job, level->items.items[index], &level->found[index]);
+}
+
+// Visits the items in a plain parallel loop, and returns those that they turn up.
+static IdList visit_level(IdList items, Visitor *visit, void *job) {
+  Level level = {visit, job, items, NEW_ARRAY(IdList, items.count)};
+  parallel_for(items.count, visit_in_level, &level);
+  IdList next = {0};
+  for (u32 i = 0; i < items.count; i++)
+    move_items(&level.found[i], &next, level.found[i].count);
+  return next;
+}
+
 void parallel_traverse(IdList seeds, Visitor *visit, void *job) {
+  // One thread would finish a small graph alone, so the test build goes breadth first at the start.
+  for (u32 depth = 0; FINEST_GRAIN && depth < 4; depth++)
+    seeds = visit_level(seeds, visit, job);
   Traversal traversal = {.visit = visit,
                          .job = job,
                          .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { BLOCK_SIZE = 512 };
+enum { BLOCK_SIZE = GRAIN_OF(512) };
 
 typedef struct {
   Members *members;

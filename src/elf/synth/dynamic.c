@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { GRAIN = 8 * FINE_GRAIN };
+enum { GRAIN = GRAIN_OF(8 * FINE_GRAIN) };
 
 typedef struct {
   const FixCounts *counts;

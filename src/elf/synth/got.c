@@ -5,7 +5,7 @@
 #include "base/atomic.h"
 #include "base/parallel.h"
 
-enum { GRAIN = 512 };
+enum { GRAIN = GRAIN_OF(512) };
 
 typedef struct {
   Got *got;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/parallel.h"
 #include "elf/synth/dynamic_symbols.h"
 #include "elf/synth/retained.h"
 
@@ -34,7 +35,7 @@ Symtab plan_symtab(const Symbols *symbols, const Sections *sections, const Liven
                    const Plan *plan, const Copies *copies, const Retained *retained,
                    const Options *options);
 
-enum { SYMTAB_GLOBALS_PER_PART = 2048 };
+enum { SYMTAB_GLOBALS_PER_PART = GRAIN_OF(2048) };
 
 bool lists_local(const Symtab *symtab, const SymbolView *view, u32 index);
 bool lists_global(const Symtab *symtab, SymbolId id);
