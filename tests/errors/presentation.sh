@@ -9,7 +9,9 @@ on_terminal() { python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' env TERM=x
 lacks $'\e' cat errors
 refused $'\e\\[1;31merror' weld a.o --color-diagnostics
 has $'\e\\[1;31merror' on_terminal NO_COLOR= "$WELD" a.o
-lacks $'\e' on_terminal NO_COLOR=1 "$WELD" a.o
+on_terminal NO_COLOR=1 "$WELD" a.o > screen
+has 'error: undefined symbol' cat screen
+lacks $'\e' cat screen
 
 weld a.o --noinhibit-exec -o forgiven 2> errors
 has 'warning: undefined symbol: missing1$' cat errors

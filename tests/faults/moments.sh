@@ -1,6 +1,6 @@
 # Chance seldom finds the moments at which a signal matters most, so here each has its turn.
 # Targets: x86_64
-if is_sanitized; then exit 0; fi # a sanitizer must be loaded first
+if is_sanitized; then skip 'a sanitizer must be the first to intercept calls'; fi
 # shellcheck source=tests/faults/link.bash
 source "${tests:?}/faults/link.bash"
 gcc -D_GNU_SOURCE -shared -fPIC "$tests/faults/interrupt.c" -o interrupt.so
@@ -39,5 +39,5 @@ for mode in gcc llvm-thin; do
   for signal in TERM KILL; do try_each_moment $signal; done
 done
 for call in fork kill posix_spawnp mkdtemp rename; do has "^$call\$" cat calls; done
-# One processor needs no token.
-[ "$(nproc)" = 1 ] || for call in read write; do has "^$call\$" cat calls; done
+[ "$(processors)" -gt 1 ] || skip 'with one processor, weld takes no token'
+for call in read write; do has "^$call\$" cat calls; done

@@ -7,7 +7,7 @@ for n in $(seq 8); do
   seq 40 | sed "s/.*/int f${n}_&(int x) { while (x % 1&1) x = x * 3 + $n; return x; }/" > "$n.c"
 done
 
-RANDOM=1
+RANDOM=1 interrupted=0
 for mode in gcc llvm-thin; do
   use_lto $mode
   lto_cc -fPIC -c ./*.c
@@ -21,7 +21,7 @@ for mode in gcc llvm-thin; do
       (start $cache) &
       sleep "$((span * RANDOM / 32768))e-6"
       kill -$signal $! || true
-      wait $! || same $? $((128 + $(kill -l $signal)))
+      wait $! || { same $? $((128 + $(kill -l $signal))); interrupted=$((interrupted + 1)); }
       left_nothing_after $signal
     done
     # What the last one left in the cache does no harm.
@@ -30,3 +30,4 @@ for mode in gcc llvm-thin; do
     rm -rf cache
   done
 done
+[ $interrupted -gt 0 ] || skip 'every link ended before its signal came'

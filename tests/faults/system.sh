@@ -1,7 +1,6 @@
 # When the system fails weld, the link is right or says what went wrong, and leaves nothing behind.
 # Targets: x86_64
-# A sanitizer must be loaded first, and cannot live under these limits.
-if is_sanitized; then exit 0; fi
+if is_sanitized; then skip 'a sanitizer cannot live under these limits'; fi
 
 gcc -D_GNU_SOURCE -shared -fPIC "${tests:?}/faults/interfere.c" -o interfere.so
 echo ".globl _start; _start: $(exit_code 4); .data; .fill 3000000, 1, 7" | assemble big
@@ -35,13 +34,13 @@ for moment in cut-early cut-late; do
   done
 done
 
-# Root may write anywhere but here.
 refused 'cannot write /proc/prog' weld big.o -o /proc/prog
-if [ "$(id -u)" != 0 ]; then
-  chmod a-w out
-  refused 'cannot write out/prog: Permission denied' weld big.o -o out/prog
-  chmod u+w out
-fi
+# Root obeys a folder's mode only when it has given up the capability to ignore it.
+unprivileged=()
+[ "$(id -u)" != 0 ] || unprivileged=(setpriv --bounding-set=-dac_override --inh-caps=-dac_override)
+chmod a-w out
+refused 'cannot write out/prog: Permission denied' "${unprivileged[@]}" "$WELD" big.o -o out/prog
+chmod u+w out
 
 # right_or_refused PATTERN LIMIT...
 right_or_refused() {

@@ -29,7 +29,8 @@ same "$(most_at_once gcc "${flags[@]}" -flto=3)" 3
 cmp prog serial
 same "$(most_at_once gcc "${flags[@]}" -Wl,--lto-jobs=4)" 4
 same "$(most_at_once taskset -c "$(taskset -pc $$ | sed 's/.*: //; s/[-,].*//')" gcc "${flags[@]}")" 1
-[ "$(nproc)" = 1 ] || [ "$(most_at_once gcc "${flags[@]}")" -gt 1 ]
+[ "$(processors)" -gt 1 ] || skip_part 'with one processor, jobs do not run side by side unasked'
+[ "$(processors)" = 1 ] || [ "$(most_at_once gcc "${flags[@]}")" -gt 1 ]
 
 # Under a jobserver that has no token to spare, and then one. It is given back.
 mkfifo tokens
@@ -37,7 +38,7 @@ exec 7<> tokens
 export MAKEFLAGS="-j2 --jobserver-auth=7,7"
 same "$(most_at_once gcc "${flags[@]}")" 1
 printf + >&7
-same "$(most_at_once gcc "${flags[@]}")" "$(($(nproc) > 1 ? 2 : 1))"
+same "$(most_at_once gcc "${flags[@]}")" "$(($(processors) > 1 ? 2 : 1))"
 read -r -n 1 -t 1 <&7
 unset MAKEFLAGS
 

@@ -16,4 +16,4 @@ EOF
 DRIVERS=('cc -O2 -flto -flto-partition=1to1' 'llvm_cc -O2 -flto=thin')
 
 # fates PATTERN counts the lines of --perf's list of work, in ./work, that match.
-fates() { grep -v -e 'GCC: ' -e 'LLVM: ' work | grep -cE -- "$1" || true; }
+fates() { grep -v -e 'GCC: ' -e 'LLVM: ' work | count "$1"; }

@@ -23,7 +23,7 @@ has 'jobs +0 hits, 13 misses' env WELD_LTO_CACHE=cache "$WELD" --lto-cache-stats
 
 check() { link "$@" 2> errors; cmp prog expected; [ ! -s errors ]; }
 for damage in 'truncate -s 40' 'truncate -s +1' 'shred -n 1 -x' "cp $PWD/main.o"; do
-  for file in cache/weld-lto-1/*; do $damage "$file"; done
+  for file in cache/weld-lto-1/*; do [ -f "$file" ]; $damage "$file"; done
   check -Wl,--lto-cache=cache
   has 'LLVM: .*: cached' link -Wl,--perf,--lto-cache=cache
 done
@@ -33,10 +33,12 @@ for file in cache/weld-lto-1/*; do mkdir "blocked/${file#cache/}"; done
 check -Wl,--lto-cache=blocked
 
 # Links that share a cache, and evict each other's entries as they go.
+links=()
 for i in 1 2 3; do
   lto_cc ./*.o -Wl,--lto-cache=small,--thinlto-cache-policy=cache_size_bytes=9k -o "prog$i" &
+  links+=($!)
 done
-wait
+for job in "${links[@]}"; do wait "$job"; done
 for i in 1 2 3; do cmp "prog$i" expected; done
 check -Wl,--lto-cache=small,--lto-cache-policy=cache_size_bytes=9k
 size=$(cat small/weld-lto-1/[0-9a-f]* | wc -c)

@@ -6,7 +6,8 @@ for mode in "${LTO_MODES[@]}"; do
   use_lto "$mode"
   lto_cc -c main.c helper.c
   lto_archive helper helper.o
-  rm -f thin.a && llvm_ar rcST thin.a helper.o
+  rm -f thin.a
+  llvm_ar rcST thin.a helper.o
   for helper in helper.o libhelper.a thin.a; do
     lto_cc main.o $helper -Wl,--gc-sections -o prog
     exits 32 ./prog

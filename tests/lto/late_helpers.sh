@@ -22,12 +22,3 @@ for mode in gcc llvm; do
   lto_cc main.c back.c -L. -Wl,--as-needed -lcaller -o prog
   exits 7 ./prog
 done
-
-# GCC's IR has only a weak reference to what its code will need from libgcc.
-[[ $TARGET = *86* ]] || exit 0
-echo 'int main(void) { return __builtin_cpu_supports("cmov") ? 5 : 6; }' > features.c
-for mode in "${LTO_MODES[@]}"; do
-  use_lto "$mode"
-  lto_cc features.c -o prog
-  exits 5 ./prog
-done

@@ -14,20 +14,3 @@ for mode in gcc llvm-thin; do
   has 'broken.o' cat errors
   same "$(ls -A tmp)" ''
 done
-
-# A cross compiler does not look in PATH for its assembler.
-[ -z "${EMULATOR:-}" ] || exit 0
-
-# The assembler stops the link, as Ctrl-C would, and must not outlive it.
-mkdir bin
-cat > bin/as <<'EOF'
-#!/bin/sh
-echo $$ > as.pid
-kill -INT "$(cat weld.pid)"
-exec sleep 100
-EOF
-chmod +x bin/as
-gcc -flto -c main.c f60.c
-exits 130 env --default-signal PATH="$PWD/bin:$PATH" TMPDIR="$PWD/tmp" sh -c 'echo $$ > weld.pid; exec "$0" -e main main.o f60.o' "$WELD"
-same "$(ls -A tmp)" ''
-lacks '^[^Z]' sh -c "ps -o stat= -p $(cat as.pid) || true"

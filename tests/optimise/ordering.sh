@@ -6,7 +6,7 @@ __attribute__((noinline)) static int own(int n) { for (int i = 0; i < 9999; i++)
 int main(int n, char **argv) { return (a(n) + b(n) + c(n) + own(n)) * (n - 1); }
 EOF
 cc -O2 -ffunction-sections -c parts.c main.c
-order() { ./prog && nm -n prog | awk '$3 ~ /^([abcd]|own|main)$/ { print $3 }' | xargs; }
+order() { ./prog; nm -n prog | awk '$3 ~ /^([abcd]|own|main)$/ { print $3 }' | xargs; }
 link() { cc main.o parts.o "$@" -o prog; }
 
 printf '\xef\xbb\xbfd\r\n  own  # local\r\n\r\nmain\r\nmissing\r\nb' > list

@@ -4,7 +4,7 @@ echo 'int main(void) { return 0; }' | object 'a b#$c=d/máin' -flto
 echo '{ local: *; };' > versions
 cc -flto 'a b#$c=d/máin.o' -Wl,--version-script=versions,--dependency-file=prog.d -o prog
 printf 'prog:\n\t@echo stale\ninclude prog.d\n' > Makefile
-lacks stale make -s prog
+same "$(make -s prog)" ''
 touch -d tomorrow 'a b#$c=d/máin.o'
 has stale make -s prog
 has '^versions:' cat prog.d

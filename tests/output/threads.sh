@@ -4,16 +4,17 @@
 echo '.globl _start; _start: ret' | assemble tiny
 echo '.globl _start; _start: .fill 60000000' | assemble big
 echo '.globl _start; _start: .byte _start; .fill 60000000' | assemble bad
-has_helper() { "$@" --build-id --time-trace=trace && grep -q helper trace; }
-is_alone() { "$@" --build-id --time-trace=trace && ! grep helper trace; }
+traced() { rm -f trace; "$@" --build-id --time-trace=trace; has '"main"' cat trace; }
+has_helper() { traced "$@"; has helper cat trace; }
+is_alone() { traced "$@"; lacks helper cat trace; }
 first_processor=$(taskset -pc $$ | grep -oE ': [0-9]+' | tr -d ': ')
 
 is_alone "$WELD" tiny.o
 is_alone taskset -c "$first_processor" "$WELD" big.o
 has_helper taskset -c "$first_processor" "$WELD" big.o --threads=2
 
-# Whether a helper is to be expected at all depends on the machine.
-if has_helper "$WELD" big.o; then with_room=has_helper; else with_room=is_alone; fi
+[ "$(processors)" -gt 1 ] || skip 'with one processor, weld starts no helper unasked'
+has_helper "$WELD" big.o
 
 mkfifo tokens
 exec 5<> tokens 6<> tokens
@@ -21,8 +22,8 @@ for address in 5,6 "fifo:$PWD/tokens"; do
   export MAKEFLAGS="-j3 --jobserver-auth=8,8 --jobserver-auth=$address"
   is_alone "$WELD" big.o
   printf xy >&6
-  $with_room "$WELD" big.o
-  $with_room "$WELD" big.o <&-
+  has_helper "$WELD" big.o
+  has_helper "$WELD" big.o <&-
   refused 'out of range' "$WELD" bad.o
   printf . >&6
   read -rd . left <&5
@@ -30,4 +31,4 @@ for address in 5,6 "fifo:$PWD/tokens"; do
 done
 
 # make names its pipe to every recipe, but closes it for most.
-MAKEFLAGS='-j3 --jobserver-auth=5,6' $with_room "$WELD" big.o 5<&- 6<&-
+MAKEFLAGS='-j3 --jobserver-auth=5,6' has_helper "$WELD" big.o 5<&- 6<&-

@@ -17,8 +17,9 @@ for link in '-shared lib.o' '-pie main.o ./libx.so' '-no-pie -z now main.o ./lib
   # eu-elflint wants a static program's relocations to name .symtab, which llvm-strip then refuses.
   excused='^$'
   [ "${words[0]}" != -static ] || excused='\.plt.: relocation : invalid symbol index'
-  same "$(comm -23 <(complaints prog) <(complaints theirs) | sed "/$excused/d")" ''
-  [[ $link != -shared* ]] || { mv prog libx.so && continue; }
+  for file in prog theirs; do complaints $file > $file.complaints; done
+  same "$(comm -23 prog.complaints theirs.complaints | sed "/$excused/d")" ''
+  [[ $link != -shared* ]] || { mv prog libx.so; continue; }
   same "$(strip prog -o stripped 2>&1)" ''
   exits 1 ./stripped
   same "$(objcopy --add-section .extra=main.cc prog copied 2>&1)" ''
@@ -29,5 +30,6 @@ for link in '-shared lib.o' '-pie main.o ./libx.so' '-no-pie -z now main.o ./lib
   exits 1 ./patched
 done
 cxx main.o ./libx.so -o prog
-[ -n "${EMULATOR:-}" ] || exits 1 valgrind -q --error-exitcode=9 ./prog
 has '#1 .* in check .* at lib.cc:4' debug prog 'catch throw' backtrace
+[ -z "${EMULATOR:-}" ] || skip 'Valgrind cannot run programs for another processor'
+exits 1 valgrind -q --error-exitcode=9 ./prog

@@ -31,7 +31,7 @@ link() {
   python3 -B "${tests:?}/reports/check.py" report.json prog
 }
 says() { has "^  $1" cat report.txt; }
-fate_of() { sed -n "s/^  $1 (a.o): //p" report.txt; }
+fate_of() { sed -n "s/^  $1 (a.o): //p" report.txt | grep .; }
 query() { python3 -c "import json; r = json.load(open('report.json')); z = r['size']; print(*$1)"; }
 size_of() { query "[s['size'] for s in r['lto']['symbols'] if (s['name'], s['file']) == ('$1', '$2')]"; }
 object_of() { query "[z['objects'][s['object']]['name'] for s in z['symbols'] if s['name'] == '$1']"; }

@@ -14,18 +14,19 @@ echo '.globl member, extra; .section .ro, "a"; member: extra: .byte 4' | assembl
 archive m member.o
 echo '.ro : { *(.ro) }' > included
 
-facts() {
+facts() (
   set +x
   objdump -hw "$1" | awk 'NR > 5 && $3 !~ /^0+$/ { print $2, $3, $4, /CONTENTS/ && /ALLOC/ ? $5 : "", /ALLOC/, /READONLY/ }' | sort
   nm "$1" | awk '{ print $3, $1, $2 ~ /[A-Z]/, $2 ~ /[aA]/ }'
   objdump -s -j .bytes "$1" 2> /dev/null | tail -n +5 || true
-}
+)
 # agree SECTIONS [COMMANDS [OPTION...]]
 agree() {
   echo "${2:-} SECTIONS { . = 0x1000; PROVIDE(provided = 5); .text : { *(.text) } $1 /DISCARD/ : { *(.comment .note* .*got* .*plt .rel*) } }" > script
   weld -T script a.o libm.a "${@:3}" -o ours
   ld.bfd -T script a.o libm.a "${@:3}" -o theirs 2> /dev/null
-  diff <(facts ours) <(facts theirs)
+  for file in ours theirs; do facts $file > $file.facts; done
+  diff ours.facts theirs.facts
 }
 
 agree 'OVERLAY 0x4000 : AT(0x8000) { .one { *(.one) } .two { *(.two) } } after = .; a = __load_start_two; b = __load_stop_two; .ro : AT(0x9000) { *(.ro) }'

@@ -9,4 +9,6 @@ echo '.text; .globl _start; _start: ret' >> many.s
 assemble many < many.s
 weld -Ttext=0x500000 many.o -o ours
 ld.bfd -Ttext=0x500000 many.o -o theirs
-cmp <(nm ours | grep ' t s') <(nm theirs | grep ' t s')
+for file in ours theirs; do nm $file | grep ' t s' > $file.symbols; done
+same "$(wc -l < ours.symbols)" 3000
+cmp ours.symbols theirs.symbols

@@ -23,6 +23,6 @@ for version in 4 5; do
   has '#0 +work \(amount=20\) at work.cc:4' cat session
   has '#1 .* in main \(\) at main.cc:4' cat session
   has '^.1 = 132$' cat session
-  [ -n "${EMULATOR:-}" ] || has '^.2 = 1$' cat session # qemu does not show threads' variables
+  if [ -n "${EMULATOR:-}" ]; then skip_part 'QEMU does not show thread-local variables'; else has '^.2 = 1$' cat session; fi
   has 'Breakpoint 2 at .*common.h, line 3' cat session
 done

@@ -17,11 +17,11 @@ double a_scale(double), b_scale(double);
 int main(void) {
   return a_text != b_text || b_middle != a_text + 7 || a_long != b_long || strcmp(b_long, "pieces") ||
          (long)(b_long - 80) % 8 || strcmp(a_own, "only in a") || strcmp(b_own, "only in b") ||
-         a_wide != b_wide || wcscmp(b_wide, L"wide text") || b_scale(1) != 1234.5678;
+         a_wide != b_wide || wcscmp(b_wide, L"wide text") || (int)b_scale(1000) != 1234567;
 }
 EOF
 cc main.o a.o b.o -o prog
 ./prog
-constant_of() { code_of "$1" prog | grep -oE '# [0-9a-f]+'; }
-same "$(constant_of a_scale)" "$(constant_of b_scale)"
+constants_in() { python3 -c 'import struct, sys; print(sys.stdin.buffer.read().count(struct.pack("<d", 1234.5678)))' < "$1"; }
+for file in a.o b.o prog; do same "$(constants_in $file)" 1; done
 same "$(readelf -p .comment prog | grep -c GCC)" "$(readelf -p .comment prog | grep -o 'GCC.*' | sort -u | wc -l)"
