@@ -56,6 +56,9 @@ has 'undefined symbol' cat expected/errors
 agree 1 weld "${inputs[@]}" -e main --gc-sections --error-limit=5
 agree 1 weld -shared part?.o part?.o --error-limit=7
 has 'duplicate symbol' cat expected/errors
+agree 1 weld main.o none{1..9}.o -lnone -lnothing
+for n in 1 2 3 4; do head -c 1000 part$n.o > cut$n.o; done
+agree 1 weld main.o cut?.o
 
 # Many sections call the same functions, near and far: AArch64 needs thunks, and RISC-V shortens calls.
 for n in $(seq 40); do
