@@ -103,8 +103,15 @@ trap 'exit 1' USR1
 
 # Bash turns -e off inside $(...), and drops its status when it is an argument. This trap fails the
 # test instead. Status 141 is SIGPIPE, which only means that a reader such as head had seen enough.
-check_substitution() { [[ $- == *e* || $BASHPID == "$$" || $1 == 141 ]] || fail "status $1 inside \$(...): $2"; }
-trap '{ check_substitution $? "$BASH_COMMAND"; } 9> /dev/null' ERR # 9 is the trace
+# It also keeps a program's status of 77 from passing for a skip.
+on_error() {
+  if [ $BASHPID = $$ ]; then
+    [[ $1 != 77 || $- != *e* ]] || fail "status 77: $2"
+  else
+    [[ $1 == 141 || $- == *e* ]] || fail "status $1 inside \$(...): $2"
+  fi
+}
+trap '{ on_error $? "$BASH_COMMAND"; } 9> /dev/null' ERR # 9 is the trace
 
 # skip REASON ends a test that cannot run here. After skip_part REASON the test goes on, and counts
 # as skipped unless it fails.
