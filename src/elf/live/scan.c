@@ -60,7 +60,8 @@ static bool may_stay_undefined(const Scan *scan, Referent referent) {
 
 // Older compilers leave these outside the groups of the functions that they describe.
 static bool may_refer_to_discarded(const Section *section) {
-  return section->kind == SECTION_FRAMES || starts_with(section->name, ".gcc_except_table");
+  return section->kind == SECTION_FRAMES || starts_with(section->name, ".gcc_except_table") ||
+         starts_with(section->name, ".gnu.linkonce.r.");
 }
 
 bool follow_unusual(Scan *scan, const ElfReloc *reloc, Referent referent) {
