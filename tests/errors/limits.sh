@@ -2,7 +2,7 @@
 # Targets: x86_64
 capped() (
   # A sanitizer needs terabytes of address space.
-  is_sanitized || ulimit -v 1000000
+  if is_sanitized; then skip_part 'a sanitizer needs more address space than the limit'; else ulimit -v 1000000; fi
   ulimit -f 10000
   timeout 60 "$WELD" "$@"
 )

@@ -1,7 +1,7 @@
 # Whatever happens in the search for a hint, the error is reported.
 # Targets: x86_64
 # A sanitized build finds hints in its own process, and needs terabytes of address space.
-if is_sanitized; then exit 77; fi
+if is_sanitized; then skip 'a sanitized weld finds its hints in its own process'; fi
 echo 'int absent(void); int absent2(void) { return absent(); }' | object user -g
 mkdir libs
 echo 'int absent(void) { return 1; }' | library holder

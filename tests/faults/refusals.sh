@@ -2,8 +2,8 @@
 # same output as any other.
 # Targets: x86_64
 # A sanitizer must be loaded first, and cannot be traced.
-if is_sanitized; then exit 77; fi
-strace -o /dev/null true || exit 77
+if is_sanitized; then skip 'the sanitizers need the system calls that this refuses'; fi
+strace -o /dev/null true || skip 'strace cannot trace here'
 
 echo ".globl _start; _start: $(exit_code 4)" | assemble small
 echo ".globl _start; _start: $(exit_code 4); .fill 3000000, 1, 7" | assemble large

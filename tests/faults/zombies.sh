@@ -1,8 +1,8 @@
 # A large link leaves a process to free its memory only where that will be reaped.
 # Targets: x86_64
 # A sanitized build never leaves one.
-if is_sanitized; then exit 77; fi
-unshare -rpf --mount-proc true || exit 77
+if is_sanitized; then skip 'a sanitized weld leaves no process behind'; fi
+unshare -rpf --mount-proc true || skip 'no PID namespace can be made here'
 echo '.globl _start; _start: .fill 20000000' | assemble big
 echo 'void absent(void); void _start(void) { absent(); }' | object bad -g
 

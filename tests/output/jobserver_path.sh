@@ -5,7 +5,7 @@ mkdir 'a b\c'
 mkfifo 'a b\c/tokens'
 exec 5<> 'a b\c/tokens'
 helpers() { MAKEFLAGS=$1 "$WELD" big.o --build-id --time-trace=trace && cat trace; }
-[ "$(nproc)" -gt 1 ] || exit 77
+[ "$(processors)" -gt 1 ] || skip 'one processor needs no job tokens'
 
 # A variable from make's command line is no option, whatever its value.
 flags='k -j3 --jobserver-auth=fifo:a\ b\\c/tokens -- X=a\ --jobserver-auth=1,2'

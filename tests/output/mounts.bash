@@ -1,6 +1,6 @@
 # Starts the test again in a mount namespace of its own, so that its mounts end with it.
 if [ -z "${HAS_OWN_MOUNTS:-}" ]; then
-  { [ "$(id -u)" = 0 ] && unshare -m true; } || exit 77
+  { [ "$(id -u)" = 0 ] && unshare -m true; } || skip 'mounting needs root'
   # shellcheck disable=SC2016
   HAS_OWN_MOUNTS=1 exec unshare -m bash -c 'source "$0"; exec 9>&2; BASH_XTRACEFD=9; set -x; source "$1"' \
     "${tests:?}/lib.sh" "${BASH_SOURCE[1]}"

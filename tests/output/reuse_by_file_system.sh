@@ -118,7 +118,7 @@ for system in tmpfs ext4 xfs btrfs overlay; do
     *)
       truncate -s 320M image
       if [ $system = ext4 ]; then mkfs.ext4 -q -m 0 image; else mkfs.$system -q image; fi
-      mount -o loop image merged || exit 77
+      mount -o loop image merged || skip 'no loop device can be mounted here'
       ;;
   esac
   cd merged || exit
