@@ -136,10 +136,13 @@ static void read_items(Walk *walk, u32 block, u32 width, u32 depth) {
     } else if (item != PLAIN_RECORD && number >= shared.count + own.count) {
       walk->damaged = true;
     } else {
+      u64 start = walk->bits.position - width;
       read_record(walk, block,
                   item == PLAIN_RECORD    ? NULL
                   : number < shared.count ? &shared.items[number]
                                           : &own.items[number - shared.count]);
+      walk->record.item_start = start;
+      walk->record.item_end = walk->bits.position;
       const BitRecord *record = &walk->record;
       if (block != BLOCK_OF_PATTERNS && !walk->visitor.reads_on(walk->visitor.context, record))
         return;

@@ -23,6 +23,7 @@ typedef struct {
   VEC(u64) operands; // valid until the next record
   Bytes blob;
   u64 start, end; // of the operands, in bits, if the record is not abbreviated; else both 0
+  u64 item_start, item_end; // of the whole record, in bits
 } BitRecord;
 
 typedef struct {
