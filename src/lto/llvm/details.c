@@ -4,11 +4,10 @@
 // Globals, and then constants, are numbered as their records come. A function names a list of
 // groups of attributes.
 #include "lto/ir.h"
-#include "lto/llvm/bitstream.h"
+#include "lto/llvm/globals.h"
 
-enum { MODULE_VARIABLE = 7, MODULE_FUNCTION = 8, MODULE_ALIAS = 14, MODULE_IFUNC = 15 };
 enum { CONSTANT_TYPE = 1, CONSTANT_CAST = 11 };
-enum { NAME_OFFSET, NAME_SIZE, ALIAS_TARGET = 4, FUNCTION_ATTRIBUTES = 6, CAST_SOURCE = 2 };
+enum { ALIAS_TARGET = 4, FUNCTION_ATTRIBUTES = 6, CAST_SOURCE = 2 };
 enum { PLAIN_ATTRIBUTE, NUMBER_ATTRIBUTE, NO_INLINE = 14, OPTIMISE_NONE = 37 };
 
 typedef struct {
@@ -37,10 +36,6 @@ static bool enters(void *context, u32 block) {
   }
   return block == BLOCK_MODULE || block == BLOCK_ATTRIBUTE_LISTS ||
          block == BLOCK_ATTRIBUTE_GROUPS || block == BLOCK_CONSTANTS || block == BLOCK_STRINGS;
-}
-
-static u64 operand(const BitRecord *record, u32 index) {
-  return index < record->operands.count ? record->operands.items[index] : 0;
 }
 
 // After its id and what it applies to, a group has the plain attributes before all others.

@@ -1,0 +1,31 @@
+// The records that declare a module's globals. See "MODULE_BLOCK Contents" in LLVM's "Bitcode File
+// Format".
+#pragma once
+
+#include "lto/llvm/bitstream.h"
+
+enum { MODULE_VERSION = 1, MODULE_SECTION_NAME = 5 };
+enum { MODULE_VARIABLE = 7, MODULE_FUNCTION = 8, MODULE_ALIAS = 14, MODULE_IFUNC = 15 };
+enum { NAME_OFFSET, NAME_SIZE, VARIABLE_INITIALISER = 4, LINKAGE, EXTERNALLY_INITIALISED = 11 };
+
+#define LLVM_CONSTRUCTORS "llvm.global_ctors"
+#define LLVM_DESTRUCTORS "llvm.global_dtors"
+
+// Those that a record leaves out are 0.
+static inline u64 operand(const BitRecord *record, u32 index) {
+  return index < record->operands.count ? record->operands.items[index] : 0;
+}
+
+// The string table, which comes after the modules whose names it has.
+Bytes find_llvm_strings(Bytes file);
+
+static inline Text name_of_global(Bytes strings, const BitRecord *record) {
+  u64 offset = operand(record, NAME_OFFSET), size = operand(record, NAME_SIZE);
+  return size && fits(offset, size, strings.size)
+             ? (Text){(const char *)strings.data + offset, size}
+             : text_of("");
+}
+
+static inline bool has_string(Bytes strings, const char *string) {
+  return strings.size && memmem(strings.data, strings.size, string, strlen(string));
+}
