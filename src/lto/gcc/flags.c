@@ -2,6 +2,7 @@
 #include "lto/gcc/flags.h"
 
 #include "base/glob.h"
+#include "lto/remarks.h"
 
 // A quote within one is written '\''.
 StringList split_flags(const char *text) {
@@ -69,4 +70,23 @@ const char *find_gcc_obstacle(StringList flags) {
       "-fsave-optimization-record -fcompare-debug* -fauto-profile -ftest-coverage --coverage "
       "-gsplit-dwarf -fdiagnostics-*file* -fdiagnostics-*-output=* -flto-incremental* @*");
   return flag ? format("the link has %s", flag) : find_passed_obstacle(flags);
+}
+
+// The note may be translated. A line of JSON has all the other messages too, and so must stay.
+Bytes without_note_of_pass(Bytes messages) {
+  static const char mark[] = " " JOINING_PASS;
+  const u8 *at = messages.size ? memmem(messages.data, messages.size, mark, strlen(mark)) : NULL;
+  if (!at)
+    return messages;
+  const u8 *start = at, *limit = messages.data + messages.size, *end = memchr(at, '\n', limit - at);
+  while (start > messages.data && start[-1] != '\n')
+    start--;
+  if (!end || *start == '[' || *start == '{')
+    return messages;
+  Buffer kept = {0};
+  if (start > messages.data)
+    append(&kept, messages.data, start - messages.data);
+  if (++end < limit)
+    append(&kept, end, limit - end);
+  return without_note_of_pass(bytes_in(kept));
 }

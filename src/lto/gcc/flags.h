@@ -3,6 +3,10 @@
 
 #include "base/arena.h"
 
+// This pass would join the constructors of all files into one function, last file first.
+#define JOINING_PASS "ipa-cdtor"
+#define KEEP_CONSTRUCTORS_APART "-fdisable-" JOINING_PASS
+
 // Each is in single quotes. `text` may be NULL.
 StringList split_flags(const char *text);
 const char *join_flags(StringList flags);
