@@ -55,6 +55,7 @@ void finish_lto(LtoSession *session) {
 void pass_on(LtoSession *session, Bytes messages) {
   if (session->sifts_remarks && messages.size)
     messages = sift_llvm_remarks(&session->remarks, messages);
+  messages = without_note_of_pass(messages);
   if (!messages.size)
     return;
   clear_status_line();
