@@ -7,9 +7,14 @@
 #include "base/scratch.h"
 #include "lto/cache/hidden_inputs.h"
 #include "lto/container.h"
+#include "lto/gcc/bodies.h"
 #include "lto/gcc/flags.h"
 #include "lto/plugin/process.h"
 #include "lto/plugin/recipe.h"
+
+typedef struct {
+  Bytes object, digests;
+} JobResult;
 
 typedef struct {
   LtoSession *session;
@@ -18,6 +23,7 @@ typedef struct {
   Compiled *result;
   Jobs jobs;
   Swaps restorations;
+  JobResult *results;         // by job
   const char **obstacles;     // by input
   Buffer rooms[MOST_THREADS]; // for decompressing
 } Build;
@@ -30,7 +36,7 @@ static StringList split_command(const char *line) {
   const char *rest = format("%.*s '", (int)(end ? end - at : (i64)strlen(at)), at) + strlen("  '");
   for (const char *next; (next = strstr(rest, "' '")); rest = next + strlen("' '")) {
     const char *word = copy_text((Text){rest, next - rest});
-    if (!matches_one_of(word, "*/" GRAPH_DUMP " */" INLINE_DUMP))
+    if (!matches_one_of(word, "*/" GRAPH_DUMP " */" INLINE_DUMP " " KEEP_CONSTRUCTORS_APART))
       PUSH(&words, word);
   }
   return words;
@@ -123,6 +129,32 @@ static void list_stamps(Build *build) {
     }
 }
 
+// GCC deletes the partitions as soon as the makefile has been run.
+static void digest_partition(void *context, u32 number) {
+  const Build *build = context;
+  const Job *job = build->jobs.all.items[number];
+  JobResult *result = &build->results[number];
+  if (read_file(job->outputs.items[0], &result->object) == 0)
+    result->digests = list_body_digests(result->object, job->inputs.items[0]);
+}
+
+// The plugin has other objects besides those of the jobs.
+static Bytes finish_object(const Build *build, Bytes object) {
+  Bytes restored = apply_swaps(&build->restorations, object);
+  for (JobResult *job = build->results; job && job < build->results + build->jobs.all.count;
+       job++) {
+    if (!job->digests.size || job->object.size != object.size ||
+        memcmp(job->object.data, object.data, object.size) != 0)
+      continue;
+    Bytes digests = job->digests;
+    job->digests.size = 0;
+    u8 *whole = enlarge(restored.data, object.size, object.size + digests.size);
+    memcpy(whole + object.size, digests.data, digests.size);
+    return (Bytes){whole, object.size + digests.size};
+  }
+  return restored;
+}
+
 static void make(void *context, const char *makefile) {
   Build *build = context;
   const char *text = try_read_text(makefile);
@@ -143,6 +175,8 @@ static void make(void *context, const char *makefile) {
       key_options(build, *job);
   }
   add_jobs(build->result, build->session, &build->jobs);
+  build->results = NEW_ARRAY(JobResult, build->jobs.all.count);
+  parallel_for(build->jobs.all.count, digest_partition, build);
 }
 
 // Where GCC has run its back end itself, the files must be asked what the jobs would have told.
@@ -185,7 +219,7 @@ void compile_with_gcc(LtoSession *session, const LtoRequest *request, const Reci
     read_gcc_remarks(&session->remarks, format("%s/" GRAPH_DUMP, scratch_folder()),
                      format("%s/" INLINE_DUMP, scratch_folder()));
   EACH(object, result->objects)
-    *object = apply_swaps(&build.restorations, *object);
+    *object = finish_object(&build, *object);
   if (session->cache && !result->obstacle && !build.jobs.all.count)
     result->obstacle = first_obstacle(&build);
 }

@@ -6,7 +6,9 @@
 #include "base/resources.h"
 #include "base/scratch.h"
 #include "base/words.h"
+#include "lto/arrays.h"
 #include "lto/cache/hidden_inputs.h"
+#include "lto/gcc/bodies.h"
 #include "lto/gcc/flags.h"
 #include "lto/plugin/recipe.h"
 
@@ -23,21 +25,33 @@ static bool would_garble_makefile(StringList flags) {
   return false;
 }
 
+// GCC reverses a file's variables each time that it writes and reads IR, so a partition puts
+// hand-made entries back in order. And only a partition shows which file a static came from.
+static bool needs_partition(const LtoRequest *request) {
+  return request->product == MAKE_AS_COMPILER
+             ? fills_arrays_by_hand(request->inputs.items[0].module)
+             : has_statics_of_one_name(request);
+}
+
 static StringList edit_flags(StringList given, const LtoRequest *request, Recipe *recipe) {
   const Backend *backend = request->backend;
   StringList flags = {0};
+  bool is_unpartitioned = request->product == MAKE_AS_COMPILER;
   EACH(flag, given) {
     if (starts_with(*flag, "-flto="))
       recipe->given_limit = lesser(strtoul(*flag + strlen("-flto="), NULL, 10), UINT16_MAX);
+    else if (equal(*flag, "-flto-partition=none"))
+      is_unpartitioned = true;
     else if (!backend->driver || !matches_one_of(*flag, "-fno-lto -fno-use-linker-plugin"))
       PUSH(&flags, *flag);
   }
+  PUSH(&flags, KEEP_CONSTRUCTORS_APART);
   if (backend->driver && *backend->flag)
     PUSH(&flags, backend->flag);
   if (request->product != MAKE_FOR_OUTPUT)
     PUSH(&flags, "-flinker-output=nolto-rel");
-  if (request->product == MAKE_AS_COMPILER)
-    PUSH(&flags, "-flto-partition=none");
+  if (is_unpartitioned)
+    PUSH(&flags, needs_partition(request) ? "-flto-partition=one" : "-flto-partition=none");
   if (request->product == MAKE_AS_COMPILER && request->options->splits_sections)
     flags = join_lists(flags, STRINGS("-ffunction-sections", "-fdata-sections"));
   return flags;

@@ -1,0 +1,45 @@
+// Which file of GCC's IR a compiled function came from.
+//
+// The IR has a section for each function's body, which is named for the function. That is enough
+// unless the statics of several files share a name. GCC copies a body into its partition as it is,
+// so weld then goes by the body itself: each object gets a list of the digests of its partition's
+// bodies. The list follows the end of the ELF file, and so stays with the object in the cache.
+#pragma once
+
+#include "base/map.h"
+#include "lto/plugin/request.h"
+
+// Large initial values of variables are among these.
+typedef struct {
+  const char *name;
+  u32 order; // in which the source declares it
+  Bytes bytes;
+} GccBody;
+
+typedef VEC(GccBody) GccBodies;
+
+// Of an input or a partition.
+GccBodies list_gcc_bodies(Bytes file);
+
+// A symbol's name without the `.lto_priv.N` by which GCC keeps statics apart.
+Text name_in_source(const char *name);
+
+bool has_statics_of_one_name(const LtoRequest *request);
+
+const char *digest_body(const GccBody *body);
+
+// What is to follow the object. It is empty if that has no constructors or destructors.
+Bytes list_body_digests(Bytes object, const char *partition);
+
+typedef struct {
+  StringList all;
+  Map numbers; // by symbol, from 1
+} BodyDigests;
+
+BodyDigests read_body_digests(Bytes object);
+
+// NULL if the object does not tell.
+static inline const char *find_body_digest(const BodyDigests *digests, const char *symbol) {
+  u32 number = map_get(&digests->numbers, text_of(symbol));
+  return number ? digests->all.items[number - 1] : NULL;
+}
