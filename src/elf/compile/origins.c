@@ -2,6 +2,7 @@
 #include "elf/compile/origins.h"
 
 #include "base/file.h"
+#include "lto/llvm/survey.h"
 
 static const char *source_of(const InputFile *object) {
   for (u32 i = 1; i < object->symbols.first_global; i++)
@@ -43,7 +44,8 @@ static u32 *place_modules(const Resolution *resolution, IdList units, CompiledFi
       const InputFile *file = resolution->units[units.items[i]].file;
       if (!file->ir->source)
         break;
-      if (!equal(base_name(file->ir->source), source_of(objects.items[n])))
+      if (!equal(base_name(file->ir->source), source_of(objects.items[n])) ||
+          !survey_bitcode(file->ir->bytes, true).has_thin)
         continue;
       is_thin[n] = objects.items[n]->is_from_ir = true;
       name_after(objects.items[n], file);
