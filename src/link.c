@@ -36,7 +36,7 @@ static void end_phase(const char *name) {
 
 // Decides which files take part and whose each name is. IR is compiled on the way.
 static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Target *target,
-                          LtoAccount *account) {
+                          LtoAccount *account, ArrayPieces *pieces) {
   const Options *options = policy->options;
   Catalog *catalog = NEW(Catalog);
   *catalog =
@@ -52,7 +52,7 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
     end_phase("resolve IR");
     LtoSession *session = start_lto(&options->lto);
     resolution = compile_ir(resolution, catalog, policy,
-                            compile_rules(&inputs->script, &resolution), session, account);
+                            compile_rules(&inputs->script, &resolution), session, account, pieces);
     finish_lto(session);
     if (options->perf)
       print_work(session->log);
@@ -103,9 +103,10 @@ u64 link_elf(const Options *given) {
   end_phase("open files");
 
   LtoAccount account = {0};
-  Resolution resolution = resolve(&inputs, &policy, target, &account);
+  ArrayPieces pieces = {0};
+  Resolution resolution = resolve(&inputs, &policy, target, &account, &pieces);
   Sections sections =
-      gather_sections(&resolution, compile_rules(script, &resolution), target, options);
+      gather_sections(&resolution, pieces, compile_rules(script, &resolution), target, options);
   end_phase("gather sections");
   Symbols symbols = define_symbols(&sections, &policy);
   end_phase("define symbols");

@@ -5,6 +5,9 @@
 #include "base/parallel.h"
 #include "base/replay.h"
 #include "elf/compile/origins.h"
+#include "elf/compile/rotate.h"
+#include "lto/arrays.h"
+#include "lto/llvm/constructors.h"
 #include "lto/plugin/request.h"
 
 #include <stdlib.h>
@@ -42,6 +45,17 @@ static IrInput describe_input(const InputFile *file) {
                    .module = file->ir};
 }
 
+static void keep_constructors(void *inputs, u32 number) {
+  IrInput *input = (IrInput *)inputs + number;
+  input->bytes = forbid_constructor_evaluation(input->bytes);
+}
+
+static Chunks compile_inputs(const Trial *trial, LtoRequest *request) {
+  if (request->backend->compiler == COMPILER_LLVM && !ends_in_plugin(request->options))
+    parallel_for(request->inputs.count, keep_constructors, request->inputs.items);
+  return compile_request(trial->session, request);
+}
+
 static InputFile *parse_compiled(const Trial *trial, Origin origin, Bytes bytes) {
   origin.bytes = bytes;
   ParseRules rules = trial->catalog->rules;
@@ -58,10 +72,12 @@ NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit
   LtoRequest request = {backend, &trial->policy->options->lto, PLUGIN_MAKES_OBJECT,
                         MAKE_AS_COMPILER, .judge = judge_alone};
   PUSH(&request.inputs, describe_input(file));
-  Chunks objects = compile_request(trial->session, &request);
+  Chunks objects = compile_inputs(trial, &request);
   NamedFiles named = {0};
   EACH(bytes, objects) {
     InputFile *object = parse_compiled(trial, file->origin, *bytes);
+    if (backend->compiler == COMPILER_LLVM && !object->problem && fills_arrays_by_hand(file->ir))
+      object = parse_compiled(trial, file->origin, put_variables_first(object));
     object->is_from_ir = true;
     PUSH(&named, name_input(trial->catalog, object));
   }
@@ -148,7 +164,7 @@ Batch compile_batch(const Trial *trial, const Backend *backend, IdList units) {
   }
   if (backend->compiler == COMPILER_LLVM && ends_in_plugin(&options->lto))
     add_unused_inputs(&request, trial);
-  read_objects(&batch, trial, backend->compiler, compile_request(trial->session, &request));
+  read_objects(&batch, trial, backend->compiler, compile_inputs(trial, &request));
   return batch;
 }
 

@@ -10,13 +10,15 @@ typedef struct {
 
 typedef struct {
   NamedFile named;
-  u32 member; // whose place in the link it takes
+  u32 member;  // whose place in the link it takes
+  UnitId unit; // once it has joined the link
 } BatchObject;
 
 typedef struct {
   IdList units;         // in the latest resolution, in which they may have moved
   BatchMember *members; // likewise ordered
   VEC(BatchObject) objects;
+  ArrayPieces pieces; // whose `object` and `place` are positions in the batch
 } Batch;
 
 Batch compile_batch(const Trial *trial, const Backend *backend, IdList units);

@@ -3,7 +3,7 @@
 
 #include "base/diagnostics.h"
 #include "elf/compile/apart.h"
-#include "elf/compile/batch.h"
+#include "elf/compile/constructors.h"
 
 typedef struct {
   Trial trial;
@@ -91,26 +91,41 @@ static bool learn_from(Rounds *rounds, const Batch *batch) {
 }
 
 // Each object follows the IR file that it stands for, which stays as a record of what it declared.
-static Selection add_objects(const Rounds *rounds) {
+// `moved` gets the new number of each unit.
+static Selection add_objects(const Rounds *rounds, UnitId *moved) {
   const Selection *before = &rounds->trial.resolution.selection;
-  ChosenFiles *followers = NEW_ARRAY(ChosenFiles, before->files.count);
+  VEC(BatchObject *) *followers = allocate(sizeof *followers * before->files.count);
   EACH(batch, rounds->batches)
     EACH(object, batch->objects)
-      PUSH(&followers[batch->units.items[object->member]],
-           (Chosen){&object->named, .is_compiled = true});
+      PUSH(&followers[batch->units.items[object->member]], object);
   Selection after = *before;
   after.files = (ChosenFiles){0};
   for (UnitId id = 0; id < before->files.count; id++) {
+    moved[id] = after.files.count;
     PUSH(&after.files, before->files.items[id]);
-    EACH(chosen, followers[id])
-      PUSH(&after.files, *chosen);
+    EACH(object, followers[id]) {
+      (*object)->unit = after.files.count;
+      PUSH(&after.files, (Chosen){&(*object)->named, .is_compiled = true});
+    }
   }
   return after;
 }
 
+static ArrayPieces collect_pieces(const Rounds *rounds, const UnitId *moved) {
+  ArrayPieces pieces = {0};
+  EACH(batch, rounds->batches)
+    EACH(piece, batch->pieces)
+      PUSH(&pieces,
+           (ArrayPiece){batch->objects.items[piece->object].unit, piece->section, piece->offset,
+                        piece->size, moved[batch->units.items[piece->place]]});
+  return pieces;
+}
+
 Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolicy *policy,
-                      const Rules *rules, LtoSession *session, LtoAccount *account) {
-  Rounds rounds = {{resolution, catalog, policy, rules, session, account, {0}}, .catalog = catalog};
+                      const Rules *rules, LtoSession *session, LtoAccount *account,
+                      ArrayPieces *pieces) {
+  Rounds rounds = {{resolution, catalog, policy, rules, session, .account = account},
+                   .catalog = catalog};
   for (;;) {
     review_batches(&rounds);
     IdList waiting = find_waiting(&rounds);
@@ -121,14 +136,19 @@ Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolic
       resolve_again(&rounds);
       continue;
     }
-    PUSH(&rounds.batches, compile_batch(&rounds.trial, backend, waiting));
-    if (learn_from(&rounds, &rounds.batches.items[rounds.batches.count - 1]))
+    Batch batch = compile_batch(&rounds.trial, backend, waiting);
+    if (!trace_constructors(&batch, &rounds.trial))
+      continue;
+    PUSH(&rounds.batches, batch);
+    if (learn_from(&rounds, &batch))
       resolve_again(&rounds);
   }
   account->session = session;
   EACH(batch, rounds.batches)
     if (policy->options->reports.count)
       add_to_account(account, &rounds.trial, batch->units);
-  return resolve_symbols(catalog->interner, add_objects(&rounds), &rounds.trial.resolution,
-                         policy->options);
+  UnitId *moved = NEW_ARRAY(UnitId, rounds.trial.resolution.unit_count);
+  Selection selection = add_objects(&rounds, moved);
+  *pieces = collect_pieces(&rounds, moved);
+  return resolve_symbols(catalog->interner, selection, &rounds.trial.resolution, policy->options);
 }

@@ -8,9 +8,11 @@
 #pragma once
 
 #include "elf/compile/account.h"
-#include "elf/gather/rules.h"
+#include "elf/gather/sections.h"
 #include "elf/resolve/exports.h"
 
-// Returns the resolution in which compiled objects have taken the place of all IR.
+// Returns the resolution in which compiled objects have taken the place of all IR. Their
+// constructors and destructors have places of their own, which `pieces` gets.
 Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolicy *policy,
-                      const Rules *rules, LtoSession *session, LtoAccount *account);
+                      const Rules *rules, LtoSession *session, LtoAccount *account,
+                      ArrayPieces *pieces);

@@ -16,7 +16,8 @@ typedef struct {
   const Rules *rules;
   LtoSession *session;
   LtoAccount *account;
-  Map learned; // the names that compiled code turned out to use
+  Map learned;     // the names that compiled code turned out to use
+  Map untraceable; // the files whose constructors could not be found in compiled code
 } Trial;
 
 // The trial as one batch of files sees it. To them, all other IR is as opaque as machine code.

@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "base/glob.h"
 #include "base/parallel.h"
+#include "elf/gather/arrays.h"
 #include "elf/gather/companions.h"
 #include "elf/gather/contents.h"
 #include "elf/gather/summary.h"
@@ -351,8 +352,16 @@ static void add_tables(const Job *job) {
   }
 }
 
-Sections gather_sections(const Resolution *resolution, const Rules *rules, const Target *target,
-                         const Options *options) {
+// A file of IR has no sections of its own, so its numbers are all for the pieces.
+static const SectionId *number_pieces(const Job *job, ArrayPieces pieces) {
+  SectionId *ids = NEW_ARRAY(SectionId, pieces.count);
+  for (u32 n = 0; n < pieces.count; n++)
+    ids[n] = job->firsts[pieces.items[n].place]++;
+  return ids;
+}
+
+Sections gather_sections(const Resolution *resolution, ArrayPieces pieces, const Rules *rules,
+                         const Target *target, const Options *options) {
   u32 unit_count = resolution->unit_count;
   Sections sections = {resolution, rules, .ids = NEW_ARRAY(SectionId *, unit_count)};
   Job job = {&sections,
@@ -363,6 +372,8 @@ Sections gather_sections(const Resolution *resolution, const Rules *rules, const
              NEW_ARRAY(Summary, unit_count)};
   for (UnitId id = 0; id < unit_count; id++)
     job.firsts[id] = resolution->units[id].section_count + resolution->units[id].common_count;
+  EACH(piece, pieces)
+    job.firsts[piece->place]++;
   u64 first_table = prefix_sum(job.firsts, unit_count, 1);
   if (first_table > INT32_MAX)
     fatal("a link may have at most %d sections", INT32_MAX);
@@ -376,6 +387,7 @@ Sections gather_sections(const Resolution *resolution, const Rules *rules, const
   if (resolution->common_sizes)
     sections.commons = NEW_ARRAY(SectionId, resolution->symbol_limit);
   parallel_for(unit_count, gather_unit, &job);
+  move_array_pieces(&sections, pieces, number_pieces(&job, pieces));
   find_twins(&sections);
   sum_up(&sections, job.summaries, target, options);
   add_tables(&job);

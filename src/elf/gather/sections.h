@@ -66,8 +66,18 @@ typedef struct {
   u64 loaded_size; // at most
 } Sections;
 
-Sections gather_sections(const Resolution *resolution, const Rules *rules, const Target *target,
-                         const Options *options);
+// Part of a compiled object's array of constructors, which has a place of its own: see arrays.h.
+typedef struct {
+  UnitId object;
+  u32 section; // its index in the object
+  u64 offset, size;
+  UnitId place; // the file of IR that it came from
+} ArrayPiece;
+
+typedef VEC(ArrayPiece) ArrayPieces; // those of one place are in order
+
+Sections gather_sections(const Resolution *resolution, ArrayPieces pieces, const Rules *rules,
+                         const Target *target, const Options *options);
 
 // "file.o:(.text+0x1f)"
 const char *describe_place(const Sections *sections, SectionId id, u64 offset);

@@ -1,0 +1,155 @@
+// GCC is told not to join constructors (see lto/gcc/flags.h), so each entry points to a function of
+// one file. The function's name leads to its body in the IR, and so to its file and its order
+// there. Where several files have the name, the body's digest decides (see lto/gcc/bodies.h).
+#include "base/parallel.h"
+#include "elf/compile/entries.h"
+#include "elf/gather/contents.h"
+#include "lto/gcc/bodies.h"
+
+typedef struct {
+  u32 entry;
+  const char *name, *digest; // which is NULL if the object does not tell
+} Function;
+
+typedef struct {
+  u32 member;
+  GccBody body;
+  bool is_global;
+} Definition;
+
+typedef VEC(Definition) Definitions;
+
+typedef struct {
+  Tracing *tracing;
+  VEC(Function) functions; // that the entries point to
+  Map names;               // theirs, as the source has them
+  Definitions *found;      // by member: its bodies that have one of those names
+  VEC(Definitions) lists;  // of those that fit a description
+  Map numbers;             // of the lists, by description, from 1
+} Search;
+
+static Text address_key(u32 section, u64 offset) {
+  return text_of(format("%u+%lu", section, offset));
+}
+
+static Section read_array(const InputFile *object, u32 index, const Target *target) {
+  Bytes bytes = section_bytes(object, index);
+  Section array = {bytes.data, .size = bytes.size};
+  for (u32 i = 1; i < object->section_count; i++)
+    if (object->section_uses[i] == USE_RELOCATIONS && object->sections[i].info == index)
+      read_relocs(&array, object->sections[i].type, section_bytes(object, i), target);
+  return array;
+}
+
+// Returns the number of the next object's first entry.
+static u32 map_targets(const Tracing *tracing, u32 n, Map *entries_at) {
+  const ArrayEntry *entries = tracing->entries.items;
+  const InputFile *object = entries[n].object;
+  while (n < tracing->entries.count && entries[n].object == object) {
+    ArrayPiece first = entries[n].piece;
+    Section array = read_array(object, first.section, tracing->target);
+    for (const ElfReloc *reloc = array.relocs; reloc < array.relocs + array.reloc_count; reloc++)
+      if (reloc->symbol < object->symbols.count && reloc->offset < array.size)
+        *map_slot(entries_at, address_key(section_index_of(&object->symbols, reloc->symbol),
+                                          object->symbols.entries[reloc->symbol].value +
+                                              reloc->addend)) = n + reloc->offset / first.size + 1;
+    n += array.size / first.size;
+  }
+  return n;
+}
+
+// An assembler writes the address of a static as an offset in its section.
+static u32 find_functions(Search *search, u32 first) {
+  const InputFile *object = search->tracing->entries.items[first].object;
+  const SymbolTable *table = &object->symbols;
+  Map entries_at = {0};
+  u32 next = map_targets(search->tracing, first, &entries_at);
+  BodyDigests digests = read_body_digests(object->origin.bytes);
+  for (u32 i = 1; i < table->count; i++) {
+    if (!is_function(&table->entries[i]))
+      continue;
+    u32 entry =
+        map_get(&entries_at, address_key(section_index_of(table, i), table->entries[i].value));
+    if (!entry)
+      continue;
+    const char *name = symbol_name(table, i);
+    PUSH(&search->functions, (Function){entry - 1, name, find_body_digest(&digests, name)});
+    map_add(&search->names, name_in_source(name));
+  }
+  return next;
+}
+
+static bool defines_global(const IrModule *module, const char *name) {
+  EACH(symbol, module->symbols)
+    if (symbol->kind == IR_DEFINED && text_is(symbol->name, name))
+      return true;
+  return false;
+}
+
+static void find_definitions(void *context, u32 member) {
+  const Search *search = context;
+  const IrModule *module = module_at(search->tracing, member);
+  GccBodies bodies = list_gcc_bodies(module->bytes);
+  EACH(body, bodies)
+    if (map_get(&search->names, name_in_source(body->name)))
+      PUSH(&search->found[member], (Definition){member, *body, defines_global(module, body->name)});
+}
+
+// A description is a name, and one of these or a digest.
+#define ANY "any"
+#define GLOBAL "global"
+
+static Definitions *fitting(Search *search, const char *name, const char *detail) {
+  Text description = text_of(format("%s %.*s", detail, TEXT_ARGS(name_in_source(name))));
+  u32 *number = map_slot(&search->numbers, description);
+  if (!*number) {
+    PUSH(&search->lists, (Definitions){0});
+    *number = search->lists.count;
+  }
+  return &search->lists.items[*number - 1];
+}
+
+static void describe(Search *search, Definition definition) {
+  const char *details[] = {ANY, digest_body(&definition.body), GLOBAL};
+  for (u32 i = 0; i < COUNT_OF(details) - !definition.is_global; i++) {
+    Definitions *list = fitting(search, definition.body.name, details[i]);
+    PUSH(list, definition);
+  }
+}
+
+static Definitions find_suspects(Search *search, const Function *function) {
+  // Without LTO, a weak constructor has an entry in each file that defines it.
+  Definitions globals = *fitting(search, function->name, GLOBAL);
+  if (globals.count > 1)
+    return globals;
+  Definitions alike =
+      function->digest ? *fitting(search, function->name, function->digest) : (Definitions){0};
+  return alike.count ? alike : *fitting(search, function->name, ANY);
+}
+
+static void trace_function(Search *search, const Function *function) {
+  Tracing *tracing = search->tracing;
+  ArrayEntry *entry = &tracing->entries.items[function->entry];
+  Definitions suspects = find_suspects(search, function);
+  // An empty function can share its address with the next.
+  if (suspects.count && entry->is_traced)
+    tracing->in_doubt[entry->piece.place] = true;
+  EACH(suspect, suspects) {
+    tracing->in_doubt[suspect->member] |= suspects.count > 1 || entry->is_traced;
+    assign_entry(entry, suspect->member, suspect->body.order);
+  }
+}
+
+void trace_gcc_entries(Tracing *tracing) {
+  u32 members = tracing->batch->units.count;
+  Search search = {tracing, .found = NEW_ARRAY(Definitions, members)};
+  for (u32 n = 0; n < tracing->entries.count;)
+    n = find_functions(&search, n);
+  if (search.functions.count)
+    parallel_for(members, find_definitions, &search);
+  for (u32 member = 0; member < members; member++)
+    EACH(definition, search.found[member])
+      describe(&search, *definition);
+  EACH(function, search.functions)
+    trace_function(&search, function);
+}

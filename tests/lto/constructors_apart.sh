@@ -1,0 +1,50 @@
+# A file whose entries cannot be traced through the compiler is compiled by itself, in its place.
+cat > by_hand.c <<'SOURCE'
+int printf(const char *, ...);
+#define ENTRY(name, array) \
+  static void name(void) { printf(#name NAME " "); } \
+  __attribute__((used, section(array))) static void (*name##_entry)(void) = name;
+ENTRY(one, ".init_array")
+ENTRY(two, ".init_array")
+ENTRY(pre, ".preinit_array")
+ENTRY(old, ".ctors")
+ENTRY(end, ".fini_array")
+__attribute__((constructor)) static void start(void) {
+  printf("start" NAME " ");
+#ifdef __clang__ // weld moves the variable, and the reference must follow
+  printf("%d ", *(void (*volatile *)(void))&two_entry == two);
+#endif
+}
+SOURCE
+cat > twins.c <<'SOURCE'
+int printf(const char *, ...);
+extern const char WORD[];
+__attribute__((constructor)) static void twin(void) { printf("%s ", WORD); }
+SOURCE
+cat > weak.c <<'SOURCE'
+int printf(const char *, ...);
+__attribute__((weak, constructor)) void each_time(void) { printf("weak "); }
+SOURCE
+echo 'const char a[] = "a", b[] = "b", c[] = "c"; int main(void) { return 0; }' > main.c
+
+# build FLAG... leaves the program's output in ./got.
+build() {
+  local name source objects=()
+  for name in a b c; do
+    for source in by_hand twins weak; do
+      objects+=("$source-$name.o")
+      lto_cc -c $source.c -DNAME="\"$name\"" -DWORD=$name -o "$source-$name.o" "$@" "$([ $name = b ] && echo -fno-lto || echo -w)"
+    done
+  done
+  lto_cc main.c "${objects[@]}" -o prog "$@"
+  ./prog > got
+}
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  for level in -O0 -O2; do
+    build $level -fno-lto
+    mv got expected
+    build $level
+    same "$(cat got)" "$(cat expected)"
+  done
+done
