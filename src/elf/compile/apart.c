@@ -3,7 +3,7 @@
 #include "elf/compile/apart.h"
 
 #include "base/diagnostics.h"
-#include "elf/compile/batch.h"
+#include "elf/compile/constructors.h"
 
 // Earlier versions inline a weak definition that they are told has lost to machine code.
 enum { FIRST_GCC_TO_DROP_LOST_WEAK = 16 };
@@ -40,7 +40,8 @@ static const char *find_reason(const Trial *trial, const bool *inside, UnitId id
   if (tells_apart(trial->rules, &named->file->origin,
                   &(Origin){.path = batch_object_name(named->file->ir->compiler, 0)}))
     return "is singled out by the linker script";
-  return has_opaque_assembly(named->file->ir) ? "has top-level assembly" : NULL;
+  return has_opaque_assembly(named->file->ir) ? "has top-level assembly"
+                                              : find_order_reason(trial, id);
 }
 
 static bool defines_vtable(const IrModule *module) {
