@@ -2,10 +2,12 @@
 
     programs.py LD_DIR FIRST_SEED COUNT
 
-The build without LTO is linked by GNU ld. GCC and CLANG name the compilers. The files of a
+The build without LTO is linked by GNU ld. The one with LTO is linked three times: without the
+cache, into an empty cache, and from that cache. GCC and CLANG name the compilers. The files of a
 program that differs are left in a folder that is named for its seed.
 """
 
+import difflib
 import os
 import random
 import shutil
@@ -33,15 +35,16 @@ class File:
     name: str
     compiler: str
     place: str
+    base_name: str
     top: list = field(default_factory=list)
     probes: list = field(default_factory=list)
 
+    def announcer(self, function, attribute="constructor", prefix="static "):
+        body = f'printf("{self.name} {attribute} {function}\\n");'
+        return f"__attribute__(({attribute})) {prefix}void {function}(void) {{ {body} }}"
+
     def source(self):
-        lines = ["int printf(const char *, ...);", "extern unsigned started;", *self.top]
-        bit = 1 << int(self.name[1:])
-        lines.append(
-            f"__attribute__((constructor)) static void start(void) {{ started |= {bit}; }}"
-        )
+        lines = ["int printf(const char *, ...);", *self.top, self.announcer("start")]
         prints = "".join(f'printf("{self.name} {p} = %d\\n", (int)({p})); ' for p in self.probes)
         return "\n".join([*lines, f"void probe_{self.name}(void) {{ {prints}}}", ""])
 
@@ -54,12 +57,15 @@ class Program:
         pick = self.random.choice
         compilers = ["native", *self.random.sample(list(COMPILERS)[1:], 2)]
         places = ["loose", "loose", "loose", "a", "a", "b", "shared"]
-        self.files = [File(f"f{i}", pick(compilers), pick(places)) for i in range(pick([3, 4, 6]))]
+        self.files = [
+            File(f"f{i}", pick(compilers), pick(places), pick([f"f{i}.c", "unit.c"]))
+            for i in range(pick([3, 4, 6]))
+        ]
         self.files[0].place = "loose"
         self.own = [file for file in self.files if file.place != "shared"]
         kinds = [name for name in dir(self) if name.startswith("add_")]
-        for number in range(8):
-            kind = pick(kinds)
+        drawn = [*self.random.choices(kinds, k=8), "add_constructors", "add_constructors"]
+        for number, kind in enumerate(drawn):
             self.used[kind[4:]] += 1
             getattr(self, kind)(f"s{number}")
         for option in ["--gc-sections", "--as-needed", "-E", "--exclude-libs=ALL"]:
@@ -151,54 +157,101 @@ class Program:
         file.top.append(f"extern int __start_{name}[], __stop_{name}[];")
         file.probes.append(f"__stop_{name} - __start_{name}")
 
+    def add_constructors(self, name):
+        kind = self.random.choice(["constructor", "destructor"])
+        for file in self.some(self.files, 5):
+            attribute = kind + self.random.choice(["", "", "(200)", "(300)"])
+            if self.random.random() < 0.7:
+                file.top.append(file.announcer(name, attribute))
+            else:
+                file.top.append(file.announcer(f"{name}_{file.name}", attribute, ""))
+
+    def add_constructors_that_compute(self, name):
+        """The optimiser could run these as it compiles, and the result depends on their order."""
+        definer, *users = self.some(self.own, 4)
+        definer.top.append(f"int {name} = 1;")
+        definer.top.append(f"void {name}_step(int digit) {{ {name} = {name} * 10 + digit; }}")
+        definer.probes.append(name)
+        for digit, file in enumerate(users):
+            file.top.append(f"void {name}_step(int);")
+            file.top.append(
+                f"__attribute__((constructor)) static void {name}_start(void) "
+                f"{{ {name}_step({digit}); }}"
+            )
+
+    def add_array_entries(self, name):
+        array = self.random.choice([".preinit_array", ".init_array", ".fini_array"])
+        for file in self.some(self.own, 2):
+            file.top.append(file.announcer(name, "noinline"))
+            where = f'__attribute__((used, section("{array}")))'
+            file.top.append(f"{where} static void (*{name}_entry)(void) = {name};")
+
     def write(self, folder):
         for file in self.files:
-            (folder / f"{file.name}.c").write_text(file.source())
+            (folder / file.name).mkdir()
+            (folder / file.name / file.base_name).write_text(file.source())
         called = [f for f in self.files if f.place == "loose" or self.random.random() < 0.5]
-        (folder / "main.c").write_text(
-            "int printf(const char *, ...); unsigned started;\n"
-            + "".join(f"void probe_{file.name}(void);\n" for file in called)
+        (folder / "main").mkdir()
+        (folder / "main" / "main.c").write_text(
+            "".join(f"void probe_{file.name}(void);\n" for file in called)
             + "int main(void) { "
             + "".join(f"probe_{file.name}(); " for file in called)
-            + 'printf("started %x\\n", started); }\n'
+            + "}\n"
         )
-        self.main = File("main", self.random.choice(self.files).compiler, "loose")
+        self.main = File("main", self.random.choice(self.files).compiler, "loose", "main.c")
         self.driver = self.random.choice([[GCC], [CLANG]]) + self.random.choice([[], ["-flto"]])
 
 
-def run(folder, *command):
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-
-
-def build(program, folder, ld_dir):
-    """Returns what the program prints, or the error that stopped its build."""
-    objects = {"loose": [], "a": [], "b": [], "shared": []}
-    commands = []
-    for file in [program.main, *program.files]:
-        compiler, lto = COMPILERS[file.compiler]
-        flags = ["-O2", "-fPIC", "-fcommon", "-w", *(lto if ld_dir else [])]
-        commands.append([*compiler, *flags, "-c", f"../{file.name}.c"])
-        objects[file.place].append(f"{file.name}.o")
-    link = (
-        [*program.driver, "-O2", f"-B{ld_dir}"] if ld_dir else [program.driver[0], "-fuse-ld=bfd"]
-    )
-    libraries = [f"lib{name}.a" for name in "ab" if objects[name]]
-    commands += [["ar", "rcs", library, *objects[library[3]]] for library in libraries]
-    if objects["shared"]:
-        commands.append([*link, "-shared", *objects["shared"], "-o", "libs.so"])
-        libraries.append("./libs.so")
-    options = [f"-Wl,{option}" for option in program.options]
-    commands.append(
-        [*link, *options, *objects["loose"], "-Wl,-(", *libraries, "-Wl,-)", "-o", "prog"]
-    )
-
-    folder.mkdir()
-    (folder / "commands").write_text("".join(" ".join(command) + "\n" for command in commands))
-    for command in [*commands, ["./prog"]]:
-        result = run(folder, *command)
+def run(folder, commands):
+    """Returns whether all succeed, and what the last prints or the error that stopped them."""
+    for command in commands:
+        with (folder / "commands").open("a") as log:
+            print(*command, file=log)
+        result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         if result.returncode:
             return False, f"{command[0]} failed with {result.returncode}: {result.stderr}"
     return True, result.stdout
+
+
+def compile_files(program, folder, with_lto):
+    """Each is compiled in its own folder, so that some have the very same path."""
+    commands = []
+    for file in [program.main, *program.files]:
+        compiler, lto = COMPILERS[file.compiler]
+        flags = ["-O2", "-fPIC", "-fcommon", "-w", *(lto if with_lto else [])]
+        files = ["-c", file.base_name, "-o", f"../{folder.name}/{file.name}.o"]
+        commands.append(["env", "-C", f"../{file.name}", *compiler, *flags, *files])
+    folder.mkdir()
+    return run(folder, commands)
+
+
+def link_and_run(program, folder, linker):
+    objects = {"loose": [], "a": [], "b": [], "shared": []}
+    for file in [program.main, *program.files]:
+        objects[file.place].append(f"{file.name}.o")
+    libraries = [f"lib{name}.a" for name in "ab" if objects[name]]
+    commands = [["ar", "rcs", library, *objects[library[3]]] for library in libraries]
+    if objects["shared"]:
+        commands.append([*linker, "-shared", *objects["shared"], "-o", "libs.so"])
+        libraries.append("./libs.so")
+    options = [f"-Wl,{option}" for option in program.options]
+    commands.append(
+        [*linker, *options, *objects["loose"], "-Wl,-(", *libraries, "-Wl,-)", "-o", "prog"]
+    )
+    return run(folder, [*commands, ["./prog"]])
+
+
+def find_difference(program, folder, ld_dir, expected):
+    compiles, errors = compile_files(program, folder, with_lto=True)
+    if not compiles:
+        return [errors]
+    cache = ["-Wl,--lto-cache=cache"]
+    for name, options in [("no cache", []), ("empty cache", cache), ("full cache", cache)]:
+        actual = link_and_run(program, folder, [*program.driver, "-O2", f"-B{ld_dir}", *options])[1]
+        if actual != expected:
+            lines = expected.splitlines(), actual.splitlines()
+            return list(difflib.unified_diff(*lines, "no LTO", name, lineterm="", n=1))
+    return []
 
 
 def main():
@@ -208,11 +261,12 @@ def main():
         program, folder = Program(seed), Path(f"seed{seed}")
         folder.mkdir()
         program.write(folder)
-        links, expected = build(program, folder / "plain", None)
-        actual = build(program, folder / "lto", ld_dir)[1] if links else expected
-        if actual != expected:
-            lines = set(actual.splitlines()) ^ set(expected.splitlines())
-            print(f"seed {seed} differs:", *sorted(lines)[:6], sep="\n  ")
+        plain, gnu_ld = folder / "plain", [program.driver[0], "-fuse-ld=bfd"]
+        links = compile_files(program, plain, with_lto=False)[0]
+        if links:
+            links, expected = link_and_run(program, plain, gnu_ld)
+        if links and (lines := find_difference(program, folder / "lto", ld_dir, expected)):
+            print(f"seed {seed} differs:", *lines[:12], sep="\n  ")
             differing += 1
             continue
         shutil.rmtree(folder)
