@@ -5,7 +5,6 @@
 #include "elf/merge/fold.h"
 
 #include "base/atomic.h"
-
 #include "base/parallel.h"
 #include "base/partition.h"
 
