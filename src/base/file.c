@@ -1,6 +1,6 @@
 // Large files are mapped. Small ones are read, which is cheaper than a mapping and its faults, and
-// keeps a link of very many files under the kernel's limit on mappings. So is one that
-// the system refuses to map.
+// keeps a link of very many files under the kernel's limit on mappings. A file that the
+// system refuses to map is read too.
 #include "base/file.h"
 
 #include "base/arena.h"

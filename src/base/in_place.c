@@ -1,4 +1,4 @@
-// The file is touched only once its new contents are complete and their space is reserved.
+// Copies a finished output over the old file, which is touched only once the space is reserved.
 #include "base/in_place.h"
 
 #include "base/cleanup.h"

@@ -46,10 +46,16 @@ for type in NOLOAD INFO; do
   echo "SECTIONS { .text 0x1000 : { *(.text) } .config ($type) : { *(.config.*) } }" > orphan.ld
   for others in 'start.o scratch.o' start.o; do
     read -ra files <<< "$others"
-    weld -T orphan.ld "${files[@]}" config.o --oformat binary -o image
+    weld -T orphan.ld "${files[@]}" config.o --oformat binary -o image 2> warnings
     grep -q CALIBRATION image
+    has 'config.o: section .config has contents' cat warnings
   done
 done
+# Zeros are no loss, and a buffer must stay in the memory that the script gives it.
+section '.config,"aw"' buffer '.zero 4' | assemble zeros
+echo 'SECTIONS { .text 0x1000 : { *(.text) } .config 0x8000 (NOLOAD) : { *(.config.*) } .data 0x9000 : { *(.data) } }' > orphan.ld
+weld --fatal-warnings -T orphan.ld start.o scratch.o zeros.o -o image
+same "$(address_of buffer image)" $((0x8004))
 # But a section with no rules can only be meant for its orphans.
 echo 'SECTIONS { .text 0x1000 : { *(.text) } .config 0x8000 (NOLOAD) : { } }' > orphan.ld
 weld -T orphan.ld start.o config.o -o image

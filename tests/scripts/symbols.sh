@@ -12,6 +12,7 @@ _start: optional: .zero 4
 table: .zero 16
 EOF
 cat > adjust.ld <<'EOF'
+old = limit; ASSERT(limit == 0x100, "changed too soon");
 limit = limit + 8; limit += 1;
 had = DEFINED(optional); optional = 5;
 SECTIONS { .text 0x10000 : { *(.text) } .data 0x20000 : { *(.data.*) } }
@@ -19,6 +20,7 @@ table = table + 4;
 EOF
 weld --gc-sections -T adjust.ld a.o -o image
 same "$(address_of limit image) $(address_of had image) $(address_of table image)" "$((0x109)) 1 $((0x20004))"
+same "$(address_of old image)" $((0x100))
 
 # An alias of a library's variable is the program's copy.
 echo 'int level = 6;' | library level
@@ -53,6 +55,9 @@ for source in fallback.o libfallback.a; do
   weld --gc-sections -T provide.ld user.o $source -o image
   same "$(address_of timer image)" "$(address_of fallback image)"
 done
+echo 'void timer(void) __attribute__((weak)); void *_start = timer;' | object weak_user -fno-pic
+weld -T provide.ld weak_user.o libfallback.a -o image
+same "$(address_of timer image)" "$(address_of fallback image)"
 
 # A table whose bounds the script provides is still kept for the code that walks it.
 printf '.globl _start\n_start: .dc.a __start_hooks\n.section hooks,"a"\nhook: .long 1\n' | assemble hooks

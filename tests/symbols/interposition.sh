@@ -34,6 +34,7 @@ cc main.o hooks.o -L. -lown -ltotal -Wl,--gc-sections -o prog
 exits 21 ./prog
 echo 'int total(void); int main(void) { return total(); }' | object main
 refused 'undefined symbol: __start_hooks' cc main.o -L. -ltotal -o prog
+refused 'undefined symbol: __start_hooks' cc main.o hooks.o -L. -ltotal -Wl,-z,start-stop-visibility=hidden
 
 # A wrapper excuses a library's reference, and the original is still exported for it.
 echo 'int retired(void); int rarely(void) { return retired(); } int often(void) { return 6; }' | library old

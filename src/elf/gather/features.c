@@ -1,4 +1,4 @@
-// The defaults of the reports are GNU ld's.
+// A table ties each option to its processor's property bits. The reports have GNU ld's defaults.
 #include "elf/gather/features.h"
 
 static const struct {

@@ -225,8 +225,7 @@ static bool moves_to_array(const Job *job, SectionId id) {
 
 // It may describe a section that describes a third, which comes later in the file.
 static bool describes_kept_section(const InputFile *file, const SectionId *ids, u32 index) {
-  enum { LONGEST_CHAIN = 8 };
-  for (u32 i = 0; i < LONGEST_CHAIN && file->sections[index].flags & SHF_LINK_ORDER; i++) {
+  for (u32 i = 0; i < DEEPEST_LINK_ORDER && file->sections[index].flags & SHF_LINK_ORDER; i++) {
     index = file->sections[index].link;
     if (!index || index >= file->section_count)
       break;

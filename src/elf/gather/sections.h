@@ -6,6 +6,9 @@
 #include "elf/resolve/resolution.h"
 #include "elf/synthetic.h"
 
+// A section with SHF_LINK_ORDER may describe one that describes a third. Compilers go no deeper.
+enum { DEEPEST_LINK_ORDER = 8 };
+
 // In link order, from 1.
 typedef u32 SectionId;
 

@@ -56,8 +56,7 @@ static Symbol define_external(Job *job, SymbolId id) {
   if (find_section_bound(job->sections, name_of(resolution, id), &place)) {
     Symbol bound = expose(job, id, (Symbol){pack_place(place), .kind = SYMBOL_PLACED});
     bound.flags &= ~IS_PREEMPTIBLE;
-    if (options->start_stop_visibility == STV_HIDDEN ||
-        options->start_stop_visibility == STV_INTERNAL)
+    if (hides_section_bounds(options))
       bound.flags = (bound.flags & ~IS_EXPORTED) | IS_LOCAL;
     return bound;
   }

@@ -15,7 +15,7 @@
 #include "elf/layout/padding.h"
 #include "elf/layout/segments.h"
 
-enum { MOST_RUNS = 100, DEEPEST_LINK_ORDER = 8 };
+enum { MOST_RUNS = 100 };
 
 // Protection comes in whole pages, so the data segment is shifted to make its read-only part end
 // at the end of one. If it has no such part, it is shifted only to save a page.

@@ -1,4 +1,5 @@
-// Sections that describe nothing go first, and ties keep the order that they have.
+// Sorts the sections of each rule by the load addresses of those that they describe. Sections that
+// describe nothing go first, and ties keep their order.
 #include "elf/layout/link_order.h"
 
 #include <stdlib.h>

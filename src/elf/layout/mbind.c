@@ -1,5 +1,5 @@
-// Such sections are so rare that the number is not kept, but looked up in the input when it is
-// needed.
+// Sections with SHF_GNU_MBIND are so rare that their kind of memory is not kept, but looked up in
+// the input when it is needed.
 #include "elf/layout/mbind.h"
 
 u32 mbind_kind_of(const Layout *layout, const Sections *sections, const Output *output) {

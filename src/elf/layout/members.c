@@ -78,7 +78,6 @@ static int compare_members(const void *left, const void *right, void *context) {
   const Sorting *sorting = context;
   const Sections *sections = sorting->job->sections;
   const Unit *units = sections->resolution->units;
-
   const Section *a = &sections->all[value_of(*(const Keyed *)left)],
                 *b = &sections->all[value_of(*(const Keyed *)right)];
   int order = 0;

@@ -25,7 +25,8 @@ static Symbol current_meaning(const Walk *walk, SymbolId id) {
                     .kind = SYMBOL_IN_SECTION};
   Symbol symbol = symbols->globals[id];
   Place place = unpack_place(symbol.value);
-  if (!is_placed(symbol) || place.kind != PLACE_ASSIGNED || place.number != walk->assigning ||
+  if (!is_placed(symbol) || place.kind != PLACE_ASSIGNED ||
+      !symbols->natures[place.number].reads_overridden ||
       walk->provenances[place.number].run == walk->run)
     return symbol;
   return overridden_symbol(symbols, place.number);

@@ -72,9 +72,7 @@ static u64 assign(Run *run, const Assignment *assignment) {
   u32 slot = walk->from->symbols->natures[assignment->number].slot;
   if (slot == NO_SLOT)
     return 0;
-  walk->assigning = slot;
   Outcome outcome = evaluate(assignment->value, &walk->scope);
-  walk->assigning = NO_SLOT;
   // Only other parts of the script may want it, and they will say so if they do.
   u16 traits = resolution->bindings[find_symbol(resolution, name_key(assignment->symbol))].traits;
   if (!assignment->provide || traits & (SEEN_IN_OBJECT | WANTED_BY_SHARED))
@@ -250,7 +248,6 @@ void run_steps(Walk *walk) {
   Run run = {walk, .provenance.run = ++walk->run};
   walk->trace = walk->scope.dot = 0;
   walk->problem = NULL;
-  walk->assigning = NO_SLOT;
   open_regions(walk);
   for (u32 i = 0; i < plan->steps.count; i++) {
     const Step *step = &plan->steps.items[i];

@@ -36,8 +36,7 @@ typedef struct {
 
   // Of the latest run
   u32 run;
-  u32 assigning; // the slot of the assignment that is being evaluated, or NO_SLOT
-  u64 trace;     // a hash of all that it found
+  u64 trace; // a hash of all that it found
   const char *problem;
   Location where;
 } Walk;

@@ -177,25 +177,29 @@ static Node *add_output(Placer *placer, const Family *family) {
              insert_node(outline, latest ? latest : gap_after(outline, leader), statement);
 }
 
+static const char *file_of_section(const Placer *placer, SectionId id) {
+  return file_name(placer->sections->resolution->units[placer->sections->all[id].unit].file);
+}
+
 static void report_orphans(const Placer *placer, const Family *family) {
   OrphanHandling handling = placer->options->orphan_handling;
   EACH(id, family->members) {
     const Section *section = &placer->sections->all[*id];
     if (section->unit != INTERNAL_UNIT && !family->is_loner)
       (handling == ORPHANS_REFUSED ? report_error : report_warning)(
-          *id, "%s: no rule of the linker script places section %s",
-          file_name(placer->sections->resolution->units[section->unit].file), section->name);
+          *id, "%s: no rule of the linker script places section %s", file_of_section(placer, *id),
+          section->name);
   }
 }
 
-static bool has_contents(const Placer *placer, const Family *family) {
+static SectionId first_with_contents(const Placer *placer, const Family *family) {
   EACH(id, family->members) {
     const Section *section = &placer->sections->all[*id];
     for (u64 i = 0; section->data && i < section->size; i++)
       if (section->data[i] || section->reloc_count)
-        return true;
+        return *id;
   }
-  return false;
+  return 0;
 }
 
 static bool has_rules(const OutputStatement *output) {
@@ -205,15 +209,22 @@ static bool has_rules(const OutputStatement *output) {
   return false;
 }
 
-// Orphans do not join the output section of their name if that would keep them from being loaded.
-// But `.noinit (NOLOAD) : {}` can only be meant for its orphans, and zeros are no loss to a section
-// that is otherwise empty.
+// Orphans do not join the output section of their name if they would lose their contents by it.
+// But `.noinit (NOLOAD) : {}` can only be meant for its orphans.
 static bool may_join(const Placer *placer, const Family *family, const Node *node) {
   const OutputStatement *output = output_at(node);
   const u8 loaded_bytes = TRAIT_LOADED | TRAIT_HAS_BYTES;
-  if (output->type == OUTPUT_AS_INPUTS || (family->traits & loaded_bytes) != loaded_bytes)
+  if (output->type == OUTPUT_AS_INPUTS || (family->traits & loaded_bytes) != loaded_bytes ||
+      !has_rules(output))
     return true;
-  return !node->traits && !(has_rules(output) && has_contents(placer, family));
+  SectionId filled = first_with_contents(placer, family);
+  if (filled)
+    report_warning(filled,
+                   "%s: section %s has contents, so it is placed apart from the script's %s, which "
+                   "is not loaded\n"
+                   "  to put it there without them, name it in a rule of that section",
+                   file_of_section(placer, filled), family->name, family->name);
+  return !filled;
 }
 
 void place_orphans(Outline *outline, const Sections *sections, const Liveness *liveness,

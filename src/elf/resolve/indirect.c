@@ -52,9 +52,10 @@ static bool is_provided(const Job *job, SymbolId id) {
 }
 
 // The linker will define `__start_X` and `__stop_X` if an object has a section X.
-static bool is_section_bound(const Resolution *resolution, Text name) {
-  const char *bounded = section_bounded_by(name);
-  EACH_UNIT(unit, resolution)
+static bool is_exported_bound(const Job *job, Text name) {
+  const char *bounded =
+      hides_section_bounds(job->policy->options) ? NULL : section_bounded_by(name);
+  EACH_UNIT(unit, job->resolution)
     for (u32 i = 1; bounded && unit->file->kind == FILE_OBJECT && i < unit->file->section_count;
          i++)
       if (equal(section_name(unit->file, i), bounded))
@@ -78,8 +79,7 @@ static void find_unmet(void *context, UnitId number) {
     if (role_at(unit->named, i) != ROLE_SHARED_REFERENCE || is_provided(job, unit->symbols[i]))
       continue;
     Text name = split_version(name_of(job->resolution, unit->symbols[i])).base;
-    if (!lets_stay_undefined(job->policy->options, name) &&
-        !is_section_bound(job->resolution, name) &&
+    if (!lets_stay_undefined(job->policy->options, name) && !is_exported_bound(job, name) &&
         !is_wrapped_elsewhere(job->resolution, unit->named->names[i]))
       PUSH(&job->unmet[number], i);
   }

@@ -42,6 +42,11 @@ static inline const char *section_bounded_by(Text name) {
   return strchr(copy_text(name) + strlen("__"), '_') + 1;
 }
 
+static inline bool hides_section_bounds(const Options *options) {
+  return options->start_stop_visibility == STV_HIDDEN ||
+         options->start_stop_visibility == STV_INTERNAL;
+}
+
 static inline const char *entry_name(const Options *options) {
   return options->entry ? options->entry : "_start";
 }

@@ -33,7 +33,6 @@ enum {
   SEEN_ON_COMMAND_LINE = 1 << 2,
   WANTED_BY_SHARED = 1 << 3,
 
-  WANTED = SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED,
   WANTED_STRONGLY = 1 << 4, // by an object
   DECLARED_PROTECTED = 1 << 5,
   DECLARED_HIDDEN = 1 << 6,
@@ -42,6 +41,8 @@ enum {
   // What a program's symbol must be, to take the place of a library's definition
   REPLACEABLE_BY_FUNCTION = 1 << 9,
   REPLACEABLE_BY_VARIABLE = 1 << 10,
+
+  WANTED = SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE | WANTED_BY_SHARED,
   REPLACEABLE = REPLACEABLE_BY_FUNCTION | REPLACEABLE_BY_VARIABLE,
 };
 

@@ -278,19 +278,40 @@ static void take_dependencies(Selector *selector) {
   }
 }
 
+// By name. A weak reference takes no file, and so has no state, but it does call a PROVIDE into
+// effect.
+static const bool *find_weak_references(const Selector *selector) {
+  NameId limit = selector->catalog->name_limit;
+  bool *is_wanted = NEW_ARRAY(bool, limit);
+  EACH(chosen, selector->chosen)
+    for (u32 i = 0; i < chosen->named->count; i++) {
+      Role role = role_at(chosen->named, i);
+      if ((role == ROLE_WEAK_REFERENCE || role == ROLE_SHARED_WISH) &&
+          chosen->named->names[i] < limit)
+        is_wanted[chosen->named->names[i]] = true;
+    }
+  return is_wanted;
+}
+
 // A PROVIDE that takes effect needs its operands, as an object's reference would. Returns whether
 // it has found a new need.
 static bool need_operands(Selector *selector) {
   const NamedFile *internal = selector->catalog->internal;
-  bool takes_effect = false, has_found = false;
-  for (u32 i = 0; i < internal->count; i++) {
+  const u8 *states = selector->states, defined = DEFINED | DEFINED_WEAKLY | COMMON;
+  const bool *is_weakly_wanted = NULL;
+  bool has_found = false;
+  for (u32 i = 0, provided = 0; i < internal->count; i++) {
     const ElfSymbol *entry = global_at(internal, i);
-    u8 state = selector->states[internal->names[i]];
-    if (!is_operand(entry)) {
-      takes_effect = state & ANY_NEED && !(state & (DEFINED | DEFINED_WEAKLY | COMMON));
-    } else if (takes_effect && !unpack_place(entry->value).number && !(state & NEEDED)) {
-      note_name(&selector->agenda, selector->states, selector->catalog->name_limit,
-                internal->names[i], ROLE_REFERENCE);
+    NameId name = internal->names[i];
+    provided = is_operand(entry) ? provided : name;
+    if (!is_operand(entry) || unpack_place(entry->value).number || states[provided] & defined ||
+        states[name] & (NEEDED | defined))
+      continue;
+    if (!is_weakly_wanted)
+      is_weakly_wanted = find_weak_references(selector);
+    if (states[provided] & ANY_NEED || is_weakly_wanted[provided]) {
+      note_name(&selector->agenda, selector->states, selector->catalog->name_limit, name,
+                ROLE_REFERENCE);
       has_found = true;
     }
   }

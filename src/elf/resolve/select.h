@@ -25,7 +25,6 @@ typedef VEC(Chosen) ChosenFiles;
 
 typedef struct {
   ChosenFiles files; // in link order, from the linker's internal file
-
   const Catalog *catalog;
 } Selection;
 

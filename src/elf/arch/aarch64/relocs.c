@@ -111,7 +111,7 @@ static ALWAYS_INLINE u32 encode(u32 instruction, RelocType type, u64 value) {
   case FORM_HIGH_12:
     return with_bits(instruction, 10, 12, value >> 12);
   case FORM_MOVN_OR_MOVZ:
-    if (instruction & IS_MOVK) // as with which HWASan puts a tag on an address
+    if (instruction & IS_MOVK) // HWASan tags an address with one, and it must stay a MOVK
       return with_bits(instruction, 5, 16, scaled);
     instruction = (i64)value < 0 ? instruction & ~MAKES_MOVZ : instruction | MAKES_MOVZ;
     return with_bits(instruction, 5, 16, (i64)value < 0 ? ~scaled : scaled);
