@@ -10,3 +10,13 @@ for mode in "${LTO_MODES[@]}"; do
   lto_cc native.o ir.o -o prog
   exits 3 ./prog
 done
+
+# The IR's copy keeps a later one out, with all that only that one refers to.
+echo 'void hook(); inline int checked() { CHECK; return 4; } int (*other())();' > checked.h
+echo 'int (*other())() { return checked; }' | g++ -include checked.h '-DCHECK=hook()' -g3 -c -xc++ - -o native.o
+echo 'int main() { return other() == checked ? other()() : 0; }' > ir.cc
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  lto_cc -include checked.h -DCHECK= ir.cc native.o -o prog
+  exits 4 ./prog
+done

@@ -4,6 +4,7 @@
 
 #include "base/diagnostics.h"
 #include "elf/compile/batch.h"
+#include "elf/compile/statics.h"
 
 // Earlier versions inline a weak definition that they are told has lost to machine code.
 enum { FIRST_GCC_TO_DROP_LOST_WEAK = 16 };
@@ -68,10 +69,14 @@ bool set_files_apart(Catalog *catalog, const Trial *trial, const Backend *backen
     inside[*id] = true;
     tests_types |= resolution->units[*id].file->ir->tests_types;
   }
+  const char **unsafe = find_unsafe_operands(catalog, trial, units);
   EACH(id, units) {
     const Unit *unit = &resolution->units[*id];
     const IrModule *module = unit->file->ir;
-    const char *reason = find_reason(trial, inside, *id);
+    const char *reason =
+        unsafe[*id]
+            ? format("has assembly that uses %s, which is the name of a static", unsafe[*id])
+            : find_reason(trial, inside, *id);
     if (!reason && can_read(backend, module))
       continue;
     if (reason && ends_in_plugin(&trial->policy->options->lto))

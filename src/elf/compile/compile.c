@@ -4,6 +4,7 @@
 #include "base/diagnostics.h"
 #include "elf/compile/apart.h"
 #include "elf/compile/batch.h"
+#include "elf/compile/builtin_calls.h"
 
 typedef struct {
   Trial trial;
@@ -56,12 +57,14 @@ static bool learn(Rounds *rounds, const Batch *batch, NameId name, Role role) {
   if (*known >= strength_of(role))
     return false;
   *known = strength_of(role);
-  // Which of the batch's files made the reference is not known. Taking it to be the first could
-  // bring in a member that clashes with a later object.
+  // Which of the batch's files made the reference is not certain. Taking it to be an early one
+  // could bring in a member that clashes with a later object.
   const Binding *binding = &resolution->bindings[symbol_named(resolution, name)];
   bool is_loose = is_defined_here(binding) && !resolution->units[binding->unit].file->origin.member;
   if (role != ROLE_WEAK_REFERENCE && !is_loose)
-    PUSH(&rounds->catalog->candidates[batch->members[0].candidate].unlisted_references, name);
+    PUSH(&rounds->catalog->candidates[find_first_caller(rounds->catalog, batch, name)]
+              .unlisted_references,
+         name);
   return true;
 }
 
@@ -88,6 +91,19 @@ static bool learn_from(Rounds *rounds, const Batch *batch) {
       if (expected[object->named.names[i]] < strength_of(role_at(&object->named, i)))
         learned |= learn(rounds, batch, object->named.names[i], role_at(&object->named, i));
   return learned;
+}
+
+// Takes in what only compiling the last batch could show. That may undo the batch.
+static void follow_up(Rounds *rounds, const Backend *backend) {
+  Batch *batch = &rounds->batches.items[rounds->batches.count - 1];
+  if (learn_from(rounds, batch)) {
+    set_files_apart(rounds->catalog, &rounds->trial, backend, batch->units);
+    resolve_again(rounds);
+    if (!still_holds(batch, &rounds->trial))
+      return;
+  }
+  if (restore_builtin_calls(rounds->catalog, &rounds->trial, backend, batch))
+    resolve_again(rounds);
 }
 
 // Each object follows the IR file that it stands for, which stays as a record of what it declared.
@@ -122,8 +138,7 @@ Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolic
       continue;
     }
     PUSH(&rounds.batches, compile_batch(&rounds.trial, backend, waiting));
-    if (learn_from(&rounds, &rounds.batches.items[rounds.batches.count - 1]))
-      resolve_again(&rounds);
+    follow_up(&rounds, backend);
   }
   account->session = session;
   EACH(batch, rounds.batches)

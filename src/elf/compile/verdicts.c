@@ -30,8 +30,7 @@ static bool is_referenced(const Resolution *resolution, const char *prefix, cons
   return find_symbol(resolution, text_of(name));
 }
 
-// What is in such a section is found by its place, and not by its name.
-static bool is_table(const void *context, const char *section) {
+bool is_table(const void *context, const char *section) {
   const Trial *trial = context;
   return match_rule(trial->rules, NULL, section, 0).is_kept ||
          is_referenced(&trial->resolution, "__start_", section) ||

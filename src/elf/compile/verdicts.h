@@ -29,6 +29,9 @@ typedef struct {
 
 Court make_court(const Trial *trial, IdList units);
 
+// Whether what is in a section is found by its place, and not by its name. The context is a Trial.
+SectionTest is_table;
+
 Verdict verdict_for(const Court *court, UnitId unit, const char *name, bool is_reference);
 
 // Whether code that was compiled under one verdict is right under another.

@@ -28,7 +28,7 @@ static void find_twins_in_unit(void *context, UnitId id) {
   for (u32 g = 0; unit->lost_unloaded && g < unit->file->groups.count; g++) {
     const Group *lost = &unit->file->groups.items[g];
     Claimant owner = group_owner(sections->resolution, unit->named->signatures[g]);
-    if (!lost->is_comdat || (owner.unit == id && owner.index == g))
+    if (!lost->is_comdat || (owner.unit == id && owner.index == g) || units[owner.unit].file->ir)
       continue;
     const Group *kept = &units[owner.unit].file->groups.items[owner.index];
     for (u32 i = 0; i < lesser(lost->member_count, kept->member_count); i++) {

@@ -6,7 +6,7 @@
 #include "elf/resolve/resolution.h"
 
 // Between bids of the same role, standing counts before link order.
-typedef enum { STANDING_ORDINARY, STANDING_COMPILED, STANDING_SETTLED } Standing;
+typedef enum { STANDING_ORDINARY, STANDING_SPENT, STANDING_COMPILED, STANDING_SETTLED } Standing;
 
 enum { MOST_UNITS = 1 << 25 };
 
@@ -39,7 +39,7 @@ typedef struct {
   VEC(Alias) absorbed, aliases;
 } Auction;
 
-// IR that has been compiled stays in the list of units, and takes no further part.
+// IR that has been compiled stays in the list of units, and bids for no more names.
 static inline bool is_spent(const Auction *auction, const Unit *unit) {
   return auction->earlier && unit->file->ir;
 }

@@ -18,6 +18,7 @@ typedef struct {
   // What link-time optimisation has found out about a file of IR
   NamedFiles replacements; // the objects that stand for it, if it was compiled by itself
   IdList unlisted_references;
+  StringList *assembly_operands; // NULL until they are needed
 } Candidate;
 
 // What one source holds.

@@ -16,7 +16,8 @@ Claimant group_owner(const Resolution *resolution, NameId signature) {
   return claimant_in(resolution->group_claims[signature]);
 }
 
-// After LTO, an earlier winner keeps its name, and compiled objects come next, ahead of the rest.
+// After LTO, an earlier winner keeps its name, and compiled objects come next. A compiler may make
+// plain code of a group that has won, so the IR itself still keeps later copies out.
 static Standing standing_of(const Auction *auction, const Unit *unit, NameId name, bool for_group) {
   const Resolution *earlier = auction->earlier;
   if (LIKELY(!earlier))
@@ -25,18 +26,32 @@ static Standing standing_of(const Auction *auction, const Unit *unit, NameId nam
     return STANDING_COMPILED;
   UnitId winner =
       for_group ? group_owner(earlier, name).unit : earlier->bindings[earlier->symbols[name]].unit;
-  return earlier->units[winner].file == unit->file ? STANDING_SETTLED : STANDING_ORDINARY;
+  if (earlier->units[winner].file != unit->file)
+    return STANDING_ORDINARY;
+  return is_spent(auction, unit) ? STANDING_SPENT : STANDING_SETTLED;
+}
+
+// Whether it has lost a group to a copy that lacks one of its names, as another compiler's may.
+static bool lost_a_definition(const Resolution *earlier, const Unit *unit) {
+  for (u32 i = 0; !unit->is_compiled && !unit->file->ir && i < unit->named->count; i++)
+    if (role_at(unit->named, i) >= ROLE_WEAK_DEFINITION &&
+        !is_defined_here(&earlier->bindings[earlier->symbols[unit->named->names[i]]]))
+      return true;
+  return false;
 }
 
 static void bid_for_groups(void *job, UnitId id) {
   const Auction *auction = job;
   const Unit *unit = &auction->resolution->units[id];
-  for (u32 i = 0; !is_spent(auction, unit) && i < unit->file->groups.count; i++) {
+  Standing least = auction->earlier && lost_a_definition(auction->earlier, unit)
+                       ? STANDING_COMPILED
+                       : STANDING_ORDINARY;
+  for (u32 i = 0; i < unit->file->groups.count; i++) {
     NameId signature = unit->named->signatures[i];
     if (signature)
       bid(&auction->resolution->group_claims[signature],
-          make_bid(ROLE_NONE, standing_of(auction, unit, signature, true), (Claimant){id, i},
-                   false));
+          make_bid(ROLE_NONE, greater(least, standing_of(auction, unit, signature, true)),
+                   (Claimant){id, i}, false));
   }
 }
 

@@ -1,0 +1,48 @@
+// A module's own assembly is one record. That of a function is among the function's constants.
+#include "lto/llvm/bitstream.h"
+#include "lto/mentions.h"
+
+enum { MODULE_ASSEMBLY = 4, FUNCTION_BLOCK_COUNT = 1 };
+enum { CONSTANT_ASSEMBLY_BEFORE_14 = 28, CONSTANT_ASSEMBLY = 30 };
+
+typedef struct {
+  StringList texts;
+  bool is_past_globals;
+} Reading;
+
+static bool enters(void *context, u32 block) {
+  Reading *reading = context;
+  if (block == BLOCK_MODULE || block == BLOCK_FUNCTION) {
+    reading->is_past_globals = block == BLOCK_FUNCTION;
+    return true;
+  }
+  return block == BLOCK_CONSTANTS && reading->is_past_globals;
+}
+
+static const char *characters(const BitRecord *record, u32 first, u64 count) {
+  count = lesser(count, record->operands.count - first);
+  char *text = allocate(count + 1);
+  for (u64 i = 0; i < count; i++)
+    text[i] = (char)record->operands.items[first + i];
+  return text;
+}
+
+static bool reads_on(void *context, const BitRecord *record) {
+  Reading *reading = context;
+  if (record->block == BLOCK_FUNCTION) // its constants come before its instructions
+    return record->code == FUNCTION_BLOCK_COUNT;
+  // The length of the text follows the flags, and since LLVM 14 the type too.
+  u32 length = record->code == CONSTANT_ASSEMBLY ? 2 : 1;
+  if (record->block == BLOCK_MODULE && record->code == MODULE_ASSEMBLY)
+    PUSH(&reading->texts, characters(record, 0, UINT64_MAX));
+  else if (record->block == BLOCK_CONSTANTS && length < record->operands.count &&
+           (record->code == CONSTANT_ASSEMBLY || record->code == CONSTANT_ASSEMBLY_BEFORE_14))
+    PUSH(&reading->texts, characters(record, length + 1, record->operands.items[length]));
+  return true;
+}
+
+StringList list_llvm_assembly(const IrModule *module) {
+  Reading reading = {0};
+  walk_bitstream(module->bytes, (BitVisitor){enters, reads_on, &reading});
+  return reading.texts;
+}

@@ -1,0 +1,43 @@
+// LLVM lists its statics, and calls built-in functions through intrinsics such as `llvm.sqrt.f32`.
+// GCC has both among the identifiers of a file's declarations, with its types and their fields.
+#include "lto/mentions.h"
+
+#include "lto/llvm/survey.h"
+
+void visit_statics(const IrModule *module, NameVisitor *visit, void *context) {
+  if (module->compiler == COMPILER_GCC) {
+    visit_gcc_identifiers(module, visit, context);
+    return;
+  }
+  IrSymbols statics = list_llvm_statics(module);
+  EACH(symbol, statics)
+    visit(context, symbol->name);
+}
+
+bool keeps_static_in_place(const IrModule *module, const char *name) {
+  if (module->compiler == COMPILER_GCC || !survey_bitcode(module->bytes, true).has_thin)
+    return false;
+  IrSymbols statics = list_llvm_statics(module);
+  EACH(symbol, statics)
+    if (symbol->is_used && text_is(symbol->name, name))
+      return true;
+  return false;
+}
+
+void visit_builtins(const IrModule *module, NameVisitor *visit, void *context) {
+  if (module->compiler == COMPILER_GCC) {
+    visit_gcc_identifiers(module, visit, context);
+    return;
+  }
+  IrDetails globals = list_llvm_details(module);
+  EACH(global, globals) {
+    StringList parts = split_string(copy_text(global->name), ".");
+    if (parts.count < 3 || !equal(parts.items[0], "llvm"))
+      continue;
+    const char *type = parts.items[2];
+    visit(context, text_of(format("%s%s", parts.items[1],
+                                  equal(type, "f32")                          ? "f"
+                                  : equal(type, "f80") || equal(type, "f128") ? "l"
+                                                                              : "")));
+  }
+}

@@ -1,0 +1,26 @@
+// Names that a module uses or defines, and that its symbol table leaves out: statics, functions
+// that the compiler has built in, and whatever its assembly names.
+//
+// The lists may have too many names, which costs a little optimisation at worst.
+#pragma once
+
+#include "base/map.h"
+#include "lto/ir.h"
+
+// The words that stand as operands in the module's assembly.
+StringSet list_assembly_operands(const IrModule *module);
+
+// Calls `visit` with each name that may be a static's. The text lasts only for the call.
+typedef void NameVisitor(void *context, Text name);
+void visit_statics(const IrModule *module, NameVisitor *visit, void *context);
+
+// ThinLTO neither renames a static that is marked `used`, nor moves its file's assembly elsewhere.
+bool keeps_static_in_place(const IrModule *module, const char *name);
+
+// Calls `visit` with each name that may be that of a built-in function which the module calls.
+void visit_builtins(const IrModule *module, NameVisitor *visit, void *context);
+
+// Each compiler's half. GCC does not mark assembly, so its list has string constants too.
+StringList list_llvm_assembly(const IrModule *module);
+void visit_gcc_function_strings(const IrModule *module, NameVisitor *visit, void *context);
+void visit_gcc_identifiers(const IrModule *module, NameVisitor *visit, void *context);

@@ -1,0 +1,39 @@
+# A name in a function's assembly means what it means without LTO.
+case $TARGET in
+  x86_64) load='movl value(%%rip), %0' ;;
+  i386) load='movl value, %0' ;;
+  aarch64) load='adrp %x0, value\n\tldr %w0, [%x0, :lo12:value]' ;;
+  riscv64) load='lw %0, value' ;;
+esac
+getter() { echo "int $1(void) { int r; __asm__ volatile(\"$load\" : \"=r\"(r)); return r; }"; }
+for n in 1 2; do
+  { echo "static __attribute__((used)) int value = $n;"; getter own$n; } > own$n.c
+done
+echo 'static __attribute__((used)) int value; int *where(void) { return &value; }' > zero.c
+getter global > global.c
+echo 'int value = 7;' | object native
+echo 'int own1(void), own2(void); int main(void) { return 10 * own1() + own2(); }' > both.c
+echo 'int own1(void); int main(void) { return own1(); }' > one.c
+echo 'int global(void), *where(void); int main(void) { return global() + *where(); }' > other.c
+# A message is no assembly, even if it has the name of a static.
+for n in 1 2; do
+  echo "int puts(const char *); static volatile int value; int talk$n(void) { puts(\"bad value\"); puts(\"the value, 5%% of %2d\"); return value; }" > talk$n.c
+done
+echo 'int talk1(void), talk2(void); int main(void) { return talk1() + talk2(); }' > talk.c
+
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  lto_cc -fno-pic -c own1.c own2.c zero.c global.c both.c one.c other.c talk.c talk1.c talk2.c
+  lto_cc -no-pie both.o own1.o own2.o -o prog
+  exits 12 ./prog
+  lto_cc -no-pie other.o zero.o global.o native.o -o prog
+  exits 7 ./prog
+  lto_cc -no-pie talk.o talk1.o talk2.o -Wl,--report=talk.txt -o prog
+  lacks 'name of a static' cat talk.txt
+done
+
+# GCC may put a function and a static in different partitions.
+use_lto gcc
+lto_cc -fno-pic -no-pie -flto-partition=max one.c own1.c -Wl,--report=one.txt -o prog
+exits 1 ./prog
+has 'uses value, which is the name of a static' cat one.txt
