@@ -51,7 +51,12 @@ bool matches_any(const char *string, StringList patterns) {
 }
 
 bool matches_one_of(const char *string, const char *patterns) {
-  return matches_any(string, split_string(patterns, " "));
+  for (char *rest = strdupa(patterns), *pattern; (pattern = strtok_r(rest, " ", &rest));) {
+    Glob glob = make_glob(pattern);
+    if (glob_matches(&glob, string))
+      return true;
+  }
+  return false;
 }
 
 const char *first_match(StringList strings, const char *patterns) {

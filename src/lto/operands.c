@@ -26,47 +26,65 @@ static Text read_mnemonic(const char **at, const char *end) {
   return word;
 }
 
-// `%0`, `%k1`, `%[name]` or `%%rip`; `%rip` where there are no operands; or RISC-V's `%hi(`. None
-// of these is a conversion of printf's.
+static bool is_register(Text word) {
+  return word.size <= 5 &&
+         matches_one_of(
+             copy_text(word),
+             "[a-z][0-9] [a-z][1-3][0-9] r[89][dwb] r1[0-5][dwb] "
+             "[re][a-d]x [re][sd]i [re][sbi]p ?mm[0-9] ?mm[1-3][0-9] [fg]s sp ra gp tp lr");
+}
+
+// The number of an operand as in `%0` or `%k1`, an x86 register, or RISC-V's `%hi`. None of these
+// is a conversion of printf's.
 static bool has_percent_operand(const char *at, const char *end) {
-  for (; (at = memchr(at, '%', end - at)) && end - at > 1; at++) {
-    const char *after = at + 1;
-    Text word = is_in_word(*after) ? next_word(&after, end) : (Text){after, 0};
-    if (word.size ? (word.size <= 3 && isdigit((u8)after[-1])) ||
-                        (word.size > 1 && (*word.data == 'r' || (after < end && *after == '('))) ||
-                        (word.size == 3 && *word.data == 'e')
-                  : end - at > 2 && (*after == '%' || *after == '[') && isalpha((u8)after[1]))
+  while ((at = memchr(at, '%', end - at)) && ++at < end) {
+    Text word = is_in_word(*at) ? next_word(&at, end) : text_of("");
+    if (is_register(word) ||
+        matches_one_of(copy_text(word), "[0-9] [12][0-9] [A-Z][0-9] hi lo *_hi *_lo"))
       return true;
   }
   return false;
 }
 
-static bool is_register(Text word) {
-  return word.size <= 4 &&
-         matches_one_of(copy_text(word), "[a-z][0-9] [a-z][1-3][0-9] r[0-9]*[dwb] "
-                                         "[re][a-d]x [re][sd]i [re][sbi]p ?mm[0-9] sp ra gp tp lr");
+// Those that may have names as their only operands: directives, jumps, and x86's that work on
+// memory.
+static bool takes_name_alone(Text mnemonic) {
+  return matches_one_of(
+      copy_text(mnemonic),
+      ".*byte .*word .short .int .long .quad .dc.? .set .equ .reloc .symver .weakref .glob*l "
+      "call call[lq] j j? j?? jmp[lq] jn?? b bl b.?? tail push push[wlq] pop "
+      "pop[wlq] inc inc[bwlq] dec dec[bwlq] neg neg[bwlq] not[bwlq] mul? imul? div? idiv? "
+      "set?? set? [ls][gil]dt* ??mxcsr fld* fild* fst* fist* fnst* fx* prefetch* clflush*");
 }
 
-// Those that may have a name as their only operand: jumps, data, and x86's that work on memory.
-static bool takes_name_alone(Text mnemonic) {
-  return mnemonic.size <= 11 &&
-         matches_one_of(copy_text(mnemonic),
-                        ".?* call call[lq] j j? j?? jmp[lq] jn?? b bl b.?? tail push push[wlq] pop "
-                        "pop[wlq] inc* dec dec[bwlq] neg neg[bwlq] not[bwlq] mul? imul? div? idiv? "
-                        "set?? set? [ls][gil]dt* ??mxcsr fld* fild* fst* fist* fnst* fx* prefetch* "
-                        "clflush* lock");
+static bool has_register_or_immediate(const char *at, const char *end) {
+  for (Text word; (word = next_word(&at, end)).size;)
+    if (is_register(word) || (word.data[-1] == '$' && isdigit((u8)*word.data)))
+      return true;
+  return false;
+}
+
+// `call f@PLT` has one name, and so has `inc dword ptr [count + 4]`.
+static u32 count_names(const char *at, const char *end) {
+  u32 count = 0;
+  for (Text word; (word = next_word(&at, end)).size;)
+    count += word.data[-1] != '@' && !isdigit((u8)*word.data) &&
+             !matches_one_of(copy_text(word), "ptr PTR *word *WORD byte BYTE");
+  return count;
 }
 
 static bool looks_like_assembly(const char *at, const char *end) {
   if (has_percent_operand(at, end))
     return true;
-  bool has_list = memchr(at, ',', end - at) || memchr(at, '[', end - at);
   Text mnemonic = read_mnemonic(&at, end);
-  u32 count = 0;
-  for (Text word; (word = next_word(&at, end)).size; count++)
-    if (has_list && is_register(word))
-      return true;
-  return count && (count <= 2 || *mnemonic.data == '.') && takes_name_alone(mnemonic);
+  if (text_is(mnemonic, "lock"))
+    mnemonic = next_word(&at, end);
+  if (at == end || !isblank((u8)*at))
+    return false;
+  if ((memchr(at, ',', end - at) || memchr(at, '[', end - at)) &&
+      has_register_or_immediate(at, end))
+    return true;
+  return takes_name_alone(mnemonic) && (*mnemonic.data == '.' || count_names(at, end) == 1);
 }
 
 static void add_operands(StringSet *operands, const char *at, const char *end) {

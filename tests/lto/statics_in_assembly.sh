@@ -37,3 +37,17 @@ use_lto gcc
 lto_cc -fno-pic -no-pie -flto-partition=max one.c own1.c -Wl,--report=one.txt -o prog
 exits 1 ./prog
 has 'uses value, which is the name of a static' cat one.txt
+
+# In GCC's IR only the look of a string tells that it is assembly.
+[ "$TARGET" = x86_64 ] || exit 0
+echo 'int get1(void), get2(void); int main(void) { return 10 * get1() + get2(); }' > main.c
+# shellcheck disable=SC2016
+for code in 'incl value' 'lock; incl value' '1: addl $1, value' 'incl value(%rip)' \
+  '.intel_syntax noprefix\n inc dword ptr [value]\n .att_syntax'; do
+  for n in 1 2; do
+    echo "static volatile int value = $n; int get$n(void) { __asm__(\"$code\"); return value; }" > get$n.c
+  done
+  echo 'int value;' | object native
+  lto_cc -no-pie main.c get1.c get2.c native.o -o prog
+  exits 23 ./prog
+done
