@@ -1,0 +1,124 @@
+// Reads just enough of any processor's assembly to tell its operands from the rest.
+//
+// A statement is some labels, a mnemonic or a directive, and operands. In GCC's IR assembly looks
+// like any other string, and is told from a message by its registers or its mnemonic.
+#include "base/glob.h"
+#include "lto/mentions.h"
+
+#include <ctype.h>
+
+static bool is_in_word(char c) { return isalnum((u8)c) || c == '_' || c == '.' || c & 0x80; }
+
+// Moves `at` past the next word, which is empty if there is none.
+static Text next_word(const char **at, const char *end) {
+  while (*at < end && !is_in_word(**at))
+    ++*at;
+  const char *start = *at;
+  while (*at < end && (is_in_word(**at) || **at == '$'))
+    ++*at;
+  return (Text){start, *at - start};
+}
+
+static Text read_mnemonic(const char **at, const char *end) {
+  Text word = next_word(at, end);
+  while (*at < end && **at == ':')
+    word = next_word(at, end);
+  return word;
+}
+
+static bool is_register(Text word) {
+  return word.size <= 5 &&
+         matches_one_of(
+             copy_text(word),
+             "[a-z][0-9] [a-z][1-3][0-9] r[89][dwb] r1[0-5][dwb] "
+             "[re][a-d]x [re][sd]i [re][sbi]p ?mm[0-9] ?mm[1-3][0-9] [fg]s sp ra gp tp lr");
+}
+
+// The number of an operand as in `%0` or `%k1`, an x86 register, or RISC-V's `%hi`. None of these
+// is a conversion of printf's.
+static bool has_percent_operand(const char *at, const char *end) {
+  while ((at = memchr(at, '%', end - at)) && ++at < end) {
+    Text word = is_in_word(*at) ? next_word(&at, end) : text_of("");
+    if (is_register(word) ||
+        matches_one_of(copy_text(word), "[0-9] [12][0-9] [A-Z][0-9] hi lo *_hi *_lo"))
+      return true;
+  }
+  return false;
+}
+
+// Those that may have names as their only operands: directives, jumps, and x86's that work on
+// memory.
+static bool takes_name_alone(Text mnemonic) {
+  return matches_one_of(
+      copy_text(mnemonic),
+      ".*byte .*word .short .int .long .quad .dc.? .set .equ .reloc .symver .weakref .glob*l "
+      "call call[lq] j j? j?? jmp[lq] jn?? b bl b.?? tail push push[wlq] pop "
+      "pop[wlq] inc inc[bwlq] dec dec[bwlq] neg neg[bwlq] not[bwlq] mul? imul? div? idiv? "
+      "set?? set? [ls][gil]dt* ??mxcsr fld* fild* fst* fist* fnst* fx* prefetch* clflush*");
+}
+
+static bool has_register_or_immediate(const char *at, const char *end) {
+  for (Text word; (word = next_word(&at, end)).size;)
+    if (is_register(word) || (word.data[-1] == '$' && isdigit((u8)*word.data)))
+      return true;
+  return false;
+}
+
+// `call f@PLT` has one name, and so has `inc dword ptr [count + 4]`.
+static u32 count_names(const char *at, const char *end) {
+  u32 count = 0;
+  for (Text word; (word = next_word(&at, end)).size;)
+    count += word.data[-1] != '@' && !isdigit((u8)*word.data) &&
+             !matches_one_of(copy_text(word), "ptr PTR *word *WORD byte BYTE");
+  return count;
+}
+
+static bool looks_like_assembly(const char *at, const char *end) {
+  if (has_percent_operand(at, end))
+    return true;
+  Text mnemonic = read_mnemonic(&at, end);
+  if (text_is(mnemonic, "lock"))
+    mnemonic = next_word(&at, end);
+  if (at == end || !isblank((u8)*at))
+    return false;
+  if ((memchr(at, ',', end - at) || memchr(at, '[', end - at)) &&
+      has_register_or_immediate(at, end))
+    return true;
+  return takes_name_alone(mnemonic) && (*mnemonic.data == '.' || count_names(at, end) == 1);
+}
+
+static void add_operands(StringSet *operands, const char *at, const char *end) {
+  read_mnemonic(&at, end);
+  for (Text word; (word = next_word(&at, end)).size;)
+    if (!isdigit((u8)*word.data) && word.data[-1] != '%' && word.data[-1] != '\\')
+      add_to_set(operands, copy_text(word));
+}
+
+// The text ends in a NUL.
+static void add_statements(StringSet *operands, Text text, bool is_assembly) {
+  const char *end = text.data + strlen(text.data);
+  for (const char *at = text.data, *stop; !is_assembly && at < end; at = stop + 1) {
+    stop = at + strcspn(at, "\n;");
+    is_assembly = looks_like_assembly(at, stop);
+  }
+  for (const char *at = text.data, *stop; is_assembly && at < end; at = stop + 1) {
+    stop = at + strcspn(at, "\n;");
+    add_operands(operands, at, stop);
+  }
+}
+
+static void add_if_assembly(void *operands, Text string) {
+  add_statements(operands, string, false);
+}
+
+StringSet list_assembly_operands(const IrModule *module) {
+  StringSet operands = {0};
+  if (module->compiler == COMPILER_GCC) {
+    visit_gcc_function_strings(module, add_if_assembly, &operands);
+    return operands;
+  }
+  StringList texts = list_llvm_assembly(module);
+  EACH(text, texts)
+    add_statements(&operands, text_of(*text), true);
+  return operands;
+}
