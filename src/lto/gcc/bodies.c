@@ -2,6 +2,7 @@
 #include "lto/gcc/bodies.h"
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/reader.h"
 #include "lto/arrays.h"
 #include "lto/container.h"
@@ -45,18 +46,40 @@ Text name_in_source(const char *name) {
   return suffix ? (Text){name, suffix - name} : text_of(name);
 }
 
-bool has_statics_of_one_name(const LtoRequest *request) {
-  Map names = {0};
+// The names of the attributes stand among the declarations as plain strings.
+static bool may_have_marked_constructors(const LtoRequest *request) {
+  Buffer room = {0};
   EACH(input, request->inputs) {
-    Map shared = {0};
-    EACH(symbol, input->module->symbols)
-      *map_slot(&shared, symbol->name) = symbol->weak;
-    GccBodies bodies = list_gcc_bodies(input->bytes);
-    EACH(body, bodies)
-      if (!map_get(&shared, text_of(body->name)) && !map_add(&names, name_in_source(body->name)))
+    ContainedSections sections = list_sections(input->bytes);
+    EACH(section, sections) {
+      if (!starts_with(section->name, GCC_IR_PREFIX ".decls"))
+        continue;
+      Bytes declarations = decompress_unlabelled(section->bytes, &room);
+      if (declarations.size &&
+          memmem(declarations.data, declarations.size, "structor", strlen("structor")))
         return true;
+    }
   }
   return false;
+}
+
+bool may_confuse_constructors(const LtoRequest *request) {
+  Map names = {0};
+  bool has_namesakes = false;
+  EACH(input, request->inputs) {
+    Map is_weak = {0};
+    EACH(symbol, input->module->symbols)
+      *map_slot(&is_weak, symbol->name) = symbol->weak;
+    GccBodies bodies = list_gcc_bodies(input->bytes);
+    EACH(body, bodies) {
+      if (map_get(&is_weak, text_of(body->name)) || map_add(&names, name_in_source(body->name)))
+        continue;
+      if (matches_one_of(body->name, "_GLOBAL__* _sub_[ID]_*"))
+        return true;
+      has_namesakes = true;
+    }
+  }
+  return has_namesakes && may_have_marked_constructors(request);
 }
 
 const char *digest_body(const GccBody *body) {

@@ -24,7 +24,8 @@ GccBodies list_gcc_bodies(Bytes file);
 // A symbol's name without the `.lto_priv.N` by which GCC keeps statics apart.
 Text name_in_source(const char *name);
 
-bool has_statics_of_one_name(const LtoRequest *request);
+// Whether a constructor or destructor may have the same name as a function of another file.
+bool may_confuse_constructors(const LtoRequest *request);
 
 const char *digest_body(const GccBody *body);
 

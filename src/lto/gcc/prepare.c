@@ -30,7 +30,7 @@ static bool would_garble_makefile(StringList flags) {
 static bool needs_partition(const LtoRequest *request) {
   return request->product == MAKE_AS_COMPILER
              ? fills_arrays_by_hand(request->inputs.items[0].module)
-             : has_statics_of_one_name(request);
+             : may_confuse_constructors(request);
 }
 
 static StringList edit_flags(StringList given, const LtoRequest *request, Recipe *recipe) {
