@@ -72,21 +72,26 @@ const char *find_gcc_obstacle(StringList flags) {
   return flag ? format("the link has %s", flag) : find_passed_obstacle(flags);
 }
 
+// With -fmessage-length a message may go on in lines that are indented.
+static bool starts_message(Bytes messages, u64 at) {
+  return !at || at == messages.size || (messages.data[at - 1] == '\n' && messages.data[at] != ' ');
+}
+
 // The note may be translated. A line of JSON has all the other messages too, and so must stay.
 Bytes without_note_of_pass(Bytes messages) {
   static const char mark[] = " " JOINING_PASS;
   const u8 *at = messages.size ? memmem(messages.data, messages.size, mark, strlen(mark)) : NULL;
   if (!at)
     return messages;
-  const u8 *start = at, *limit = messages.data + messages.size, *end = memchr(at, '\n', limit - at);
-  while (start > messages.data && start[-1] != '\n')
+  u64 start = at - messages.data, end = start + 1;
+  while (!starts_message(messages, start))
     start--;
-  if (!end || *start == '[' || *start == '{')
+  while (!starts_message(messages, end))
+    end++;
+  if (messages.data[start] == '[' || messages.data[start] == '{')
     return messages;
-  Buffer kept = {0};
-  if (start > messages.data)
-    append(&kept, messages.data, start - messages.data);
-  if (++end < limit)
-    append(&kept, end, limit - end);
-  return without_note_of_pass(bytes_in(kept));
+  u64 size = messages.size - (end - start);
+  u8 *kept = enlarge(messages.data, start, size + 1);
+  memcpy(kept + start, messages.data + end, messages.size - end);
+  return without_note_of_pass((Bytes){kept, size});
 }
