@@ -11,6 +11,7 @@ __attribute__((constructor)) static void alike_too() { note(NAME); }
 __attribute__((destructor)) static void stop() { note("3" NAME); }
 __attribute__((destructor)) static void after() { note("4" NAME); }
 __attribute__((destructor(200))) static void last() { note("5" NAME); }
+__attribute__((constructor, destructor)) static void both() { note("7" NAME); }
 static int plain = note("6" NAME);
 inline int everywhere = note("inline");
 template <int> struct Holder { static int value; };
@@ -61,7 +62,7 @@ for mode in "${LTO_MODES[@]}"; do
     in_order a.o b/unit.o -Wl,--whole-archive libcd.a -Wl,--no-whole-archive,--lto-cache=cache
   done
   has 'main.o and .* more: cached' cat work
-  [ "$mode" != gcc ] || in_order {a,b}/unit.o c.o d/unit.o -flto-partition=max
+  [ "$mode" != gcc ] || in_order {a,b}/unit.o c.o d/unit.o -flto-partition=max -fmessage-length=20
 
   lto_cc -shared a/unit.o b.o {c,d}/unit.o -o libunits.so
   in_order -Wl,--no-as-needed libunits.so

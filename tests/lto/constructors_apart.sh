@@ -48,3 +48,12 @@ for mode in "${LTO_MODES[@]}"; do
     same "$(cat got)" "$(cat expected)"
   done
 done
+
+# In partitions, LLVM drops the entry of an inline variable that it has put in another partition.
+for n in 1 2 3 4 5 6; do
+  echo "extern \"C\" int putchar(int); inline int v$n = putchar('$n'); int *p$n = &v$n;" > inline$n.cc
+done
+use_lto llvm
+lto_cc -std=c++17 -fno-exceptions -fno-threadsafe-statics -c inline?.cc
+lto_cc main.c inline?.o -Wl,--lto-partitions=3 -o prog
+same "$(./prog)" 123456

@@ -28,8 +28,9 @@ typedef struct {
   Map numbers;             // of the lists, by description, from 1
 } Search;
 
-static Text address_key(u32 section, u64 offset) {
-  return text_of(format("%u+%lu", section, offset));
+static Text address_key(const SymbolTable *table, u32 symbol, i64 addend) {
+  return text_of(
+      format("%u+%lu", section_index_of(table, symbol), table->entries[symbol].value + addend));
 }
 
 static Section read_array(const InputFile *object, u32 index, const Target *target) {
@@ -41,42 +42,56 @@ static Section read_array(const InputFile *object, u32 index, const Target *targ
   return array;
 }
 
-// Returns the number of the next object's first entry.
-static u32 map_targets(const Tracing *tracing, u32 n, Map *entries_at) {
-  const ArrayEntry *entries = tracing->entries.items;
-  const InputFile *object = entries[n].object;
-  while (n < tracing->entries.count && entries[n].object == object) {
-    ArrayPiece first = entries[n].piece;
-    Section array = read_array(object, first.section, tracing->target);
-    for (const ElfReloc *reloc = array.relocs; reloc < array.relocs + array.reloc_count; reloc++)
-      if (reloc->symbol < object->symbols.count && reloc->offset < array.size)
-        *map_slot(entries_at, address_key(section_index_of(&object->symbols, reloc->symbol),
-                                          object->symbols.entries[reloc->symbol].value +
-                                              reloc->addend)) = n + reloc->offset / first.size + 1;
-    n += array.size / first.size;
-  }
-  return n;
-}
+// The functions of one object, by address. Several may share one.
+typedef struct {
+  const InputFile *object;
+  Map lasts;    // the highest index of a symbol there
+  u32 *earlier; // by symbol: the next lower one, or 0
+  BodyDigests digests;
+} Code;
 
-// An assembler writes the address of a static as an offset in its section.
-static u32 find_functions(Search *search, u32 first) {
-  const InputFile *object = search->tracing->entries.items[first].object;
+static Code index_code(const InputFile *object) {
   const SymbolTable *table = &object->symbols;
-  Map entries_at = {0};
-  u32 next = map_targets(search->tracing, first, &entries_at);
-  BodyDigests digests = read_body_digests(object->origin.bytes);
+  Code code = {object, .earlier = NEW_ARRAY(u32, table->count),
+               .digests = read_body_digests(object->origin.bytes)};
   for (u32 i = 1; i < table->count; i++) {
     if (!is_function(&table->entries[i]))
       continue;
-    u32 entry =
-        map_get(&entries_at, address_key(section_index_of(table, i), table->entries[i].value));
-    if (!entry)
-      continue;
-    const char *name = symbol_name(table, i);
-    PUSH(&search->functions, (Function){entry - 1, name, find_body_digest(&digests, name)});
-    map_add(&search->names, name_in_source(name));
+    u32 *last = map_slot(&code.lasts, address_key(table, i, 0));
+    code.earlier[i] = *last;
+    *last = i;
   }
-  return next;
+  return code;
+}
+
+// An assembler writes the address of a static as an offset in its section.
+static void find_targets(Search *search, const Code *code, u32 first_entry) {
+  const SymbolTable *table = &code->object->symbols;
+  ArrayPiece first = search->tracing->entries.items[first_entry].piece;
+  Section array = read_array(code->object, first.section, search->tracing->target);
+  for (u32 n = 0; n < array.reloc_count; n++) {
+    const ElfReloc *reloc = &array.relocs[n];
+    if (reloc->symbol >= table->count || reloc->offset >= array.size)
+      continue;
+    for (u32 i = map_get(&code->lasts, address_key(table, reloc->symbol, reloc->addend)); i;
+         i = code->earlier[i]) {
+      const char *name = symbol_name(table, i);
+      PUSH(&search->functions, (Function){first_entry + reloc->offset / first.size, name,
+                                          find_body_digest(&code->digests, name)});
+      map_add(&search->names, name_in_source(name));
+    }
+  }
+}
+
+static void find_functions(Search *search) {
+  Code code = {0};
+  for (u32 n = 0; n < search->tracing->entries.count; n++) {
+    const ArrayEntry *entry = &search->tracing->entries.items[n];
+    if (!n || entry->object != code.object)
+      code = index_code(entry->object);
+    if (!entry->piece.offset)
+      find_targets(search, &code, n);
+  }
 }
 
 static bool defines_global(const IrModule *module, const char *name) {
@@ -143,8 +158,7 @@ static void trace_function(Search *search, const Function *function) {
 void trace_gcc_entries(Tracing *tracing) {
   u32 members = tracing->batch->units.count;
   Search search = {tracing, .found = NEW_ARRAY(Definitions, members)};
-  for (u32 n = 0; n < tracing->entries.count;)
-    n = find_functions(&search, n);
+  find_functions(&search);
   if (search.functions.count)
     parallel_for(members, find_definitions, &search);
   for (u32 member = 0; member < members; member++)
