@@ -3,8 +3,8 @@
     programs.py LD_DIR FIRST_SEED COUNT
 
 The build without LTO is linked by GNU ld. The one with LTO is linked three times: without the
-cache, into an empty cache, and from that cache. GCC and CLANG name the compilers. The files of a
-program that differs are left in a folder that is named for its seed.
+cache, into an empty cache, and from that cache. GCC and CLANG name the compilers, and TARGET their
+processor. The files of a program that differs are left in a folder that is named for its seed.
 """
 
 import difflib
@@ -28,6 +28,13 @@ COMPILERS = {
 }
 WEAK = "__attribute__((weak)) "
 HIDDEN = '__attribute__((visibility("hidden"))) '
+# Position-independent assembly that reads a variable.
+LOAD = {
+    "x86_64": "movl {0}(%%rip), %0",
+    "i386": "call 1f; 1: pop %0; movl {0}-1b(%0), %0",
+    "aarch64": "adrp %x0, {0}; ldr %w0, [%x0, :lo12:{0}]",
+    "riscv64": "lw %0, {0}",
+}[os.environ.get("TARGET", "x86_64")]
 
 
 @dataclass
@@ -185,6 +192,16 @@ class Program:
             file.top.append(file.announcer(name, "noinline"))
             where = f'__attribute__((used, section("{array}")))'
             file.top.append(f"{where} static void (*{name}_entry)(void) = {name};")
+
+    def add_statics_in_assembly(self, name):
+        for file in self.some(self.files, 3):
+            value = self.random.randrange(1000)
+            file.top.append(f"__attribute__((used)) static int {name} = {value};")
+            file.top.append(
+                f"static int read_{name}(void) "
+                f'{{ int r; __asm__ volatile("{LOAD.format(name)}" : "=r"(r)); return r; }}'
+            )
+            file.probes.append(f"read_{name}()")
 
     def write(self, folder):
         for file in self.files:
