@@ -1,4 +1,5 @@
 # A constructor that the optimiser could run as it compiles still runs after an earlier file's.
+# Targets: x86_64
 echo 'extern int state, seen; __attribute__((constructor)) static void f(void) { seen = state; state = 5; }' > early.c
 echo 'int state = 1, seen, step(int); __attribute__((constructor)) static void f(void) { state = step(state); }' > late.c
 echo 'int step(int x) { return x * 2; }' > step.c
