@@ -3,7 +3,6 @@
 
 #include "base/diagnostics.h"
 #include "base/parallel.h"
-#include "base/reader.h"
 
 typedef struct {
   Frames *frames;
@@ -33,10 +32,12 @@ static bool covers_nothing(const Job *job, const Frame *fde, const ElfReloc *rel
   const Section *section = &job->sections->all[fde->section];
   const SymbolView *view = &job->symbols->views[section->unit];
   u32 width = look_up_reloc(&job->target->relocs, relocs->type).width;
-  Reader rest = {.rest = {section->data + fde->offset + FRAME_ADDRESS, fde->size - FRAME_ADDRESS}};
-  read_part(&rest, width);
-  if (!width || read_fixed(&rest, width))
+  const u8 *length = section->data + fde->offset + FRAME_ADDRESS + width;
+  if (!width || FRAME_ADDRESS + 2 * width > fde->size)
     return false;
+  for (u32 i = 0; i < width; i++)
+    if (length[i])
+      return false;
   if (fde->reloc_count < 2 || relocs[1].offset != relocs->offset + width)
     return true;
   if (fde->reloc_count < 3 || relocs[2].offset != relocs[1].offset)

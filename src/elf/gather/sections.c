@@ -98,7 +98,8 @@ static bool is_found_by_place(const Section *section) {
 }
 
 bool stays_apart(const Options *options, const Section *section) {
-  return matches_any(section->name, options->separated_sections) ||
+  return (options->separated_sections.count &&
+          matches_any(section->name, options->separated_sections)) ||
          (section->flags & SHF_GROUP && retains_groups(options)) ||
          (section->flags & SHF_EXCLUDE && is_loaded(section));
 }

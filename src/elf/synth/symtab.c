@@ -14,13 +14,13 @@ static bool is_retained(const Symtab *symtab, SymbolId id, Text name) {
 }
 
 bool lists_local(const Symtab *symtab, const SymbolView *view, u32 index) {
-  Symbol symbol = own_symbol(view, index);
   Discard discard =
       is_named(symtab, view->first_local + index) ? DISCARD_NONE : symtab->options->discard;
-  if (symbol.flags & IS_SECTION || discard == DISCARD_ALL ||
+  if (type_of(&view->table.entries[index]) == STT_SECTION || discard == DISCARD_ALL ||
       (UNLIKELY(symtab->only) &&
        !is_retained(symtab, view->first_local + index, text_of(symbol_name(&view->table, index)))))
     return false;
+  Symbol symbol = own_symbol(view, index);
   if (symbol.kind != SYMBOL_IN_SECTION)
     return symbol.kind == SYMBOL_ABSOLUTE;
   if (!symtab->liveness->live[symbol.section])
