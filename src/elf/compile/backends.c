@@ -51,11 +51,11 @@ static Backend find_backend(const Trial *trial, const IrModule *module) {
                   target->compiler_flag);
 }
 
-const Backend *choose_backend(Backends *backends, const Trial *trial, IdList units) {
+const Backend *choose_backend(Backends *backends, const Trial *trial, IdList *units) {
   const Unit *all = trial->resolution.units;
-  Compiler compiler = all[units.items[0]].file->ir->compiler;
+  Compiler compiler = all[units->items[0]].file->ir->compiler;
   const InputFile *reason = backends->reasons[compiler];
-  EACH(id, units) {
+  EACH(id, *units) {
     if (is_stronger_reason(all[*id].file, reason))
       reason = all[*id].file;
     check_gcc_versions(reason, all[*id].file);

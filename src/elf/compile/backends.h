@@ -11,6 +11,6 @@ typedef struct {
 } Backends;
 
 // The files are all one compiler's. The result has no plugin if they are fat, and none was found.
-const Backend *choose_backend(Backends *backends, const Trial *trial, IdList units);
+const Backend *choose_backend(Backends *backends, const Trial *trial, IdList *units);
 
 bool can_read(const Backend *backend, const IrModule *module);

@@ -116,7 +116,7 @@ Resolution compile_ir(Resolution resolution, Catalog *catalog, const ExportPolic
     IdList waiting = find_waiting(&rounds);
     if (!waiting.count)
       break;
-    const Backend *backend = choose_backend(&rounds.backends, &rounds.trial, waiting);
+    const Backend *backend = choose_backend(&rounds.backends, &rounds.trial, &waiting);
     if (set_files_apart(catalog, &rounds.trial, backend, waiting)) {
       resolve_again(&rounds);
       continue;
