@@ -13,6 +13,7 @@
 #include "elf/input/default_script.h"
 #include "link.h"
 #include "lto/plugin/process.h"
+#include "lto/plugin/symbols.h"
 #include "report/protection.h"
 
 #include <stdio.h>
@@ -102,6 +103,8 @@ int main(int argc, char **argv) {
     run_with_weld(argv + 2);
   if (argc > 1 && equal(argv[1], AS_MAKE))
     act_as_make(argv + 2);
+  if (argc > 1 && equal(argv[1], AS_SYMBOL_READER))
+    act_as_symbol_reader(argv + 2);
   fill_standard_descriptors();
   find_jobserver();
   Options options = parse_options(argc, argv);

@@ -14,6 +14,9 @@ typedef struct {
   StringList options;
   const char *driver; // of a GCC that is not the one that runs weld, or NULL
   const char *flag;   // that it must be given, or ""
+  const char *clang;  // that came with LLVM's plugin, or NULL
+  const char *vendor; // whose IR it reads besides upstream LLVM's, or NULL
+  bool is_chosen;     // by the user, for every vendor's IR
 } Backend;
 
 // What is wanted of one run of a plugin.
@@ -30,5 +33,5 @@ Backend find_gcc(const LtoOptions *options, u32 version, const char *machines, c
 // The version of the GCC that runs weld, or 0.
 u32 named_gcc_version(const LtoOptions *options);
 
-// LLVM reads its own version and older ones.
-Backend find_llvm(const LtoOptions *options, u32 version);
+// LLVM reads its own version and older ones. A vendor's IR needs that vendor's LLVM.
+Backend find_llvm(const LtoOptions *options, const char *vendor, u32 version);

@@ -34,13 +34,16 @@ typedef struct {
   IrSymbols symbols;    // the global ones
 
   // LLVM
+  const char *vendor; // NULL for upstream's: see llvm/vendor.h
   const char *triple, *source;
+  bool lacks_table; // that weld can read, so only the plugin can list its symbols
   StringList libraries;
   bool tests_types; // for CFI or devirtualisation, which need to see every class
 
   // GCC
   VEC(Bytes) assembly, nodes; // compressed sections
   Text options;
+  bool has_offload_ir;      // for the device compilers, beside its own
   StringList debug_anchors; // the symbols by which its code will refer to its debug information
 } IrModule;
 
@@ -50,7 +53,11 @@ bool is_llvm_bitcode(Bytes file);
 const char *read_llvm_module(Bytes file, IrModule *module);
 const char *read_gcc_section(const char *name, Bytes section, IrModule *module);
 
+// Gives a module that `lacks_table` the symbols that the plugin has listed.
+void adopt_llvm_symbols(IrModule *module, IrSymbols symbols);
+
 #define GCC_IR_PREFIX ".gnu.lto_"
+#define GCC_OFFLOAD_PREFIX ".gnu.offload_lto_"
 
 // The static functions and variables of the source.
 IrSymbols list_gcc_statics(const IrModule *module);

@@ -11,8 +11,11 @@
 
 #include <stdlib.h>
 
+// Vendors of LLVM name their plugins as they like. libdep is binutils' own, and compiles nothing.
 void add_plugin(LtoOptions *options, const char *path) {
-  options->last_plugin = strstr(base_name(path), "LLVM") ? COMPILER_LLVM : COMPILER_GCC;
+  if (starts_with(base_name(path), "libdep."))
+    return;
+  options->last_plugin = strstr(base_name(path), "lto_plugin") ? COMPILER_GCC : COMPILER_LLVM;
   options->plugins[options->last_plugin] = path;
 }
 
@@ -25,6 +28,11 @@ void set_job_count(LtoOptions *options, const char *count) {
 
 void add_plugin_option(LtoOptions *options, const char *option) {
   // GCC's plugin takes the path of lto-wrapper, and after that only options with a dash.
+  if (ends_with(option, "lto-wrapper") && !options->plugins[COMPILER_GCC]) { // it was renamed
+    options->plugins[COMPILER_GCC] = options->plugins[COMPILER_LLVM];
+    options->plugins[COMPILER_LLVM] = NULL;
+    options->last_plugin = COMPILER_GCC;
+  }
   bool is_gccs = options->plugins[COMPILER_GCC] && options->last_plugin == COMPILER_GCC &&
                  (*option == '-' || strstr(option, "lto-wrapper"));
   if (matches_one_of(option, "jobs=* thinlto-jobs=*"))

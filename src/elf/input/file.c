@@ -1,5 +1,6 @@
 // Tells the kinds of file apart, and checks the tables that all ELF files have.
 #include "elf/input/parse.h"
+#include "lto/plugin/symbols.h"
 
 const char *file_name(const InputFile *file) {
   const Origin *origin = &file->origin;
@@ -154,6 +155,8 @@ IrModule *read_bitcode(InputFile *file, Bytes bitcode, const ParseRules *rules) 
   if (!file->problem && target_of_triple(module->triple) != rules->target)
     reject(file, "not a file for %s: its LLVM bitcode is for %s", rules->target->name,
            module->triple);
+  if (!file->problem && module->lacks_table && rules->lto)
+    file->problem = ask_plugin_for_symbols(rules->lto, module);
   return module;
 }
 

@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "elf/format.h"
 #include "elf/target.h"
-#include "lto/ir.h"
+#include "lto/options.h"
 
 typedef struct {
   const char *path;   // of the file or its archive
@@ -77,9 +77,10 @@ typedef struct {
   const SharedInfo *shared;
   const IrModule *ir;
   UnusedIr unused_ir;
-  bool is_borrowed; // only its symbols are used, and they may clash with the link's own
-  bool has_no_code; // it is made up, and has no say in which protections the output claims
-  bool is_from_ir;  // a compiler has made it of one file of IR, whose name it bears
+  bool has_offload_ir; // GCC's, for the device compilers
+  bool is_borrowed;    // only its symbols are used, and they may clash with the link's own
+  bool has_no_code;    // it is made up, and has no say in which protections the output claims
+  bool is_from_ir;     // a compiler has made it of one file of IR, whose name it bears
 } InputFile;
 
 // What to make of the IR in an ELF object.
@@ -94,6 +95,7 @@ typedef struct {
   IrRule ir;
   bool wants_fat_ir[COMPILER_COUNT]; // of an object that has machine code too
   bool is_partial;                   // sections that are meant for the final link are kept for it
+  const LtoOptions *lto;             // NULL if no plugin may be asked for a file's symbols
 } ParseRules;
 
 InputFile *parse_file(Origin origin, const ParseRules *rules);

@@ -1,10 +1,12 @@
-// LLVM's plugin, LLVMgold.so, is the whole compiler and needs nothing else.
+// LLVM's plugin is the whole compiler and needs nothing else. Upstream's is LLVMgold.so, and a
+// vendor's may have any name.
 #include "lto/backend.h"
 
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/subprocess.h"
+#include "lto/llvm/vendor.h"
 
 #include <stdlib.h>
 
@@ -25,40 +27,97 @@ static u32 version_of(const char *plugin) {
   return folders.count == 1 ? strtoul(base_name(folders.items[0]), NULL, 10) : 0;
 }
 
-static StringList list_plugins(void) {
-  static const char *const usual[] = {"lib*/llvm*/lib*/LLVMgold.so", "lib*/llvm/*/lib*/LLVMgold.so",
-                                      "lib*/LLVMgold.so", "local/lib*/LLVMgold.so"};
-  StringList clangs = {0}, plugins = {0}, folders = program_folders();
-  EACH(folder, folders) {
-    list_matching_paths(&clangs, *folder, "clang");
-    list_matching_paths(&clangs, *folder, "clang-[0-9]*");
+// Intel keeps its Clang out of the PATH, in a folder below that of its own drivers.
+static const char *clang_beside(const char *plugin) {
+  const char *clang = find_program(path_beside(real_path(plugin), "../bin/compiler/clang"));
+  clang = clang ? clang : find_program(path_beside(real_path(plugin), "../bin/clang"));
+  return clang ? real_path(clang) : NULL;
+}
+
+// A Clang is of the plugin's version if its headers are.
+static const char *find_own_clang(const char *plugin, u32 version) {
+  StringList headers = {0};
+  list_matching_paths(&headers, path_beside(real_path(plugin), ".."),
+                      format("lib*/clang/%u*", version));
+  return headers.count ? clang_beside(plugin) : NULL;
+}
+
+static bool has_upstream_name(const char *plugin) {
+  return equal(base_name(plugin), UPSTREAM_PLUGIN);
+}
+
+static bool is_shipped_by(const char *vendor, const char *plugin) {
+  if (vendor_of_plugin_name(plugin))
+    return equal(vendor_of_plugin_name(plugin), vendor);
+  const char *clang = clang_beside(plugin);
+  const char *line = clang ? ask_program(clang, "--version") : NULL;
+  return line && strstr(line, vendor);
+}
+
+// A driver names its own plugin, whoever made the files. It is taken for the vendor's unless it is
+// plainly another's: by its name, by the Clang that it came with, or by being the system's.
+static bool may_be_shipped_by(const char *vendor, const char *plugin) {
+  if (!has_upstream_name(plugin) && !vendor_of_plugin_name(plugin))
+    return true;
+  return is_shipped_by(vendor, plugin) || (has_upstream_name(plugin) && !clang_beside(plugin) &&
+                                           !starts_with(real_path(plugin), "/usr/"));
+}
+
+static StringList list_plugins(const char *vendor) {
+  static const char *const usual[] = {"lib*/llvm*/lib*", "lib*/llvm/*/lib*", "lib*", "local/lib*"};
+  StringList compilers = {0}, plugins = {0}, folders = program_folders();
+  StringList names = split_string(LLVM_COMPILERS, " ");
+  EACH(folder, folders)
+    EACH(name, names)
+      list_matching_paths(&compilers, *folder, *name);
+  EACH(compiler, compilers) {
+    const char *root = path_beside(real_path(*compiler), "..");
+    if (vendor)
+      list_matching_paths(&plugins, root, "lib*/*-lto.so");
+    list_matching_paths(&plugins, root, "lib*/" UPSTREAM_PLUGIN);
   }
-  EACH(clang, clangs)
-    list_matching_paths(&plugins, path_beside(real_path(*clang), ".."), "lib*/LLVMgold.so");
-  for (u32 i = 0; i < COUNT_OF(usual); i++)
-    list_matching_paths(&plugins, "/usr", usual[i]);
+  for (u32 i = 0; i < COUNT_OF(usual) && !vendor; i++)
+    list_matching_paths(&plugins, "/usr", format("%s/" UPSTREAM_PLUGIN, usual[i]));
   return plugins;
 }
 
-static Backend describe(const LtoOptions *options, const char *plugin) {
-  return (Backend){COMPILER_LLVM, plugin, version_of(plugin),
-                   .options = options->plugin_options[COMPILER_LLVM]};
+static Backend describe(const LtoOptions *options, const char *plugin, const char *vendor) {
+  const char *named = options->plugins[COMPILER_LLVM];
+  u32 version = version_of(plugin);
+  Backend backend = {COMPILER_LLVM,
+                     plugin,
+                     version,
+                     options->plugin_options[COMPILER_LLVM],
+                     .clang = find_own_clang(plugin, version),
+                     .vendor = vendor,
+                     .is_chosen = options->llvm_plugin != NULL};
+  if (named && !has_upstream_name(named) && has_upstream_name(plugin))
+    backend.options = without_vendor_options(backend.options);
+  return backend;
 }
 
-Backend find_llvm(const LtoOptions *options, u32 version) {
-  if (options->llvm_plugin)
-    return describe(options, options->llvm_plugin);
-  const char *named = options->plugins[COMPILER_LLVM];
-  Backend best = named && file_exists(named) ? describe(options, named) : (Backend){0};
-  if (best.plugin && (!best.version || best.version >= version))
-    return best;
-  // The nearest version is the most likely to do what the compiler's own would.
-  best = (Backend){0};
-  StringList plugins = list_plugins();
+// The nearest version is the most likely to do what the compiler's own would.
+static Backend search_for_llvm(const LtoOptions *options, const char *vendor, u32 version) {
+  Backend best = {0};
+  StringList plugins = list_plugins(vendor);
   EACH(plugin, plugins) {
-    Backend next = describe(options, *plugin);
-    if (next.version >= version && (!best.plugin || next.version < best.version))
+    Backend next = describe(options, *plugin, vendor);
+    if ((next.version >= version || (vendor && !next.version)) &&
+        (!best.plugin || next.version < best.version) &&
+        (!vendor || is_shipped_by(vendor, *plugin)))
       best = next;
   }
   return best;
+}
+
+Backend find_llvm(const LtoOptions *options, const char *vendor, u32 version) {
+  if (options->llvm_plugin)
+    return describe(options, options->llvm_plugin, vendor);
+  const char *named = options->plugins[COMPILER_LLVM];
+  if (named && file_exists(named) && (!vendor || may_be_shipped_by(vendor, named))) {
+    Backend backend = describe(options, named, vendor);
+    if (!backend.version || backend.version >= version)
+      return backend;
+  }
+  return search_for_llvm(options, vendor, version);
 }

@@ -1,9 +1,12 @@
 // LLVM bitcode carries a ready-made symbol table for linkers, the irsymtab.
 //
 // Two blocks each hold one blob: the symbol table, which is arrays of little-endian words, and the
-// strings that it points into. The modules themselves are stepped over unread.
+// strings that it points into. Tools such as llvm-cat write no table.
 #include "lto/ir.h"
+#include "base/map.h"
 #include "lto/llvm/bitstream.h"
+#include "lto/llvm/outline.h"
+#include "lto/llvm/vendor.h"
 
 #include <stdlib.h>
 
@@ -95,6 +98,10 @@ static IrSymbol convert(Tables *tables, const Header *header, const Symbol *symb
   return result;
 }
 
+static bool is_type_test(Text intrinsic) {
+  return memmem(intrinsic.data, intrinsic.size, ".type.", 6);
+}
+
 static void read_symbols(Tables *tables, const Header *header, IrModule *module) {
   u32 extras_used = 0;
   for (u32 i = 0; i < header->symbols.size && !tables->damaged; i++) {
@@ -106,18 +113,27 @@ static void read_symbols(Tables *tables, const Header *header, IrModule *module)
       converted.align = extra->common_align;
       converted.section = string_at(tables, extra->section);
     }
-    if (symbol->flags & IS_LLVMS_OWN &&
-        memmem(converted.name.data, converted.name.size, ".type.", 6))
+    if (symbol->flags & IS_LLVMS_OWN && is_type_test(converted.name))
       module->tests_types = true;
     if ((symbol->flags & (IS_GLOBAL | IS_LLVMS_OWN)) == IS_GLOBAL)
       PUSH(&module->symbols, converted);
   }
 }
 
+// The table gives the version of LLVM even where a vendor's modules give that of its product.
+static void name_producer(IrModule *module, const Outline *outline, const char *in_table) {
+  const char *llvm = in_table ? in_table : outline->producer;
+  module->vendor = outline->vendor ? outline->vendor : vendor_of_producer(llvm);
+  module->version = strtoul(vendor_of_producer(llvm) ? outline->producer : llvm, NULL, 10);
+  if (vendor_of_producer(outline->producer))
+    module->producer = outline->producer;
+  else if (module->vendor)
+    module->producer = format("%s's LLVM %s", module->vendor, outline->producer);
+  else
+    module->producer = format("LLVM %s", llvm);
+}
+
 static void read_header(Tables *tables, const Header *header, IrModule *module) {
-  const char *producer = copy_text(string_at(tables, header->producer));
-  module->version = strtoul(producer, NULL, 10);
-  module->producer = format("LLVM %s", producer);
   module->triple = copy_text(string_at(tables, header->triple));
   module->source = copy_text(string_at(tables, header->source));
   for (u32 i = 0; i < header->libraries.size && !tables->damaged; i++) {
@@ -128,20 +144,60 @@ static void read_header(Tables *tables, const Header *header, IrModule *module) 
 
 bool is_llvm_bitcode(Bytes file) { return bytes_start_with(file, "BC\xc0\xde"); }
 
+// A table that counts too few modules was made before the file was joined to another.
+static bool is_readable(const Tables *tables, u32 module_count) {
+  const Header *header = (const Header *)tables->symbols.data;
+  return tables->symbols.size >= sizeof(Header) && header->version >= OLDEST_VERSION &&
+         header->version <= NEWEST_VERSION && header->modules.size == module_count;
+}
+
+static const char *read_without_table(IrModule *module) {
+  Outline outline = read_outline(module->bytes, true);
+  name_producer(module, &outline, NULL);
+  module->triple = outline.triple;
+  module->source = outline.source;
+  module->lacks_table = true;
+  return *outline.triple ? NULL
+                         : "its LLVM bitcode names no processor; give the module a target triple "
+                           "and data layout";
+}
+
 const char *read_llvm_module(Bytes file, IrModule *module) {
   *module = (IrModule){COMPILER_LLVM, .bytes = file};
   Tables tables = {0};
-  if (!walk_bitstream(file, (BitVisitor){is_table, take_blob, &tables}) || !tables.strings.data)
+  Outline outline = read_outline(file, false);
+  if (!outline.module_count || !walk_bitstream(file, (BitVisitor){is_table, take_blob, &tables}) ||
+      !tables.strings.data)
     return "its LLVM bitcode is damaged or cut short";
-  if (tables.symbols.size < sizeof(Header))
-    return "its LLVM bitcode has no symbol table; give the module a target triple and data layout";
+  if (!is_readable(&tables, outline.module_count))
+    return read_without_table(module);
   const Header *header = (const Header *)tables.symbols.data;
-  if (header->version < OLDEST_VERSION || header->version > NEWEST_VERSION)
-    return format("its LLVM symbol table has version %u, and weld reads versions %d to %d",
-                  header->version, OLDEST_VERSION, NEWEST_VERSION);
+  name_producer(module, &outline, copy_text(string_at(&tables, header->producer)));
   read_header(&tables, header, module);
   read_symbols(&tables, header, module);
   return tables.damaged ? "its LLVM symbol table is damaged" : NULL;
+}
+
+// The plugin's list lacks types, sections, alignments and intrinsics, so the modules supply those.
+void adopt_llvm_symbols(IrModule *module, IrSymbols symbols) {
+  IrSymbols globals = read_outline(module->bytes, true).globals;
+  Map numbers = {0};
+  EACH(global, globals) {
+    u32 *number = map_slot(&numbers, global->name);
+    if (!*number || global->section.size || global->align > globals.items[*number - 1].align)
+      *number = global - globals.items + 1; // another module may only declare it
+    module->tests_types |=
+        starts_with(copy_text(global->name), "llvm.") && is_type_test(global->name);
+  }
+  EACH(symbol, symbols) {
+    u32 number = map_get(&numbers, symbol->name);
+    if (!number)
+      continue;
+    symbol->type = globals.items[number - 1].type;
+    symbol->section = globals.items[number - 1].section;
+    symbol->align = globals.items[number - 1].align;
+  }
+  module->symbols = symbols;
 }
 
 // The file has been read once, and so is sound.
@@ -150,7 +206,7 @@ IrSymbols list_llvm_statics(const IrModule *module) {
   walk_bitstream(module->bytes, (BitVisitor){is_table, take_blob, &tables});
   const Header *header = (const Header *)tables.symbols.data;
   IrSymbols statics = {0};
-  for (u32 i = 0; header && i < header->symbols.size; i++) {
+  for (u32 i = 0; header && !module->lacks_table && i < header->symbols.size; i++) {
     const Symbol *symbol = element_at(&tables, header->symbols, i, sizeof(Symbol));
     IrSymbol converted = convert(&tables, header, symbol);
     if (!(symbol->flags & (IS_GLOBAL | IS_LLVMS_OWN | IS_UNDEFINED)) &&

@@ -14,6 +14,7 @@
 typedef struct {
   u32 number;
   PluginFile file;
+  PluginSymbols symbols;
 } Handle;
 
 static struct {
@@ -67,8 +68,8 @@ static PluginStatus register_clean_up(PluginHook *hook) {
   return PLUGIN_OK;
 }
 
-// weld has read the symbols already.
-static PluginStatus add_symbols(void *handle, int count, const PluginSymbol *symbols) {
+static PluginStatus add_symbols(Handle *handle, int count, const PluginSymbol *symbols) {
+  handle->symbols = (PluginSymbols){symbols, .count = count};
   return PLUGIN_OK;
 }
 
@@ -145,7 +146,8 @@ static PluginValue *describe_linker(const LtoRequest *request, StringList option
   return values;
 }
 
-static void load_plugin(const LtoRequest *request, StringList options) {
+void load_plugin(const LtoRequest *request, StringList options) {
+  host.request = request;
   void *library = dlopen(request->backend->plugin, RTLD_NOW);
   if (!library)
     print_message(PLUGIN_FATAL, "cannot load the plugin: %s", dlerror());
@@ -155,11 +157,11 @@ static void load_plugin(const LtoRequest *request, StringList options) {
     print_message(PLUGIN_FATAL, "%s does not work as a linker plugin", request->backend->plugin);
 }
 
-static void offer(u32 number) {
+PluginSymbols offer_input(u32 number) {
   const IrInput *input = &host.request->inputs.items[number];
   Handle *handle = NEW(Handle);
-  *handle =
-      (Handle){number, {input->holder, -1, (i64)input->offset, (i64)input->bytes.size, handle}};
+  *handle = (Handle){
+      number, .file = {input->holder, -1, (i64)input->offset, (i64)input->bytes.size, handle}};
   PluginFile file = handle->file;
   // LLVM's plugin reads through its view, and is not always told a real name.
   bool needs_file = host.request->backend->compiler == COMPILER_GCC;
@@ -170,13 +172,13 @@ static void offer(u32 number) {
     print_message(PLUGIN_FATAL, "%s: the plugin %s cannot read this file's IR", input->name,
                   host.request->backend->plugin);
   close(file.fd);
+  return handle->symbols;
 }
 
 StringList host_plugin(const LtoRequest *request, StringList options) {
-  host.request = request;
   load_plugin(request, options);
   for (u32 i = 0; i < request->inputs.count; i++)
-    offer(i);
+    offer_input(i);
   if (host.compile() != PLUGIN_OK || host.failed)
     give_up();
   return host.objects;

@@ -3,8 +3,15 @@
 
 #include "lto/plugin/request.h"
 
-// Loads the plugin and has it compile. Returns the paths of the objects that it made, or exits
-// with status 1 after printing why not.
+typedef VEC(const PluginSymbol) PluginSymbols;
+
+// If any of these fails, it prints why and exits with status 1.
+void load_plugin(const LtoRequest *request, StringList options);
+
+// Has the plugin claim one of the request's inputs. Returns the symbols that it declares.
+PluginSymbols offer_input(u32 number);
+
+// Loads the plugin, offers it all inputs and has it compile. Returns the paths of its objects.
 StringList host_plugin(const LtoRequest *request, StringList options);
 
 // Lets the plugin delete its files.

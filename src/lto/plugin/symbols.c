@@ -1,0 +1,168 @@
+// Files are parsed by many threads, which may not fork. So weld starts a second copy of itself to
+// load the plugin, and keeps it for later files, since loading takes far longer than listing.
+//
+// The two exchange messages of a size and that many bytes: a file of bitcode one way, and its
+// symbols the other. The reader prints why it fails, and ends when weld closes the socket.
+#include "lto/plugin/symbols.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/reader.h"
+#include "lto/plugin/host.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// Unlike a write, it raises no signal if the other end has gone.
+static bool send_all(int socket, Bytes bytes) {
+  for (ssize_t sent; bytes.size; bytes = (Bytes){bytes.data + sent, bytes.size - sent})
+    if ((sent = TEMP_FAILURE_RETRY(send(socket, bytes.data, bytes.size, MSG_NOSIGNAL))) < 0)
+      return false;
+  return true;
+}
+
+static bool send_message(int socket, Bytes message) {
+  return send_all(socket, BYTES_OF(message.size)) && send_all(socket, message);
+}
+
+static bool receive_message(int socket, Bytes *message) {
+  u64 size;
+  if (read_fully(socket, &size, sizeof size) != sizeof size)
+    return false;
+  u8 *data = allocate(size);
+  *message = (Bytes){data, size};
+  return read_fully(socket, data, size) == (ssize_t)size;
+}
+
+static Bytes encode_symbols(PluginSymbols symbols) {
+  Buffer message = {0};
+  EACH(symbol, symbols) {
+    const char *comdat = symbol->comdat_key ? symbol->comdat_key : "";
+    append(&message, symbol->name, strlen(symbol->name) + 1);
+    append(&message, comdat, strlen(comdat) + 1);
+    PUSH(&message, symbol->kind);
+    PUSH(&message, symbol->visibility);
+    append(&message, &symbol->size, sizeof symbol->size);
+  }
+  return bytes_in(message);
+}
+
+static IrSymbols decode_symbols(Bytes message) {
+  static const IrVisibility visibilities[] = {IR_DEFAULT, IR_PROTECTED, IR_HIDDEN, IR_HIDDEN};
+  IrSymbols symbols = {0};
+  for (Reader reader = {.rest = message}; reader.rest.size;) {
+    IrSymbol symbol = {.name = text_of(read_string(&reader)), .align = 1};
+    symbol.comdat = text_of(read_string(&reader));
+    PluginSymbolKind kind = read_fixed(&reader, 1);
+    symbol.kind = kind == PLUGIN_COMMON      ? IR_COMMON
+                  : kind >= PLUGIN_UNDEFINED ? IR_UNDEFINED
+                                             : IR_DEFINED;
+    symbol.weak = kind == PLUGIN_WEAK_DEFINED || kind == PLUGIN_WEAK_UNDEFINED;
+    symbol.visibility = visibilities[read_fixed(&reader, 1) % COUNT_OF(visibilities)];
+    symbol.size = read_fixed(&reader, sizeof symbol.size);
+    PUSH(&symbols, symbol);
+  }
+  return symbols;
+}
+
+// The reader's arguments. One that is empty stands for NULL.
+enum { NAMED_PLUGIN, CHOSEN_PLUGIN, VENDOR, VERSION, ARGUMENT_COUNT };
+
+static const char *or_empty(const char *string) { return string ? string : ""; }
+static const char *or_null(const char *string) { return *string ? string : NULL; }
+
+void act_as_symbol_reader(char **arguments) {
+  for (u32 i = 0; i < ARGUMENT_COUNT; i++)
+    if (!arguments[i])
+      fatal(AS_SYMBOL_READER " is for weld's own use");
+  LtoOptions options = {.plugins[COMPILER_LLVM] = or_null(arguments[NAMED_PLUGIN]),
+                        .llvm_plugin = or_null(arguments[CHOSEN_PLUGIN]),
+                        .output = "a.out"};
+  Backend backend =
+      find_llvm(&options, or_null(arguments[VENDOR]), strtoul(arguments[VERSION], NULL, 10));
+  if (!backend.plugin)
+    fatal("none was found; put its compiler on the PATH, or name it with --lto-llvm-plugin");
+  LtoRequest request = {&backend, &options, .output_kind = PLUGIN_MAKES_EXECUTABLE};
+  load_plugin(&request, (StringList){0});
+  for (Bytes bitcode; receive_message(STDIN_FILENO, &bitcode);) {
+    PUSH(&request.inputs, (IrInput){"bitcode", "bitcode", .bytes = bitcode});
+    send_message(STDIN_FILENO, encode_symbols(offer_input(request.inputs.count - 1)));
+  }
+  _exit(0);
+}
+
+typedef struct {
+  pid_t process; // 0 if it is not running
+  int socket, errors;
+} SymbolReader;
+
+// Returns 0 or an errno value.
+static int start_reader(SymbolReader *reader, const LtoOptions *options, const IrModule *module) {
+  const char *arguments[] = {"weld",
+                             AS_SYMBOL_READER,
+                             or_empty(options->plugins[COMPILER_LLVM]),
+                             or_empty(options->llvm_plugin),
+                             or_empty(module->vendor),
+                             format("%u", module->version),
+                             NULL};
+  int ends[2], errors = memfd_create("errors", MFD_CLOEXEC);
+  if (errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return errno;
+  *reader = (SymbolReader){.socket = ends[0], .errors = errors};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+  int error = posix_spawn(&reader->process, real_path("/proc/self/exe"), &actions, NULL,
+                          (char **)arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  return error;
+}
+
+// Returns why it has failed.
+static const char *end_reader(SymbolReader *reader) {
+  char printed[1024] = "";
+  close(reader->socket);
+  TEMP_FAILURE_RETRY(waitpid(reader->process, NULL, 0));
+  bool has_said = pread(reader->errors, printed, sizeof printed - 1, 0) > 0;
+  close(reader->errors);
+  *reader = (SymbolReader){0};
+  const char *label = strstr(printed, "error: "), *why = label ? strchr(label, ' ') + 1 : printed;
+  return has_said ? copy_text((Text){why, strcspn(why, "\n")}) : "it crashed";
+}
+
+static const char *ask_reader(SymbolReader *reader, const LtoOptions *options, IrModule *module) {
+  int error = reader->process ? 0 : start_reader(reader, options, module);
+  if (error)
+    return strerror(error);
+  Bytes answer;
+  if (!send_message(reader->socket, module->bytes) || !receive_message(reader->socket, &answer))
+    return end_reader(reader);
+  adopt_llvm_symbols(module, decode_symbols(answer));
+  return NULL;
+}
+
+const char *ask_plugin_for_symbols(const LtoOptions *options, IrModule *module) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static VEC(SymbolReader) readers;
+  static StringSet producers; // each has a reader
+  pthread_mutex_lock(&lock);
+  u32 number = add_to_set(&producers, module->producer);
+  if (number > readers.count)
+    PUSH(&readers, (SymbolReader){0});
+  const char *why = ask_reader(&readers.items[number - 1], options, module);
+  pthread_mutex_unlock(&lock);
+  return why ? format("its IR, from %s, has no symbol table that weld can read, and that "
+                      "compiler's plugin did not list the symbols: %s",
+                      module->producer, why)
+             : NULL;
+}
