@@ -199,7 +199,7 @@ void update_catalog(Catalog *catalog) {
 }
 
 static ParseRules choose_rules(const Target *target, const Options *options) {
-  ParseRules rules = {target, .is_partial = is_partial(options)};
+  ParseRules rules = {target, .is_partial = is_partial(options), .lto = &options->lto};
   for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
     rules.wants_fat_ir[compiler] = options->fat_objects == CHOICE_DEFAULT
                                        ? options->lto.plugins[compiler] != NULL

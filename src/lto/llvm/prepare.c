@@ -11,7 +11,7 @@
 // These say how to run, and not what to make.
 #define WITHOUT_EFFECT "thinlto disable-verify"
 #define FOR_WHOLE_PROGRAM "lto-partitions=* whole-program-visibility"
-#define FOR_PLUGIN_ALONE "cs-profile-* new-pass-manager legacy-pass-manager unifiedlto"
+#define FOR_PLUGIN_ALONE "cs-profile-* new-pass-manager legacy-pass-manager unifiedlto fintel-*"
 
 static void add_unless_given(StringList *options, const char *option) {
   if (!first_match(*options, format("%s*", option)))
@@ -36,14 +36,6 @@ static const char *find_obstacle(StringList options) {
     if (!is_replayable(*option))
       return format("the link has %s", *option);
   return NULL;
-}
-
-static const char *find_clang(const Backend *backend) {
-  const char *plugin = real_path(backend->plugin), *clang = path_beside(plugin, "../bin/clang");
-  StringList headers = {0};
-  list_matching_paths(&headers, path_beside(plugin, ".."),
-                      format("lib*/clang/%u*", backend->version));
-  return headers.count && find_program(clang) ? real_path(clang) : NULL;
 }
 
 static StringList translate(const char *option) {
@@ -71,7 +63,7 @@ static StringList start_command(const LtoRequest *request, StringList options) {
   static const char *const models[] = {[PLUGIN_MAKES_EXECUTABLE] = "-fno-pic",
                                        [PLUGIN_MAKES_SHARED] = "-fPIC",
                                        [PLUGIN_MAKES_PIE] = "-fPIE"};
-  const char *clang = find_clang(request->backend);
+  const char *clang = request->backend->clang;
   clang = clang ? clang : request->options->remote_compiler;
   if (!clang || request->output_kind == PLUGIN_MAKES_OBJECT ||
       first_match(options, FOR_PLUGIN_ALONE))
