@@ -11,6 +11,7 @@
 #include "base/timing.h"
 #include "effort.h"
 #include "elf/compile/compile.h"
+#include "elf/compile/offload.h"
 #include "elf/finish/finish.h"
 #include "elf/input/settle.h"
 #include "elf/merge/fold.h"
@@ -34,6 +35,27 @@ static void end_phase(const char *name) {
   note_phase(name);
 }
 
+static Resolution choose_files(Catalog *catalog, const Options *options) {
+  Selection selection = select_files(catalog, options);
+  end_phase("select files");
+  return resolve_symbols(catalog->interner, selection, NULL, options);
+}
+
+static Resolution compile_any_ir(Resolution resolution, Catalog *catalog,
+                                 const ExportPolicy *policy, LtoAccount *account) {
+  if (!resolution.has_ir)
+    return resolution;
+  end_phase("resolve IR");
+  LtoSession *session = start_lto(&policy->options->lto);
+  resolution = compile_ir(resolution, catalog, policy,
+                          compile_rules(&catalog->inputs->script, &resolution), session, account);
+  finish_lto(session);
+  if (policy->options->perf)
+    print_work(session->log);
+  end_phase("compile IR");
+  return resolution;
+}
+
 // Decides which files take part and whose each name is. IR is compiled on the way.
 static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Target *target,
                           LtoAccount *account) {
@@ -42,21 +64,14 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
   *catalog =
       make_catalog(inputs, make_internal_file(policy, &inputs->script, target), target, options);
   end_phase("read symbols");
-  Selection selection = select_files(catalog, options);
-  end_phase("select files");
-  Resolution resolution = resolve_symbols(catalog->interner, selection, NULL, options);
+  Resolution resolution = choose_files(catalog, options);
   give_resolution_notices(&resolution, options);
   protect_inputs(inputs, &resolution, policy);
   check_version_script(policy, &resolution);
-  if (resolution.has_ir) {
-    end_phase("resolve IR");
-    LtoSession *session = start_lto(&options->lto);
-    resolution = compile_ir(resolution, catalog, policy,
-                            compile_rules(&inputs->script, &resolution), session, account);
-    finish_lto(session);
-    if (options->perf)
-      print_work(session->log);
-    end_phase("compile IR");
+  resolution = compile_any_ir(resolution, catalog, policy, account);
+  while (!add_device_code(&resolution, catalog, options)) { // seldom
+    *account = (LtoAccount){.isolations = account->isolations};
+    resolution = compile_any_ir(choose_files(catalog, options), catalog, policy, account);
   }
   if (ends_in_plugin(&options->lto)) {
     stop_on_errors();

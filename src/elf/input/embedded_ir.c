@@ -51,6 +51,7 @@ static IrModule *read_gcc_module(InputFile *file) {
                    "make it again with weld -r, or link its parts");
   }
   add_assembly_symbols(module);
+  module->has_offload_ir = file->has_offload_ir;
   module->debug_anchors = list_debug_anchors(file);
   if (!module->producer)
     module->producer = module->version ? format("GCC %u", module->version) : "a GCC before 10";

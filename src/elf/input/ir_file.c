@@ -41,7 +41,8 @@ void adopt_ir(InputFile *file, const IrModule *module) {
                       .kind = FILE_IR,
                       .problem = file->problem,
                       .libraries = module->libraries,
-                      .ir = module};
+                      .ir = module,
+                      .has_offload_ir = file->has_offload_ir};
   SymbolBuilder builder = new_symbol_builder();
   Map group_sections = add_groups(file, &builder, module);
 

@@ -49,6 +49,7 @@ static void read_excluded(InputFile *file, u32 index, const ParseRules *rules, F
   u32 type = file->sections[index].type;
   if (starts_with(name, GCC_IR_PREFIX ".symtab") || equal(name, ".llvm.lto"))
     findings->ir_marker = index;
+  file->has_offload_ir |= equal(name, GCC_OFFLOAD_PREFIX ".opts");
   // A tool that has renumbered the symbols, and did not know this section, leaves it without a
   // link.
   if (type == SECTION_TYPE_ADDRESS_SIGNIFICANCE && file->sections[index].link)

@@ -133,6 +133,7 @@ Chunks run_plugin(LtoSession *session, const LtoRequest *request, const PluginRu
     fatal("cannot start a process for the plugin: %s", strerror(errno));
   StringList environment = copy_strings(run->environment);
   PUSH(&environment, format("TMPDIR=%s", scratch_folder()));
+  PUSH(&environment, OFFLOAD_TARGETS);
   if (run->make)
     PUSH(&environment, make_variable(ends[1]));
   Pipe messages = make_pipe();
