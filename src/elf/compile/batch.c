@@ -103,6 +103,9 @@ static bool can_stay_ir(const Trial *trial, IdList units) {
   EACH(source, inputs->sources)
     if (source->ever_optional)
       return false;
+  EACH(id, units)
+    if (trial->resolution.units[*id].file->has_offload_ir) // GCC would garble the table of it
+      return false;
   return units.count + 1 == trial->resolution.unit_count &&
          !trial->policy->options->wrapped.list.count && !inputs->script.symbols.count;
 }

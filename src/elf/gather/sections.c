@@ -97,6 +97,12 @@ static bool is_found_by_place(const Section *section) {
          (section->type == SHT_NOTE && !(section->flags & (SHF_GROUP | SHF_LINK_ORDER)));
 }
 
+// libgomp reads the host's table of offloaded code only if the link has a device image.
+static bool is_offload_table(const Resolution *resolution, const char *name) {
+  return name[0] && name[1] == 'g' && starts_with(name, ".gnu.offload_") &&
+         find_symbol(resolution, text_of("__OFFLOAD_TABLE__"));
+}
+
 bool stays_apart(const Options *options, const Section *section) {
   return matches_any(section->name, options->separated_sections) ||
          (section->flags & SHF_GROUP && retains_groups(options)) ||
@@ -155,6 +161,7 @@ static bool apply_rules(const Job *job, SectionId id, SectionKind kind) {
   job->sections->traits[id] = traits_of(section);
   section->is_root =
       match.is_kept || section->flags & SECTION_FLAG_RETAIN || is_found_by_place(section);
+  section->is_root |= is_offload_table(job->sections->resolution, section->name);
   Summary *summary = &job->summaries[section->unit];
   summary->loaded_size += is_loaded(section) ? section->size : 0;
   if (!is_c_identifier(section->name))

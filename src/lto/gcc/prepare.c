@@ -40,6 +40,10 @@ static StringList edit_flags(StringList given, const LtoRequest *request, Recipe
     PUSH(&flags, "-flto-partition=none");
   if (request->product == MAKE_AS_COMPILER && request->options->splits_sections)
     flags = join_lists(flags, STRINGS("-ffunction-sections", "-fdata-sections"));
+  // With several partitions, GCC repeats the table of offloaded code or leaves its names undefined.
+  EACH(input, request->inputs)
+    if (input->module->has_offload_ir && !first_match(flags, "-flto-partition=none"))
+      return join_lists(flags, STRINGS("-flto-partition=one"));
   return flags;
 }
 
