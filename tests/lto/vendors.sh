@@ -65,6 +65,7 @@ loads AMD/bin/../lib/LLVMgold.so llvm_cc -flto main.o amd.o
 LLVM_OVERRIDE_PRODUCER=Acme.Compiler_3 "$CLANG" -O2 -flto -c main.c -o acme-main.o
 loads AMD/bin/../lib/LLVMgold.so cc acme-main.o amd.o
 has 'calling init: .*acme-lto.so' cat loaded.*
+[ "${version%%.*}" -lt 22 ] || skip 'the rest needs an LLVM that is newer than the one under test'
 clang-22 -O2 -flto -c main.c -o newer.o
 loads 'llvm-22/.*LLVMgold.so' cc newer.o acme.o -Wl,-plugin,Acme/lib/acme-lto.so
 has 'calling init: .*acme-lto.so' cat loaded.*
