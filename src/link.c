@@ -13,6 +13,7 @@
 #include "elf/compile/compile.h"
 #include "elf/compile/offload.h"
 #include "elf/finish/finish.h"
+#include "elf/gather/arrays.h"
 #include "elf/input/settle.h"
 #include "elf/merge/fold.h"
 #include "elf/order/order.h"
@@ -71,11 +72,13 @@ static Resolution resolve(Inputs *inputs, const ExportPolicy *policy, const Targ
   give_resolution_notices(&resolution, options);
   protect_inputs(inputs, &resolution, policy);
   check_version_script(policy, &resolution);
-  resolution = compile_any_ir(resolution, catalog, policy, account, pieces);
+  Resolution compiled = resolution = compile_any_ir(resolution, catalog, policy, account, pieces);
   while (!add_device_code(&resolution, catalog, options)) { // seldom
     *account = (LtoAccount){.isolations = account->isolations};
-    resolution = compile_any_ir(choose_files(catalog, options), catalog, policy, account, pieces);
+    compiled = resolution =
+        compile_any_ir(choose_files(catalog, options), catalog, policy, account, pieces);
   }
+  renumber_pieces(*pieces, &compiled, &resolution);
   if (ends_in_plugin(&options->lto)) {
     stop_on_errors();
     end_without_plugin(&options->lto);

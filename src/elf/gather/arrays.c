@@ -50,3 +50,16 @@ void move_array_pieces(Sections *sections, ArrayPieces pieces, const SectionId *
       replace_section(sections, slot, ids[n]);
   }
 }
+
+void renumber_pieces(ArrayPieces pieces, const Resolution *before, const Resolution *after) {
+  if (before->unit_count == after->unit_count)
+    return;
+  UnitId *moved = NEW_ARRAY(UnitId, before->unit_count);
+  for (UnitId id = 0, old = 0; id < after->unit_count && old < before->unit_count; id++)
+    if (after->units[id].file == before->units[old].file)
+      moved[old++] = id;
+  EACH(piece, pieces) {
+    piece->object = moved[piece->object];
+    piece->place = moved[piece->place];
+  }
+}
