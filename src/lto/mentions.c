@@ -2,8 +2,6 @@
 // GCC has both among the identifiers of a file's declarations, with its types and their fields.
 #include "lto/mentions.h"
 
-#include "lto/llvm/survey.h"
-
 void visit_statics(const IrModule *module, NameVisitor *visit, void *context) {
   if (module->compiler == COMPILER_GCC) {
     visit_gcc_identifiers(module, visit, context);
@@ -12,16 +10,6 @@ void visit_statics(const IrModule *module, NameVisitor *visit, void *context) {
   IrSymbols statics = list_llvm_statics(module);
   EACH(symbol, statics)
     visit(context, symbol->name);
-}
-
-bool keeps_static_in_place(const IrModule *module, const char *name) {
-  if (module->compiler == COMPILER_GCC || !survey_bitcode(module->bytes, true).has_thin)
-    return false;
-  IrSymbols statics = list_llvm_statics(module);
-  EACH(symbol, statics)
-    if (symbol->is_used && text_is(symbol->name, name))
-      return true;
-  return false;
 }
 
 void visit_builtins(const IrModule *module, NameVisitor *visit, void *context) {

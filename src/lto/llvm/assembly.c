@@ -1,5 +1,6 @@
 // A module's own assembly is one record. That of a function is among the function's constants.
 #include "lto/llvm/bitstream.h"
+#include "lto/llvm/survey.h"
 #include "lto/mentions.h"
 
 enum { MODULE_ASSEMBLY = 4, FUNCTION_BLOCK_COUNT = 1 };
@@ -45,4 +46,14 @@ StringList list_llvm_assembly(const IrModule *module) {
   Reading reading = {0};
   walk_bitstream(module->bytes, (BitVisitor){enters, reads_on, &reading});
   return reading.texts;
+}
+
+bool keeps_static_in_place(const IrModule *module, const char *name) {
+  if (module->compiler == COMPILER_GCC || !survey_bitcode(module->bytes, true).has_thin)
+    return false;
+  IrSymbols statics = list_llvm_statics(module);
+  EACH(symbol, statics)
+    if (symbol->is_used && text_is(symbol->name, name))
+      return true;
+  return false;
 }
