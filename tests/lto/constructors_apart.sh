@@ -50,6 +50,14 @@ for mode in "${LTO_MODES[@]}"; do
   done
 done
 
+# A weak constructor's entry calls the function that overrides it.
+echo 'int printf(const char *, ...); void each_time(void) { printf("strong"); }' > strong.c
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  lto_cc main.c weak.c strong.c -o prog
+  same "$(./prog)" strong
+done
+
 # In partitions, LLVM drops the entry of an inline variable that it has put in another partition.
 for n in 1 2 3 4 5 6; do
   echo "extern \"C\" int putchar(int); inline int v$n = putchar('$n'); int *p$n = &v$n;" > inline$n.cc

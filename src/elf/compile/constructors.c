@@ -3,6 +3,7 @@
 
 #include "elf/compile/entries.h"
 #include "lto/arrays.h"
+#include "lto/gcc/bodies.h"
 #include "lto/llvm/survey.h"
 
 #include <stdlib.h>
@@ -61,10 +62,25 @@ static bool would_move_hand_made_entries(const IrModule *module) {
          (module->compiler == COMPILER_GCC || !survey_bitcode(module->bytes, true).has_thin);
 }
 
+// Without LTO the entry of a weak constructor calls the function that overrides it. GCC drops it.
+static bool may_lose_weak_constructor(const Resolution *resolution, UnitId id) {
+  const Unit *unit = &resolution->units[id];
+  const IrModule *module = unit->file->ir;
+  for (u32 i = 0; module->compiler == COMPILER_GCC && i < unit->named->count; i++) {
+    const IrSymbol *symbol = &module->symbols.items[i];
+    if (symbol->kind == IR_DEFINED && symbol->type != IR_VARIABLE && !symbol->comdat.size &&
+        resolution->bindings[unit->symbols[i]].unit != id)
+      return may_mark_constructors(module);
+  }
+  return false;
+}
+
 const char *find_order_reason(const Trial *trial, UnitId id) {
   const Unit *unit = &trial->resolution.units[id];
   if (trial->untraceable.count && map_get(&trial->untraceable, key_for_candidate(unit->candidate)))
     return "has a constructor or destructor that cannot be told from another file's";
+  if (may_lose_weak_constructor(&trial->resolution, id))
+    return "may have a weak constructor or destructor that another file overrides";
   return !ends_in_plugin(&trial->policy->options->lto) &&
                  would_move_hand_made_entries(unit->file->ir)
              ? "puts a variable in an array of constructors or destructors"

@@ -6,6 +6,7 @@
 #include "base/reader.h"
 #include "lto/arrays.h"
 #include "lto/container.h"
+#include "lto/mentions.h"
 
 #include <stdlib.h>
 
@@ -46,21 +47,14 @@ Text name_in_source(const char *name) {
   return suffix ? (Text){name, suffix - name} : text_of(name);
 }
 
-// The names of the attributes stand among the declarations as plain strings.
-static bool may_have_marked_constructors(const LtoRequest *request) {
-  Buffer room = {0};
-  EACH(input, request->inputs) {
-    ContainedSections sections = list_sections(input->bytes);
-    EACH(section, sections) {
-      if (!starts_with(section->name, GCC_IR_PREFIX ".decls"))
-        continue;
-      Bytes declarations = decompress_unlabelled(section->bytes, &room);
-      if (declarations.size &&
-          memmem(declarations.data, declarations.size, "structor", strlen("structor")))
-        return true;
-    }
-  }
-  return false;
+static void note_attribute(void *is_found, Text name) {
+  *(bool *)is_found |= text_is(name, "constructor") || text_is(name, "destructor");
+}
+
+bool may_mark_constructors(const IrModule *module) {
+  bool is_found = false;
+  visit_gcc_identifiers(module, note_attribute, &is_found);
+  return is_found;
 }
 
 bool may_confuse_constructors(const LtoRequest *request) {
@@ -79,7 +73,10 @@ bool may_confuse_constructors(const LtoRequest *request) {
       has_namesakes = true;
     }
   }
-  return has_namesakes && may_have_marked_constructors(request);
+  EACH(input, request->inputs)
+    if (has_namesakes && may_mark_constructors(input->module))
+      return true;
+  return false;
 }
 
 const char *digest_body(const GccBody *body) {

@@ -24,6 +24,9 @@ GccBodies list_gcc_bodies(Bytes file);
 // A symbol's name without the `.lto_priv.N` by which GCC keeps statics apart.
 Text name_in_source(const char *name);
 
+// Whether the source may give a function the attribute `constructor` or `destructor`.
+bool may_mark_constructors(const IrModule *module);
+
 // Whether a constructor or destructor may have the same name as a function of another file.
 bool may_confuse_constructors(const LtoRequest *request);
 
