@@ -19,6 +19,25 @@ for mode in "${LTO_MODES[@]}"; do
   done
 done
 
+# A macro or a loop may spell the directive. One that only fills in operands and labels cannot.
+cat > main.c <<'EOF'
+int main(void) { __asm__(".pushsection .rodata\n" TEXT "\n.popsection"); }
+EOF
+for mode in gcc llvm-thin; do
+  use_lto $mode
+  for text in '.macro embed how\n.\\how \"data\"\n.endm\nembed incbin' '.irp end,bin\n1: .inc\\end \"data\"\n.endr'; do
+    lto_cc -DTEXT="\"$text\"" -c main.c
+    for word in former latter; do
+      echo $word > data
+      lto_cc main.o -Wl,--lto-cache=cache -o prog
+      has $word strings prog
+    done
+  done
+  lto_cc -DTEXT='".macro put name, n\n\\name: .byte \\n\n.endm\nput one, 1"' -c main.c
+  lto_cc main.o -Wl,--lto-cache=cache -o prog
+  has ': cached' lto_cc main.o -Wl,--perf,--lto-cache=cache -o prog
+done
+
 echo 'void use(char *); int main(void) { char room[999]; use(room); return room[0]; }' > main.c
 echo 'void use(char *room) { *room = 0; }' | object use
 link() { lto_cc main.o use.o -Wl,--perf,--lto-cache=cache "$@" -o prog > work 2> warnings; }

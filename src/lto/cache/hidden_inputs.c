@@ -10,16 +10,69 @@
 #include <sys/stat.h>
 #include <time.h>
 
-bool assembly_reads_files(Bytes text) {
-  static const char *const directives[] = {".incbin", ".include"};
-  const u8 *end = text.data + text.size;
-  for (const u8 *at = text.data; at < end && (at = memchr(at, '.', end - at)); at++)
-    for (u32 i = 0; i < COUNT_OF(directives); i++) {
-      i64 size = (i64)strlen(directives[i]);
-      if (end - at > size && strncasecmp((const char *)at, directives[i], size) == 0 &&
-          (isspace(at[size]) || at[size] == '"' || at[size] == '\\'))
-        return true;
+// Whether the text starts with the directive, as a whole word that may have operands.
+static bool starts_with_directive(Bytes text, const char *directive) {
+  u64 size = strlen(directive);
+  return text.size > size && strncasecmp((const char *)text.data, directive, size) == 0 &&
+         (isspace(text.data[size]) || (text.data[size] && strchr("\"\\/%${&<;", text.data[size])));
+}
+
+static bool starts_with_one_of(Bytes text, const char *const *directives) {
+  while (*directives && !starts_with_directive(text, *directives))
+    directives++;
+  return *directives;
+}
+
+// Whether the arguments of the macro or loop that starts the text could spell a directive: they can
+// if one is substituted into a statement's first word. A body that does not end in this string may
+// go on in any other.
+static bool may_spell_directive(Bytes text, u64 *size) {
+  static const char *const openers[] = {".macro", ".irp",  ".irpc", ".irep",
+                                        ".irepc", ".rept", ".rep",  NULL};
+  bool is_first_word = true, has_begun = false, is_substituted = false;
+  for (u64 at = 0, depth = 0; at < text.size && text.data[at]; at++) {
+    Bytes rest = {text.data + at, text.size - at};
+    u8 letter = *rest.data;
+    if (letter == '.' && is_first_word && !has_begun) {
+      depth += starts_with_one_of(rest, openers);
+      bool is_end = rest.size >= 5 && (strncasecmp((const char *)rest.data, ".endm", 5) == 0 ||
+                                       strncasecmp((const char *)rest.data, ".endr", 5) == 0);
+      *size = at;
+      if (is_end && --depth == 0)
+        return false;
     }
+    if (letter == ':') { // what came before was a label
+      has_begun = is_substituted = false;
+    } else if (letter == ';' || isspace(letter)) {
+      if (is_substituted)
+        return true;
+      is_first_word = letter == ';' || letter == '\n' || (is_first_word && !has_begun);
+      has_begun = false;
+    } else {
+      has_begun = true;
+      is_substituted |= is_first_word && (letter == '\\' || letter == '&');
+    }
+  }
+  return true;
+}
+
+// Under .altmacro an argument is substituted wherever its bare name stands.
+bool assembly_reads_files(Bytes text) {
+  static const char *const readers[] = {".incbin", ".include", NULL};
+  static const char *const substituters[] = {".macro", ".irp", ".irpc", ".irep", ".irepc", NULL};
+  const u8 *end = text.data + text.size, *checked = text.data;
+  for (const u8 *at = text.data; at < end && (at = memchr(at, '.', end - at)); at++) {
+    Bytes rest = {at, end - at};
+    if (rest.size < 2 || !strchr("aimAIM", at[1]))
+      continue;
+    if (starts_with_one_of(rest, readers) ||
+        (rest.size >= 9 && strncasecmp((const char *)at, ".altmacro", 9) == 0))
+      return true;
+    u64 size = 0;
+    if (at >= checked && starts_with_one_of(rest, substituters) && may_spell_directive(rest, &size))
+      return true;
+    checked = checked > at + size ? checked : at + size;
+  }
   return false;
 }
 

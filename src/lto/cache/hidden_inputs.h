@@ -3,7 +3,8 @@
 
 #include "lto/cache/store.h"
 
-// Whether there is an .incbin or an .include, by which the assembler reads files of its choice.
+// Whether there is an .incbin or an .include, by which the assembler reads files of its choice, or
+// a macro that could make one.
 bool assembly_reads_files(Bytes text);
 
 // Mixes in a file's contents, or that there is none. The cache remembers the hashes of large files.

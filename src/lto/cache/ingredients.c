@@ -2,7 +2,7 @@
 #include "lto/cache/ingredients.h"
 
 const char *compare_with_last(Cache *cache, const char *name, Ingredients now) {
-  Key key = make_key("last", bytes_of(name));
+  Key key = make_key("last " RESULT_REVISION, bytes_of(name));
   Bytes record;
   const Ingredients *last = load_record(cache, key, &record) && record.size == sizeof now
                                 ? (const Ingredients *)record.data

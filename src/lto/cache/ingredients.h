@@ -9,8 +9,12 @@ typedef struct {
   Key surroundings; // what the rest of the program has to do with that code
 } Ingredients;
 
+// Raise this when weld comes to make something else of the same ingredients. Earlier entries then
+// miss, and are evicted in their turn.
+#define RESULT_REVISION "2"
+
 static inline Key key_for(Ingredients ingredients) {
-  return make_key("result", BYTES_OF(ingredients));
+  return make_key("result " RESULT_REVISION, BYTES_OF(ingredients));
 }
 
 // Notes the ingredients under the name of a piece of work. Returns why the cache would lack its
