@@ -6,11 +6,14 @@
 #include "base/diagnostics.h"
 #include "base/subprocess.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+enum { RANDOM_SIZE = 6 };
 
 static const char *_Atomic folder;
 
@@ -54,6 +57,15 @@ const char *scratch_folder(void) {
   return folder;
 }
 
+// Whether the text starts with the prefix, six letters or digits as mkstemp makes, and `end`.
+static bool is_random_name(Bytes text, const char *prefix, char end) {
+  u64 size = strlen(prefix) + RANDOM_SIZE;
+  bool is_random = bytes_start_with(text, prefix) && text.size > size && text.data[size] == end;
+  for (u64 i = strlen(prefix); is_random && i < size; i++)
+    is_random = isalnum(text.data[i]);
+  return is_random;
+}
+
 Buffer without_scratch_folder(Buffer text) {
   const char *prefix = format("%s/", scratch_folder());
   Buffer result = {0};
@@ -61,7 +73,16 @@ Buffer without_scratch_folder(Buffer text) {
     const u8 *found = memmem(text.items + at, text.count - at, prefix, strlen(prefix));
     u32 end = found ? found - text.items : text.count;
     append(&result, text.items + at, end - at);
+    if (!found)
+      break;
     at = end + strlen(prefix);
+    Bytes rest = {text.items + at, text.count - at};
+    if (is_random_name(rest, "weld-", '/')) {
+      at += strlen("weld-/") + RANDOM_SIZE;
+    } else if (is_random_name(rest, "cc", '.')) { // one of GCC's
+      at += strlen("cc") + RANDOM_SIZE;
+      append_format(&result, "<lto>");
+    }
   }
   return result;
 }
