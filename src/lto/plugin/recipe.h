@@ -7,10 +7,11 @@
 
 typedef struct {
   StringList plugin_options, environment;
-  bool owns_jobs;       // weld runs the back end, and not the plugin
-  StringList job_start; // LLVM: the arguments that its jobs start with
-  bool has_remarks;     // the compiler is asked for them
-  u32 given_limit;      // on jobs at once, or 0
+  bool owns_jobs;          // weld runs the back end, and not the plugin
+  StringList job_start;    // LLVM: the arguments that its jobs start with
+  const char *why_no_jobs; // LLVM: why there are none of those, or NULL
+  bool has_remarks;        // the compiler is asked for them
+  u32 given_limit;         // on jobs at once, or 0
 
   const char *obstacle;       // why nothing may be cached or sent, or NULL
   const char *whole_obstacle; // why only jobs may be cached, or NULL
@@ -20,8 +21,9 @@ typedef struct {
 
 typedef struct {
   Chunks objects;
-  const char *obstacle; // to caching them together
-  bool is_unverified;   // a distributor made some, in a way that weld cannot vouch for
+  const char *obstacle;    // to caching them together
+  const char *why_no_jobs; // that could be cached or sent one by one, or NULL
+  bool is_unverified;      // a distributor made some, in a way that weld cannot vouch for
 } Compiled;
 
 Recipe prepare_gcc(LtoSession *session, const LtoRequest *request);

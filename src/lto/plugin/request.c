@@ -90,6 +90,10 @@ Chunks compile_request(LtoSession *session, const LtoRequest *request) {
     if (session->cache && !compiled.obstacle && !compiled.is_unverified)
       remember(session, key_for(ingredients), first_remark, compiled.objects);
     work.cause = session->cache && compiled.obstacle ? compiled.obstacle : work.cause;
+    if (compiled.why_no_jobs && !compiled.obstacle)
+      work.cause =
+          format("%s%sthe plugin compiled every module, as %s", work.cause ? work.cause : "",
+                 work.cause ? "; " : "", compiled.why_no_jobs);
     session->counts.link_misses++;
   }
   work.end = timing_start();
