@@ -62,6 +62,19 @@ has "no gcc that is the same as the client's" cat errors
 same "$(fates 'ran here')" 13
 cmp prog local
 
+# Clang's jobs for hard-float RISC-V name target features. GCC's warning quotes a source that no
+# worker has.
+echo 'int main(int argc, char **argv) { volatile char room[999]; return room[argc] = argc * 1.5; }' > main.c
+for driver in "llvm_cc --target=riscv64-linux-gnu -O2 -flto=thin -ggdb" "${DRIVERS[0]} -Wframe-larger-than=100"; do
+  $driver -c main.c f1.c -Df2=abs -Dsmall2=rand
+  $driver -g -pipe -z lazy main.o f1.o -rdynamic -o local 2> expected
+  DISTCC_HOSTS=$first $driver -g -pipe -z lazy main.o f1.o -rdynamic -Wl,--perf,--lto-distributor="$BUILD/weld-distcc" -o prog > work 2> errors
+  diff expected errors
+  cmp prog local
+  has 'ran elsewhere' cat work
+done
+has 'volatile char room' cat errors
+
 # A job sees its own folder and the compiler, and cannot have the compiler run anything else.
 echo secret > "$farm/secret"
 PYTHONPATH=$farm/distcc python3 -B - "$farm" <<'EOF'
@@ -81,6 +94,6 @@ def run(source, *flags):
 assert run('module asm ".incbin \\22/tmp/weld-job/job.ll\\22"')
 assert not run(f'module asm ".incbin \\22{sys.argv[1]}/secret\\22"')
 assert not run("", "-o", f"{sys.argv[1]}/written") and not os.path.exists(f"{sys.argv[1]}/written")
-for flags in ["-fplugin=x.so"], ["-Bx"], ["-Xclang", "-v"], ["-Wl,-x"], ["-v"]:
+for flags in ["-fplugin=x.so"], ["-Bx"], ["-Xclang", "-v"], ["-Xclang", "-target-feature"], ["-Wl,-x"], ["-v"]:
     assert not run("", *flags), flags
 EOF

@@ -4,6 +4,7 @@
 
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/scratch.h"
 #include "base/status_line.h"
 #include "base/timing.h"
@@ -72,6 +73,17 @@ static int run_distributor(LtoSession *session, Command command, JobList list, B
   return status;
 }
 
+static bool mentions(Bytes text, const char *words) {
+  return text.size && memmem(text.data, text.size, words, strlen(words));
+}
+
+// GCC quotes the line that it warns of if it can read the source, which a worker may not have.
+static bool lacks_quotes(const Jobs *jobs, const Job *job) {
+  Bytes messages = bytes_in(job->messages);
+  return jobs->quotes_source && has_warning(messages) && !mentions(messages, " | ") &&
+         !first_match(job->arguments, "-fno-diagnostics-show-caret -fdiagnostics-plain-output");
+}
+
 static Delivery receive(Job *job, bool was_quiet, bool is_own_compiler) {
   Bytes object = {0}, messages = {0};
   if (read_file(job->outputs.items[0], &object) || !list_sections(object).count) {
@@ -79,9 +91,20 @@ static Delivery receive(Job *job, bool was_quiet, bool is_own_compiler) {
     return NOT_DELIVERED;
   }
   bool has_messages = read_file(messages_path(job), &messages) == 0;
-  job->messages =
-      without_scratch_folder((Buffer){(u8 *)messages.data, messages.size, messages.size});
+  job->messages = (Buffer){(u8 *)messages.data, messages.size, messages.size};
   return is_own_compiler && (has_messages || was_quiet) ? DELIVERED_IN_FULL : DELIVERED;
+}
+
+// A distributor that leaves no files of messages prints the compilers' warnings itself. They are
+// then taken as the first such job's, so that they are treated as any other warning is.
+static bool adopt_warnings(JobList list, const Delivery *deliveries, Buffer printed) {
+  bool is_compilers = has_warning(bytes_in(printed)) || mentions(bytes_in(printed), "remark: ");
+  for (u32 i = 0; i < list.count && is_compilers; i++)
+    if (deliveries[i] == DELIVERED && !file_exists(messages_path(list.items[i]))) {
+      list.items[i]->messages = printed;
+      return true;
+    }
+  return false;
 }
 
 Delivery *distribute_jobs(LtoSession *session, const Jobs *jobs, JobList list) {
@@ -96,17 +119,20 @@ Delivery *distribute_jobs(LtoSession *session, const Jobs *jobs, JobList list) {
   Buffer printed = {0};
   int status = run_distributor(
       session, (Command){arguments, jobs->shared.environment, .may_prompt = true}, list, &printed);
-
-  // What it says may be about today's workers, and so is not kept for another day.
-  clear_status_line();
-  write_descriptor(STDERR_FILENO, bytes_in(printed));
   u32 missing = 0;
   for (u32 i = 0; i < list.count; i++) {
     deliveries[i] = receive(list.items[i], !printed.count, !jobs->remote_start.count);
     missing += deliveries[i] == NOT_DELIVERED;
+    if (deliveries[i] != NOT_DELIVERED && lacks_quotes(jobs, list.items[i]))
+      deliveries[i] = NOT_DELIVERED;
     list.items[i]->work.start = start;
     list.items[i]->work.end = timing_start();
   }
+  // What it says may be about today's workers, and so is not kept for another day.
+  clear_status_line();
+  if (!adopt_warnings(list, deliveries, printed))
+    write_descriptor(STDERR_FILENO,
+                     with_input_names(bytes_in(without_scratch_folder(printed)), session->aliases));
   if (missing)
     fprintf(stderr, "weld: %s left %u of %u jobs to run here%s%s\n", options->distributor, missing,
             list.count, status ? ", and " : "", status ? describe_status(status) : "");

@@ -14,20 +14,26 @@ typedef struct {
   const Jobs *jobs;
   Chunks found; // by the latest second key that hit
   bool only_probes;
+  const char *why_abandoned; // or NULL
 } Dispatch;
 
 static bool is_cacheable(const Dispatch *dispatch, const Job *job) {
   return dispatch->session->cache && !job->obstacle;
 }
 
-static void mark_done(const Dispatch *dispatch, Job *job, WorkFate fate) {
-  LtoSession *session = dispatch->session;
-  bool is_cached = fate == FOUND_IN_CACHE || fate == FOUND_AFTER_IMPORT;
+static bool is_from_cache(WorkFate fate) {
+  return fate == FOUND_IN_CACHE || fate == FOUND_AFTER_IMPORT;
+}
+
+static void mark_done(Dispatch *dispatch, Job *job, WorkFate fate) {
+  bool is_cached = is_from_cache(fate);
+  Buffer messages = job->messages;
+  if (dispatch->jobs->reword && !dispatch->jobs->reword(&messages))
+    dispatch->why_abandoned = format("Clang words a message about %s differently", job->name);
   job->is_done = true;
   job->work.fate = fate;
   job->work.cause = is_cached ? NULL : job->work.cause;
-  *(is_cached ? &session->counts.job_hits : &session->counts.job_misses) += 1;
-  count_job(&session->progress, job->weight, is_cached);
+  count_job(&dispatch->session->progress, job->weight, is_cached);
 }
 
 static bool look_up(const Dispatch *dispatch, const Job *job, Key key, Chunks *parts) {
@@ -50,11 +56,11 @@ static void remember(const Dispatch *dispatch, const Job *job) {
     PUSH(&parts, parts.count == 1 ? apply_swaps(&dispatch->jobs->stamps, bytes) : bytes);
   }
   store_entry(dispatch->session->cache, key_for(job->ingredients), parts);
-  if (!is_same_key(job->second_key, (Key){0}))
+  if (!is_same_key(job->second_key, (Key){0}) && !job->names_scratch_files)
     store_entry(dispatch->session->cache, job->second_key, parts);
 }
 
-static void try_first_key(const Dispatch *dispatch, Job *job) {
+static void try_first_key(Dispatch *dispatch, Job *job) {
   const char *history = format("%s\n%s", dispatch->session->options->output, job->name);
   job->work.cause = compare_with_last(dispatch->session->cache, history, job->ingredients);
   Chunks parts;
@@ -64,26 +70,41 @@ static void try_first_key(const Dispatch *dispatch, Job *job) {
   mark_done(dispatch, job, FOUND_IN_CACHE);
 }
 
+// The second key has neither the modules' names nor what importing from them warns of.
+static bool names_scratch_files(const Job *job) {
+  const char *folder = scratch_folder();
+  return job->messages.count &&
+         memmem(job->messages.items, job->messages.count, folder, strlen(folder));
+}
+
 static bool at_checkpoint(void *context, Job *job, Bytes ir) {
   Dispatch *dispatch = context;
   Ingredients ingredients = {job->ingredients.compiler, job->ingredients.options,
                              .code = make_key("imported", ir)};
   job->second_key = key_for(ingredients);
-  if (look_up(dispatch, job, job->second_key, &dispatch->found))
+  if (!names_scratch_files(job) && look_up(dispatch, job, job->second_key, &dispatch->found))
     return false;
   dispatch->found.count = 0;
   return !dispatch->only_probes;
 }
 
+static void accept_result(Dispatch *dispatch, Job *job, WorkFate fate) {
+  job->names_scratch_files = names_scratch_files(job);
+  job->messages = without_scratch_folder(job->messages);
+  mark_done(dispatch, job, fate);
+  if (is_cacheable(dispatch, job) && !job->is_unverified)
+    remember(dispatch, job);
+}
+
 static _Noreturn void give_up(const Dispatch *dispatch, const Job *job, int status) {
   const Jobs *jobs = dispatch->jobs;
-  pass_on(dispatch->session, bytes_in(job->messages));
+  pass_on(dispatch->session, bytes_in(without_scratch_folder(job->messages)));
   fatal("the plugin's compiler did not compile %s: %s %s",
         jobs->whole ? format("%s of %s", job->name, jobs->whole) : job->name,
         jobs->shared.arguments.items[0], describe_status(status));
 }
 
-static void at_end(void *context, Job *job, bool was_stopped, int status) {
+static bool at_end(void *context, Job *job, bool was_stopped, int status) {
   Dispatch *dispatch = context;
   if (was_stopped && dispatch->found.count) {
     restore(job, dispatch->found);
@@ -91,13 +112,16 @@ static void at_end(void *context, Job *job, bool was_stopped, int status) {
     mark_done(dispatch, job, FOUND_AFTER_IMPORT);
   }
   if (was_stopped)
-    return;
-  job->messages = without_scratch_folder(job->messages);
-  if (status)
+    return !dispatch->why_abandoned;
+  if (status && dispatch->jobs->reword) {
+    dispatch->why_abandoned = format("Clang %s on %s", describe_status(status), job->name);
+    return false;
+  }
+  if (!status)
+    accept_result(dispatch, job, RAN_HERE);
+  else
     give_up(dispatch, job, status);
-  mark_done(dispatch, job, RAN_HERE);
-  if (is_cacheable(dispatch, job))
-    remember(dispatch, job);
+  return !dispatch->why_abandoned;
 }
 
 typedef bool JobTest(const Job *job);
@@ -114,28 +138,38 @@ static JobList list_waiting(const Jobs *jobs, JobTest *test) {
 }
 
 static void run_here(Dispatch *dispatch, JobList list) {
-  schedule_jobs(dispatch->jobs, list, &dispatch->session->progress,
-                (JobWatcher){at_checkpoint, at_end, dispatch});
+  if (!dispatch->why_abandoned)
+    schedule_jobs(dispatch->jobs, list, &dispatch->session->progress,
+                  (JobWatcher){at_checkpoint, at_end, dispatch});
 }
 
 static void send_away(Dispatch *dispatch) {
   dispatch->only_probes = true;
   run_here(dispatch, list_waiting(dispatch->jobs, can_be_probed));
   dispatch->only_probes = false;
+  if (dispatch->why_abandoned)
+    return;
   JobList list = list_waiting(dispatch->jobs, can_be_sent);
   Delivery *deliveries = distribute_jobs(dispatch->session, dispatch->jobs, list);
   for (u32 i = 0; i < list.count; i++) {
-    if (deliveries[i] == NOT_DELIVERED)
-      continue;
-    mark_done(dispatch, list.items[i], RAN_ELSEWHERE);
     list.items[i]->is_unverified = deliveries[i] == DELIVERED;
-    if (deliveries[i] == DELIVERED_IN_FULL && is_cacheable(dispatch, list.items[i]))
-      remember(dispatch, list.items[i]);
+    if (deliveries[i] != NOT_DELIVERED)
+      accept_result(dispatch, list.items[i], RAN_ELSEWHERE);
   }
 }
 
-void complete_jobs(LtoSession *session, const Jobs *jobs) {
+static void report(LtoSession *session, const Jobs *jobs, Job *job) {
+  CacheCounts *counts = &session->counts;
+  *(is_from_cache(job->work.fate) ? &counts->job_hits : &counts->job_misses) += 1;
+  if (jobs->reword)
+    jobs->reword(&job->messages);
+  pass_on(session, bytes_in(job->messages));
+  PUSH(&session->log, job->work);
+}
+
+const char *complete_jobs(LtoSession *session, const Jobs *jobs) {
   Dispatch dispatch = {session, .jobs = jobs};
+  Progress before = session->progress;
   EACH(item, jobs->all) {
     Job *job = *item;
     expect_job(&session->progress, job->weight);
@@ -147,8 +181,11 @@ void complete_jobs(LtoSession *session, const Jobs *jobs) {
   if (session->options->distributor)
     send_away(&dispatch);
   run_here(&dispatch, list_waiting(jobs, NULL));
-  EACH(job, jobs->all) {
-    pass_on(session, bytes_in((*job)->messages));
-    PUSH(&session->log, (*job)->work);
+  if (dispatch.why_abandoned) {
+    session->progress = before;
+    return dispatch.why_abandoned;
   }
+  EACH(job, jobs->all)
+    report(session, jobs, *job);
+  return NULL;
 }

@@ -30,6 +30,7 @@ typedef struct {
   Buffer messages;
   Key second_key; // zero until it is known
   bool is_done, is_unverified;
+  bool names_scratch_files; // in its messages
 } Job;
 
 typedef VEC(Job *) JobList;
@@ -41,8 +42,15 @@ typedef struct {
   u32 given_limit;   // on how many run at once, or 0 to leave it to weld
   Swaps stamps;      // from the real ones to those that the cache has in its objects
 
+  // Set where the jobs stand in for a plugin that could do their work. It gives their messages the
+  // plugin's wording, and returns false if it cannot.
+  bool (*reword)(Buffer *messages);
+  bool quotes_source; // in warnings, if the machine that runs the job has the source
+
   StringList remote_start; // stands for the program's name when they are sent, if it is not empty
 } Jobs;
 
-// Leaves each job's outputs in their files and prints its messages. A failure ends the process.
-void complete_jobs(LtoSession *session, const Jobs *jobs);
+// Leaves each job's outputs in their files, prints its messages, and returns NULL. A failure ends
+// the process. But jobs that stand in for a plugin are abandoned in silence as soon as one fails or
+// cannot be reworded, and the result then says why the plugin must do their work.
+const char *complete_jobs(LtoSession *session, const Jobs *jobs);

@@ -29,6 +29,7 @@ typedef struct {
   Lane *lanes;
   u32 lane_count, running;
   u64 memory, memory_in_use;
+  bool is_abandoned;
 } Scheduler;
 
 static int compare_weights(const void *left, const void *right) {
@@ -82,13 +83,16 @@ static void finish(Scheduler *scheduler, Lane *lane, bool is_stopped) {
   scheduler->running--;
   scheduler->memory_in_use -= memory_for_job(job->weight);
   job->work.end = timing_start();
-  scheduler->watcher.at_end(scheduler->watcher.context, job, is_stopped, status);
+  if (!scheduler->is_abandoned)
+    scheduler->is_abandoned =
+        !scheduler->watcher.at_end(scheduler->watcher.context, job, is_stopped, status);
 }
 
 static void attend(Scheduler *scheduler, Lane *lane, bool has_messages, bool has_ir) {
   if (has_ir && !read_waiting(lane->checkpoint, &lane->ir)) {
     close(lane->checkpoint);
     lane->checkpoint = -1;
+    read_waiting(lane->messages, &lane->job->messages);
     if (!scheduler->watcher.at_checkpoint(scheduler->watcher.context, lane->job,
                                           bytes_in(lane->ir))) {
       finish(scheduler, lane, true);
@@ -134,11 +138,14 @@ void schedule_jobs(const Jobs *jobs, JobList list, Progress *progress, JobWatche
   Scheduler scheduler = {jobs, watcher, NEW_ARRAY(Lane, count), count,
                          .memory = count > 1 ? available_memory() : 0};
   struct pollfd *pipes = NEW_ARRAY(struct pollfd, 2 * count);
-  for (u32 next = 0; next < list.count || scheduler.running;) {
+  for (u32 next = 0; !scheduler.is_abandoned && (next < list.count || scheduler.running);) {
     while (next < list.count && has_room_for(&scheduler, list.items[next]))
       start(&scheduler, list.items[next++]);
     keep_tokens(scheduler.running - 1);
     wait_for_news(&scheduler, pipes);
     show_progress(progress);
   }
+  for (u32 i = 0; i < count; i++)
+    if (scheduler.lanes[i].job)
+      finish(&scheduler, &scheduler.lanes[i], true);
 }

@@ -6,7 +6,8 @@
 typedef struct {
   // Returns whether the job should go on. If not, `at_end` is called before anything else.
   bool (*at_checkpoint)(void *context, Job *job, Bytes ir);
-  void (*at_end)(void *context, Job *job, bool was_stopped, int status);
+  // Returns whether the other jobs should go on.
+  bool (*at_end)(void *context, Job *job, bool was_stopped, int status);
   void *context;
 } JobWatcher;
 

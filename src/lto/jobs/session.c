@@ -52,15 +52,28 @@ void finish_lto(LtoSession *session) {
     close_cache(session->cache, session->counts, policy_of(session->options));
 }
 
-void pass_on(LtoSession *session, Bytes messages) {
-  if (session->sifts_remarks && messages.size)
-    messages = sift_llvm_remarks(&session->remarks, messages);
+static void print_messages(LtoSession *session, Bytes messages) {
   if (!messages.size)
     return;
   clear_status_line();
-  write_descriptor(STDERR_FILENO, messages);
+  write_descriptor(STDERR_FILENO, with_input_names(messages, session->aliases));
   if (session->cache)
     append(&session->messages, messages.data, messages.size);
+}
+
+void pass_on(LtoSession *session, Bytes messages) {
+  if (session->sifts_remarks && messages.size)
+    messages = sift_llvm_remarks(&session->remarks, messages);
+  if (!session->holds_messages)
+    print_messages(session, messages);
+  else if (messages.size)
+    append(&session->held, messages.data, messages.size);
+}
+
+void release_messages(LtoSession *session) {
+  print_messages(session, sort_messages(bytes_in(session->held)));
+  session->held.count = 0;
+  session->holds_messages = false;
 }
 
 void manage_cache(const LtoOptions *options) {

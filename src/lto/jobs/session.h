@@ -1,8 +1,8 @@
 // What all the compiling in one link shares: the cache, the terminal, and the record of it all.
 #pragma once
 
-#include "base/map.h"
 #include "lto/cache/upkeep.h"
+#include "lto/jobs/messages.h"
 #include "lto/jobs/progress.h"
 #include "lto/options.h"
 #include "lto/remarks.h"
@@ -32,18 +32,24 @@ typedef struct {
   CacheCounts counts;
   Progress progress;
   Buffer messages; // all that the compilers have printed, if there is a cache
+  Buffer held;     // not printed yet
+  bool holds_messages;
+  InputAliases aliases; // in LLVM's latest request
   Buffer remarks;
   const char *why_no_remarks; // or NULL
   bool sifts_remarks;         // they are among the messages just now
-  Map sources;                // how many of LLVM's modules have had each name
+  u32 llvm_batches; // how many requests LLVM has had, not counting those for relocatable objects
   WorkLog log;
 } LtoSession;
 
 LtoSession *start_lto(const LtoOptions *options);
 void finish_lto(LtoSession *session);
 
-// Prints what a compiler has said.
+// Prints what a compiler has said, unless the session holds messages.
 void pass_on(LtoSession *session, Bytes messages);
+
+// Prints what was held, sorted, since LLVM's threads report in any order. Holding then ends.
+void release_messages(LtoSession *session);
 
 // --lto-cache-stats and --lto-cache-clear.
 void manage_cache(const LtoOptions *options);

@@ -71,32 +71,55 @@ static Chunks link_thin(LtoSession *session, const Modules *modules, const Recip
   return objects;
 }
 
+// Returns the objects, unless `result` has come to say why there are no jobs.
+static Chunks compile_as_jobs(LtoSession *session, Modules *modules, const Recipe *recipe,
+                              Compiled *result) {
+  u32 first_remark = session->remarks.count;
+  write_modules(modules);
+  Chunks objects = link_thin(session, modules, recipe);
+  Jobs jobs = make_thin_jobs(session, modules, recipe);
+  add_jobs(result, session, &jobs);
+  if (result->why_no_jobs) { // the plugin will say it all again
+    session->held.count = 0;
+    session->remarks.count = first_remark;
+    return (Chunks){0};
+  }
+  if (session->options->fatal_warnings && has_warning(bytes_in(session->held))) {
+    release_messages(session);
+    fatal("the plugin %s did not compile the IR of %s", modules->request.backend->plugin,
+          describe_inputs(&modules->request));
+  }
+  EACH(job, jobs.all)
+    PUSH(&objects, read_compiled((*job)->outputs.items[0]));
+  return objects;
+}
+
 void compile_with_llvm(LtoSession *session, const LtoRequest *request, const Recipe *recipe,
                        Compiled *result) {
-  Modules modules =
-      survey_modules(request, !recipe->obstacle && (session->cache || recipe->job_start.count));
+  bool wants_jobs = !recipe->obstacle && (session->cache || session->options->distributor);
+  Modules modules = survey_modules(request, wants_jobs);
   EACH(module, modules.all)
     if (!result->obstacle &&
         (module->survey.module_reads_files || module->survey.function_reads_files))
       result->obstacle = READS_FILES;
-  if (!modules.thin_count || !clang_can_run_jobs(recipe)) {
+  bool is_thin = modules.thin_count && !recipe->obstacle;
+  // The objects of separate -r links may meet, and only the real hashes keep their names apart.
+  if (is_thin && request->output_kind != PLUGIN_MAKES_OBJECT)
+    steady_hashes(&modules, session->llvm_batches);
+  session->holds_messages = is_thin;
+
+  Swaps restorations = {0};
+  if (is_thin && wants_jobs &&
+      !(result->why_no_jobs = why_clang_cannot_run_jobs(recipe, &modules))) {
+    restorations = session->cache ? steady_checksums(&modules) : restorations;
+    result->objects = compile_as_jobs(session, &modules, recipe, result);
+  }
+  if (!result->objects.count) {
     if (!recipe->obstacle)
       rename_modules(&modules, NULL);
     result->objects = leave_to_plugin(session, &modules, recipe);
-    return;
   }
-  Swaps restorations = session->cache ? steady_modules(&modules, &session->sources) : (Swaps){0};
-  write_modules(&modules);
-  result->objects = link_thin(session, &modules, recipe);
-  Jobs jobs = make_thin_jobs(session, &modules, recipe);
-  add_jobs(result, session, &jobs);
-  EACH(job, jobs.all) {
-    const Buffer *messages = &(*job)->messages;
-    if (session->options->fatal_warnings && messages->count &&
-        memmem(messages->items, messages->count, "warning: ", strlen("warning: ")))
-      fatal("compiling %s gave a warning, and the link has --fatal-warnings", (*job)->name);
-    PUSH(&result->objects, read_compiled((*job)->outputs.items[0]));
-  }
+  release_messages(session);
   EACH(object, result->objects)
     *object = apply_swaps(&restorations, *object);
 }

@@ -38,12 +38,26 @@ Modules survey_modules(const LtoRequest *request, bool in_depth) {
   return modules;
 }
 
+static const char *module_alias(const IrInput *input, u32 number) {
+  char *name = format("%0*u-%.64s.o", ALIAS_DIGITS, number, base_name(input->module->source));
+  for (char *at = name; *at; at++)
+    *at = isalnum((u8)*at) || strchr(".-+", *at) ? *at : '_';
+  return name;
+}
+
+InputAliases list_aliases(const LtoRequest *request) {
+  InputAliases aliases = {0};
+  EACH(input, request->inputs) {
+    InputAlias alias = {module_alias(input, aliases.count), input->name};
+    PUSH(&aliases, alias);
+  }
+  return aliases;
+}
+
 void rename_modules(Modules *modules, const char *folder) {
   for (u32 i = 0; i < modules->all.count; i++) {
     IrInput *input = modules->all.items[i].input;
-    char *name = format("%08u-%.64s.o", i, base_name(input->module->source));
-    for (char *at = name; *at; at++)
-      *at = isalnum((u8)*at) || strchr(".-+", *at) ? *at : '_';
+    const char *name = module_alias(input, i);
     input->holder = folder ? format("%s/%s", folder, name) : name;
     input->offset = 0;
   }
@@ -76,17 +90,22 @@ static void replace_checksum(Checksums *known, const SourceChecksum *checksum, B
                        known->restorations.all.items[*number - 1].from.data);
 }
 
-Swaps steady_modules(Modules *modules, Map *sources) {
-  Checksums known = {0};
+void steady_hashes(Modules *modules, u32 batch) {
+  Map counts = {0};
   EACH(module, modules->all) {
     Bytes original = module->input->bytes;
-    u8 *copy = enlarge(original.data, original.size, original.size);
-    set_module_hash(copy, &module->survey,
-                    load64(key_for_name(sources, module->input->module->source).bytes));
-    EACH(checksum, module->survey.checksums)
-      replace_checksum(&known, checksum, original, copy);
-    module->input->bytes.data = copy;
+    module->input->bytes.data = module->copy = enlarge(original.data, original.size, original.size);
+    set_module_hash(
+        module->copy, &module->survey,
+        load64(key_for_name(&counts, format("%u %s", batch, module->input->module->source)).bytes));
   }
+}
+
+Swaps steady_checksums(Modules *modules) {
+  Checksums known = {0};
+  EACH(module, modules->all)
+    EACH(checksum, module->survey.checksums)
+      replace_checksum(&known, checksum, module->input->module->bytes, module->copy);
   return known.restorations;
 }
 

@@ -8,6 +8,7 @@
 typedef struct {
   IrInput *input; // in the request below
   Survey survey;
+  u8 *copy; // of its bytes, once they have been changed
 } Module;
 
 typedef struct {
@@ -21,11 +22,16 @@ typedef struct {
 Modules survey_modules(const LtoRequest *request, bool in_depth);
 
 // LLVM orders some things by path. These names sort in link order, and start with that number.
+InputAliases list_aliases(const LtoRequest *request);
 void rename_modules(Modules *modules, const char *folder);
 
-// Takes out of each module the hashes that would make an edit to it seem to change every module
-// that imports from it. Returns what must be put back in the objects. `sources` counts names.
-Swaps steady_modules(Modules *modules, Map *sources);
+// These two take out of each module the hashes that would make an edit to it seem to change every
+// module that imports from it. The first shows in the names of symbols, and so is for links with no
+// cache too. `batch` keeps apart modules of one name in the link's several requests.
+void steady_hashes(Modules *modules, u32 batch);
+
+// It must come after the first. Returns what must be put back in the objects.
+Swaps steady_checksums(Modules *modules);
 
 // Gives each a file of its own, in a new folder.
 void write_modules(Modules *modules);

@@ -5,6 +5,7 @@
 #include "base/glob.h"
 #include "lto/cache/hidden_inputs.h"
 #include "lto/llvm/abi.h"
+#include "lto/llvm/target_options.h"
 #include "lto/llvm/thin_jobs.h"
 #include "lto/plugin/recipe.h"
 
@@ -46,54 +47,76 @@ static const char *find_clang(const Backend *backend) {
   return headers.count && find_program(clang) ? real_path(clang) : NULL;
 }
 
+// The option in the spelling of Clang's own flags, or nothing if Clang has no flag for it.
 static StringList translate(const char *option) {
   const char *sign = strchr(option, '='), *value = sign ? sign + 1 : "1";
+  const char *name = copy_text((Text){option, strcspn(option, "=")});
   if (*option == 'O')
     return STRINGS(format("-%s", option));
-  if (starts_with(option, "mcpu="))
+  if (equal(name, "mcpu"))
     return STRINGS("-Xclang", "-target-cpu", "-Xclang", value);
-  if (starts_with(option, "-target-abi=") && matches_one_of(value, KNOWN_ABIS))
+  if (equal(name, "-target-abi") && matches_one_of(value, KNOWN_ABIS))
     return clang_flags_for_abi(value);
-  if (starts_with(option, "-mattr=") && !strchr(value, ','))
+  if (equal(name, "-mattr") && matches_one_of(value, "[-+]*") && !strchr(value, ','))
     return STRINGS("-Xclang", "-target-feature", "-Xclang", value);
-  if (starts_with(option, "-pass-remarks"))
-    return STRINGS(format("-Rpass%s", option + strlen("-pass-remarks")), "-fno-caret-diagnostics");
-  if (starts_with(option, "sample-profile="))
+  if (equal(name, "-debugger-tune"))
+    return STRINGS("-Xclang", format("-debugger-tuning=%s", value));
+  if (equal(option, "-enable-tlsdesc"))
+    return STRINGS("-Xclang", option);
+  if (starts_with(name, "-pass-remarks"))
+    return STRINGS(format("-Rpass%s", option + strlen("-pass-remarks")));
+  if (equal(name, "sample-profile"))
     return STRINGS(format("-fprofile-sample-use=%s", value));
-  if (matches_one_of(option, "-function-sections* -data-sections*"))
-    return STRINGS(format("-f%s%.*s", matches_one_of(value, "0 false") ? "no-" : "",
-                          (int)strcspn(option + 1, "="), option + 1));
-  return *option == '-' && !equal(option, "-addrsig") ? STRINGS("-mllvm", option) : (StringList){0};
+  if (matches_one_of(name, "-addrsig -function-sections -data-sections -emulated-tls"))
+    return STRINGS(
+        format("-f%s%s", matches_one_of(value, "0 [Ff]alse FALSE") ? "no-" : "", name + 1));
+  return (StringList){0};
 }
 
-// The result is empty if Clang cannot do what the plugin would.
-static StringList start_command(const LtoRequest *request, StringList options) {
+// The plugin's defaults, where they are not Clang's.
+static StringList plugin_defaults(void) {
+  return STRINGS("-O2", "-ffunction-sections", "-fdata-sections", "-funroll-loops",
+                 "-mno-relax-all", "-Xclang", "-target-abi", "-Xclang", "", "-Xclang",
+                 "-target-cpu", "-Xclang", "");
+}
+
+static const char *find_option_for_plugin(const LtoRequest *request, StringList options) {
+  const char *found = first_match(request->backend->options, FOR_PLUGIN_ALONE " *-pass-remarks*");
+  EACH(option, options)
+    if (!found && **option == '-' && !translate(*option).count &&
+        clang_may_ignore(*option, request->backend->version))
+      found = *option;
+  return found;
+}
+
+static void plan_command(Recipe *recipe, const LtoRequest *request) {
   static const char *const models[] = {[PLUGIN_MAKES_EXECUTABLE] = "-fno-pic",
                                        [PLUGIN_MAKES_SHARED] = "-fPIC",
                                        [PLUGIN_MAKES_PIE] = "-fPIE"};
   const char *clang = find_clang(request->backend);
   clang = clang ? clang : request->options->remote_compiler;
-  if (!clang || request->output_kind == PLUGIN_MAKES_OBJECT ||
-      first_match(options, FOR_PLUGIN_ALONE))
-    return (StringList){0};
+  const char *for_plugin = find_option_for_plugin(request, recipe->plugin_options);
+  recipe->why_no_jobs = request->output_kind == PLUGIN_MAKES_OBJECT ? "the output is relocatable"
+                        : for_plugin ? format("Clang has no equivalent of %s", for_plugin)
+                        : !clang     ? "its Clang was not found"
+                                     : NULL;
+  if (recipe->why_no_jobs)
+    return;
   StringList command =
-      STRINGS(clang, "-c", "-xir", format("--target=%s", request->inputs.items[0].module->triple),
-              "-O2", models[request->output_kind], "-ffunction-sections", "-fdata-sections",
-              "-Xclang", "-target-abi", "-Xclang", "", "-faddrsig", "-fintegrated-cc1",
-              "-fno-crash-diagnostics", "-Qunused-arguments");
-  EACH(option, options)
-    command = join_lists(command, translate(*option));
-  return join_lists(command, request->options->remote_arguments);
+      STRINGS(clang, "-c", "-xir", models[request->output_kind], "-fintegrated-cc1",
+              "-fno-crash-diagnostics", "-fno-caret-diagnostics", "-Wno-override-module",
+              "-Qunused-arguments");
+  command = join_lists(command, plugin_defaults());
+  EACH(option, recipe->plugin_options) {
+    StringList flags = translate(*option);
+    command =
+        join_lists(command, flags.count || **option != '-' ? flags : STRINGS("-mllvm", *option));
+  }
+  recipe->job_start = join_lists(command, request->options->remote_arguments);
 }
 
-// The plugin has options for code generation that Clang lacks.
-static bool is_accepted(StringList command) {
-  return !first_match(command, "-mllvm") ||
-         capture_output(
-             (Command){.arguments = join_lists(command, STRINGS("-S", "/dev/null", "-o", "-"))});
-}
-
-static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request) {
+static void identify(Recipe *recipe, const LtoSession *session, const LtoRequest *request) {
+  Cache *cache = session->cache;
   KeyMaker compiler = start_key("llvm"), options = start_key("llvm options");
   mix_program(&compiler, cache, request->backend->plugin);
   if (recipe->job_start.count)
@@ -106,6 +129,8 @@ static void identify(Recipe *recipe, Cache *cache, const LtoRequest *request) {
   KeyMaker job_options = options;
   recipe->job_options = finish_key(&job_options);
   mix_number(&options, request->options->fatal_warnings);
+  if (request->output_kind != PLUGIN_MAKES_OBJECT) // it goes into the modules' hashes
+    mix_number(&options, session->llvm_batches);
   EACH(option, recipe->plugin_options)
     if (!matches_one_of(*option, WITHOUT_EFFECT))
       mix_string(&options, *option);
@@ -135,14 +160,19 @@ Recipe prepare_llvm(LtoSession *session, const LtoRequest *request) {
     session->why_no_remarks = "the link asks LLVM for remarks of its own";
   else if ((recipe.has_remarks = options->wants_remarks))
     recipe.plugin_options = join_lists(recipe.plugin_options, STRINGS(LLVM_REMARK_OPTIONS));
+  session->aliases = list_aliases(request);
+  session->llvm_batches += request->output_kind != PLUGIN_MAKES_OBJECT;
   if (recipe.obstacle || (!session->cache && !options->distributor))
     return recipe;
-  recipe.job_start = start_command(request, recipe.plugin_options);
+  plan_command(&recipe, request);
   if (session->cache)
-    identify(&recipe, session->cache, request);
+    identify(&recipe, session, request);
   return recipe;
 }
 
-bool clang_can_run_jobs(const Recipe *recipe) {
-  return recipe->job_start.count && is_accepted(recipe->job_start);
+const char *why_clang_cannot_run_jobs(const Recipe *recipe, const Modules *modules) {
+  EACH(module, modules->all)
+    if (!module->input->module->triple || !*module->input->module->triple)
+      return format("%s has no target triple", module->input->name);
+  return recipe->why_no_jobs;
 }

@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "lto/llvm/index.h"
+#include "lto/llvm/messages.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -60,6 +61,14 @@ static IdList read_imports(const Modules *modules, const char *path) {
   return imports;
 }
 
+// The plugin compiles each module for its own triple. On x86 it never marks GOT loads as relaxable.
+static StringList flags_for_triple(const char *triple) {
+  StringList flags = STRINGS(format("--target=%s", triple));
+  return matches_one_of(triple, "x86_64* amd64* i?86*")
+             ? join_lists(flags, STRINGS("-Xassembler", "-mrelax-relocations=no"))
+             : flags;
+}
+
 static void plan_job(void *context, u32 number) {
   const Planner *planner = context;
   const Module *all = planner->modules->all.items, *module = &all[number];
@@ -68,8 +77,9 @@ static void plan_job(void *context, u32 number) {
   const char *path = module->input->holder;
   const char *index = format("%s.thinlto.bc", path), *object = format("%s.native", path);
   Job *job = &planner->jobs[number];
+  StringList files = STRINGS(path, format("-fthinlto-index=%s", index), "-o", object);
   *job = (Job){
-      module->input->name,       STRINGS(path, format("-fthinlto-index=%s", index), "-o", object),
+      module->input->name,       join_lists(flags_for_triple(module->input->module->triple), files),
       STRINGS(path, index),      STRINGS(object),
       module->input->bytes.size, .stays_here = planner->has_profile};
   bool reads_files = module->survey.module_reads_files || module->survey.function_reads_files;
@@ -97,7 +107,8 @@ Jobs make_thin_jobs(const LtoSession *session, const Modules *modules, const Rec
 
   Jobs jobs = {{recipe->job_start,
                 .environment = STRINGS("CCC_OVERRIDE_OPTIONS", "CLANG_NO_DEFAULT_CONFIG=1")},
-               .given_limit = recipe->given_limit};
+               .given_limit = recipe->given_limit,
+               .reword = reword_as_plugin};
   const char *own = recipe->job_start.items[0],
              *remote = options->remote_compiler ? options->remote_compiler : own;
   if (options->remote_prefix.count || !is_same_file(identify_file(remote), identify_file(own)))

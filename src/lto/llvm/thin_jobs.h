@@ -5,7 +5,7 @@
 #include "lto/llvm/modules.h"
 #include "lto/plugin/recipe.h"
 
-// Whether the recipe has a command for them that works.
-bool clang_can_run_jobs(const Recipe *recipe);
+// NULL if the recipe has a command that makes of these modules what the plugin would.
+const char *why_clang_cannot_run_jobs(const Recipe *recipe, const Modules *modules);
 
 Jobs make_thin_jobs(const LtoSession *session, const Modules *modules, const Recipe *recipe);

@@ -1,0 +1,35 @@
+# The cache and a distributor give the bytes that the plugin alone gives.
+# shellcheck source=tests/jobs/compare.bash
+source "${tests:?}/jobs/compare.bash"
+cat > main.c <<'EOF'
+int scale(int), table[40];
+extern char **environ;
+int main(int argc, char **argv) {
+  for (int i = 0; i < 4; i++) table[i * argc] += scale(i);
+  return scale(argc) + !environ;
+}
+EOF
+cat > scale.c <<'EOF'
+static volatile int factor = 3; // which ThinLTO must rename, since main.c imports its user
+int scale(int n) { return n * factor; }
+__asm__(".text; nop; .p2align 5; nop");
+EOF
+use_lto gcc
+lto_cc -g -c main.c scale.c
+unchanged lto_cc -g -flto-partition=1to1 main.o scale.o
+has 'ran elsewhere' cat sent.work
+
+use_lto llvm-thin
+lto_cc -g -fPIC -c main.c scale.c
+for flag in -pie -Wl,--lto-O1,-mllvm,-align-all-functions=6; do
+  unchanged lto_cc main.o scale.o $flag
+  has 'main.o: ran here' cat cold.work
+  has 'factor\.llvm\.' nm plain.prog
+  exits 3 ./plain.prog
+done
+
+# Clang would take this option and ignore it.
+unchanged lto_cc main.o scale.o -Wl,-mllvm,-dwarf-version=3
+has 'the plugin compiled every module, as Clang has no equivalent of -dwarf-version=3' cat cold.work
+has 'LLVM: .*: cached' cat warm.work
+has 'Version: +3' readelf --debug-dump=info plain.prog
