@@ -176,6 +176,7 @@ void compile_with_gcc(LtoSession *session, const LtoRequest *request, const Reci
                       Compiled *result) {
   Build build = {session, request, recipe, .result = result};
   build.jobs.given_limit = recipe->given_limit;
+  build.jobs.quotes_source = true;
   build.jobs.whole = describe_inputs(request);
   build.jobs.shared.environment =
       join_lists(recipe->environment, STRINGS(format("TMPDIR=%s", scratch_folder())));

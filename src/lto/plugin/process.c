@@ -145,6 +145,8 @@ Chunks run_plugin(LtoSession *session, const LtoRequest *request, const PluginRu
   Listener listener = {session, run, ends[0], .messages = messages.reader};
   listen_to_child(&listener);
   int status = wait_for_child(child);
+  if (status != 0 || !(listener.is_complete || run->exits_early))
+    release_messages(session);
   const char *plugin = request->backend->plugin;
   if (WIFSIGNALED(status))
     fatal("the plugin %s was killed by a signal while it compiled %s: %s", plugin,

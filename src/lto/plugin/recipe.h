@@ -41,7 +41,8 @@ Compile compile_with_gcc, compile_with_llvm;
 
 // Completes the jobs, and notes what they mean for the whole.
 static inline void add_jobs(Compiled *result, LtoSession *session, const Jobs *jobs) {
-  complete_jobs(session, jobs);
+  if ((result->why_no_jobs = complete_jobs(session, jobs)))
+    return;
   EACH(job, jobs->all) {
     result->obstacle = result->obstacle ? result->obstacle : (*job)->obstacle;
     result->is_unverified |= (*job)->is_unverified;
