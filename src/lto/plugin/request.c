@@ -58,6 +58,13 @@ static void remember(LtoSession *session, Key key, u32 first_remark, Chunks obje
   store_entry(session->cache, key, parts);
 }
 
+static const char *explain_miss(const char *cause, const Compiled *compiled) {
+  if (!compiled->why_no_jobs || compiled->obstacle)
+    return cause;
+  return format("%s%sthe plugin compiled every module, as %s", cause ? cause : "",
+                cause ? "; " : "", compiled->why_no_jobs);
+}
+
 Chunks compile_request(LtoSession *session, const LtoRequest *request) {
   bool is_gcc = request->backend->compiler == COMPILER_GCC;
   Work work = {
@@ -90,10 +97,7 @@ Chunks compile_request(LtoSession *session, const LtoRequest *request) {
     if (session->cache && !compiled.obstacle && !compiled.is_unverified)
       remember(session, key_for(ingredients), first_remark, compiled.objects);
     work.cause = session->cache && compiled.obstacle ? compiled.obstacle : work.cause;
-    if (compiled.why_no_jobs && !compiled.obstacle)
-      work.cause =
-          format("%s%sthe plugin compiled every module, as %s", work.cause ? work.cause : "",
-                 work.cause ? "; " : "", compiled.why_no_jobs);
+    work.cause = explain_miss(work.cause, &compiled);
     session->counts.link_misses++;
   }
   work.end = timing_start();
