@@ -58,7 +58,7 @@ const char *scratch_folder(void) {
 }
 
 // Whether the text starts with the prefix, six letters or digits as mkstemp makes, and `end`.
-static bool is_random_name(Bytes text, const char *prefix, char end) {
+static bool is_random_name(Bytes text, const char *prefix, u8 end) {
   u64 size = strlen(prefix) + RANDOM_SIZE;
   bool is_random = bytes_start_with(text, prefix) && text.size > size && text.data[size] == end;
   for (u64 i = strlen(prefix); is_random && i < size; i++)

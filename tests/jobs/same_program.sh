@@ -2,7 +2,8 @@
 # shellcheck source=tests/jobs/compare.bash
 source "${tests:?}/jobs/compare.bash"
 cat > main.c <<'EOF'
-int scale(int), table[40];
+int scale(int);
+extern int table[];
 extern char **environ;
 int main(int argc, char **argv) {
   for (int i = 0; i < 4; i++) table[i * argc] += scale(i);
@@ -11,6 +12,7 @@ int main(int argc, char **argv) {
 EOF
 cat > scale.c <<'EOF'
 static volatile int factor = 3; // which ThinLTO must rename, since main.c imports its user
+int table[40];
 int scale(int n) { return n * factor; }
 __asm__(".text; nop; .p2align 5; nop");
 EOF
@@ -20,9 +22,9 @@ unchanged lto_cc -g -flto-partition=1to1 main.o scale.o
 has 'ran elsewhere' cat sent.work
 
 use_lto llvm-thin
-lto_cc -g -fPIC -c main.c scale.c
-for flag in -pie -Wl,--lto-O1,-mllvm,-align-all-functions=6; do
-  unchanged lto_cc main.o scale.o $flag
+for flag in -fPIC -fPIE; do # the second reaches table without the GOT, but only if it knows to
+  lto_cc -g $flag -c main.c scale.c
+  unchanged lto_cc main.o scale.o -Wl,--lto-O1,-mllvm,-align-all-functions=6
   has 'main.o: ran here' cat cold.work
   has 'factor\.llvm\.' nm plain.prog
   exits 3 ./plain.prog

@@ -7,19 +7,6 @@
 
 #include <stdlib.h>
 
-enum { PATH_ENTRY = 1 };
-enum {
-  FUNCTION = 4,
-  PROFILED_FUNCTION = 5,
-  VARIABLE = 6,
-  ALIAS = 8,
-  ORIGINAL_NAME = 9,
-  VERSION = 10,
-  IDENTIFIER = 16,
-  FLAGS = 20,
-  TOTAL_BLOCK_COUNT = 24,
-};
-
 // Its identifier, module and flags, and as many more as its kind has.
 typedef struct {
   u64 code, fields[6];
@@ -44,12 +31,10 @@ static void mix_record(KeyMaker *key, const BitRecord *record, u32 first) {
   mix_number(key, record->operands.count - first);
 }
 
-// Later versions split an identifier in two.
 static void note_identifier(IndexReader *reader, const u64 *operands, u32 count) {
   while (reader->identifiers.count <= lesser(operands[0], reader->most_symbols))
     PUSH(&reader->identifiers, 0);
-  reader->identifiers.items[lesser(operands[0], reader->most_symbols)] =
-      count > 2 ? operands[1] << 32 | operands[2] : operands[1];
+  reader->identifiers.items[lesser(operands[0], reader->most_symbols)] = read_guid(operands, count);
 }
 
 static void note_summary(IndexReader *reader, const BitRecord *record) {
@@ -71,7 +56,7 @@ static void read_summary_record(IndexReader *reader, const BitRecord *record) {
   mix_record(&reader->exact, record, 0);
   if (code == IDENTIFIER && count >= 2)
     note_identifier(reader, record->operands.items, count);
-  else if (((code >= FUNCTION && code <= VARIABLE) || code == ALIAS) && count)
+  else if (is_summary(code) && count)
     note_summary(reader, record);
   else if (code == VERSION || code == FLAGS || code == TOTAL_BLOCK_COUNT)
     mix_record(&reader->steady, record, 0);

@@ -4,6 +4,33 @@
 
 #include "lto/cache/key.h"
 
+// The codes of its records: that of a module's path, and those in the block of summaries.
+enum { PATH_ENTRY = 1 };
+enum {
+  FUNCTION = 4,
+  PROFILED_FUNCTION = 5,
+  VARIABLE = 6,
+  ALIAS = 8,
+  ORIGINAL_NAME = 9,
+  VERSION = 10,
+  IDENTIFIER = 16,
+  FLAGS = 20,
+  TOTAL_BLOCK_COUNT = 24,
+};
+
+static inline bool is_summary(u32 code) {
+  return (code >= FUNCTION && code <= VARIABLE) || code == ALIAS;
+}
+
+// Of an IDENTIFIER record. Later versions split it in two.
+static inline u64 read_guid(const u64 *operands, u32 count) {
+  return count > 2 ? operands[1] << 32 | operands[2] : operands[1];
+}
+
+static inline const char *index_path(const char *module_path) {
+  return format("%s.thinlto.bc", module_path);
+}
+
 typedef struct {
   Key key;
   bool is_readable;

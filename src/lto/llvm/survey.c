@@ -11,7 +11,7 @@ enum { METADATA_FILE = 16, METADATA_STRINGS = 35, CHECKSUM_MD5 = 1, MD5_DIGITS =
 typedef struct {
   Survey survey;
   Bytes file;
-  bool only_kinds, is_past_globals;
+  bool only_kinds, is_past_globals, has_pic_level, has_pie_level;
   u32 modules, thin_modules;
   VEC(Text) strings; // of the module's metadata
 } Surveyor;
@@ -19,6 +19,7 @@ typedef struct {
 static bool enters(void *context, u32 block) {
   Surveyor *surveyor = context;
   surveyor->thin_modules += block == BLOCK_THIN_SUMMARY;
+  surveyor->survey.has_full_summary |= block == BLOCK_FULL_SUMMARY;
   surveyor->is_past_globals |= block == BLOCK_FUNCTION;
   if (block == BLOCK_MODULE) {
     surveyor->modules++;
@@ -53,6 +54,8 @@ static void read_strings(Surveyor *surveyor, const BitRecord *record) {
     Text string = {(const char *)record->blob.data + at, size};
     if (text_is(string_at(surveyor, surveyor->strings.count), "target-abi"))
       surveyor->survey.abi = copy_text(string);
+    surveyor->has_pic_level |= text_is(string, "PIC Level");
+    surveyor->has_pie_level |= text_is(string, "PIE Level");
     PUSH(&surveyor->strings, string);
     at += size;
   }
@@ -98,6 +101,7 @@ Survey survey_bitcode(Bytes file, bool only_kinds) {
     return (Survey){.has_full = true, .module_reads_files = true};
   surveyor.survey.has_thin = surveyor.thin_modules;
   surveyor.survey.has_full = surveyor.modules > surveyor.thin_modules;
+  surveyor.survey.is_for_library = surveyor.has_pic_level && !surveyor.has_pie_level;
   return surveyor.survey;
 }
 

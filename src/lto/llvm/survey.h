@@ -10,7 +10,8 @@ typedef struct {
 
 // A file has one module, or under CFI one of each kind.
 typedef struct {
-  bool has_thin, has_full;
+  bool has_thin, has_full, has_full_summary;
+  bool is_for_library;                           // it was compiled with -fPIC, and not -fPIE
   bool module_reads_files, function_reads_files; // by its assembly; only a function is imported
   u64 hash_start, hash_end;                      // of the thin module's hash, in bits
   const char *abi;                               // that it names, or NULL

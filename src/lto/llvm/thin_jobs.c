@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/parallel.h"
+#include "lto/llvm/dso_local.h"
 #include "lto/llvm/index.h"
 #include "lto/llvm/messages.h"
 
@@ -28,6 +29,7 @@ typedef struct {
   const Recipe *recipe;
   Key *contents; // by module; NULL if there is no cache
   Job *jobs;     // by module
+  const DsoLocals *dso_locals;
   bool has_profile, tests_types;
 } Planner;
 
@@ -36,13 +38,12 @@ static void hash_module(void *context, u32 number) {
   planner->contents[number] = make_key("module", planner->modules->all.items[number].input->bytes);
 }
 
-static void key_job(const Planner *planner, u32 number, IdList imports, const char *index_path) {
+static void key_job(const Planner *planner, u32 number, IdList imports, Bytes bytes, Key added) {
   Job *job = &planner->jobs[number];
-  Bytes bytes = {0};
-  read_file(index_path, &bytes);
   IndexDigest index = digest_index(bytes, planner->modules->folder, planner->has_profile);
   KeyMaker surroundings = start_key("imports");
   mix_key(&surroundings, index.key);
+  mix_key(&surroundings, added);
   EACH(other, imports)
     mix_key(&surroundings, planner->contents[*other]);
   job->ingredients = (Ingredients){planner->recipe->compiler, planner->recipe->job_options,
@@ -75,7 +76,7 @@ static void plan_job(void *context, u32 number) {
   if (!module->survey.has_thin)
     return;
   const char *path = module->input->holder;
-  const char *index = format("%s.thinlto.bc", path), *object = format("%s.native", path);
+  const char *index = index_path(path), *object = format("%s.native", path);
   Job *job = &planner->jobs[number];
   StringList files = STRINGS(path, format("-fthinlto-index=%s", index), "-o", object);
   *job = (Job){
@@ -89,15 +90,21 @@ static void plan_job(void *context, u32 number) {
     reads_files |= all[*other].survey.function_reads_files;
   }
   job->obstacle = reads_files ? READS_FILES : NULL;
+  Bytes bytes = {0};
+  read_file(index, &bytes);
+  Key added = add_dso_locals(planner->dso_locals, number, imports, bytes);
   if (planner->contents)
-    key_job(planner, number, imports, index);
+    key_job(planner, number, imports, bytes, added);
 }
 
 Jobs make_thin_jobs(const LtoSession *session, const Modules *modules, const Recipe *recipe) {
   const LtoOptions *options = session->options;
   u32 count = modules->all.count;
-  Planner planner = {modules, recipe, session->cache ? NEW_ARRAY(Key, count) : NULL,
+  Planner planner = {modules,
+                     recipe,
+                     session->cache ? NEW_ARRAY(Key, count) : NULL,
                      NEW_ARRAY(Job, count),
+                     find_dso_locals(modules),
                      .has_profile = first_match(recipe->plugin_options, "sample-profile=*")};
   EACH(module, modules->all)
     planner.tests_types |= module->input->module->tests_types;
