@@ -178,12 +178,15 @@ bool walk_bitstream(Bytes file, BitVisitor visitor) {
 enum { WRITTEN_WIDTH = 2 }; // of the number that starts an item, and the least that there may be
 
 static void write_bits(BitWriter *writer, u64 value, u32 count) {
-  for (u32 taken; count; count -= taken, value >>= taken, writer->position += taken) {
-    if (writer->position % 8 == 0)
+  while (count) {
+    u32 used = writer->position % 8, taken = lesser(count, 8 - used);
+    if (!used)
       PUSH(&writer->bytes, 0);
-    taken = lesser(count, 8 - writer->position % 8);
-    writer->bytes.items[writer->position / 8] |= (value & ((1U << taken) - 1))
-                                                 << writer->position % 8;
+    u8 part = (u8)value & 0xff >> (8 - taken) % 8;
+    writer->bytes.items[writer->position / 8] |= part << used;
+    writer->position += taken;
+    value >>= taken;
+    count -= taken;
   }
 }
 

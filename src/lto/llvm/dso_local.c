@@ -101,10 +101,12 @@ static void note_answer(DsoLocals *locals, const u64 *guid, bool is_dso_local) {
   *answer = is_dso_local && *answer != PREEMPTIBLE ? DSO_LOCAL : PREEMPTIBLE;
 }
 
-// No index has the summaries of a module for full LTO. They say what its compiler knew.
+// No index has the summaries of a module for full LTO. They say what its compiler knew. Of a
+// file that has a module of each kind, that one holds the virtual tables.
 static void note_full_module(DsoLocals *locals, const Module *module) {
   EACH(symbol, module->input->module->symbols) {
-    if (symbol->kind == IR_UNDEFINED)
+    bool is_table = symbol->name.size > 3 && memcmp(symbol->name.data, "_ZT", 3) == 0;
+    if (symbol->kind == IR_UNDEFINED || (module->survey.has_thin && !is_table))
       continue;
     u64 *guid = NEW(u64);
     *guid = guid_of(symbol->name);
