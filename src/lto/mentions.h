@@ -20,7 +20,11 @@ bool keeps_static_in_place(const IrModule *module, const char *name);
 // Calls `visit` with each name that may be that of a built-in function which the module calls.
 void visit_builtins(const IrModule *module, NameVisitor *visit, void *context);
 
-// Each compiler's half. GCC does not mark assembly, so its list has string constants too.
-StringList list_llvm_assembly(const IrModule *module);
+typedef struct {
+  StringList of_modules, of_functions;
+} LlvmAssembly;
+
+// Each compiler's half. GCC does not mark assembly, so it comes with the string constants.
+LlvmAssembly list_llvm_assembly(Bytes file);
 void visit_gcc_function_strings(const IrModule *module, NameVisitor *visit, void *context);
 void visit_gcc_identifiers(const IrModule *module, NameVisitor *visit, void *context);

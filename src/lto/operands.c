@@ -117,7 +117,8 @@ StringSet list_assembly_operands(const IrModule *module) {
     visit_gcc_function_strings(module, add_if_assembly, &operands);
     return operands;
   }
-  StringList texts = list_llvm_assembly(module);
+  LlvmAssembly assembly = list_llvm_assembly(module->bytes);
+  StringList texts = join_lists(assembly.of_modules, assembly.of_functions);
   EACH(text, texts)
     add_statements(&operands, text_of(*text), true);
   return operands;

@@ -17,3 +17,10 @@ echo 'int onload(void) { return *(volatile int *)0; }' | library LLVMcrash
 refused 'libLLVMcrash.so was killed by a signal' env ASAN_OPTIONS=handle_segv=0:detect_leaks=0 TSAN_OPTIONS=handle_segv=0 \
   "$WELD" -plugin ./libLLVMcrash.so main.o one.o
 refused 'cannot load the plugin.*LLVMnone' weld --lto-llvm-plugin ./LLVMnone.so main.o one.o
+
+# weld turns off one of GCC's passes, and keeps the note of that to itself.
+echo 'int main(void) { return 0; }' > quiet.c
+for form in -w -fdiagnostics-format=json; do
+  cc -flto $form quiet.c -o prog 2> messages
+  lacks cdtor cat messages
+done

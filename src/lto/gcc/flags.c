@@ -4,6 +4,9 @@
 #include "base/glob.h"
 #include "lto/remarks.h"
 
+#include <jansson.h>
+#include <stdlib.h>
+
 // A quote within one is written '\''.
 StringList split_flags(const char *text) {
   StringList flags = {0};
@@ -74,24 +77,39 @@ const char *find_gcc_obstacle(StringList flags) {
 
 // With -fmessage-length a message may go on in lines that are indented.
 static bool starts_message(Bytes messages, u64 at) {
-  return !at || at == messages.size || (messages.data[at - 1] == '\n' && messages.data[at] != ' ');
+  return at == messages.size || (messages.data[at - 1] == '\n' && messages.data[at] != ' ');
 }
 
-// The note may be translated. A line of JSON has all the other messages too, and so must stay.
+#define NOTE_MARK " " JOINING_PASS
+
+// With -fdiagnostics-format=json, one line is an array of all a program's messages.
+static const char *without_note_in_json(Bytes line) {
+  json_t *all = json_loadb((const char *)line.data, line.size, 0, NULL);
+  for (size_t i = json_array_size(all); i--;) {
+    const char *text = json_string_value(json_object_get(json_array_get(all, i), "message"));
+    if (text && strstr(text, NOTE_MARK))
+      json_array_remove(all, i);
+  }
+  char *dump = json_dumps(all, 0);
+  const char *rest =
+      dump ? format("%s\n", dump) : copy_text((Text){(const char *)line.data, line.size});
+  free(dump);
+  json_decref(all);
+  return rest;
+}
+
+// The note may be translated, and so is known by the name of the pass.
 Bytes without_note_of_pass(Bytes messages) {
-  static const char mark[] = " " JOINING_PASS;
-  const u8 *at = messages.size ? memmem(messages.data, messages.size, mark, strlen(mark)) : NULL;
-  if (!at)
-    return messages;
-  u64 start = at - messages.data, end = start + 1;
-  while (!starts_message(messages, start))
-    start--;
-  while (!starts_message(messages, end))
-    end++;
-  if (messages.data[start] == '[' || messages.data[start] == '{')
-    return messages;
-  u64 size = messages.size - (end - start);
-  u8 *kept = enlarge(messages.data, start, size + 1);
-  memcpy(kept + start, messages.data + end, messages.size - end);
-  return without_note_of_pass((Bytes){kept, size});
+  Buffer kept = {0};
+  for (u64 start = 0, end = 1; end <= messages.size; end++) {
+    if (!starts_message(messages, end))
+      continue;
+    Bytes message = {messages.data + start, end - start};
+    if (!memmem(message.data, message.size, NOTE_MARK, strlen(NOTE_MARK)))
+      append(&kept, message.data, message.size);
+    else if (*message.data == '[' || *message.data == '{')
+      append_format(&kept, "%s", without_note_in_json(message));
+    start = end;
+  }
+  return bytes_in(kept);
 }

@@ -7,7 +7,7 @@ enum { MODULE_ASSEMBLY = 4, FUNCTION_BLOCK_COUNT = 1 };
 enum { CONSTANT_ASSEMBLY_BEFORE_14 = 28, CONSTANT_ASSEMBLY = 30 };
 
 typedef struct {
-  StringList texts;
+  LlvmAssembly found;
   bool is_past_globals;
 } Reading;
 
@@ -35,17 +35,18 @@ static bool reads_on(void *context, const BitRecord *record) {
   // The length of the text follows the flags, and since LLVM 14 the type too.
   u32 length = record->code == CONSTANT_ASSEMBLY ? 2 : 1;
   if (record->block == BLOCK_MODULE && record->code == MODULE_ASSEMBLY)
-    PUSH(&reading->texts, characters(record, 0, UINT64_MAX));
+    PUSH(&reading->found.of_modules, characters(record, 0, UINT64_MAX));
   else if (record->block == BLOCK_CONSTANTS && length < record->operands.count &&
            (record->code == CONSTANT_ASSEMBLY || record->code == CONSTANT_ASSEMBLY_BEFORE_14))
-    PUSH(&reading->texts, characters(record, length + 1, record->operands.items[length]));
+    PUSH(&reading->found.of_functions,
+         characters(record, length + 1, record->operands.items[length]));
   return true;
 }
 
-StringList list_llvm_assembly(const IrModule *module) {
+LlvmAssembly list_llvm_assembly(Bytes file) {
   Reading reading = {0};
-  walk_bitstream(module->bytes, (BitVisitor){enters, reads_on, &reading});
-  return reading.texts;
+  walk_bitstream(file, (BitVisitor){enters, reads_on, &reading});
+  return reading.found;
 }
 
 bool keeps_static_in_place(const IrModule *module, const char *name) {

@@ -5,6 +5,9 @@
 
 #include "base/arena.h"
 
+// The number that starts each item of a block.
+enum { END_BLOCK, ENTER_BLOCK, DEFINE_PATTERN, PLAIN_RECORD, FIRST_PATTERN };
+
 typedef enum {
   BLOCK_MODULE = 8,
   BLOCK_ATTRIBUTE_LISTS = 9,
@@ -44,16 +47,3 @@ typedef struct {
 
 // A number in chunks of `width` bits, of which the top one says that more follow.
 u64 read_chunked(BitReader *reader, u32 width);
-
-// Writes the contents of one block, whose records are not abbreviated.
-typedef struct {
-  Buffer bytes;
-  u64 position; // in bits
-} BitWriter;
-
-void write_record(BitWriter *writer, u32 code, const u64 *operands, u32 count);
-Buffer finish_block(BitWriter *writer);
-
-// A copy of the file with such a block added at the end of its module. That must come first and
-// end in a block, as in an index; any other file is returned as it is.
-Bytes add_block(Bytes file, BlockId block, Bytes contents);

@@ -9,7 +9,7 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
-#include "lto/llvm/bitstream.h"
+#include "lto/llvm/bitwriter.h"
 #include "lto/llvm/index.h"
 
 #include <errno.h>
@@ -164,7 +164,7 @@ static Guids list_missing(const DsoLocals *locals, u32 module, IdList imports) {
 
 // Each summary is a variable's, which is the shortest kind, and serves for a function too.
 static Buffer write_summaries(const Index *index, Guids guids) {
-  BitWriter writer = {0};
+  BitWriter writer = {.width = NEW_BLOCK_WIDTH};
   write_record(&writer, VERSION, &index->version, 1);
   for (u32 i = 0; i < guids.count; i++) {
     u64 value = index->values.count + i, guid = guids.items[i];

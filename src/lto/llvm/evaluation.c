@@ -3,11 +3,12 @@
 //
 // The array's record grows by the mark, yet the module has the offsets of its later blocks, which
 // must not move. So the optional block before the module, which names its producer, makes room.
+#include "lto/llvm/bitwriter.h"
 #include "lto/llvm/constructors.h"
 #include "lto/llvm/globals.h"
 
-enum { BLOCK_IDENTIFICATION = 13, ENTER_BLOCK = 1, PLAIN_RECORD = 3, NAMES_IN_STRING_TABLE = 2 };
-enum { WORD = 4, WORD_BITS = 32, BLOCK_HEADER_SIZE = 2 * WORD, CHUNK_BITS = 6 };
+enum { BLOCK_IDENTIFICATION = 13, NAMES_IN_STRING_TABLE = 2 };
+enum { WORD = 4, WORD_BITS = 32, BLOCK_HEADER_SIZE = 2 * WORD };
 
 // Positions are in bits from the start of the file.
 typedef struct {
@@ -36,38 +37,6 @@ static bool reads_on(void *context, const BitRecord *record) {
   }
   search->end_of_records = search->array.code ? record->item_end : 0;
   return true;
-}
-
-// It writes over zeros, and drops what does not fit.
-typedef struct {
-  u8 *data;
-  u64 position, limit;
-} BitWriter;
-
-static void write_bits(BitWriter *writer, u64 value, u32 count) {
-  for (; count; count--, value >>= 1, writer->position++)
-    if (writer->position < writer->limit)
-      writer->data[writer->position / 8] |= (value & 1) << writer->position % 8;
-}
-
-static void write_chunked(BitWriter *writer, u64 value) {
-  const u64 more = 1 << (CHUNK_BITS - 1);
-  for (; value >= more; value /= more)
-    write_bits(writer, value % more | more, CHUNK_BITS);
-  write_bits(writer, value, CHUNK_BITS);
-}
-
-static void write_record(BitWriter *writer, u32 width, u32 code, const u64 *operands, u32 count) {
-  write_bits(writer, PLAIN_RECORD, width);
-  write_chunked(writer, code);
-  write_chunked(writer, count);
-  for (u32 i = 0; i < count; i++)
-    write_chunked(writer, operands[i]);
-}
-
-static void copy_bits(BitWriter *writer, Bytes file, u64 start, u64 end) {
-  for (u64 at = start; at < end; at++)
-    write_bits(writer, file.data[at / 8] >> at % 8, 1);
 }
 
 // A block at the top level has a word for its id and its items' width, and one for its length.
@@ -104,23 +73,26 @@ static Bytes rewrite(Bytes file, TopBlock before, TopBlock module, const Search 
   u64 limit = align_up(header_end, WORD_BITS), room = module.start - before.start;
   if (!header_end || limit / 8 > file.size)
     return file;
-  u8 *copy = enlarge(file.data, file.size, file.size);
   u64 kept = array->item_start / 8;
-  memset(copy + before.start, 0, limit / 8 - before.start);
-  memcpy(copy + before.start, file.data + module.start, kept - module.start);
-  u32 length = load32(file.data + module.start + WORD) + room / WORD;
-  memcpy(copy + before.start + WORD, &length, WORD);
+  BitWriter writer = {module.width, .position = 8 * (kept - room)};
+  append(&writer.bytes, file.data, before.start);
+  append(&writer.bytes, file.data + module.start, kept - module.start);
+  store32(writer.bytes.items + before.start + WORD,
+          load32(file.data + module.start + WORD) + room / WORD);
 
-  BitWriter writer = {copy, 8 * (kept - room), limit};
   copy_bits(&writer, file, 8 * kept, array->item_start);
   array->operands.items[EXTERNALLY_INITIALISED] = 1;
-  write_record(&writer, module.width, array->code, array->operands.items, array->operands.count);
+  write_record(&writer, array->code, array->operands.items, array->operands.count);
   copy_bits(&writer, file, array->item_end, search->end_of_records);
   // Repeating the module's version fills the rest, to within the word that a header is padded to.
   while (writer.position + header_end - search->end_of_records <= limit - WORD_BITS)
-    write_record(&writer, module.width, MODULE_VERSION, &(u64){NAMES_IN_STRING_TABLE}, 1);
+    write_record(&writer, MODULE_VERSION, &(u64){NAMES_IN_STRING_TABLE}, 1);
   copy_bits(&writer, file, search->end_of_records, header_end);
-  return align_up(writer.position, WORD_BITS) == limit ? (Bytes){copy, file.size} : file;
+  pad_to_word(&writer);
+  if (writer.position != limit)
+    return file;
+  append(&writer.bytes, file.data + limit / 8, file.size - limit / 8);
+  return bytes_in(writer.bytes);
 }
 
 Bytes forbid_constructor_evaluation(Bytes file) {

@@ -3,9 +3,9 @@
 
 #include "lto/cache/hidden_inputs.h"
 #include "lto/llvm/bitstream.h"
+#include "lto/mentions.h"
 
-enum { MODULE_ASSEMBLY = 4, MODULE_HASH = 17 };
-enum { FUNCTION_BLOCK_COUNT = 1, CONSTANT_ASSEMBLY_BEFORE_14 = 28, CONSTANT_ASSEMBLY = 30 };
+enum { MODULE_HASH = 17 };
 enum { METADATA_FILE = 16, METADATA_STRINGS = 35, CHECKSUM_MD5 = 1, MD5_DIGITS = 32 };
 
 typedef struct {
@@ -27,16 +27,14 @@ static bool enters(void *context, u32 block) {
     surveyor->strings.count = 0;
     return true;
   }
-  return !surveyor->only_kinds &&
-         (block == BLOCK_FUNCTION ||
-          block == (surveyor->is_past_globals ? BLOCK_CONSTANTS : BLOCK_METADATA));
+  return !surveyor->only_kinds && !surveyor->is_past_globals && block == BLOCK_METADATA;
 }
 
-static bool reads_files(const BitRecord *record) {
-  u8 *text = allocate(record->operands.count);
-  for (u32 i = 0; i < record->operands.count; i++)
-    text[i] = record->operands.items[i];
-  return assembly_reads_files((Bytes){text, record->operands.count});
+static bool reads_files(StringList assembly) {
+  EACH(text, assembly)
+    if (assembly_reads_files(bytes_of(*text)))
+      return true;
+  return false;
 }
 
 static Text string_at(const Surveyor *surveyor, u64 number) {
@@ -78,15 +76,8 @@ static void read_metadata(Surveyor *surveyor, const BitRecord *record) {
 static bool reads_on(void *context, const BitRecord *record) {
   Surveyor *surveyor = context;
   Survey *survey = &surveyor->survey;
-  if (record->block == BLOCK_FUNCTION) // its constants come before its instructions
-    return record->code == FUNCTION_BLOCK_COUNT;
   if (record->block == BLOCK_METADATA) {
     read_metadata(surveyor, record);
-  } else if (record->block == BLOCK_CONSTANTS) {
-    if (record->code == CONSTANT_ASSEMBLY || record->code == CONSTANT_ASSEMBLY_BEFORE_14)
-      survey->function_reads_files |= reads_files(record);
-  } else if (record->code == MODULE_ASSEMBLY) {
-    survey->module_reads_files |= reads_files(record);
   } else if (record->code == MODULE_HASH && record->operands.count == 5 && !survey->hash_end) {
     survey->hash_start = record->start;
     survey->hash_end = record->end;
@@ -99,6 +90,9 @@ Survey survey_bitcode(Bytes file, bool only_kinds) {
   // What is damaged is left to the plugin, which says so.
   if (!walk_bitstream(file, (BitVisitor){enters, reads_on, &surveyor}))
     return (Survey){.has_full = true, .module_reads_files = true};
+  LlvmAssembly assembly = only_kinds ? (LlvmAssembly){0} : list_llvm_assembly(file);
+  surveyor.survey.module_reads_files = reads_files(assembly.of_modules);
+  surveyor.survey.function_reads_files = reads_files(assembly.of_functions);
   surveyor.survey.has_thin = surveyor.thin_modules;
   surveyor.survey.has_full = surveyor.modules > surveyor.thin_modules;
   surveyor.survey.is_for_library = surveyor.has_pic_level && !surveyor.has_pie_level;

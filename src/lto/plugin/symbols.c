@@ -7,6 +7,7 @@
 
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/reader.h"
 #include "lto/plugin/host.h"
 
