@@ -26,12 +26,13 @@ static Text read_mnemonic(const char **at, const char *end) {
   return word;
 }
 
+// Intel's `ptr` tells as much as a register does.
 static bool is_register(Text word) {
   return word.size <= 5 &&
-         matches_one_of(
-             copy_text(word),
-             "[a-z][0-9] [a-z][1-3][0-9] r[89][dwb] r1[0-5][dwb] "
-             "[re][a-d]x [re][sd]i [re][sbi]p ?mm[0-9] ?mm[1-3][0-9] [fg]s sp ra gp tp lr");
+         matches_one_of(copy_text(word),
+                        "[a-z][0-9] [a-z][1-3][0-9] r[89][dwb] r1[0-5][dwb] [re][a-d]x [a-d][xlh] "
+                        "[re][sd]i [sd]i [re][sbi]p ?mm[0-9] ?mm[1-3][0-9] [c-gs]s [sfgt]p ra lr "
+                        "[wx]zr ptr PTR");
 }
 
 // The number of an operand as in `%0` or `%k1`, an x86 register, or RISC-V's `%hi`. None of these
@@ -46,15 +47,25 @@ static bool has_percent_operand(const char *at, const char *end) {
   return false;
 }
 
-// Those that may have names as their only operands: directives, jumps, and x86's that work on
-// memory.
+// All that can have a name with no register or immediate beside it: directives, jumps, and x86's
+// instructions whose one operand is in memory.
 static bool takes_name_alone(Text mnemonic) {
-  return matches_one_of(
-      copy_text(mnemonic),
-      ".*byte .*word .short .int .long .quad .dc.? .set .equ .reloc .symver .weakref .glob*l "
-      "call call[lq] j j? j?? jmp[lq] jn?? b bl b.?? tail push push[wlq] pop "
-      "pop[wlq] inc inc[bwlq] dec dec[bwlq] neg neg[bwlq] not[bwlq] mul? imul? div? idiv? "
-      "set?? set? [ls][gil]dt* ??mxcsr fld* fild* fst* fist* fnst* fx* prefetch* clflush*");
+  static const char *const kinds[] = {
+      ".*byte .*word .short .int .long .quad .dc.? .set .equ* .reloc .symver .weak* .glob*l",
+      "call call[wlq] lcall* *jmp* j j? j?? jn?? j*cxz loop* xbegin b bl beq bne b[cv][cs] "
+      "b[hl][iso] b[gl][te] bmi bpl b.?? bc.?? tail prfm",
+      "push push[wlq] pop pop[wlq] inc inc[bwlq] dec dec[bwlq] neg neg[bwlq] not[bwlq] nop*",
+      "mul mul? imul* div div? idiv* s[ah][lr] s[ah][lr]? r[oc][lr] r[oc][lr]? set? set?? setn??",
+      "fld* fst* fi[ls][dt]* f*add* f*sub* f*mul* f*div* fcom* ficom* fn* fx* fb* frstor* fsave",
+      "xsave* xrstor* *mxcsr cmpxchg* prefetch* clflush* clwb cldemote ptwrite* ??tilecfg",
+      "[ls][gil]dt* [ls]tr [ls]msw ver[rw] invlpg vmptr?? vmclear vmxon rstorssp clrssbsy"};
+  char name[16] = {0};
+  for (u32 i = 0; mnemonic.size < sizeof name && i < mnemonic.size; i++)
+    name[i] = (char)tolower((u8)mnemonic.data[i]);
+  for (u32 i = 0; i < COUNT_OF(kinds); i++)
+    if (matches_one_of(name, kinds[i]))
+      return true;
+  return false;
 }
 
 static bool has_register_or_immediate(const char *at, const char *end) {
@@ -77,14 +88,15 @@ static bool looks_like_assembly(const char *at, const char *end) {
   if (has_percent_operand(at, end))
     return true;
   Text mnemonic = read_mnemonic(&at, end);
-  if (text_is(mnemonic, "lock"))
+  if (text_is(mnemonic, "lock") || text_is(mnemonic, "notrack"))
     mnemonic = next_word(&at, end);
   if (at == end || !isblank((u8)*at))
     return false;
   if ((memchr(at, ',', end - at) || memchr(at, '[', end - at)) &&
       has_register_or_immediate(at, end))
     return true;
-  return takes_name_alone(mnemonic) && (*mnemonic.data == '.' || count_names(at, end) == 1);
+  return takes_name_alone(mnemonic) &&
+         (*mnemonic.data == '.' || count_names(at, end) == 1 + text_is(mnemonic, "prfm"));
 }
 
 static void add_operands(StringSet *operands, const char *at, const char *end) {

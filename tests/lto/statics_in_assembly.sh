@@ -43,7 +43,7 @@ has 'uses value, which is the name of a static' cat one.txt
 echo 'int get1(void), get2(void); int main(void) { return 10 * get1() + get2(); }' > main.c
 # shellcheck disable=SC2016
 for code in 'incl value' 'lock; incl value' '1: addl $1, value' 'incl value(%rip)' \
-  '.intel_syntax noprefix\n inc dword ptr [value]\n .att_syntax'; do
+  '.intel_syntax noprefix\n add dword ptr value, 1\n .att_syntax' '.intel_syntax noprefix\n inc dword ptr [value]\n .att_syntax'; do
   for n in 1 2; do
     echo "static volatile int value = $n; int get$n(void) { __asm__(\"$code\"); return value; }" > get$n.c
   done
