@@ -52,8 +52,8 @@ static bool has_percent_operand(const char *at, const char *end) {
 static bool takes_name_alone(Text mnemonic) {
   static const char *const kinds[] = {
       ".*byte .*word .short .int .long .quad .dc.? .set .equ* .reloc .symver .weak* .glob*l",
-      "call call[wlq] lcall* *jmp* j j? j?? jn?? j*cxz loop* xbegin b bl beq bne b[cv][cs] "
-      "b[hl][iso] b[gl][te] bmi bpl b.?? bc.?? tail prfm",
+      "call call[wlq] lcall* *jmp* j j? j?? jn?? j*cxz loop* xbegin",
+      "b bl beq bne b[cv][cs] b[hl][iso] b[gl][te] bmi bpl b.?? bc.?? tail prfm",
       "push push[wlq] pop pop[wlq] inc inc[bwlq] dec dec[bwlq] neg neg[bwlq] not[bwlq] nop*",
       "mul mul? imul* div div? idiv* s[ah][lr] s[ah][lr]? r[oc][lr] r[oc][lr]? set? set?? setn??",
       "fld* fst* fi[ls][dt]* f*add* f*sub* f*mul* f*div* fcom* ficom* fn* fx* fb* frstor* fsave",
@@ -95,8 +95,8 @@ static bool looks_like_assembly(const char *at, const char *end) {
   if ((memchr(at, ',', end - at) || memchr(at, '[', end - at)) &&
       has_register_or_immediate(at, end))
     return true;
-  return takes_name_alone(mnemonic) &&
-         (*mnemonic.data == '.' || count_names(at, end) == 1 + text_is(mnemonic, "prfm"));
+  u32 names = text_is(mnemonic, "prfm") ? 2 : 1;
+  return takes_name_alone(mnemonic) && (*mnemonic.data == '.' || count_names(at, end) == names);
 }
 
 static void add_operands(StringSet *operands, const char *at, const char *end) {
