@@ -69,7 +69,7 @@ bool is_compilers_own(Text name);
 typedef struct {
   Text name;
   Text alias_of; // or empty
-  bool is_unoptimised, is_never_inlined;
+  bool is_unoptimised, is_never_inlined, is_static;
 } IrDetail;
 
 typedef VEC(IrDetail) IrDetails;

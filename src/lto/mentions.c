@@ -7,9 +7,16 @@ void visit_statics(const IrModule *module, NameVisitor *visit, void *context) {
     visit_gcc_identifiers(module, visit, context);
     return;
   }
-  IrSymbols statics = list_llvm_statics(module);
-  EACH(symbol, statics)
+  // Only the symbol table has the labels of top-level assembly, and some bitcode has no such table.
+  IrSymbols listed = list_llvm_statics(module);
+  EACH(symbol, listed)
     visit(context, symbol->name);
+  IrDetails globals = list_llvm_details(module);
+  EACH(global, globals) {
+    u32 mark = global->name.size && *global->name.data == '\1'; // an asm label has given the name
+    if (global->is_static)
+      visit(context, (Text){global->name.data + mark, global->name.size - mark});
+  }
 }
 
 void visit_builtins(const IrModule *module, NameVisitor *visit, void *context) {

@@ -35,11 +35,16 @@ static bool is_register(Text word) {
                         "[wx]zr ptr PTR");
 }
 
-// The number of an operand as in `%0` or `%k1`, an x86 register, or RISC-V's `%hi`. None of these
-// is a conversion of printf's.
-static bool has_percent_operand(const char *at, const char *end) {
-  while ((at = memchr(at, '%', end - at)) && ++at < end) {
+// The number of an operand as in `%0` or `%k1`, an x86 register, or RISC-V's `%hi(`. Two letters
+// could as well be a conversion of printf's and what follows it, as in `%fs`, unless they are in a
+// list.
+static bool has_percent_operand(const char *start, const char *end) {
+  for (const char *at = start; (at = memchr(at, '%', end - at)) && ++at < end;) {
+    bool follows_comma = at - start > 3 && (at[-2] == ',' || at[-3] == ',');
     Text word = is_in_word(*at) ? next_word(&at, end) : text_of("");
+    if (word.size == 2 && isalpha((u8)word.data[1]) &&
+        !(at == end ? follows_comma : !!strchr(",:(", *at)))
+      continue;
     if (is_register(word) ||
         matches_one_of(copy_text(word), "[0-9] [12][0-9] [A-Z][0-9] hi lo *_hi *_lo"))
       return true;
@@ -70,7 +75,8 @@ static bool takes_name_alone(Text mnemonic) {
 
 static bool has_register_or_immediate(const char *at, const char *end) {
   for (Text word; (word = next_word(&at, end)).size;)
-    if (is_register(word) || (word.data[-1] == '$' && isdigit((u8)*word.data)))
+    if ((is_register(word) && word.data[-1] != '%') ||
+        (word.data[-1] == '$' && isdigit((u8)*word.data)))
       return true;
   return false;
 }
@@ -106,21 +112,39 @@ static void add_operands(StringSet *operands, const char *at, const char *end) {
       add_to_set(operands, copy_text(word));
 }
 
-// The text ends in a NUL.
-static void add_statements(StringSet *operands, Text text, bool is_assembly) {
-  const char *end = text.data + strlen(text.data);
-  for (const char *at = text.data, *stop; !is_assembly && at < end; at = stop + 1) {
-    stop = at + strcspn(at, "\n;");
-    is_assembly = looks_like_assembly(at, stop);
+// On AArch64 a `#` may start an immediate, but then no space follows it.
+static const char *without_comments(const char *text) {
+  char *copy = copy_text(text_of(text));
+  for (char *at = copy; *at; at++) {
+    const char *close = starts_with(at, "/*") ? strstr(at, "*/") : NULL;
+    if (starts_with(at, "/*") && !close)
+      break;
+    bool starts_line = at == copy || at[-1] == '\n' || at[-1] == '\t';
+    if (close)
+      memset(at, ' ', close + 2 - at);
+    else if (starts_with(at, "//") ||
+             (*at == '#' && (isblank((u8)at[1]) || (starts_line && isalpha((u8)at[1])))))
+      memset(at, ' ', strcspn(at, "\n"));
   }
-  for (const char *at = text.data, *stop; is_assembly && at < end; at = stop + 1) {
-    stop = at + strcspn(at, "\n;");
-    add_operands(operands, at, stop);
-  }
+  return copy;
 }
 
+static void add_statements(StringSet *operands, const char *assembly) {
+  StringList statements = split_string(without_comments(assembly), "\n;");
+  EACH(statement, statements)
+    add_operands(operands, *statement, *statement + strlen(*statement));
+}
+
+// The string ends in a NUL.
 static void add_if_assembly(void *operands, Text string) {
-  add_statements(operands, string, false);
+  const char *end = string.data + strlen(string.data);
+  for (const char *at = string.data, *stop; at < end; at = stop + 1) {
+    stop = at + strcspn(at, "\n;");
+    if (looks_like_assembly(at, stop)) {
+      add_statements(operands, string.data);
+      return;
+    }
+  }
 }
 
 StringSet list_assembly_operands(const IrModule *module) {
@@ -132,6 +156,6 @@ StringSet list_assembly_operands(const IrModule *module) {
   LlvmAssembly assembly = list_llvm_assembly(module->bytes);
   StringList texts = join_lists(assembly.of_modules, assembly.of_functions);
   EACH(text, texts)
-    add_statements(&operands, text_of(*text), true);
+    add_statements(&operands, *text);
   return operands;
 }

@@ -29,3 +29,10 @@ for mode in gcc llvm llvm-thin; do
   lto_cc main.o libown.a live.o -o prog
   exits 0 ./prog
 done
+
+# The C library's own members are no reason to compile a file twice.
+use_lto gcc
+echo '#include <time.h>
+void dead(char *s, struct tm *t) { strftime(s, 9, "%Y", t); }' > time.c
+lto_cc -static main.c time.c -Wl,--perf -o prog > perf
+same "$(count '^ +[0-9. ]+GCC: ' perf)" 1

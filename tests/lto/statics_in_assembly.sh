@@ -5,6 +5,8 @@ case $TARGET in
   aarch64) load='adrp %x0, value\n\tldr %w0, [%x0, :lo12:value]' ;;
   riscv64) load='lw %0, value' ;;
 esac
+pointer=.quad
+[ "$TARGET" != i386 ] || pointer=.long
 getter() { echo "int $1(void) { int r; __asm__ volatile(\"$load\" : \"=r\"(r)); return r; }"; }
 for n in 1 2; do
   { echo "static __attribute__((used)) int value = $n;"; getter own$n; } > own$n.c
@@ -17,7 +19,7 @@ echo 'int own1(void); int main(void) { return own1(); }' > one.c
 echo 'int global(void), *where(void); int main(void) { return global() + *where(); }' > other.c
 # A message is no assembly, even if it has the name of a static.
 for n in 1 2; do
-  echo "int puts(const char *); static volatile int value; int talk$n(void) { puts(\"bad value\"); puts(\"the value, 5%% of %2d\"); return value; }" > talk$n.c
+  echo "int puts(const char *); static volatile int value; int talk$n(void) { puts(\"bad value\"); puts(\"the value, 5%% of %2d at %dx%d in %fs\"); __asm__(\"nop /* the value */\"); return value; }" > talk$n.c
 done
 echo 'int talk1(void), talk2(void); int main(void) { return talk1() + talk2(); }' > talk.c
 
@@ -30,6 +32,22 @@ for mode in "${LTO_MODES[@]}"; do
   exits 7 ./prog
   lto_cc -no-pie talk.o talk1.o talk2.o -Wl,--report=talk.txt -o prog
   lacks 'name of a static' cat talk.txt
+done
+
+# The same goes for top-level assembly, and for a name that a label gives.
+for label in value .Lvalue; do
+  for n in 1 2; do
+    cat > top$n.c <<SOURCE
+static __attribute__((used)) int number __asm__("$label") = $n;
+__asm__(".data\\n.balign 8\\n.globl pointer$n\\npointer$n: $pointer $label\\n.text");
+SOURCE
+  done
+  echo 'extern int *pointer1, *pointer2; int main(void) { return 10 * *pointer1 + *pointer2; }' > top.c
+  for mode in gcc llvm llvm-thin; do
+    use_lto $mode
+    lto_cc top.c top1.c top2.c -o prog
+    exits 12 ./prog
+  done
 done
 
 # GCC may put a function and a static in different partitions.

@@ -75,9 +75,9 @@ bool set_files_apart(Catalog *catalog, const Trial *trial, const Backend *backen
     const Unit *unit = &resolution->units[*id];
     const IrModule *module = unit->file->ir;
     const char *reason =
-        unsafe[*id]
-            ? format("has assembly that uses %s, which is the name of a static", unsafe[*id])
-            : find_reason(trial, inside, *id);
+        unsafe[*id] ? format("seems to have assembly that uses %s, which is the name of a static",
+                             unsafe[*id])
+                    : find_reason(trial, inside, *id);
     if (!reason && can_read(backend, module))
       continue;
     if (reason && ends_in_plugin(&trial->policy->options->lto))
@@ -92,7 +92,8 @@ bool set_files_apart(Catalog *catalog, const Trial *trial, const Backend *backen
          (Isolation){file_name(unit->file),
                      reason ? reason : "has IR that the compiler cannot read"});
     catalog->candidates[unit->candidate].replacements =
-        module->is_fat ? use_machine_code(catalog, unit->file) : compile_alone(trial, backend, *id);
+        module->is_fat ? use_machine_code(catalog, unit->file)
+                       : compile_alone(trial, backend, *id, false);
     any = true;
   }
   return any;

@@ -67,10 +67,10 @@ static InputFile *parse_compiled(const Trial *trial, Origin origin, Bytes bytes)
   return file;
 }
 
-NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit) {
+NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit, bool is_quiet) {
   const InputFile *file = trial->resolution.units[unit].file;
-  LtoRequest request = {backend, &trial->policy->options->lto, PLUGIN_MAKES_OBJECT,
-                        MAKE_AS_COMPILER, .judge = judge_alone};
+  LtoRequest request = {backend,          &trial->policy->options->lto, PLUGIN_MAKES_OBJECT,
+                        MAKE_AS_COMPILER, .judge = judge_alone,         .is_quiet = is_quiet};
   PUSH(&request.inputs, describe_input(file));
   Chunks objects = compile_inputs(trial, &request);
   NamedFiles named = {0};

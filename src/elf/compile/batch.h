@@ -23,8 +23,8 @@ typedef struct {
 
 Batch compile_batch(const Trial *trial, const Backend *backend, IdList units);
 
-// Compiles one file as if there were no LTO.
-NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit);
+// Compiles one file as if there were no LTO. It `is_quiet` if the file is in a batch too.
+NamedFiles compile_alone(const Trial *trial, const Backend *backend, UnitId unit, bool is_quiet);
 
 // Whether the objects are still right for the trial's resolution. Updates `units`.
 bool still_holds(Batch *batch, const Trial *trial);

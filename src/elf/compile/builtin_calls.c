@@ -3,6 +3,7 @@
 // difference.
 #include "elf/compile/builtin_calls.h"
 
+#include "base/glob.h"
 #include "base/parallel.h"
 #include "lto/builtins.h"
 #include "lto/mentions.h"
@@ -76,30 +77,43 @@ static Map find_untaken_builtins(const Catalog *catalog, const bool *taken) {
   return untaken;
 }
 
-static bool defines_wanted_name(const Trial *trial, const NamedFile *named) {
-  const Options *options = trial->policy->options;
-  for (u32 i = 0; i < named->count; i++) {
-    SymbolId id = symbol_named(&trial->resolution, named->names[i]);
-    bool is_visible = visibility_of(global_at(named, i)) != STV_HIDDEN;
-    if (role_at(named, i) >= ROLE_WEAK_DEFINITION &&
-        (is_visible ? id || is_shared(options) || options->export_dynamic
-                    : trial->resolution.bindings[id].traits & (SEEN_IN_OBJECT | WANTED_STRONGLY)))
-      return true;
-  }
-  return false;
+static bool is_in_group(const NamedFile *named, u32 global) {
+  const InputFile *file = named->file;
+  u32 section = section_index_of(&file->symbols, file->symbols.first_global + global);
+  return section < file->section_count && file->sections[section].flags & SHF_GROUP;
 }
 
-// Constructors are in tables too.
+// Whether a member's definition would change what a name means, or what the output exports.
+static bool changes_meaning(const Trial *trial, const NamedFile *member, u32 global) {
+  const Options *options = trial->policy->options;
+  SymbolId id = symbol_named(&trial->resolution, member->names[global]);
+  const Binding *binding = &trial->resolution.bindings[id];
+  const InputFile *owner = trial->resolution.units[binding->unit].file;
+  bool is_visible = visibility_of(global_at(member, global)) != STV_HIDDEN;
+  if (!id)
+    return is_visible && (is_shared(options) || options->export_dynamic);
+  if (is_defined_here(binding))
+    return !is_in_group(member, global);
+  // The members of a library may refer weakly to each other, and it works either way.
+  return !equal(owner->origin.path, member->file->origin.path) &&
+         (is_visible || binding->traits & (SEEN_IN_OBJECT | WANTED_STRONGLY));
+}
+
+// Constructors are in tables too. The GNU C library's own tables serve only the code beside them.
 static bool is_noticeable(const Trial *trial, const NamedFile *named) {
   const InputFile *file = named->file;
   for (u32 i = 1; file->kind == FILE_OBJECT && i < file->section_count; i++) {
     u32 type = file->sections[i].type;
     const char *name = section_name(file, i);
     if (type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ||
-        (file->section_uses[i] == USE_LOADED && !equal(name, ".eh_frame") && is_table(trial, name)))
+        (file->section_uses[i] == USE_LOADED && !matches_one_of(name, ".eh_frame __libc_*") &&
+         is_table(trial, name)))
       return true;
   }
-  return file->ir || (file->kind == FILE_OBJECT && defines_wanted_name(trial, named));
+  for (u32 i = 0; file->kind == FILE_OBJECT && i < named->count; i++)
+    if (role_at(named, i) >= ROLE_WEAK_DEFINITION && changes_meaning(trial, named, i))
+      return true;
+  return file->ir;
 }
 
 // Selects files as if each mention were a call.
@@ -145,7 +159,7 @@ bool restore_builtin_calls(Catalog *catalog, const Trial *trial, const Backend *
   for (u32 n = 0; n < batch->units.count; n++)
     if (mentions[n].count)
       has_added |= add_calls(&catalog->candidates[batch->members[n].candidate],
-                             compile_alone(trial, backend, batch->units.items[n]), &sought,
+                             compile_alone(trial, backend, batch->units.items[n], true), &sought,
                              catalog->interner);
   return has_added;
 }

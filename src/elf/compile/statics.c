@@ -44,16 +44,18 @@ static void read_statics(void *context, u32 position) {
   const Search *search = context;
   const IrModule *module = candidate_at(search, position)->named.file->ir;
   Sieve sieve = {&search->operands, .found = &search->statics[position]};
+  // LLVM lists a static that top-level assembly uses as an undefined global too.
   EACH(symbol, module->symbols)
-    if (place_in_set(&search->operands, symbol->name))
+    if (module->compiler == COMPILER_GCC && place_in_set(&search->operands, symbol->name))
       map_add(&sieve.globals, symbol->name);
   visit_statics(module, add_static, &sieve);
 }
 
 static bool is_global(const Trial *trial, Text name) {
   NameId id = find_interned(trial->resolution.interner, name);
-  return symbol_named(&trial->resolution, id) || first_offer_of(trial->catalog, id) ||
-         map_get(&trial->learned, name);
+  return trial->resolution.bindings[symbol_named(&trial->resolution, id)].role >=
+             ROLE_SHARED_DEFINITION ||
+         first_offer_of(trial->catalog, id) || map_get(&trial->learned, name);
 }
 
 static const char *find_unsafe(const Search *search, const Trial *trial, const Map *owners,

@@ -46,6 +46,8 @@ static StringList edit_flags(StringList given, const LtoRequest *request, Recipe
       PUSH(&flags, *flag);
   }
   PUSH(&flags, KEEP_CONSTRUCTORS_APART);
+  if (request->is_quiet)
+    PUSH(&flags, "-w");
   if (backend->driver && *backend->flag)
     PUSH(&flags, backend->flag);
   if (request->product != MAKE_FOR_OUTPUT)

@@ -1,5 +1,5 @@
 // A module's own assembly is one record. That of a function is among the function's constants.
-#include "lto/llvm/bitstream.h"
+#include "lto/llvm/globals.h"
 #include "lto/llvm/survey.h"
 #include "lto/mentions.h"
 
@@ -20,11 +20,12 @@ static bool enters(void *context, u32 block) {
   return block == BLOCK_CONSTANTS && reading->is_past_globals;
 }
 
-static const char *characters(const BitRecord *record, u32 first, u64 count) {
-  count = lesser(count, record->operands.count - first);
-  char *text = allocate(count + 1);
-  for (u64 i = 0; i < count; i++)
-    text[i] = (char)record->operands.items[first + i];
+// In a function's assembly `$0` is an operand, so a dollar sign is written twice.
+static const char *without_escapes(char *text) {
+  char *to = text;
+  for (const char *from = text; *from; from += 1 + (from[0] == '$' && from[1] == '$'))
+    *to++ = *from;
+  *to = '\0';
   return text;
 }
 
@@ -35,11 +36,11 @@ static bool reads_on(void *context, const BitRecord *record) {
   // The length of the text follows the flags, and since LLVM 14 the type too.
   u32 length = record->code == CONSTANT_ASSEMBLY ? 2 : 1;
   if (record->block == BLOCK_MODULE && record->code == MODULE_ASSEMBLY)
-    PUSH(&reading->found.of_modules, characters(record, 0, UINT64_MAX));
+    PUSH(&reading->found.of_modules, string_in(record));
   else if (record->block == BLOCK_CONSTANTS && length < record->operands.count &&
            (record->code == CONSTANT_ASSEMBLY || record->code == CONSTANT_ASSEMBLY_BEFORE_14))
     PUSH(&reading->found.of_functions,
-         characters(record, length + 1, record->operands.items[length]));
+         without_escapes(characters(record, length + 1, record->operands.items[length])));
   return true;
 }
 

@@ -5,8 +5,7 @@
 #include "lto/arrays.h"
 #include "lto/llvm/globals.h"
 
-enum { CONSTANT_TYPE = 1, CONSTANT_INTEGER = 4, CONSTANT_AGGREGATE = 7, CONSTANT_CAST = 11 };
-enum { CAST_SOURCE = 2, INTERNAL_LINKAGE = 3, PRIVATE_LINKAGE = 9 };
+enum { CONSTANT_INTEGER = 4, CONSTANT_AGGREGATE = 7 };
 enum { FIELD_PRIORITY, FIELD_FUNCTION, FIELD_KEY };
 
 typedef struct {
@@ -70,9 +69,7 @@ static void read_global(Reading *reading, const BitRecord *record) {
       record->code != MODULE_ALIAS && record->code != MODULE_IFUNC)
     return;
   Text name = name_of_global(reading->strings, record);
-  u64 linkage = operand(record, LINKAGE);
-  PUSH(&reading->values,
-       (Value){name, .is_local = linkage == INTERNAL_LINKAGE || linkage == PRIVATE_LINKAGE});
+  PUSH(&reading->values, (Value){name, .is_local = is_static(record)});
   if (text_is(name, LLVM_CONSTRUCTORS) || text_is(name, LLVM_DESTRUCTORS))
     reading->arrays[text_is(name, LLVM_DESTRUCTORS)] = operand(record, VARIABLE_INITIALISER);
 }
@@ -107,12 +104,8 @@ static bool is_module(void *context, u32 block) { return block == BLOCK_MODULE; 
 
 // The names come before the globals.
 static bool read_section_name(void *context, const BitRecord *record) {
-  if (record->code == MODULE_SECTION_NAME) {
-    char *name = allocate(record->operands.count + 1);
-    for (u32 i = 0; i < record->operands.count; i++)
-      name[i] = (char)record->operands.items[i];
-    PUSH((StringList *)context, name);
-  }
+  if (record->code == MODULE_SECTION_NAME)
+    PUSH((StringList *)context, string_in(record));
   return record->code != MODULE_VARIABLE && record->code != MODULE_FUNCTION;
 }
 

@@ -6,14 +6,14 @@
 #include "lto/ir.h"
 #include "lto/llvm/globals.h"
 
-enum { CONSTANT_TYPE = 1, CONSTANT_CAST = 11 };
-enum { ALIAS_TARGET = 4, FUNCTION_ATTRIBUTES = 6, CAST_SOURCE = 2 };
+enum { ALIAS_TARGET = 4, FUNCTION_ATTRIBUTES = 6 };
 enum { PLAIN_ATTRIBUTE, NUMBER_ATTRIBUTE, NO_INLINE = 14, OPTIMISE_NONE = 37 };
 
 typedef struct {
   u64 name_offset, name_size;
   u64 target;     // of an alias or a cast, from 1
   u64 attributes; // a bit for each
+  bool is_static;
 } Value;
 
 typedef struct {
@@ -56,7 +56,8 @@ static u64 read_list(const Reading *reading, const BitRecord *record) {
 }
 
 static void read_global(Reading *reading, const BitRecord *record) {
-  Value value = {operand(record, NAME_OFFSET), .name_size = operand(record, NAME_SIZE)};
+  Value value = {operand(record, NAME_OFFSET), .name_size = operand(record, NAME_SIZE),
+                 .is_static = is_static(record)};
   u64 list = operand(record, FUNCTION_ATTRIBUTES) - 1;
   if (record->code == MODULE_ALIAS)
     value.target = reading->first_value + operand(record, ALIAS_TARGET) + 1;
@@ -109,7 +110,8 @@ IrDetails list_llvm_details(const IrModule *module) {
       PUSH(&details, (IrDetail){name_of(&reading, value),
                                 target == value ? text_of("") : name_of(&reading, target),
                                 .is_unoptimised = target->attributes >> OPTIMISE_NONE & 1,
-                                .is_never_inlined = target->attributes >> NO_INLINE & 1});
+                                .is_never_inlined = target->attributes >> NO_INLINE & 1,
+                                .is_static = value->is_static});
   }
   return details;
 }

@@ -7,7 +7,7 @@
 #include "lto/llvm/constructors.h"
 #include "lto/llvm/globals.h"
 
-enum { BLOCK_IDENTIFICATION = 13, NAMES_IN_STRING_TABLE = 2 };
+enum { NAMES_IN_STRING_TABLE = 2 };
 enum { WORD = 4, WORD_BITS = 32, BLOCK_HEADER_SIZE = 2 * WORD };
 
 // Positions are in bits from the start of the file.

@@ -7,6 +7,7 @@
 enum { MODULE_VERSION = 1, MODULE_SECTION_NAME = 5 };
 enum { MODULE_VARIABLE = 7, MODULE_FUNCTION = 8, MODULE_ALIAS = 14, MODULE_IFUNC = 15 };
 enum { NAME_OFFSET, NAME_SIZE, VARIABLE_INITIALISER = 4, LINKAGE, EXTERNALLY_INITIALISED = 11 };
+enum { CONSTANT_TYPE = 1, CONSTANT_CAST = 11, CAST_SOURCE = 2, METADATA_STRINGS = 35 };
 
 #define LLVM_CONSTRUCTORS "llvm.global_ctors"
 #define LLVM_DESTRUCTORS "llvm.global_dtors"
@@ -14,6 +15,25 @@ enum { NAME_OFFSET, NAME_SIZE, VARIABLE_INITIALISER = 4, LINKAGE, EXTERNALLY_INI
 // Those that a record leaves out are 0.
 static inline u64 operand(const BitRecord *record, u32 index) {
   return index < record->operands.count ? record->operands.items[index] : 0;
+}
+
+// A string that has an operand for each character, from `first` on.
+static inline char *characters(const BitRecord *record, u32 first, u64 most) {
+  u64 count = lesser(most, record->operands.count - first);
+  char *text = allocate(count + 1);
+  for (u64 i = 0; i < count; i++)
+    text[i] = (char)record->operands.items[first + i];
+  return text;
+}
+
+static inline const char *string_in(const BitRecord *record) {
+  return characters(record, 0, UINT64_MAX);
+}
+
+static inline bool is_static(const BitRecord *global) {
+  enum { INTERNAL_LINKAGE = 3, PRIVATE_LINKAGE = 9 };
+  return operand(global, LINKAGE) == INTERNAL_LINKAGE ||
+         operand(global, LINKAGE) == PRIVATE_LINKAGE;
 }
 
 // The string table, which comes after the modules whose names it has.

@@ -23,6 +23,8 @@ Modules survey_modules(const LtoRequest *request, bool in_depth);
 
 // LLVM orders some things by path. These names sort in link order, and start with that number.
 InputAliases list_aliases(const LtoRequest *request);
+
+// Gives each module its alias, in `folder` unless that is NULL.
 void rename_modules(Modules *modules, const char *folder);
 
 // These two take out of each module the hashes that would make an edit to it seem to change every

@@ -2,17 +2,15 @@
 // its producer, and its globals' names are in the next block of strings.
 #include "lto/llvm/outline.h"
 
-#include "lto/llvm/bitstream.h"
+#include "lto/llvm/globals.h"
 #include "lto/llvm/vendor.h"
 
 #include <stdlib.h>
 
-enum { BLOCK_IDENTIFICATION = 13, IDENTIFICATION_STRING = 1, METADATA_STRINGS = 35 };
-enum { MODULE_TRIPLE = 2, MODULE_SECTION = 5, MODULE_VARIABLE = 7, MODULE_FUNCTION = 8 };
-enum { MODULE_SOURCE = 16 };
+enum { IDENTIFICATION_STRING = 1, MODULE_TRIPLE = 2, MODULE_SOURCE = 16 };
 
 // A function has one more field than a variable before its alignment, and its section follows that.
-enum { NAME_OFFSET, NAME_SIZE, VARIABLE_ALIGNMENT = 6 };
+enum { VARIABLE_ALIGNMENT = 6 };
 
 typedef struct {
   u64 name_offset, name_size;
@@ -34,13 +32,6 @@ static bool enters(void *context, u32 block) {
   }
   return block == BLOCK_IDENTIFICATION || block == BLOCK_MODULE || block == BLOCK_METADATA ||
          block == BLOCK_STRINGS;
-}
-
-static const char *string_in(const BitRecord *record) {
-  char *string = allocate(record->operands.count + 1);
-  for (u32 i = 0; i < record->operands.count; i++)
-    string[i] = (char)record->operands.items[i];
-  return string;
 }
 
 static void note_producer(Outline *outline, const char *producer) {
@@ -83,7 +74,7 @@ static void read_module_record(Reading *reading, const BitRecord *record) {
     outline->triple = string_in(record);
   else if (record->code == MODULE_SOURCE && !*outline->source)
     outline->source = string_in(record);
-  else if (record->code == MODULE_SECTION)
+  else if (record->code == MODULE_SECTION_NAME)
     PUSH(&reading->sections, string_in(record));
   else if (record->code == MODULE_VARIABLE || record->code == MODULE_FUNCTION)
     read_global(reading, record);

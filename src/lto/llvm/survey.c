@@ -2,11 +2,11 @@
 #include "lto/llvm/survey.h"
 
 #include "lto/cache/hidden_inputs.h"
-#include "lto/llvm/bitstream.h"
+#include "lto/llvm/globals.h"
 #include "lto/mentions.h"
 
 enum { MODULE_HASH = 17 };
-enum { METADATA_FILE = 16, METADATA_STRINGS = 35, CHECKSUM_MD5 = 1, MD5_DIGITS = 32 };
+enum { METADATA_FILE = 16, CHECKSUM_MD5 = 1, MD5_DIGITS = 32 };
 
 typedef struct {
   Survey survey;

@@ -26,6 +26,7 @@ typedef struct {
   VEC(IrInput) inputs;
   Judge *judge;
   const void *context;
+  bool is_quiet; // its warnings would repeat those of another request
 } LtoRequest;
 
 // Returns the objects. A failure ends the process.
