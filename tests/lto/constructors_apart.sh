@@ -66,3 +66,15 @@ use_lto llvm
 lto_cc -std=c++17 -fno-exceptions -fno-threadsafe-statics -c inline?.cc
 lto_cc main.c inline?.o -Wl,--lto-partitions=3 -o prog
 same "$(./prog)" 123456
+
+# A header's constructor has the same name and body in every file, and they still stay together.
+use_lto gcc
+words=(e d c b a)
+for word in "${words[@]}"; do lto_cc -c twins.c -DWORD="$word" -o "$word.o"; done
+echo 'const char d[] = "d", e[] = "e";' > more.c
+echo 'int printf(const char *, ...); __attribute__((constructor)) static void f(void) { printf("- "); }' | object native
+for partition in none balanced max; do
+  lto_cc main.c e.o d.o native.o c.o b.o a.o more.c -flto-partition=$partition -Wl,--report=report.txt -o prog
+  same "$(./prog)" 'e d - c b a '
+  [ $partition = max ] || lacks 'cannot be told' cat report.txt
+done

@@ -1,14 +1,19 @@
 // GCC is told not to join constructors (see lto/gcc/flags.h), so each entry points to a function of
 // one file. The function's name leads to its body in the IR, and so to its file and its order
-// there. Where several files have the name, the body's digest decides (see lto/gcc/bodies.h).
+// there. Where several files have the name, the body's digest decides (see lto/gcc/bodies.h), and
+// where the bodies are alike too, as those from a header are, their order does.
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "elf/compile/entries.h"
 #include "elf/gather/contents.h"
 #include "lto/gcc/bodies.h"
 
+#include <stdlib.h>
+
 typedef struct {
   u32 entry;
-  const char *name, *digest; // which is NULL if the object does not tell
+  const char *name;
+  BodyDigest body;
 } Function;
 
 typedef struct {
@@ -19,13 +24,20 @@ typedef struct {
 
 typedef VEC(Definition) Definitions;
 
+// What fits one description.
+typedef struct {
+  Definitions definitions;
+  KeyedList compiled; // the order of each function, and its object
+  bool is_sorted;
+} Alike;
+
 typedef struct {
   Tracing *tracing;
   VEC(Function) functions; // that the entries point to
   Map names;               // theirs, as the source has them
   Definitions *found;      // by member: its bodies that have one of those names
-  VEC(Definitions) lists;  // of those that fit a description
-  Map numbers;             // of the lists, by description, from 1
+  VEC(Alike) lists;
+  Map numbers; // of the lists, by description, from 1
 } Search;
 
 static Text address_key(const SymbolTable *table, u32 symbol, i64 addend) {
@@ -114,11 +126,11 @@ static void find_definitions(void *context, u32 member) {
 #define ANY "any"
 #define GLOBAL "global"
 
-static Definitions *fitting(Search *search, const char *name, const char *detail) {
+static Alike *fitting(Search *search, const char *name, const char *detail) {
   Text description = text_of(format("%s %.*s", detail, TEXT_ARGS(name_in_source(name))));
   u32 *number = map_slot(&search->numbers, description);
   if (!*number) {
-    PUSH(&search->lists, (Definitions){0});
+    PUSH(&search->lists, (Alike){0});
     *number = search->lists.count;
   }
   return &search->lists.items[*number - 1];
@@ -127,19 +139,48 @@ static Definitions *fitting(Search *search, const char *name, const char *detail
 static void describe(Search *search, Definition definition) {
   const char *details[] = {ANY, digest_body(&definition.body), GLOBAL};
   for (u32 i = 0; i < COUNT_OF(details) - !definition.is_global; i++) {
-    Definitions *list = fitting(search, definition.body.name, details[i]);
+    Definitions *list = &fitting(search, definition.body.name, details[i])->definitions;
     PUSH(list, definition);
   }
 }
 
+// Leaves one item for each function, in order, or none unless they pair off with the files.
+static void sort_twins(const Search *search, Alike *alike) {
+  KeyedList *twins = &alike->compiled;
+  qsort(twins->items, twins->count, sizeof *twins->items, compare_keyed);
+  u32 count = 1;
+  for (u32 i = 1; i < twins->count; i++)
+    if (twins->items[i] != twins->items[count - 1])
+      twins->items[count++] = twins->items[i];
+  bool pair_off = count == alike->definitions.count;
+  bool orders_span_partitions =
+      module_at(search->tracing, 0)->version < FIRST_GCC_WITH_STEADY_PARTITIONS;
+  for (u32 i = 1; pair_off && i < count; i++)
+    pair_off = alike->definitions.items[i].member != alike->definitions.items[i - 1].member &&
+               key_of(twins->items[i]) != key_of(twins->items[i - 1]) &&
+               (orders_span_partitions || value_of(twins->items[i]) == value_of(twins->items[0]));
+  twins->count = pair_off ? count : 0;
+  alike->is_sorted = true;
+}
+
+static Definitions find_twin(const Search *search, Alike *alike, u32 order) {
+  if (!alike->is_sorted)
+    sort_twins(search, alike);
+  if (!alike->compiled.count)
+    return alike->definitions;
+  u32 rank = find_key(alike->compiled.items, alike->compiled.count, order);
+  return (Definitions){alike->definitions.items + rank, .count = 1};
+}
+
 static Definitions find_suspects(Search *search, const Function *function) {
   // Without LTO, a weak constructor has an entry in each file that defines it.
-  Definitions globals = *fitting(search, function->name, GLOBAL);
+  Definitions globals = fitting(search, function->name, GLOBAL)->definitions;
   if (globals.count > 1)
     return globals;
-  Definitions alike =
-      function->digest ? *fitting(search, function->name, function->digest) : (Definitions){0};
-  return alike.count ? alike : *fitting(search, function->name, ANY);
+  Alike *alike =
+      function->body.digest ? fitting(search, function->name, function->body.digest) : NULL;
+  return alike && alike->definitions.count ? find_twin(search, alike, function->body.order)
+                                           : fitting(search, function->name, ANY)->definitions;
 }
 
 static void trace_function(Search *search, const Function *function) {
@@ -164,6 +205,10 @@ void trace_gcc_entries(Tracing *tracing) {
   for (u32 member = 0; member < members; member++)
     EACH(definition, search.found[member])
       describe(&search, *definition);
+  EACH(function, search.functions)
+    if (function->body.digest)
+      PUSH(&fitting(&search, function->name, function->body.digest)->compiled,
+           keyed(function->body.order, tracing->entries.items[function->entry].piece.object));
   EACH(function, search.functions)
     trace_function(&search, function);
 }

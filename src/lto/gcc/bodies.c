@@ -1,4 +1,5 @@
-// A list of digests is pairs of a name and a digest, each ending in a NUL, then its size and a tag.
+// In a list of digests each body has a name and a digest, which end in a NUL, and its order. The
+// list's size and a tag follow.
 #include "lto/gcc/bodies.h"
 
 #include "base/file.h"
@@ -102,6 +103,7 @@ Bytes list_body_digests(Bytes object, const char *partition) {
     const char *digest = digest_body(body);
     append(&list, body->name, strlen(body->name) + 1);
     append(&list, digest, strlen(digest) + 1);
+    append(&list, &body->order, sizeof body->order);
   }
   append(&list, &(u32){list.count}, sizeof(u32));
   append(&list, TAG, strlen(TAG));
@@ -115,8 +117,8 @@ BodyDigests read_body_digests(Bytes object) {
     return digests;
   u64 end = object.size - tail, size = lesser(load32(object.data + end), end);
   for (Reader list = {.rest = {object.data + end - size, size}}; list.rest.size && !list.failed;) {
-    const char *name = read_string(&list);
-    PUSH(&digests.all, read_string(&list));
+    const char *name = read_string(&list), *digest = read_string(&list);
+    PUSH(&digests.all, (BodyDigest){digest, read_fixed(&list, sizeof(u32))});
     *map_slot(&digests.numbers, text_of(name)) = digests.all.count;
   }
   return digests;

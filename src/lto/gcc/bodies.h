@@ -9,6 +9,9 @@
 #include "base/map.h"
 #include "lto/plugin/request.h"
 
+// From this version on, each partition is numbered afresh, so that an edit changes fewer of them.
+enum { FIRST_GCC_WITH_STEADY_PARTITIONS = 15 };
+
 // Large initial values of variables are among these.
 typedef struct {
   const char *name;
@@ -36,14 +39,19 @@ const char *digest_body(const GccBody *body);
 Bytes list_body_digests(Bytes object, const char *partition);
 
 typedef struct {
-  StringList all;
+  const char *digest;
+  u32 order; // in the whole program, where the files follow each other in link order
+} BodyDigest;
+
+typedef struct {
+  VEC(BodyDigest) all;
   Map numbers; // by symbol, from 1
 } BodyDigests;
 
 BodyDigests read_body_digests(Bytes object);
 
-// NULL if the object does not tell.
-static inline const char *find_body_digest(const BodyDigests *digests, const char *symbol) {
+// Its `digest` is NULL if the object does not tell.
+static inline BodyDigest find_body_digest(const BodyDigests *digests, const char *symbol) {
   u32 number = map_get(&digests->numbers, text_of(symbol));
-  return number ? digests->all.items[number - 1] : NULL;
+  return number ? digests->all.items[number - 1] : (BodyDigest){0};
 }

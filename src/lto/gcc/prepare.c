@@ -14,9 +14,6 @@
 
 #include <stdlib.h>
 
-// Earlier versions number symbols across the program, so an edit changes most partitions anyway.
-enum { FIRST_GCC_WITH_STEADY_PARTITIONS = 15 };
-
 // The makefile has its words in single quotes, and does not escape them.
 static bool would_garble_makefile(StringList flags) {
   EACH(flag, flags)
