@@ -17,7 +17,11 @@ static bool is_possible(Compression method, Bytes compressed, u64 size) {
 
 static Bytes decompress_up_to(Compression method, Bytes compressed, u8 *data, u64 most) {
   if (method == COMPRESSION_ZSTD) {
-    size_t size = ZSTD_decompress(data, most, compressed.data, compressed.size);
+    // Making a context asks the processor what it can do, which is slow in a virtual machine.
+    static _Thread_local ZSTD_DCtx *context;
+    if (!context && !(context = ZSTD_createDCtx()))
+      fatal("out of memory");
+    size_t size = ZSTD_decompressDCtx(context, data, most, compressed.data, compressed.size);
     return ZSTD_isError(size) ? (Bytes){0} : (Bytes){data, size};
   }
   uLongf size = most;

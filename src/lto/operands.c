@@ -7,6 +7,8 @@
 
 #include <ctype.h>
 
+#define INTEL_KEYWORDS "ptr PTR *word *WORD byte BYTE offset OFFSET"
+
 static bool is_in_word(char c) { return isalnum((u8)c) || c == '_' || c == '.' || c & 0x80; }
 
 // Moves `at` past the next word, which is empty if there is none.
@@ -86,20 +88,29 @@ static u32 count_names(const char *at, const char *end) {
   u32 count = 0;
   for (Text word; (word = next_word(&at, end)).size;)
     count += word.data[-1] != '@' && !isdigit((u8)*word.data) &&
-             !matches_one_of(copy_text(word), "ptr PTR *word *WORD byte BYTE");
+             !matches_one_of(copy_text(word), INTEL_KEYWORDS);
   return count;
 }
 
+// In operands, only Intel's syntax has two words with nothing but a space between them.
+static bool reads_as_prose(const char *at, const char *end) {
+  for (Text word; (word = next_word(&at, end)).size;)
+    if (end - at > 1 && at[0] == ' ' && isalpha((u8)at[1]) &&
+        !matches_one_of(copy_text(word), INTEL_KEYWORDS))
+      return true;
+  return false;
+}
+
 static bool looks_like_assembly(const char *at, const char *end) {
-  if (has_percent_operand(at, end))
-    return true;
   Text mnemonic = read_mnemonic(&at, end);
   if (text_is(mnemonic, "lock") || text_is(mnemonic, "notrack"))
     mnemonic = next_word(&at, end);
-  if (at == end || !isblank((u8)*at))
+  while (at < end && !isblank((u8)*at)) // the rest of one such as `mov%z0` or `mov{l}`
+    at++;
+  if (at == end || reads_as_prose(at, end))
     return false;
-  if ((memchr(at, ',', end - at) || memchr(at, '[', end - at)) &&
-      has_register_or_immediate(at, end))
+  if (has_percent_operand(at, end) || ((memchr(at, ',', end - at) || memchr(at, '[', end - at)) &&
+                                       has_register_or_immediate(at, end)))
     return true;
   u32 names = text_is(mnemonic, "prfm") ? 2 : 1;
   return takes_name_alone(mnemonic) && (*mnemonic.data == '.' || count_names(at, end) == names);
@@ -113,18 +124,17 @@ static void add_operands(StringSet *operands, const char *at, const char *end) {
 }
 
 // On AArch64 a `#` may start an immediate, but then no space follows it.
+static bool starts_comment(const char *at) {
+  return *at == '#' ? isblank((u8)at[1]) : *at == '/' && (at[1] == '/' || at[1] == '*');
+}
+
 static const char *without_comments(const char *text) {
   char *copy = copy_text(text_of(text));
   for (char *at = copy; *at; at++) {
-    const char *close = starts_with(at, "/*") ? strstr(at, "*/") : NULL;
-    if (starts_with(at, "/*") && !close)
-      break;
-    bool starts_line = at == copy || at[-1] == '\n' || at[-1] == '\t';
-    if (close)
-      memset(at, ' ', close + 2 - at);
-    else if (starts_with(at, "//") ||
-             (*at == '#' && (isblank((u8)at[1]) || (starts_line && isalpha((u8)at[1])))))
-      memset(at, ' ', strcspn(at, "\n"));
+    if (!starts_comment(at) && !(*at == '#' && (at == copy || at[-1] == '\n')))
+      continue;
+    const char *close = starts_with(at, "/*") ? strstr(at, "*/") : strchrnul(at, '\n');
+    memset(at, ' ', close ? (u64)(close - at) : strlen(at));
   }
   return copy;
 }
@@ -140,7 +150,10 @@ static void add_if_assembly(void *operands, Text string) {
   const char *end = string.data + strlen(string.data);
   for (const char *at = string.data, *stop; at < end; at = stop + 1) {
     stop = at + strcspn(at, "\n;");
-    if (looks_like_assembly(at, stop)) {
+    const char *comment = at;
+    while (comment < stop && !starts_comment(comment))
+      comment++;
+    if (looks_like_assembly(at, comment)) {
       add_statements(operands, string.data);
       return;
     }

@@ -19,7 +19,7 @@ echo 'int own1(void); int main(void) { return own1(); }' > one.c
 echo 'int global(void), *where(void); int main(void) { return global() + *where(); }' > other.c
 # A message is no assembly, even if it has the name of a static.
 for n in 1 2; do
-  echo "int puts(const char *); static volatile int value; int talk$n(void) { puts(\"bad value\"); puts(\"the value, 5%% of %2d at %dx%d in %fs\"); __asm__(\"nop /* the value */\"); return value; }" > talk$n.c
+  echo "int puts(const char *); static volatile int value; int talk$n(void) { puts(\"bad value\"); puts(\"attempt to perform value%%0\"); puts(\"the value, 5%% of %2d at %dx%d in %fs\"); __asm__(\"nop /* the value */\"); return value; }" > talk$n.c
 done
 echo 'int talk1(void), talk2(void); int main(void) { return talk1() + talk2(); }' > talk.c
 
