@@ -12,10 +12,6 @@ static void check_globs(void) {
   }
 }
 
-static bool is_in_any_folder(const char *pattern, const char *path) {
-  return !fnmatch(pattern, path, 0) || !fnmatch(format("*/%s", pattern), path, 0);
-}
-
 static void check_rules(void) {
   enum { RULES = 30 };
   static const char *const files[] = {"*", "*", "*", "*x.o", "x.o", "dir/x.o", "y.o"};
@@ -35,7 +31,7 @@ static void check_rules(void) {
     const Origin *origin = random_below(4) ? &(Origin){.path = path} : NULL;
     u32 first = 0;
     while (first < RULES && (fnmatch(patterns[first], name, 0) != 0 ||
-                             (origin && !is_in_any_folder(file_patterns[first], path))))
+                             (origin && fnmatch(file_patterns[first], path, 0) != 0)))
       first++;
     CHECK(match_rule(rules, origin, name, 0).number == (first < RULES ? first + 1 : ORPHAN));
   }
