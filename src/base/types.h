@@ -67,6 +67,10 @@ static inline bool ends_with(const char *string, const char *suffix) {
   return size >= tail && equal(string + size - tail, suffix);
 }
 
+static inline bool bytes_contain(Bytes bytes, const char *string) {
+  return bytes.size && memmem(bytes.data, bytes.size, string, strlen(string));
+}
+
 static inline bool bytes_start_with(Bytes bytes, const char *prefix) {
   return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
 }

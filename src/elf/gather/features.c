@@ -1,4 +1,4 @@
-// A table ties each option to its processor's property bits. The reports have GNU ld's defaults.
+// Applies each feature's request to its bit in the Target. The reports have GNU ld's defaults.
 #include "elf/gather/features.h"
 
 static const struct {

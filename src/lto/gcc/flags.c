@@ -105,7 +105,7 @@ Bytes without_note_of_pass(Bytes messages) {
     if (!starts_message(messages, end))
       continue;
     Bytes message = {messages.data + start, end - start};
-    if (!memmem(message.data, message.size, NOTE_MARK, strlen(NOTE_MARK)))
+    if (!bytes_contain(message, NOTE_MARK))
       append(&kept, message.data, message.size);
     else if (*message.data == '[' || *message.data == '{')
       append_format(&kept, "%s", without_note_in_json(message));

@@ -73,14 +73,10 @@ static int run_distributor(LtoSession *session, Command command, JobList list, B
   return status;
 }
 
-static bool mentions(Bytes text, const char *words) {
-  return text.size && memmem(text.data, text.size, words, strlen(words));
-}
-
 // GCC quotes the line that it warns of if it can read the source, which a worker may not have.
 static bool lacks_quotes(const Jobs *jobs, const Job *job) {
   Bytes messages = bytes_in(job->messages);
-  return jobs->quotes_source && has_warning(messages) && !mentions(messages, " | ") &&
+  return jobs->quotes_source && has_warning(messages) && !bytes_contain(messages, " | ") &&
          !first_match(job->arguments, "-fno-diagnostics-show-caret -fdiagnostics-plain-output");
 }
 
@@ -98,7 +94,8 @@ static Delivery receive(Job *job, bool was_quiet, bool is_own_compiler) {
 // A distributor that leaves no files of messages prints the compilers' warnings itself. They are
 // then taken as the first such job's, so that they are treated as any other warning is.
 static bool adopt_warnings(JobList list, const Delivery *deliveries, Buffer printed) {
-  bool is_compilers = has_warning(bytes_in(printed)) || mentions(bytes_in(printed), "remark: ");
+  bool is_compilers =
+      has_warning(bytes_in(printed)) || bytes_contain(bytes_in(printed), "remark: ");
   for (u32 i = 0; i < list.count && is_compilers; i++)
     if (deliveries[i] == DELIVERED && !file_exists(messages_path(list.items[i]))) {
       list.items[i]->messages = printed;

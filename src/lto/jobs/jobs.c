@@ -72,9 +72,7 @@ static void try_first_key(Dispatch *dispatch, Job *job) {
 
 // The second key has neither the modules' names nor what importing from them warns of.
 static bool names_scratch_files(const Job *job) {
-  const char *folder = scratch_folder();
-  return job->messages.count &&
-         memmem(job->messages.items, job->messages.count, folder, strlen(folder));
+  return bytes_contain(bytes_in(job->messages), scratch_folder());
 }
 
 static bool at_checkpoint(void *context, Job *job, Bytes ir) {

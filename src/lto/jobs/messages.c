@@ -49,6 +49,4 @@ Bytes sort_messages(Bytes messages) {
   return bytes_in(sorted);
 }
 
-bool has_warning(Bytes messages) {
-  return messages.size && memmem(messages.data, messages.size, "warning: ", strlen("warning: "));
-}
+bool has_warning(Bytes messages) { return bytes_contain(messages, "warning: "); }

@@ -93,8 +93,8 @@ static bool read_value(void *reading, const BitRecord *record) {
 
 LlvmConstructors list_llvm_constructors(Bytes file) {
   Reading reading = {.strings = find_llvm_strings(file)};
-  if (has_string(reading.strings, LLVM_CONSTRUCTORS) ||
-      has_string(reading.strings, LLVM_DESTRUCTORS))
+  if (bytes_contain(reading.strings, LLVM_CONSTRUCTORS) ||
+      bytes_contain(reading.strings, LLVM_DESTRUCTORS))
     walk_bitstream(file, (BitVisitor){enters, read_value, &reading});
   finish_module(&reading);
   return reading.found;

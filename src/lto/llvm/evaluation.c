@@ -97,7 +97,7 @@ static Bytes rewrite(Bytes file, TopBlock before, TopBlock module, const Search 
 
 Bytes forbid_constructor_evaluation(Bytes file) {
   Search search = {.strings = find_llvm_strings(file)};
-  if (!has_string(search.strings, LLVM_CONSTRUCTORS) ||
+  if (!bytes_contain(search.strings, LLVM_CONSTRUCTORS) ||
       !walk_bitstream(file, (BitVisitor){enters, reads_on, &search}) || !search.is_complete)
     return file;
   TopBlock before = {0}, module = block_at(file, WORD);

@@ -45,7 +45,3 @@ static inline Text name_of_global(Bytes strings, const BitRecord *record) {
              ? (Text){(const char *)strings.data + offset, size}
              : text_of("");
 }
-
-static inline bool has_string(Bytes strings, const char *string) {
-  return strings.size && memmem(strings.data, strings.size, string, strlen(string));
-}
