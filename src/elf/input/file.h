@@ -72,6 +72,7 @@ typedef struct {
   IdList warnings;      // The indexes of its .gnu.warning sections.
   // The indexes of .llvm_addrsig and of the call graph profile's relocations, or 0.
   u32 addrsig, call_graph_relocs;
+  u32 split_stack_note; // The index of .note.GNU-split-stack, or 0. See relocs/split_stack.h.
 
   const SharedInfo *shared; // NULL unless the file is a shared library.
   UnusedIr unused_ir;
@@ -120,6 +121,8 @@ bool read_symbol_table(ElfFile *file, u32 index);
 
 #define WARNING_SECTION ".gnu.warning"
 #define LINK_ONCE_CODE ".gnu.linkonce.t."
+#define MORESTACK "__morestack"
+#define MORESTACK_NON_SPLIT "__morestack_non_split"
 
 // Every InputFile in an ELF link is the start of an ElfFile.
 static inline const ElfFile *as_elf(const InputFile *file) { return (const ElfFile *)file; }
@@ -136,6 +139,14 @@ static inline const char *string_at(StringTable table, u64 offset) {
 
 static inline const char *symbol_name(const SymbolTable *table, u32 index) {
   return string_at(table->names, table->entries[index].st_name);
+}
+
+// Returns the index of a global symbol, or 0. It searches the whole table, so it is for rare cases.
+static inline u32 find_global(const SymbolTable *table, const char *name) {
+  for (u32 i = table->first_global; i < table->count; i++)
+    if (equal(symbol_name(table, i), name))
+      return i;
+  return 0;
 }
 
 static inline const char *section_name(const ElfFile *file, u32 index) {

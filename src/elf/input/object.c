@@ -2,6 +2,7 @@
 // finds the symbol table and the section groups, and gives each section its SectionUse. The
 // contents of code, data and relocations are not read here.
 #include "elf/input/parse.h"
+#include "elf/input/symbol_builder.h"
 
 static bool read_group(ElfFile *file, u32 index) {
   Bytes bytes = section_bytes(file, index);
@@ -119,6 +120,7 @@ static bool read_section(ElfFile *file, u32 index, const ParseRules *rules,
       return true;
     if ((section->sh_flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
       read_link_once(file, index);
+    note_split_stack(file, index);
     if (!(section->sh_flags & SHF_EXCLUDE))
       file->section_uses[index] = section->sh_flags & SHF_ALLOC ? USE_ALLOC : USE_NON_ALLOC;
     else
@@ -138,6 +140,22 @@ static bool check_against_symbols(ElfFile *file, u32 symtab_shndx) {
     return reject(file, "its table of extended section indexes is too short");
   file->symbols.symtab_shndx = (const ElfWord *)bytes.data;
   return true;
+}
+
+// The link may turn a call of __morestack into one of __morestack_non_split, and the relocation
+// then needs a symbol of that name. The symbol is weak, since a program need not have the function.
+// But under -r a weak one would let the final link turn the call into a call of address 0.
+static void add_non_split_symbol(ElfFile *file, const ParseRules *rules) {
+  SymbolTable *table = &file->symbols;
+  if (!find_global(table, MORESTACK) || find_global(table, MORESTACK_NON_SPLIT))
+    return;
+  SymbolBuilder builder = extend_symbols(table);
+  u8 binding = rules->is_relocatable ? STB_GLOBAL : STB_WEAK;
+  add_symbol(&builder, text_of(MORESTACK_NON_SPLIT),
+             (ElfSym){.st_info = ELF64_ST_INFO(binding, STT_NOTYPE)});
+  const ElfWord *symtab_shndx = table->symtab_shndx;
+  *table = built_symbols(&builder, table->first_global);
+  table->symtab_shndx = symtab_shndx;
 }
 
 bool parse_object(ElfFile *file, const ParseRules *rules) {
@@ -163,5 +181,7 @@ bool parse_object(ElfFile *file, const ParseRules *rules) {
     return false;
   if (deferred.ir_marker && rules->ir == IR_IS_CODE)
     read_embedded_ir(file, deferred.ir_marker, rules);
+  if (file->split_stack_note && file->base.kind == FILE_OBJECT && !file->base.problem)
+    add_non_split_symbol(file, rules);
   return !file->base.problem;
 }

@@ -15,6 +15,14 @@ bool read_string_table(ElfFile *file, u32 index, StringTable *table);
 // Adds the section to the file's `warnings` if it is a .gnu.warning section. Returns whether it is.
 bool note_warning(ElfFile *file, u32 index);
 
+// Sets the file's `split_stack_note` if the section is that note, which is always empty.
+static inline void note_split_stack(ElfFile *file, u32 index) {
+  const ElfShdr *section = &file->sections[index];
+  if (!section->sh_size && !(section->sh_flags & SHF_ALLOC) &&
+      equal(section_name(file, index), ".note.GNU-split-stack"))
+    file->split_stack_note = index;
+}
+
 // Adds a COMDAT group that has one section. See SectionGroup for `signature`.
 void add_group_of_one(ElfFile *file, u32 section, u32 signature);
 

@@ -110,6 +110,7 @@ bool parse_shared(ElfFile *file) {
       return false;
     if (!(file->sections[i].sh_flags & SHF_ALLOC))
       note_warning(file, i);
+    note_split_stack(file, i);
     if (type == SHT_GNU_versym)
       versym = section_bytes(file, i);
   }

@@ -22,6 +22,15 @@ static inline SymbolBuilder new_symbol_builder(void) {
   return builder;
 }
 
+// The new table starts as a copy of another, whose symbols keep their indexes.
+static inline SymbolBuilder extend_symbols(const SymbolTable *table) {
+  SymbolBuilder builder = {0};
+  append(&builder.names, table->names.data, table->names.size);
+  for (u32 i = 0; i < table->count; i++)
+    PUSH(&builder.entries, table->entries[i]);
+  return builder;
+}
+
 static inline SymbolTable built_symbols(const SymbolBuilder *builder, u32 first_global) {
   return (SymbolTable){.entries = builder->entries.items,
                        .count = builder->entries.count,

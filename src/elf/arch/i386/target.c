@@ -1,6 +1,7 @@
 // The i386 Target descriptor and its table of relocation types. i386.h introduces the processor.
 #include "elf/arch/i386/i386.h"
 #include "elf/arch/x86.h"
+#include "elf/arch/x86_split_stack.h"
 
 // The columns are the psABI's number and name, the RelocKind, the width in bytes, and the Range.
 // UNKNOWN marks the types that only the loader applies, and those that only Sun's tools write.
@@ -101,6 +102,7 @@ const Target i386_target = {
                  .bits = {[FEATURE_IBT] = 1, [FEATURE_SHSTK] = 2}},
     .property_rule = property_rule,
     .is_branch = is_branch,
+    .adjust_stack_check = i386_adjust_stack_check,
     .scan = i386_scan,
     .relocate = i386_relocate,
     .shape_plt = i386_shape_plt,

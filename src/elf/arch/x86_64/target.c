@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "elf/arch/x86.h"
 #include "elf/arch/x86_64/x86_64.h"
+#include "elf/arch/x86_split_stack.h"
 
 // The columns are the psABI's number and name, the RelocKind, the width in bytes, and the Range.
 // UNKNOWN marks the types that only the loader applies, which an object file must not have.
@@ -123,6 +124,7 @@ const Target x86_64_target = {
     .property_rule = x86_property_rule,
     .is_branch = is_branch,
     .takes_own_address = takes_own_address,
+    .adjust_stack_check = x86_64_adjust_stack_check,
     .scan = x86_64_scan,
     .add_far_got_entries = x86_64_add_far_got_entries,
     .relocate = x86_64_relocate,
