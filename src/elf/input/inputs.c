@@ -14,8 +14,12 @@
 #include "input/archive.h"
 
 #include <assert.h>
+#include <stdio.h>
 
 enum { DEEPEST_NESTING = 16 };
+
+// Every rule for remapping applies to the names in a script, wherever its option is.
+#define AFTER_ALL_ARGUMENTS UINT32_MAX
 
 // A file name without wildcards in a script's rule, such as `start.o(.text)`.
 typedef struct {
@@ -65,6 +69,12 @@ static OpenedFile classify(const char *path, Bytes bytes) {
            ((const ElfEhdr *)bytes.data)->e_type == ET_DYN)
     file.kind = SOURCE_SHARED;
   return file;
+}
+
+static OpenedFile open_path(const char *path) {
+  Bytes bytes = {0};
+  int error = read_input(path, &bytes);
+  return error ? (OpenedFile){path, .error = error} : classify(path, bytes);
 }
 
 static void add_source(InputReader *reader, OpenedFile file, const char *given_name,
@@ -139,6 +149,33 @@ static void add_found(InputReader *reader, FoundFile found, const char *name, In
   report_error(reader->position, "%s%scannot find %s%s", script, *script ? ": " : "", name, cause);
 }
 
+// Works like remapped_name, and says what it does under --verbose.
+static const char *remap(const InputReader *reader, const char *name, u32 position) {
+  const Remap *rule = find_remap(&reader->inputs->remaps, name, position);
+  if (rule && reader->options->verbose && rule->replacement)
+    printf("remap input file '%s' to '%s' based upon pattern '%s'\n", name, rule->replacement,
+           rule->pattern);
+  else if (rule && reader->options->verbose)
+    printf("remove input file '%s'\n", name);
+  return rule ? rule->replacement : name;
+}
+
+// For -lNAME, GNU ld remaps NAME, and lld remaps the path that the search finds. weld tries the
+// first, and then the second.
+static void add_library(InputReader *reader, const char *given, InputMode mode,
+                        const char *script) {
+  u32 position = *script ? AFTER_ALL_ARGUMENTS : reader->position;
+  const char *name = remap(reader, given, position);
+  if (!name)
+    return;
+  FoundFile found = find_library(&reader->inputs->search, name, mode.bstatic);
+  const char *path = found.path && name == given ? remap(reader, found.path, position) : found.path;
+  if (path == found.path)
+    add_found(reader, found, format("-l%s", name), mode, script);
+  else if (path)
+    add_file(reader, open_path(path), base_name(path), mode);
+}
+
 static void move_last_item_to_front(Inputs *inputs) {
   InputItem *items = inputs->list.items.items;
   u32 others = inputs->list.items.count - 1;
@@ -176,6 +213,16 @@ static void resolve_rule_file(InputReader *reader, const RuleFile *named) {
                  base_name(name));
 }
 
+static void add_script_file(InputReader *reader, ScriptInput input, const char *script,
+                            InputMode mode) {
+  input.name = remap(reader, input.name, AFTER_ALL_ARGUMENTS);
+  if (input.name && input.kind == SCRIPT_FILE_IN_RULE)
+    add_rule_file(reader, input, script, mode);
+  else if (input.name)
+    add_found(reader, find_script_input(&reader->inputs->search, input.name, script), input.name,
+              mode, script);
+}
+
 static void add_script_input(InputReader *reader, ScriptInput input, const char *script,
                              InputMode mode) {
   Inputs *inputs = reader->inputs;
@@ -186,15 +233,11 @@ static void add_script_input(InputReader *reader, ScriptInput input, const char 
   }
   mode.as_needed |= input.as_needed;
   mode.is_binary = input.is_binary;
-  if (input.kind == SCRIPT_FILE_IN_RULE) {
-    add_rule_file(reader, input, script, mode);
-    return;
-  }
-  FoundFile found = starts_with(input.name, "-l")
-                        ? find_library(&inputs->search, input.name + 2, mode.bstatic)
-                        : find_script_input(&inputs->search, input.name, script);
   u32 count = inputs->list.items.count;
-  add_found(reader, found, input.name, mode, script);
+  if (input.kind != SCRIPT_FILE_IN_RULE && starts_with(input.name, "-l"))
+    add_library(reader, input.name + 2, mode, script);
+  else
+    add_script_file(reader, input, script, mode);
   if (input.kind == SCRIPT_STARTUP_FILE && inputs->list.items.count > count)
     move_last_item_to_front(inputs);
 }
@@ -258,31 +301,32 @@ static void add_file(InputReader *reader, OpenedFile file, const char *given_nam
 
 typedef struct {
   const InputArgument *arguments;
+  const Remaps *remaps;
   OpenedFile *files;
 } OpenTasks;
 
+// A file that is remapped to nothing is left zeroed.
 static void open_paths(void *context, u32 begin, u32 end) {
   const OpenTasks *tasks = context;
   for (u32 i = begin; i < end; i++) {
     if (tasks->arguments[i].kind != INPUT_PATH && tasks->arguments[i].kind != INPUT_JUST_SYMBOLS)
       continue;
-    const char *path = tasks->arguments[i].name;
-    Bytes bytes = {0};
-    int error = read_input(path, &bytes);
-    tasks->files[i] = error ? (OpenedFile){path, .error = error} : classify(path, bytes);
+    const char *path = remapped_name(tasks->remaps, tasks->arguments[i].name, i);
+    if (path)
+      tasks->files[i] = open_path(path);
   }
 }
 
 static void add_argument(InputReader *reader, const InputArgument *argument, OpenedFile opened) {
   switch (argument->kind) {
   case INPUT_PATH:
-    if (!map_get(&reader->named_by_rules, text_of(base_name(argument->name))) ||
-        !find_source(reader, argument->name))
-      add_file(reader, opened, argument->name, argument->mode);
+    if (remap(reader, argument->name, reader->position) &&
+        (!map_get(&reader->named_by_rules, text_of(base_name(opened.path))) ||
+         !find_source(reader, opened.path)))
+      add_file(reader, opened, opened.path, argument->mode);
     break;
   case INPUT_LIBRARY:
-    add_found(reader, find_library(&reader->inputs->search, argument->name, argument->mode.bstatic),
-              format("-l%s", argument->name), argument->mode, "");
+    add_library(reader, argument->name, argument->mode, "");
     break;
   case INPUT_SCRIPT:
     add_layout_script(reader, argument->name, argument->mode);
@@ -291,13 +335,17 @@ static void add_argument(InputReader *reader, const InputArgument *argument, Ope
     parse_definition(&reader->inputs->script, argument->name);
     break;
   case INPUT_JUST_SYMBOLS:
-    add_file(reader,
-             (OpenedFile){.path = opened.path,
-                          .bytes = opened.bytes,
-                          .error = opened.error,
-                          .is_source = true,
-                          .treatment = TAKE_JUST_SYMBOLS},
-             argument->name, (InputMode){0});
+    if (remap(reader, argument->name, reader->position))
+      add_file(reader,
+               (OpenedFile){.path = opened.path,
+                            .bytes = opened.bytes,
+                            .error = opened.error,
+                            .is_source = true,
+                            .treatment = TAKE_JUST_SYMBOLS},
+               opened.path, (InputMode){0});
+    break;
+  case INPUT_REMAP:
+  case INPUT_REMAP_FILE:
     break;
   case INPUT_GROUP_START:
     PUSH(&reader->inputs->list.items, (InputItem){.kind = ITEM_GROUP_START});
@@ -343,13 +391,28 @@ static ParseRules choose_parse_rules(const Target *target, const ElfOptions *opt
   return rules;
 }
 
+static Remaps read_remaps(const ElfOptions *options) {
+  Remaps remaps = {0};
+  for (u32 i = 0; i < options->inputs.count; i++) {
+    const InputArgument *argument = &options->inputs.items[i];
+    if (argument->kind == INPUT_REMAP)
+      add_remap(&remaps, argument->name, i);
+    else if (argument->kind == INPUT_REMAP_FILE)
+      read_remap_file(&remaps, argument->name, i);
+  }
+  finish_glob_index(&remaps.index);
+  return remaps;
+}
+
 Inputs open_inputs(const ElfOptions *options) {
-  OpenTasks tasks = {options->inputs.items, NEW_ARRAY(OpenedFile, options->inputs.count)};
+  Remaps remaps = read_remaps(options);
+  OpenTasks tasks = {options->inputs.items, &remaps, NEW_ARRAY(OpenedFile, options->inputs.count)};
   parallel_ranges(options->inputs.count, 32, open_paths, &tasks);
 
   const Target *target = choose_target(options, tasks.files);
   Inputs inputs = {.rules = choose_parse_rules(target, options),
-                   .search = make_search_path(options, target)};
+                   .search = make_search_path(options, target),
+                   .remaps = remaps};
   InputReader reader = new_reader(&inputs, options);
   for (; reader.position < options->inputs.count; reader.position++)
     add_argument(&reader, &tasks.arguments[reader.position], tasks.files[reader.position]);

@@ -10,6 +10,7 @@
 #include "elf/input/search.h"
 #include "elf/script/script.h"
 #include "input/list.h"
+#include "input/remap.h"
 
 // How a file is read: normally, under `-b binary`, or under --just-symbols.
 typedef enum { TAKE_AS_IS, TAKE_AS_BINARY, TAKE_JUST_SYMBOLS } Treatment;
@@ -28,6 +29,7 @@ typedef struct Inputs {
   Script script;      // All the linker scripts and --defsym options, as one script.
   StringList scripts; // The paths of the scripts.
   SearchPath search;
+  Remaps remaps;
   Map libraries;  // From a library's path to its index in the list's sources, plus one.
   Map requested;  // The names of the dependent libraries that have been searched for.
   u64 total_size; // The size of all objects and archives.

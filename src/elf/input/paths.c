@@ -23,6 +23,7 @@ static StringList list_auxiliary_files(const Link *link) {
   const ElfOptions *options = link->options;
   StringSet files = {0};
   add_paths(&files, link->inputs->script.included);
+  add_paths(&files, link->inputs->remaps.files);
   add_paths(&files, link->policy->files);
   add_paths(&files, STRINGS(options->retain_symbols_file, options->symbol_ordering_file,
                             options->call_graph_ordering_file));
