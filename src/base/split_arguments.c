@@ -1,4 +1,5 @@
-// Splitting text into arguments. The quoting rules are GCC's, since GCC writes most response files.
+// Splitting text into arguments: first by GCC's rules, since GCC writes most response files, and
+// then by those in Microsoft's "Parsing C command-line arguments".
 #include "base/split_arguments.h"
 
 #include "base/diagnostics.h"
@@ -47,6 +48,47 @@ StringList split_arguments(const char *text, const char *path) {
     }
     PUSH(&arguments, out);
     text = unquote(text, &out, path);
+  }
+  return arguments;
+}
+
+#define WINDOWS_SPACE " \t\r\n"
+
+// Before a quote, each pair of backslashes stands for one, and an odd one escapes the quote.
+// Returns where the backslashes, and any quote that they escape, end.
+static const char *copy_backslashes(const char *at, char **out) {
+  u64 count = strspn(at, "\\");
+  bool is_before_quote = at[count] == '"', escapes = is_before_quote && count % 2;
+  *out = mempcpy(*out, at, is_before_quote ? count / 2 : count);
+  if (escapes)
+    *(*out)++ = '"';
+  return at + count + escapes;
+}
+
+static const char *unquote_windows(const char *at, char **out) {
+  for (bool is_quoted = false; *at && (is_quoted || !strchr(WINDOWS_SPACE, *at));) {
+    if (*at == '\\') {
+      at = copy_backslashes(at, out);
+    } else if (*at != '"') {
+      *(*out)++ = *at++;
+    } else if (is_quoted && at[1] == '"') {
+      *(*out)++ = '"';
+      at += 2;
+    } else {
+      is_quoted = !is_quoted;
+      at++;
+    }
+  }
+  *(*out)++ = '\0';
+  return at;
+}
+
+StringList split_windows_arguments(const char *text) {
+  StringList arguments = {0};
+  char *out = allocate(strlen(text) + 1);
+  while (*(text += strspn(text, WINDOWS_SPACE))) {
+    PUSH(&arguments, out);
+    text = unquote_windows(text, &out);
   }
   return arguments;
 }
