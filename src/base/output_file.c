@@ -307,7 +307,18 @@ static void open_temporary(OutputFile *output) {
   }
 }
 
+static bool is_standard_output(const char *path, OutputFileKind kind) {
+  return kind != AS_REPORT && equal(path, "-");
+}
+
 static void open_stream(OutputFile *output) {
+  if (is_standard_output(output->path, output->kind)) {
+    fflush(stdout);
+    output->path = "the standard output";
+    output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    check_write(output->path, output->fd < 0 ? errno : 0);
+    return;
+  }
   // A name such as /dev/stdout may lead to a build's log file, which must not be overwritten.
   int flags = O_WRONLY | O_CLOEXEC | (identify_file(output->path).inode ? O_APPEND : 0);
   output->fd = TEMP_FAILURE_RETRY(open(output->path, flags));
@@ -317,7 +328,7 @@ static void open_stream(OutputFile *output) {
 const char *destination_of(const char *path, OutputFileKind kind) {
   enum { MOST_LINKS = 40 };
   struct stat status;
-  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+  if (is_standard_output(path, kind) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
     return NULL;
   char target[PATH_MAX];
   const char *end = path;

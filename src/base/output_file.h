@@ -12,7 +12,8 @@
 //   leaves no output at all.
 // - Overwriting in place. Some files cannot be renamed over: a mount point, or a file in a folder
 //   that the user may not change. The finished output is then copied over the old contents.
-// - Streams. A device, a pipe or a name such as /dev/stdout is simply written to.
+// - Streams. A device, a pipe or a name such as /dev/stdout is simply written to. So is the
+//   standard output, if the path of a program or an object is "-".
 #pragma once
 
 #include "base/arena.h"

@@ -7,3 +7,13 @@ weld --build-id a.o -o pipe
 wait $!
 [ -p pipe ]
 cmp copy expected
+
+# The name - stands for the standard output, whichever way the file is made.
+weld --build-id a.o -o - | cmp - expected
+for option in -r --oformat=binary --compress-debug-sections=zlib; do
+  weld "$option" a.o -o expected
+  weld "$option" a.o -o - > copy
+  cmp copy expected
+done
+[ ! -e - ]
+refused 'cannot write the standard output: No space' weld a.o -o - > /dev/full
