@@ -48,6 +48,9 @@ static void set_colour(void *state, OptionUse use) {
                    : COLOUR_ALWAYS;
 }
 
+// The option has had its effect already, in expand_response_files.
+static void check_quoting(void *options, OptionUse use) { parse_quoting(use.argument); }
+
 static void refuse_late_run(void *options, OptionUse use) {
   fatal("--run must be the first argument");
 }
@@ -110,6 +113,7 @@ const Option common_option_table[] = {
   {"report", "FILE", "Write a report on LTO, size and time: JSON if FILE ends in .json, a page for .html, else text; - prints it", ADD(report)},
   {"why-live", "GLOB", "Print the shortest chain of references that keeps each symbol that matches GLOB", ADD(why_live)},
   {"why-extract", "FILE", "Write which reference caused each archive member to be linked; - prints it", STRING(why_extract)},
+  {"print-archive-stats", "FILE", "Write how many members each archive has, and how many are linked; - prints it", STRING(print_archive_stats)},
   {"dependency-file", "FILE", "Write a makefile rule with the files that the link read", STRING(dependency_file)},
   {"reproduce", "FILE", "Put every file that the link reads in a tar file, in which weld @response.txt links again", STRING(reproduce)},
   {"replay", "DIR", "Link from the files that --reproduce saved; DIR is the original working folder", STRING(replay)},
@@ -133,6 +137,7 @@ const Option common_option_table[] = {
   {"no-fork", NULL, "Leave no process behind", SET(no_fork, true)},
   {"perf stats", NULL, "Print the time that each phase took", SET(perf, true)},
   {"run", "COMMAND...", "Run COMMAND with weld as its linker; this must be the first argument", CALL(refuse_late_run)},
+  {"rsp-quoting", "STYLE", "Read response files with posix (default) or windows quoting", CALL(check_quoting)},
   {"print-ld-dir", NULL, "Print the folder to pass to a compiler's -B, to make it use weld", SET(print_ld_dir, true)},
   {"time-trace", "[FILE]", "Write what each thread did, in Chrome's trace format, to FILE (default: the output's name plus .time-trace)", STRING(time_trace)},
   {"help target-help", "[FORMAT]", "Print this list and stop; FORMAT is plain, man, or bash or zsh for a completion script", WORD(help, HELP_PLAIN, "plain man bash zsh")},
@@ -154,7 +159,7 @@ const char *output_path_for(const CommonOptions *options, const char *path) {
 
 void finish_common_options(CommonOptions *options) {
   const char **paths[] = {&options->output, &options->dependency_file, &options->time_trace,
-                          &options->why_extract};
+                          &options->why_extract, &options->print_archive_stats};
   for (u32 i = 0; i < COUNT_OF(paths); i++)
     *paths[i] = output_path_for(options, *paths[i]);
   EACH(path, options->report)
@@ -171,6 +176,6 @@ void finish_common_options(CommonOptions *options) {
 
 StringList list_side_outputs(const CommonOptions *options) {
   StringList paths = STRINGS(options->reproduce, options->dependency_file, options->time_trace,
-                             options->why_extract);
+                             options->why_extract, options->print_archive_stats);
   return join_lists(list_plugin_outputs(&options->lto), join_lists(paths, options->report));
 }

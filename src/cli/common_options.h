@@ -19,7 +19,7 @@ typedef struct {
   Choice fat_lto_objects;
 
   StringList report, why_live;
-  const char *why_extract, *dependency_file, *time_trace, *reproduce, *replay;
+  const char *why_extract, *print_archive_stats, *dependency_file, *time_trace, *reproduce, *replay;
   DiagnosticStyle diagnostics;
 
   u32 threads; // 0 leaves the number to weld.

@@ -12,6 +12,7 @@
 #include "elf/layout/addresses.h"
 #include "elf/layout/checks.h"
 #include "elf/lto/host.h"
+#include "elf/report/dependencies.h"
 #include "elf/report/map.h"
 #include "elf/report/notices.h"
 #include "elf/report/summary.h"
@@ -23,9 +24,11 @@
 #include "elf/symbols/linker_defined.h"
 #include "elf/symbols/needed_libraries.h"
 #include "elf/symbols/read_symbols.h"
+#include "elf/symbols/undefined_glob.h"
 #include "elf/write/write.h"
 #include "input/depfile.h"
 #include "report/report.h"
+#include "symbols/archive_stats.h"
 #include "symbols/why_extract.h"
 
 // Opens the inputs, which settle the target and some of the options.
@@ -50,6 +53,8 @@ static ConstructorEntries resolve(Link *link, Inputs *inputs) {
   LazyIndex *lazy = index_inputs(
       inputs, make_internal_file(link->policy, &inputs->script, link->target, options), options);
   end_phase("read symbols");
+  if (options->undefined_glob.count)
+    refer_to_matching_names(inputs, lazy, options);
   LinkedFiles files = extract_files(inputs, lazy, options);
   end_phase("select files");
 
@@ -73,6 +78,8 @@ static ConstructorEntries resolve(Link *link, Inputs *inputs) {
   link->resolution = result.resolution;
   if (options->common.why_extract)
     explain_extractions(link->resolution, entry_name(options), options->common.why_extract);
+  if (options->common.print_archive_stats)
+    write_archive_stats(lazy, link->resolution, options->common.print_archive_stats);
   check_library_references(link->resolution, lazy, link->policy, options);
   end_phase("resolve symbols");
   return result.constructors;
@@ -107,6 +114,8 @@ u64 link_elf(const ElfOptions *given) {
   link.mode = make_output_mode(&link);
   end_phase("gather sections");
   link.symbols = define_symbols(link.sections, link.policy, options);
+  if (options->print_dependencies)
+    print_dependencies(link.sections, link.symbols);
   end_phase("define symbols");
   link.eh_frames = split_eh_frames(link.sections, link.symbols, link.target);
   end_phase("split unwind tables");

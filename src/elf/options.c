@@ -10,7 +10,7 @@ static void finish_relocatable(ElfOptions *options) {
     fatal("-r cannot be combined with %s", is_shared(options) ? "-shared" : "-pie");
   options->kind = OUTPUT_RELOCATABLE;
   if (options->gc_sections && !options->entry && !options->undefined.count &&
-      !options->gc_keep_exported)
+      !options->undefined_glob.count && !options->gc_keep_exported)
     fatal("--gc-sections with -r needs a symbol to start from; name one with -e or -u");
   EACH(input, options->inputs)
     input->mode.bstatic = true;
@@ -80,6 +80,7 @@ ElfOptions parse_elf_options(int argc, char **argv) {
                                       .z_start_stop_visibility = STV_PROTECTED,
                                       .dependent_libraries = true,
                                       .relax = true,
+                                      .split_stack_adjust_size = 1 << 20,
                                       .z_relro = true,
                                       .padding_limit = 1 << 30,
                                       .enable_new_dtags = true}};

@@ -22,6 +22,8 @@ typedef enum {
   INPUT_SCRIPT,     // -T
   INPUT_DEFINITION, // --defsym
   INPUT_JUST_SYMBOLS,
+  INPUT_REMAP,      // --remap-inputs
+  INPUT_REMAP_FILE, // --remap-inputs-file
   INPUT_GROUP_START,
   INPUT_GROUP_END,
 } InputKind;
@@ -112,7 +114,7 @@ typedef struct ElfOptions {
 
   // Symbols
   const char *entry, *init, *fini;
-  StringList undefined, require_defined, exclude_libs;
+  StringList undefined, undefined_glob, require_defined, exclude_libs;
   StringSet wrap;
   StringList version_script, dynamic_list, export_dynamic_symbol_list, export_dynamic_symbol;
   u32 dynamic_list_kinds;
@@ -153,6 +155,7 @@ typedef struct ElfOptions {
   // Processors
   FeatureRequest features[FEATURE_COUNT];
   Severity z_gcs_report_dynamic;
+  u64 split_stack_adjust_size;
   u32 z_x86_64_isa_level; // GNU_PROPERTY_X86_ISA_1_* bits.
   bool z_ibtplt, z_pac_plt, z_indirect_extern_access;
   bool fix_cortex_a53_843419, fix_cortex_a53_835769, no_relax_gp, no_warn_mismatch;
@@ -194,7 +197,7 @@ typedef struct ElfOptions {
   StringSet trace_symbol;
   StringList warn_backrefs_exclude;
   u32 trace; // How many times it was given.
-  bool cref, print_gc_sections, print_memory_usage;
+  bool cref, print_dependencies, print_gc_sections, print_memory_usage;
   bool warn_common, warn_backrefs, warn_execstack, warn_rwx_segments;
   bool show_version; // -v, which goes on to link.
   bool verbose, version, print_output_format, print_sysroot;

@@ -182,6 +182,10 @@ typedef struct Target {
   // Whether a section's code may compute its own address without a relocation, which makes it
   // unsafe to fold. It is NULL if the processor's code always has a relocation for that.
   bool (*takes_own_address)(Bytes code);
+  // Makes the stack check in a function's code ask for at least `extra` more bytes. Returns false
+  // if there is no check. It is NULL if the processor has no split stacks: see
+  // relocs/split_stack.h.
+  bool (*adjust_stack_check)(u8 *code, u64 size, u64 extra);
 
   // Records what a section's relocations need. See relocs/scan.h.
   void (*scan)(struct Scan *scan);

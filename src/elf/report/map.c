@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/output_file.h"
+#include "elf/input/inputs.h"
 #include "symbols/why_extract.h"
 
 #include <stdio.h>
@@ -205,6 +206,15 @@ static void put_steps(MapWriter *writer) {
   }
 }
 
+static void put_remaps(MapWriter *writer) {
+  const Remaps *remaps = &writer->link->inputs->remaps;
+  if (remaps->rules.count)
+    append_format(&writer->text, "\nInput File Remapping\n\n");
+  EACH(rule, remaps->rules)
+    append_format(&writer->text, "  Pattern: %s\tMaps To: %s\n", rule->pattern,
+                  rule->replacement ? rule->replacement : "<discard>");
+}
+
 static void put_map(MapWriter *writer) {
   const Symbols *symbols = writer->link->symbols;
   writer->symbols = NEW_ARRAY(IdList, writer->link->sections->limit);
@@ -214,6 +224,7 @@ static void put_map(MapWriter *writer) {
   put_included_files(writer, "Archive member", false);
   put_included_files(writer, "As-needed library", true);
   put_discarded(writer);
+  put_remaps(writer);
   put_regions(writer);
   put_steps(writer);
 }

@@ -6,6 +6,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "elf/input/inputs.h"
+#include "elf/relocs/split_stack.h"
 #include "elf/sections/comdat.h"
 #include "elf/sections/contents.h"
 #include "elf/sections/init_array.h"
@@ -497,6 +498,7 @@ const InputSections *gather_sections(const Link *link, ConstructorEntries constr
   move_constructor_entries(&sections, constructors,
                            number_constructor_entries(reader.first_ids, constructors));
   redirect_to_kept_comdats(&sections);
+  adjust_split_stack_code(&sections, link->target, link->options);
   merge_summaries(&sections, reader.summaries, link->target, link->options);
   add_synthetic_sections(&reader);
   return NEW_COPY(sections);
