@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "elf/input/parse.h"
 #include "elf/input/symbol_builder.h"
+#include "lto/builtins.h"
 
 // GCC marks an object that has IR and no machine code with this symbol.
 static bool is_slim(const SymbolTable *symbols) {
@@ -65,14 +66,27 @@ static IrModule *read_gcc_module(ElfFile *file) {
   return module;
 }
 
+static bool are_all_builtins(StringList names) {
+  Map builtins = {0};
+  StringList list = list_builtins();
+  EACH(name, list)
+    add_to_set(&builtins, *name);
+  EACH(name, names)
+    if (!map_get(&builtins, text_of(*name)))
+      return false;
+  return true;
+}
+
 // Whether a fat object's IR still describes its machine code. It may not: another linker's -r may
 // have joined the object to one that had no IR, and objcopy renames symbols only in the machine
-// code. Code generation may add a reference or drop one, but it seldom does both, so both together
-// are taken for a renaming.
+// code. Code generation often drops a reference. The only ones that it adds are to built-in
+// functions and to the compiler's support routines, whose names start with `_`. So a dropped
+// reference together with any other new one is taken for a renaming.
 static bool is_covered_by_ir(const ElfFile *file, const IrModule *module) {
   enum { USED = 1, DEFINED };
   Map names = {0};
-  u32 sources = 0, unmet_uses = 0, new_uses = 0;
+  u32 sources = 0, unmet_uses = 0;
+  StringList new_uses = {0};
   EACH(symbol, module->symbols) {
     *map_slot(&names, symbol->name) = symbol->kind == IR_UNDEFINED ? USED : DEFINED;
     unmet_uses += symbol->kind == IR_UNDEFINED;
@@ -83,7 +97,8 @@ static bool is_covered_by_ir(const ElfFile *file, const IrModule *module) {
     u32 known = map_get(&names, text_of(name));
     sources += st_type(entry) == STT_FILE;
     unmet_uses -= known == USED && st_bind(entry) != STB_LOCAL;
-    new_uses += entry->st_shndx == SHN_UNDEF && !known && *name != '_';
+    if (entry->st_shndx == SHN_UNDEF && !known && *name != '_')
+      PUSH(&new_uses, name);
     u32 section = section_index_of(&file->symbols, i);
     bool is_in_group =
         section < file->section_count && file->sections[section].sh_flags & SHF_GROUP;
@@ -91,7 +106,7 @@ static bool is_covered_by_ir(const ElfFile *file, const IrModule *module) {
         !is_in_group)
       return false;
   }
-  return sources <= max(module->nodes.count, 1) && !(unmet_uses && new_uses);
+  return sources <= max(module->nodes.count, 1) && (!unmet_uses || are_all_builtins(new_uses));
 }
 
 void read_embedded_ir(ElfFile *file, u32 marker, const ParseRules *rules) {

@@ -130,7 +130,9 @@ static Symbol define_by_linker(SymbolDefiner *definer, SymbolId id) {
   SymbolAnchor anchor = unpack_anchor(entry->st_value);
   if (anchor.kind == ANCHOR_VERSION && is_dynamic(definer->options, resolution))
     return define_version_name(resolution, id);
-  if (!is_referenced(&resolution->resolved[id]))
+  // Debuggers look for _DYNAMIC, so it needs no reference.
+  bool is_dynamic_symbol = anchor.kind == ANCHOR_SYNTHETIC && anchor.number == SYN_DYNAMIC;
+  if (!is_referenced(&resolution->resolved[id]) && !is_dynamic_symbol)
     return (Symbol){.kind = SYMBOL_UNUSED};
   if (is_anchor_missing(definer, anchor))
     return define_without_anchor(definer, id, anchor);

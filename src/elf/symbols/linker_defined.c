@@ -22,9 +22,9 @@ static void refer_to(SymbolBuilder *builder, const char *name, bool needed) {
 
 static void define(SymbolBuilder *builder, const char *name, SymbolAnchor anchor, bool provide,
                    u8 visibility) {
-  u8 type = anchor.kind == ANCHOR_TLS_BASE  ? STT_TLS
-            : anchor.kind == ANCHOR_VERSION ? STT_OBJECT
-                                            : STT_NOTYPE;
+  u8 type = anchor.kind == ANCHOR_TLS_BASE                                     ? STT_TLS
+            : anchor.kind == ANCHOR_VERSION || anchor.kind == ANCHOR_SYNTHETIC ? STT_OBJECT
+                                                                               : STT_NOTYPE;
   add_symbol(builder, text_of(name),
              (ElfSym){.st_info = ELF64_ST_INFO(provide ? STB_WEAK : STB_GLOBAL, type),
                       .st_other = visibility,
