@@ -111,11 +111,16 @@ static void parse_pattern(Lexer *lexer, InputRules *rules, InputRule defaults,
   add_pattern(rules, defaults, pattern);
 }
 
-InputRules parse_rule(Lexer *lexer) {
-  InputRule defaults = {.keep = accept_pair(lexer, "KEEP", "(")};
-  const char *begin = here(lexer).at;
+static InputRules parse_class_reference(Lexer *lexer, InputRule reference) {
+  reference.class_name = take_word(lexer, WORD_PATTERN, "a section class").text;
+  expect(lexer, ")");
+  InputRules rules = {0};
+  PUSH(&rules, NEW_COPY(reference));
+  return rules;
+}
+
+static InputRules parse_patterns(Lexer *lexer, InputRule defaults) {
   FilePatterns excluded = {0};
-  parse_flags(lexer, &defaults);
   u32 opened = parse_sort(lexer, &defaults.file_sort);
   parse_exclusions(lexer, &excluded);
   defaults.file = parse_file_pattern(lexer);
@@ -128,6 +133,15 @@ InputRules parse_rule(Lexer *lexer) {
     while (!accept(lexer, ")"))
       if (!accept(lexer, ","))
         parse_pattern(lexer, &rules, defaults, excluded);
+  return rules;
+}
+
+InputRules parse_rule(Lexer *lexer) {
+  InputRule defaults = {.keep = accept_pair(lexer, "KEEP", "(")};
+  const char *begin = here(lexer).at;
+  parse_flags(lexer, &defaults);
+  InputRules rules = accept_pair(lexer, "CLASS", "(") ? parse_class_reference(lexer, defaults)
+                                                      : parse_patterns(lexer, defaults);
   EACH(rule, rules)
     (*rule)->source = (Text){begin, lexer->end - begin};
   close_parentheses(lexer, defaults.keep);

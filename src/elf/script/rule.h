@@ -45,7 +45,10 @@ typedef struct {
   FilePatterns excluded_files;
 } SectionPattern;
 
-typedef struct {
+// Where a rule was written: see amendments.h.
+typedef enum { RULE_IN_SECTIONS, RULE_IN_ORDERING_FILE, RULE_IN_OVERWRITE } RuleContext;
+
+typedef struct InputRule {
   FilePattern file;
   VEC(SectionPattern) patterns;
   u64 needed_flags, forbidden_flags; // From INPUT_SECTION_FLAGS.
@@ -53,6 +56,11 @@ typedef struct {
   bool keep;   // KEEP: the sections are roots for garbage collection.
   Text source; // The rule as it is written, without any KEEP.
   u32 number;  // The rule's position among all the rules of the Script, counted from 1.
+  RuleContext context;
+  // For section classes, which section_classes.h explains. A reference to a class has only a name,
+  // flags and KEEP. Each copy that replaces it points at the class's own rule.
+  const char *class_name;
+  const struct InputRule *original;
 } InputRule;
 
 typedef VEC(InputRule *) InputRules;

@@ -7,6 +7,9 @@
 #include "elf/script/script.h"
 
 #include "base/file.h"
+#include "cli/help.h"
+#include "elf/script/amendments.h"
+#include "elf/script/section_classes.h"
 
 #include <ctype.h>
 #include <elf.h>
@@ -22,6 +25,9 @@ typedef struct {
   bool is_in_output;      // The parser is inside an output section description.
   bool is_target_binary;  // TARGET(binary) is in effect, so input files are raw data.
   u32 include_depth;
+  RuleContext context;       // What the rules that are being parsed are part of.
+  SectionClass *class;       // The class that is being defined.
+  OutputStatements *outputs; // The list for the descriptions of a section ordering file.
 } Parser;
 
 // --- Names, INCLUDE and assignments --------------------------------------------------------------
@@ -317,6 +323,33 @@ static const ScriptData *parse_fill(Parser *parser) {
   return fill;
 }
 
+// Reads the digits of an octal escape, of which there are up to three, and advances past them.
+static u8 read_octal(const char **at) {
+  u32 value = 0;
+  for (u32 i = 0; i < 3 && **at >= '0' && **at <= '7' && value * 8 <= UINT8_MAX; i++)
+    value = value * 8 + *(*at)++ - '0';
+  return value;
+}
+
+// The string of ASCIZ may have \n, \r, \t and octal escapes. A backslash before any other character
+// is dropped.
+static ScriptData string_data(const char *text) {
+  Buffer bytes = {0};
+  for (const char *at = text; *at;) {
+    char c = *at++;
+    if (c != '\\') {
+      PUSH(&bytes, c);
+    } else if (*at >= '0' && *at <= '7') {
+      PUSH(&bytes, read_octal(&at));
+    } else if (*at) {
+      c = *at++;
+      PUSH(&bytes, c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c);
+    }
+  }
+  PUSH(&bytes, 0);
+  return (ScriptData){bytes.items, .size = bytes.count};
+}
+
 static bool parse_data(Parser *parser) {
   static const struct {
     const char *name;
@@ -326,9 +359,12 @@ static bool parse_data(Parser *parser) {
   for (u32 i = 0; i < COUNT_OF(sizes) && !data.size; i++)
     if (accept_pair(&parser->lexer, sizes[i].name, "("))
       data = (ScriptData){.value = parse_parenthesised(parser), .size = sizes[i].size};
-  if (!data.size && accept(&parser->lexer, "ASCIZ")) {
-    const char *text = take_word(&parser->lexer, WORD_PATTERN, "a string").text;
-    data = (ScriptData){(const u8 *)text, .size = strlen(text) + 1};
+  if (!data.size && accept(&parser->lexer, "ASCIZ"))
+    data = string_data(take_word(&parser->lexer, WORD_PATTERN, "a string").text);
+  if (!data.size && accept(&parser->lexer, "LINKER_VERSION")) {
+    if (!parser->script->enable_linker_version)
+      return true;
+    data = string_data("weld " WELD_VERSION);
   }
   if (data.size)
     PUSH(parser->statements,
@@ -347,8 +383,19 @@ static bool skip_constructors(Lexer *lexer) {
   return true;
 }
 
-static void parse_output_section_command(Parser *parser) {
+static void add_rule(Parser *parser, InputRule *rule) {
   Script *script = parser->script;
+  if (!rule->file.has_colon && rule->file.name.kind == GLOB_EXACT)
+    PUSH(&script->inputs, (ScriptInput){.kind = SCRIPT_FILE_IN_RULE,
+                                        .name = rule->file.name.pattern,
+                                        .is_binary = parser->is_target_binary,
+                                        .pattern = &rule->file});
+  rule->number = ++script->rule_count;
+  rule->context = parser->context;
+  PUSH(parser->statements, (Statement){STATEMENT_RULE, .rule = rule});
+}
+
+static void parse_output_section_command(Parser *parser) {
   if (accept_pair(&parser->lexer, "FILL", "(")) {
     PUSH(parser->statements, (Statement){STATEMENT_FILL, .data = parse_fill(parser)});
     expect(&parser->lexer, ")");
@@ -356,17 +403,12 @@ static void parse_output_section_command(Parser *parser) {
   }
   if (parse_data(parser) || skip_constructors(&parser->lexer) || parse_common_statement(parser))
     return;
+  ScriptLocation where = here(&parser->lexer);
   InputRules rules = parse_rule(&parser->lexer);
-  EACH(rule, rules) {
-    FilePattern *file = &(*rule)->file;
-    if (!file->has_colon && file->name.kind == GLOB_EXACT)
-      PUSH(&script->inputs, (ScriptInput){.kind = SCRIPT_FILE_IN_RULE,
-                                          .name = file->name.pattern,
-                                          .is_binary = parser->is_target_binary,
-                                          .pattern = file});
-    (*rule)->number = ++script->rule_count;
-    PUSH(parser->statements, (Statement){STATEMENT_RULE, .rule = *rule});
-  }
+  if (rules.count && rules.items[0]->class_name)
+    rules = expand_class(parser->script, rules.items[0], where);
+  EACH(rule, rules)
+    add_rule(parser, *rule);
 }
 
 static u32 parse_elf_type(Lexer *lexer) {
@@ -454,7 +496,7 @@ static OutputStatement *start_output(Parser *parser) {
   return output;
 }
 
-static void parse_output_section(Parser *parser) {
+static OutputStatement *parse_output_section(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   OutputStatement *output = start_output(parser);
   if (peek(lexer) == '{')
@@ -467,7 +509,7 @@ static void parse_output_section(Parser *parser) {
   parse_leading_attributes(parser, output);
   parse_body(parser, output);
   parse_trailing_attributes(parser, output);
-  PUSH(parser->statements, (Statement){STATEMENT_OUTPUT, .output = output});
+  return output;
 }
 
 // Makes a call such as SIZEOF(section).
@@ -494,12 +536,10 @@ static void provide_load_bounds(Parser *parser, const OutputStatement *output) {
       parser, (Assignment){format("__load_stop_%s", name), load_end_of(output), .provide = true});
 }
 
-typedef VEC(OutputStatement *) Overlay;
-
 // An OVERLAY is shorthand for output sections that share one VMA and have consecutive LMAs (see
 // "Overlay Description" in the manual). This function expands it into ordinary descriptions.
 // Afterwards the location counter is at the end of the largest section.
-static void add_overlay(Parser *parser, Overlay sections, const OutputStatement *overlay) {
+static void add_overlay(Parser *parser, OutputStatements sections, const OutputStatement *overlay) {
   const Expression *size = number_expression(0);
   for (u32 i = 0; i < sections.count; i++) {
     OutputStatement *section = sections.items[i];
@@ -528,7 +568,7 @@ static void parse_overlay(Parser *parser) {
   bool has_nocrossrefs = accept(lexer, "NOCROSSREFS");
   parse_leading_attributes(parser, &overlay);
   expect(lexer, "{");
-  Overlay sections = {0};
+  OutputStatements sections = {0};
   NoCrossRefs nocrossrefs = {0};
   while (!accept(lexer, "}")) {
     OutputStatement *section = start_output(parser);
@@ -546,11 +586,45 @@ static void parse_overlay(Parser *parser) {
     PUSH(&parser->script->nocrossrefs, nocrossrefs);
 }
 
+static void parse_class_rule(Parser *parser) {
+  ScriptLocation where = here(&parser->lexer);
+  InputRules rules = parse_rule(&parser->lexer);
+  EACH(rule, rules) {
+    if ((*rule)->class_name)
+      script_error(where, "a section class cannot refer to another");
+    PUSH(&parser->class->rules, *rule);
+  }
+}
+
+static void parse_class(Parser *parser) {
+  parser->class = define_class(parser->script, parse_script_name(&parser->lexer, "a name"));
+  expect(&parser->lexer, ")");
+  expect(&parser->lexer, "{");
+  parse_block(parser, parse_class_rule);
+  PUSH(parser->statements, (Statement){STATEMENT_CLASS, .class = parser->class});
+}
+
 static void parse_sections_command(Parser *parser) {
   if (accept(&parser->lexer, "OVERLAY"))
     parse_overlay(parser);
+  else if (accept_pair(&parser->lexer, "CLASS", "("))
+    parse_class(parser);
   else if (!parse_common_statement(parser))
-    parse_output_section(parser);
+    PUSH(parser->statements, (Statement){STATEMENT_OUTPUT, .output = parse_output_section(parser)});
+}
+
+static void parse_overwrite(Parser *parser) {
+  if (parser->script->is_finished)
+    script_error(here(&parser->lexer), "OVERWRITE_SECTIONS comes too late in a dependent library");
+  PUSH(&parser->script->overwrites, parse_output_section(parser));
+}
+
+// A description in a section ordering file has only a name and a body.
+static void parse_ordering_entry(Parser *parser) {
+  OutputStatement *output = start_output(parser);
+  expect(&parser->lexer, ":");
+  parse_body(parser, output);
+  PUSH(parser->outputs, output);
 }
 
 // --- Top-level commands --------------------------------------------------------------------------
@@ -563,29 +637,40 @@ static StringList parse_names(Lexer *lexer) {
   return names;
 }
 
-static void parse_files(Parser *parser, bool as_needed) {
+static void parse_files(Parser *parser, ScriptInput file);
+
+static void parse_grouped_files(Parser *parser, ScriptInput file) {
+  PUSH(&parser->script->inputs, (ScriptInput){.kind = SCRIPT_GROUP_START});
+  parse_files(parser, file);
+  PUSH(&parser->script->inputs, (ScriptInput){.kind = SCRIPT_GROUP_END});
+}
+
+// `file` has the settings of the commands that enclose the list.
+static void parse_files(Parser *parser, ScriptInput file) {
   Lexer *lexer = &parser->lexer;
   enter_nesting(lexer);
+  file.kind = SCRIPT_FILE;
+  file.is_binary = parser->is_target_binary;
   while (!accept(lexer, ")")) {
     if (accept_pair(lexer, "AS_NEEDED", "(")) {
-      parse_files(parser, true);
+      parse_files(parser, (ScriptInput){.as_needed = true, .is_lazy = file.is_lazy});
+    } else if (!file.is_lazy && accept_pair(lexer, "LIB", "(")) {
+      parse_grouped_files(parser, (ScriptInput){.as_needed = file.as_needed, .is_lazy = true});
     } else if (!accept(lexer, ",")) {
-      const char *name = take_word(lexer, WORD_FILE, "a file name or ')'").text;
-      PUSH(&parser->script->inputs, (ScriptInput){.kind = SCRIPT_FILE,
-                                                  .name = name,
-                                                  .as_needed = as_needed,
-                                                  .is_binary = parser->is_target_binary});
+      file.name = take_word(lexer, WORD_FILE, "a file name or ')'").text;
+      PUSH(&parser->script->inputs, file);
     }
   }
   leave_nesting(lexer);
 }
 
-static void parse_input(Parser *parser) { parse_files(parser, false); }
+static void parse_input(Parser *parser) { parse_files(parser, (ScriptInput){0}); }
 
-static void parse_group(Parser *parser) {
-  PUSH(&parser->script->inputs, (ScriptInput){.kind = SCRIPT_GROUP_START});
-  parse_files(parser, false);
-  PUSH(&parser->script->inputs, (ScriptInput){.kind = SCRIPT_GROUP_END});
+static void parse_group(Parser *parser) { parse_grouped_files(parser, (ScriptInput){0}); }
+
+// LIB is the script's form of --start-lib and --end-lib.
+static void parse_lib(Parser *parser) {
+  parse_grouped_files(parser, (ScriptInput){.is_lazy = true});
 }
 
 static void parse_startup(Parser *parser) {
@@ -642,6 +727,12 @@ static void parse_sections(Parser *parser) {
   parse_block(parser, parse_sections_command);
 }
 
+static void parse_overwrite_sections(Parser *parser) {
+  parser->context = RULE_IN_OVERWRITE;
+  parse_block(parser, parse_overwrite);
+  parser->context = RULE_IN_SECTIONS;
+}
+
 static void parse_versions(Parser *parser) {
   while (!accept(&parser->lexer, "}"))
     parse_version_node(&parser->script->versions, &parser->lexer);
@@ -683,12 +774,14 @@ static const struct {
     {"INSERT", "AFTER", parse_insert_after},
     {"INSERT", "BEFORE", parse_insert_before},
     {"LD_FEATURE", "(", parse_feature},
+    {"LIB", "(", parse_lib},
     {"MEMORY", "{", parse_memory},
     {"NOCROSSREFS", "(", parse_no_cross_refs},
     {"NOCROSSREFS_TO", "(", parse_no_cross_refs_to},
     {"OUTPUT", "(", parse_output_name},
     {"OUTPUT_ARCH", "(", parse_architecture},
     {"OUTPUT_FORMAT", "(", parse_format},
+    {"OVERWRITE_SECTIONS", "{", parse_overwrite_sections},
     {"PHDRS", "{", parse_phdrs},
     {"REGION_ALIAS", "(", parse_region_alias},
     {"SEARCH_DIR", "(", parse_search_dir},
@@ -721,6 +814,24 @@ void parse_script(Script *script, const char *text, const char *path, StringList
                    .folders = folders,
                    .statements = &script->statements};
   parse_to_end(&parser, parse_command);
+}
+
+void finish_script(Script *script, u32 first_built_in) {
+  check_classes(script);
+  overwrite_sections(script, first_built_in);
+  script->is_finished = true;
+}
+
+void parse_section_ordering(Script *script, const char *text, const char *path,
+                            StringList folders) {
+  OutputStatements outputs = {0};
+  Parser parser = {.lexer = new_lexer(text, path),
+                   .script = script,
+                   .folders = folders,
+                   .context = RULE_IN_ORDERING_FILE,
+                   .outputs = &outputs};
+  parse_to_end(&parser, parse_ordering_entry);
+  prepend_to_outputs(script, outputs);
 }
 
 bool has_layout_from(const Script *script, u32 first) {

@@ -49,7 +49,7 @@
 
 // The group markers must stay last, because elf/input/inputs.c compares kinds by order.
 typedef enum {
-  SCRIPT_FILE,         // From INPUT or GROUP.
+  SCRIPT_FILE,         // From INPUT, GROUP or LIB.
   SCRIPT_STARTUP_FILE, // From STARTUP. It is linked before all other files.
   SCRIPT_FILE_IN_RULE, // A rule names it. It becomes an input unless it is one already.
   SCRIPT_GROUP_START,
@@ -60,6 +60,7 @@ typedef struct {
   ScriptInputKind kind;
   const char *name; // A path, or -lNAME.
   bool as_needed;
+  bool is_lazy; // It is inside LIB, so it is linked only if it is needed, as an archive member is.
   bool is_binary;
   FilePattern *pattern; // The file pattern of the rule that names the file, or NULL.
 } ScriptInput;
@@ -120,12 +121,23 @@ typedef struct {
   OutputType type;
   u32 elf_type; // From (TYPE = SHT_...), or 0.
   bool is_read_only, align_with_input, is_overlay;
+  bool is_orphan; // It is from OVERWRITE_SECTIONS, and no SECTIONS command gives it a position.
   OutputConstraint constraint;
   Statements body;
   ScriptName region, lma_region;
   ScriptNames phdrs;
   const ScriptData *fill;
 } OutputStatement;
+
+typedef VEC(OutputStatement *) OutputStatements;
+
+// CLASS(name) { rules }, which section_classes.h explains.
+typedef struct {
+  ScriptName name;
+  InputRules rules;
+  InputRules copies; // The rules that stand for its references, in the order of the script.
+  bool is_referenced;
+} SectionClass;
 
 // INSERT BEFORE or INSERT AFTER, which moves the statements from `first` up to itself next to the
 // output section `anchor`. It lets a script add to the default layout without replacing it.
@@ -140,6 +152,7 @@ typedef enum {
   STATEMENT_ASSERTION,
   STATEMENT_OUTPUT,
   STATEMENT_INSERTION,
+  STATEMENT_CLASS,
   STATEMENT_RULE,
   STATEMENT_DATA,
   STATEMENT_FILL,
@@ -152,6 +165,7 @@ struct Statement {
     const Expression *assertion;
     const OutputStatement *output;
     const Insertion *insertion;
+    const SectionClass *class;
     const InputRule *rule;
     const ScriptData *data; // For STATEMENT_DATA and STATEMENT_FILL.
   };
@@ -204,12 +218,18 @@ typedef struct Script {
   Map region_numbers; // Maps a name or an alias to its index in `regions`, plus 1.
   VEC(PhdrStatement) phdrs;
   VEC(NoCrossRefs) nocrossrefs;
-  u32 sections_start; // The index of the first statement of the last SECTIONS.
+  OutputStatements overwrites; // From OVERWRITE_SECTIONS.
+  VEC(SectionClass *) classes;
+  Map class_numbers;   // Maps a name to its index in `classes`, plus 1.
+  u32 copied_patterns; // How many section patterns the references to classes stand for.
+  u32 sections_start;  // The index of the first statement of the last SECTIONS.
   // The first statement that the next INSERT may move. Earlier statements have been moved already,
   // or belong to a script that is a complete layout.
   u32 first_movable;
   bool has_own_layout; // The user's scripts replace the built-in one.
   bool has_insertions, sane_expr, force_common_allocation, force_group_allocation;
+  bool is_finished;           // finish_script has been called.
+  bool enable_linker_version; // LINKER_VERSION has its effect in the script that is parsed next.
 
   // Symbols
   VEC(const Assignment *) symbols; // Every assignment to a symbol, in order.
@@ -224,6 +244,13 @@ typedef struct Script {
 // Parses a script and adds it to `script`. A syntax error ends the process. INCLUDE searches
 // `folders` and the folders of SEARCH_DIR.
 void parse_script(Script *script, const char *text, const char *path, StringList folders);
+
+// Checks and completes the layout, after the last script that may describe it. The statements from
+// `first_built_in` on are those of the built-in script.
+void finish_script(Script *script, u32 first_built_in);
+
+// Parses the file of --section-ordering-file, and applies it to a finished script.
+void parse_section_ordering(Script *script, const char *text, const char *path, StringList folders);
 
 // Parses the SYMBOL=EXPRESSION of --defsym, and adds it to `script`.
 void parse_definition(Script *script, const char *text);

@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/parallel.h"
 
+#include <stdlib.h>
+
 // Indexing
 
 static GlobIndex *index_for(ScriptRules *rules, const Glob *file) {
@@ -59,6 +61,7 @@ typedef struct {
   u64 flags;
   u32 first_match; // The earliest pattern that has matched so far, or the number of patterns.
   bool is_kept;
+  IdList *matches; // If this is set, it gets every pattern that matches, and `first_match` stays.
 } SectionQuery;
 
 static void try_pattern(const ScriptRules *rules, SectionQuery *query, u32 number) {
@@ -71,7 +74,10 @@ static void try_pattern(const ScriptRules *rules, SectionQuery *query, u32 numbe
   if (!entry->tests_file_or_flags || !query->origin ||
       ((query->flags & (rule->needed_flags | rule->forbidden_flags)) == rule->needed_flags &&
        selects_file(rule, entry->pattern, query->origin))) {
-    query->first_match = min(query->first_match, number);
+    if (UNLIKELY(query->matches))
+      PUSH(query->matches, number);
+    else
+      query->first_match = min(query->first_match, number);
     query->is_kept |= entry->keeps;
   }
 }
@@ -87,22 +93,51 @@ static void try_rules_for(const ScriptRules *rules, SectionQuery *query, const c
     try_index(rules, query, &rules->by_file.items[number - 1]);
 }
 
+static void try_indexes(const ScriptRules *rules, SectionQuery *query) {
+  try_index(rules, query, &rules->any_file);
+  if (!query->origin) {
+    EACH(index, rules->by_file)
+      try_index(rules, query, index);
+  } else if (rules->by_file.count) {
+    try_rules_for(rules, query, query->origin->path);
+    try_rules_for(rules, query, query->origin->member);
+  }
+}
+
 RuleMatch match_rule(const ScriptRules *rules, const Origin *origin, const char *section_name,
                      u64 flags) {
   SectionQuery query = {
       .origin = origin, .name = section_name, .flags = flags, .first_match = rules->patterns.count};
-  try_index(rules, &query, &rules->any_file);
-  if (!origin) {
-    EACH(index, rules->by_file)
-      try_index(rules, &query, index);
-  } else if (rules->by_file.count) {
-    try_rules_for(rules, &query, origin->path);
-    try_rules_for(rules, &query, origin->member);
-  }
+  try_indexes(rules, &query);
   return (RuleMatch){query.first_match < rules->patterns.count
                          ? rules->patterns.items[query.first_match].rule->number
                          : ORPHAN,
                      query.is_kept};
+}
+
+static int compare_positions(const void *left, const void *right) {
+  u32 a = *(const u32 *)left, b = *(const u32 *)right;
+  return (a > b) - (a < b);
+}
+
+void match_all_rules(const ScriptRules *rules, const Origin *origin, const char *section_name,
+                     u64 flags, IdList *numbers) {
+  numbers->count = 0;
+  try_indexes(rules, &(SectionQuery){.origin = origin,
+                                     .name = section_name,
+                                     .flags = flags,
+                                     .first_match = rules->patterns.count,
+                                     .matches = numbers});
+  if (numbers->count)
+    qsort(numbers->items, numbers->count, sizeof(u32), compare_positions);
+  // The patterns of one rule are neighbours, and several of them may have matched.
+  u32 count = 0;
+  EACH(position, *numbers) {
+    u32 number = rules->patterns.items[*position].rule->number;
+    if (!count || numbers->items[count - 1] != number)
+      numbers->items[count++] = number;
+  }
+  numbers->count = count;
 }
 
 // Compiling a script
@@ -139,13 +174,32 @@ static bool meets_constraint(const OutputStatement *output, const Resolution *re
   return check.is_writable == (output->constraint == ONLY_IF_RW);
 }
 
-static void add_rules(ScriptRules *rules, const OutputStatement *output) {
+static void add_entries(ScriptRules *rules, const OutputStatement *output) {
   EACH(statement, output->body)
-    if (statement->kind == STATEMENT_RULE) {
+    if (statement->kind == STATEMENT_RULE)
       rules->entries[statement->rule->number] =
           (RuleEntry){statement->rule, output, is_discard(output)};
-      add_patterns(rules, statement->rule);
-    }
+}
+
+// Adds the patterns of either the rules from OVERWRITE_SECTIONS or the others. The copies of a
+// class's rules are not added with their output sections, but where the class is defined.
+static void add_statement(ScriptRules *rules, const Statement *statement, bool of_overwrites) {
+  if (statement->kind == STATEMENT_OUTPUT) {
+    EACH(part, statement->output->body)
+      if (part->kind == STATEMENT_RULE && !part->rule->original &&
+          (part->rule->context == RULE_IN_OVERWRITE) == of_overwrites)
+        add_patterns(rules, part->rule);
+  } else if (statement->kind == STATEMENT_CLASS && !of_overwrites) {
+    EACH(copy, statement->class->copies)
+      if (rules->entries[(*copy)->number].rule)
+        add_patterns(rules, *copy);
+  }
+}
+
+static void add_statements(ScriptRules *rules, bool of_overwrites) {
+  for (u32 i = 0; i < rules->script->statements.count; i++)
+    if (!rules->fails_constraint[i])
+      add_statement(rules, &rules->script->statements.items[i], of_overwrites);
 }
 
 const ScriptRules *compile_rules(const Script *script, const Resolution *resolution) {
@@ -160,8 +214,10 @@ const ScriptRules *compile_rules(const Script *script, const Resolution *resolut
       continue;
     rules->fails_constraint[i] = !meets_constraint(statement->output, resolution);
     if (!rules->fails_constraint[i])
-      add_rules(rules, statement->output);
+      add_entries(rules, statement->output);
   }
+  add_statements(rules, true);
+  add_statements(rules, false);
   finish_indexes(rules);
   return rules;
 }

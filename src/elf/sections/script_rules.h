@@ -34,7 +34,7 @@ typedef struct {
   const Script *script;
   RuleEntry *entries; // Indexed by rule number.
   u32 count;
-  VEC(RulePattern) patterns; // In the order of the script. The indexes hold positions in this.
+  VEC(RulePattern) patterns; // In the order of matching. The indexes hold positions in this.
   GlobIndex any_file;        // For the rules whose file pattern has wildcards.
   VEC(GlobIndex) by_file;    // For the rules that name one file.
   Map file_numbers;          // Maps a file's base name to its position in by_file, from 1.
@@ -58,6 +58,11 @@ typedef struct {
 // in any file and have any flags.
 RuleMatch match_rule(const ScriptRules *rules, const Origin *origin, const char *section_name,
                      u64 flags);
+
+// Replaces the contents of `numbers` by every rule that matches, in the order in which they are
+// tried.
+void match_all_rules(const ScriptRules *rules, const Origin *origin, const char *section_name,
+                     u64 flags, IdList *numbers);
 
 // Whether some rule's file patterns match one of two files and not the other.
 bool distinguishes_files(const ScriptRules *rules, const Origin *a, const Origin *b);
