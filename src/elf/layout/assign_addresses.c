@@ -34,7 +34,7 @@ static void add_to_hash(LayoutState *state, u64 value) {
   state->hash = (state->hash ^ value ^ state->hash >> 29) * 0x9e3779b97f4a7c15;
 }
 
-static void note_error(LayoutState *state, ScriptLocation where, const char *error) {
+void note_layout_error(LayoutState *state, ScriptLocation where, const char *error) {
   if (state->error || !error)
     return;
   state->error = error;
@@ -43,7 +43,7 @@ static void note_error(LayoutState *state, ScriptLocation where, const char *err
 
 static ExpressionResult evaluate_here(LayoutState *state, const Expression *expression) {
   ExpressionResult result = evaluate(expression, &state->scope);
-  note_error(state, result.where, result.error);
+  note_layout_error(state, result.where, result.error);
   add_to_hash(state, result.value.offset);
   state->uses_sizeof_headers |= result.uses_sizeof_headers;
   return result;
@@ -68,9 +68,9 @@ static void move_dot(ScriptRun *run, const Expression *expression) {
     scope->dot = state->layout->regions[0].next = address;
     run->site.dot_has_moved = true;
   } else if (address < scope->dot) {
-    note_error(state, expression->where,
-               format("this moves the location counter backwards, from %#lx to %#lx", scope->dot,
-                      address));
+    note_layout_error(state, expression->where,
+                      format("this moves the location counter backwards, from %#lx to %#lx",
+                             scope->dot, address));
   } else {
     scope->dot = address;
   }
@@ -88,7 +88,7 @@ static u64 assign(ScriptRun *run, const Assignment *assignment) {
   // that expression reports an undefined symbol.
   u16 flags = resolution->resolved[find_symbol(resolution, name_key(assignment->symbol))].flags;
   if (!assignment->provide || flags & (SEEN_IN_OBJECT | REFERENCED_BY_SHARED))
-    note_error(state, result.where, result.error);
+    note_layout_error(state, result.where, result.error);
   if (result.value.section == PLAIN_NUMBER)
     result.value.section = state->scope.section;
   state->layout->assigned[slot] = (AssignedSymbol){result.value, .is_defined = !result.error};
@@ -124,7 +124,7 @@ static void run_statement(ScriptRun *run, const Statement *statement, StepResult
 static u64 evaluate_alignment(LayoutState *state, const Expression *expression, u64 otherwise) {
   u64 value = expression ? evaluate_outside(state, expression) : otherwise;
   if (value > 1 << 30)
-    note_error(state, expression->where, "an alignment may be at most 1 GiB");
+    note_layout_error(state, expression->where, "an alignment may be at most 1 GiB");
   return expression ? (u64)1 << ceil_log2(min(value, 1 << 30)) : otherwise;
 }
 
@@ -159,7 +159,7 @@ static void open_output(ScriptRun *run, OutputId id, StepResult *result) {
   output->vma = state->output_addresses[id] = align_up(start, run->used_align);
   run->padding = output->vma - start;
   run->has_symbols = false;
-  run->site.last_output = id;
+  run->site.last_output = state->last_output = id;
   state->scope.dot = output->vma;
   state->scope.section = id;
   result->value = value_of_data(state, statement->fill);
@@ -264,8 +264,8 @@ static void check_wraparound(LayoutState *state, const Step *step, u64 before) {
     return;
   const OutputSection *output = &state->layout->outputs[state->scope.section];
   if (state->scope.dot - output->vma < before - output->vma)
-    note_error(state, (ScriptLocation){0},
-               format("section %s does not fit in the address space", output->name));
+    note_layout_error(state, (ScriptLocation){0},
+                      format("section %s does not fit in the address space", output->name));
 }
 
 void assign_addresses(LayoutState *state) {
@@ -273,6 +273,7 @@ void assign_addresses(LayoutState *state) {
   ScriptRun run = {.state = state, .site.run = ++state->run};
   state->hash = state->scope.dot = 0;
   state->error = NULL;
+  state->last_output = 0;
   open_regions(state);
   for (u32 i = 0; i < plan->steps.count; i++) {
     const Step *step = &plan->steps.items[i];
@@ -361,8 +362,23 @@ static bool is_defined_by_now(const LayoutState *state, const char *name) {
   return is_defined(symbol) || symbol.kind == SYMBOL_IMPORTED;
 }
 
+// Evaluates SIZEOF or ALIGNOF of NEXT_SECTION, which is the next alloc section in the output.
+static u64 measure_next_section(const LayoutState *state, Operation operation) {
+  for (OutputId id = state->last_output + 1; id < state->layout->output_limit; id++) {
+    const OutputSection *output = &state->layout->outputs[id];
+    if (output->flags & SHF_ALLOC && (output->size || output->is_present))
+      return operation == OP_SIZEOF ? output->size : output->align;
+  }
+  return 0;
+}
+
 static const char *evaluate_section_function(const LayoutState *state, const Expression *call,
                                              ScriptValue *result) {
+  if ((call->operation == OP_SIZEOF || call->operation == OP_ALIGNOF) &&
+      equal(call->name, "NEXT_SECTION")) {
+    *result = (ScriptValue){PLAIN_NUMBER, measure_next_section(state, call->operation)};
+    return NULL;
+  }
   OutputId id = find_output(state->layout->plan, call->name);
   const OutputSection *output = &state->layout->outputs[id];
   if (call->operation == OP_ADDR)

@@ -38,14 +38,18 @@ typedef struct {
   bool uses_sizeof_headers;  // Some expression uses SIZEOF_HEADERS.
 
   // These describe the latest run.
-  u32 run;           // Its number, from 1.
-  u64 hash;          // A hash of every value that it computed.
-  const char *error; // Its first error, or NULL.
+  u32 run;              // Its number, from 1.
+  OutputId last_output; // The output section that it opened last.
+  u64 hash;             // A hash of every value that it computed.
+  const char *error;    // Its first error, or NULL.
   ScriptLocation where;
 } LayoutState;
 
 // Does one run. It positions blocks of input sections, but leaves Layout.section_addresses alone.
 void assign_addresses(LayoutState *state);
+
+// Records an error of the current run, unless `error` is NULL or the run has one already.
+void note_layout_error(LayoutState *state, ScriptLocation where, const char *error);
 
 // Evaluates an expression as if it were outside any output section. An error goes into `state`.
 u64 evaluate_outside(LayoutState *state, const Expression *expression);

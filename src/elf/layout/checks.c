@@ -1,5 +1,6 @@
-// Checks on the layout, in three parts: regions and overlaps, padding, and NOCROSSREFS. Where it
-// can, an error says by how much a limit is exceeded and which input to look at first.
+// Checks on the layout, in three parts: regions, overlaps and permissions; padding; and
+// NOCROSSREFS. Where it can, an error says by how much a limit is exceeded and which input to look
+// at first.
 #include "elf/layout/checks.h"
 
 #include "base/diagnostics.h"
@@ -7,7 +8,7 @@
 #include "elf/diagnostics/undefined.h"
 #include "elf/layout/segments.h"
 
-// Regions and overlaps
+// Regions, overlaps and permissions
 
 enum { LARGEST_SHOWN = 3 };
 
@@ -33,27 +34,33 @@ static const char *describe_largest(const Layout *layout, const InputSections *s
   return *text ? format("; the largest things in it are%s", text) : "";
 }
 
+u64 overflow_of(const Layout *layout, const OutputSection *output, u32 region) {
+  u64 start = start_in_region(output, region), origin = layout->regions[region].origin;
+  u64 used = start < origin ? 0 : start - origin + output->size;
+  return used - min(used, layout->regions[region].length);
+}
+
 static void check_region(const Layout *layout, const InputSections *sections, u32 number) {
   const Region *region = &layout->regions[number];
   const char *name = layout->plan->script->regions.items[number - 1].name;
   const OutputSection *first_over = NULL;
-  u64 used = 0;
+  u64 overflow = 0;
   EACH_OUTPUT(output, layout) {
     if (!is_in_region(output, number))
       continue;
-    u64 start = output->region == number ? output->vma : output->lma;
+    u64 start = start_in_region(output, number);
     if (start < region->origin) {
       report_error(number, "section %s starts at %#lx, before its memory region %s", output->name,
                    start, name);
       continue;
     }
-    used = max(used, start - region->origin + output->size);
-    first_over = first_over || used <= region->length ? first_over : output;
+    overflow = max(overflow, overflow_of(layout, output, number));
+    first_over = first_over || !overflow ? first_over : output;
   }
   if (first_over)
-    report_error(
-        number, "section %s does not fit in memory region %s, which overflows by %lu bytes%s",
-        first_over->name, name, used - region->length, describe_largest(layout, sections, number));
+    report_error(number,
+                 "section %s does not fit in memory region %s, which overflows by %lu bytes%s",
+                 first_over->name, name, overflow, describe_largest(layout, sections, number));
 }
 
 static u64 start_of(const OutputSection *output, bool by_lma) {
@@ -96,6 +103,34 @@ static void check_output(const Layout *layout, OutputId id, const ElfClass *clas
     report_error(id, "no memory region takes section %s; name one with >REGION", output->name);
 }
 
+// GNU ld warns by default, so there --error-rwx-segments is enough by itself to make an error.
+static void check_rwx_segments(const Layout *layout, const ElfOptions *options) {
+  if (options->warn_rwx_segments == CHOICE_DEFAULT ? !options->error_rwx_segments
+                                                   : options->warn_rwx_segments == CHOICE_NO)
+    return;
+  Reporter *report = options->error_rwx_segments ? report_error : report_warning;
+  EACH(segment, layout->segments) {
+    if (!segment->p_memsz || !(segment->p_flags & PF_X))
+      continue;
+    if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+      report(0, "%s has a segment that is both writable and executable", options->common.output);
+    else if (segment->p_type == PT_TLS)
+      report(0, "%s has a thread-local segment that is executable", options->common.output);
+  }
+}
+
+// A program could not read data that its script puts among execute-only code.
+static void check_code_has_no_data(const Layout *layout, const InputSections *sections) {
+  EACH_OUTPUT(output, layout)
+    for (u32 i = output->first_input; output->is_execute_only && i < output->end_input; i++) {
+      SectionId id = layout->inputs.ids[i];
+      if (layout->inputs.sizes[i] && !(sections->traits[id] & TRAIT_CODE))
+        report_error(id, "%s: section %s is data, and --execute-only makes %s unreadable",
+                     file_name(sections->resolution->files[sections->all[id].file].file),
+                     sections->all[id].name, output->name);
+    }
+}
+
 void check_layout(const Layout *layout, const Link *link) {
   for (OutputId id = 1; id < layout->output_limit; id++)
     check_output(layout, id, link->target->class, link->options);
@@ -106,11 +141,9 @@ void check_layout(const Layout *layout, const Link *link) {
                           "no segment loads the file's header");
   for (u32 i = 0; i < layout->plan->script->regions.count; i++)
     check_region(layout, link->sections, i + 1);
-  EACH(segment, layout->segments)
-    if (link->options->warn_rwx_segments && segment->p_type == PT_LOAD && segment->p_flags & PF_W &&
-        segment->p_flags & PF_X)
-      report_warning(0, "%s has a segment that is both writable and executable",
-                     link->options->common.output);
+  check_rwx_segments(layout, link->options);
+  if (link->options->execute_only)
+    check_code_has_no_data(layout, link->sections);
   if (link->options->no_check_sections)
     return;
   check_overlaps(layout, false);

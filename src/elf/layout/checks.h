@@ -14,6 +14,14 @@ static inline bool is_in_region(const OutputSection *output, u32 region) {
          (output->region == region || (output->lma_region == region && has_file_bytes(output)));
 }
 
+// Returns the address of a section in a region that it takes room in.
+static inline u64 start_in_region(const OutputSection *output, u32 region) {
+  return output->region == region ? output->vma : output->lma;
+}
+
+// Returns by how many bytes such a section extends past the region's end, or 0.
+u64 overflow_of(const Layout *layout, const OutputSection *output, u32 region);
+
 // A few bytes of a script or of a section header can ask for a file of any size. This ends the
 // process if the file would have more than --padding-limit bytes that come from no input.
 void check_padding(const Layout *layout, const InputSections *sections, const ElfOptions *options);

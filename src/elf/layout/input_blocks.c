@@ -29,13 +29,21 @@ static bool is_in_output(const void *context, SectionId id) {
           ordering->link->synthetic->extents[id - sections->first_synthetic].size);
 }
 
+// Whether a step places sections, by a rule that does not amend the script or as orphans.
+static bool is_ordinary_rule(const Step *step) {
+  return step->kind == STEP_SECTIONS &&
+         (!step->statement.rule || step->statement.rule->context == RULE_IN_SECTIONS);
+}
+
 // The default script groups code by name, as with .text.hot and .text.unlikely. An explicit order
 // overrides that, so an ordered section moves to the first of the adjacent rules.
 static u32 step_of(const InputOrdering *ordering, SectionId id) {
-  u32 step = ordering->link->plan->section_steps[id];
+  const Plan *plan = ordering->link->plan;
+  u32 step = plan->section_steps[id];
   if (UNLIKELY(ordering->link->section_order) && ordering->link->section_order[id] &&
-      !ordering->link->plan->script->has_own_layout)
-    while (ordering->link->plan->steps.items[step - 1].kind == STEP_SECTIONS)
+      !plan->script->has_own_layout)
+    while (is_ordinary_rule(&plan->steps.items[step]) &&
+           is_ordinary_rule(&plan->steps.items[step - 1]))
       step--;
   return step;
 }

@@ -19,13 +19,14 @@ static LayoutState start_layout(Layout *layout, const Link *link) {
   u64 common = options->z_common_page_size ? options->z_common_page_size : link->target->page_size;
   u64 largest = options->z_max_page_size ? options->z_max_page_size
                                          : max(link->target->max_page_size, common);
-  LayoutState state = {.layout = layout,
-                       .link = link,
-                       .output_addresses = NEW_ARRAY(u64, layout->output_limit),
-                       .block_starts = NEW_ARRAY(BlockStart, layout->inputs.blocks.count),
-                       .earlier_output_addresses = NEW_ARRAY(u64, layout->output_limit),
-                       .assignment_sites = NEW_ARRAY(AssignmentSite, script->symbols.count),
-                       .data_segment.relro_align = 1};
+  LayoutState state = {
+      .layout = layout,
+      .link = link,
+      .output_addresses = NEW_ARRAY(u64, layout->output_limit),
+      .block_starts = NEW_ARRAY(BlockStart, layout->inputs.blocks.count),
+      .earlier_output_addresses = NEW_ARRAY(u64, layout->output_limit),
+      .assignment_sites = NEW_ARRAY(AssignmentSite, script->symbols.count),
+      .data_segment = {.relro_align = 1, .starts_page = options->z_separate_loadable_segments}};
   state.scope = (ExpressionScope){.section_addresses = state.output_addresses,
                                   .max_page_size = largest,
                                   .common_page_size = min(common, largest),
@@ -233,6 +234,21 @@ static u64 measure_shstrtab(const Layout *layout, const ElfClass *class,
   return size;
 }
 
+// Without section headers, only a program header can lead to a section. So the non-alloc sections
+// are left out, except those that a segment describes.
+static void lay_out_headerless_file(Layout *layout, const Target *target) {
+  number_headers(layout, 0); // .dynsym still tells defined symbols by their section indexes.
+  for (OutputId id = 1; id < layout->output_limit; id++) {
+    OutputSection *output = &layout->outputs[id];
+    if (output->flags & SHF_ALLOC || layout->plan->outputs.items[id]->phdrs.count ||
+        (target->attributes.segment_type && output->type == target->attributes.type))
+      continue;
+    output->size = 0;
+    output->is_present = false;
+  }
+  layout->file_size = layout->tail_offset = place_non_alloc_sections(layout, target->class);
+}
+
 static void lay_out_file(Layout *layout, const Synthetic *synthetic, const InputSections *sections,
                          const Target *target) {
   const ElfClass *class = target->class;
@@ -249,42 +265,61 @@ static void lay_out_file(Layout *layout, const Synthetic *synthetic, const Input
   layout->headers_offset = align_up(layout->names_offset + layout->names_size, 8);
   layout->file_size =
       layout->headers_offset + layout->header_count * (u64) class->sizes[RECORD_SHDR];
-  if (!is_elf64(class) && layout->file_size > UINT32_MAX)
-    fatal("the output would be larger than the 4 GiB that ELF32 allows");
 }
 
-const Layout *lay_out(const Link *link) {
+// The whole layout
+
+// Gives `*state` a new layout, and runs the script and relaxation until its addresses are final.
+static void settle_addresses(LayoutState *state, const Link *link) {
   const Plan *plan = link->plan;
-  Layout layout = {.plan = plan,
-                   .inputs = order_inputs(link),
-                   .outputs = NEW_ARRAY(OutputSection, plan->outputs.count),
-                   .output_limit = plan->outputs.count,
-                   .regions = NEW_ARRAY(Region, plan->script->regions.count + 1),
-                   .steps = NEW_ARRAY(StepResult, plan->steps.count),
-                   .section_addresses = NEW_ARRAY(u64, link->sections->limit),
-                   .assigned = NEW_ARRAY(AssignedSymbol, plan->script->symbols.count)};
-  describe_outputs(&layout, link->synthetic, link->sections, link->options);
-  LayoutState state = start_layout(&layout, link);
-  state.scope.context = &state;
-  EACH_OUTPUT(output, &layout)
+  Layout *layout = NEW(Layout);
+  *layout = (Layout){.plan = plan,
+                     .inputs = order_inputs(link),
+                     .outputs = NEW_ARRAY(OutputSection, plan->outputs.count),
+                     .output_limit = plan->outputs.count,
+                     .regions = NEW_ARRAY(Region, plan->script->regions.count + 1),
+                     .steps = NEW_ARRAY(StepResult, plan->steps.count),
+                     .section_addresses = NEW_ARRAY(u64, link->sections->limit),
+                     .assigned = NEW_ARRAY(AssignedSymbol, plan->script->symbols.count)};
+  describe_outputs(layout, link);
+  *state = start_layout(layout, link);
+  state->scope.context = state;
+  EACH_OUTPUT(output, layout)
     if (output->flags & SHF_GNU_MBIND && !is_relocatable(link->options))
-      output->align = max(output->align, state.scope.common_page_size);
+      output->align = max(output->align, state->scope.common_page_size);
   // An SHF_LINK_ORDER section may be linked to another, so one sort may call for the next. The
   // count is limited because the links in a damaged file can form a cycle.
   u32 sorts = 0;
   do
-    run_until_converged(&state);
-  while (sorts++ < MAX_LINK_ORDER_DEPTH && update_link_order(&layout, link));
-  while (run_relax_pass(&layout, link))
-    run_until_converged(&state);
-  EACH_OUTPUT(output, &layout)
+    run_until_converged(state);
+  while (sorts++ < MAX_LINK_ORDER_DEPTH && update_link_order(layout, link));
+  while (run_relax_pass(layout, link))
+    run_until_converged(state);
+}
+
+const Layout *try_layout(const Link *link) {
+  LayoutState state;
+  settle_addresses(&state, link);
+  return state.layout;
+}
+
+const Layout *lay_out(const Link *link) {
+  LayoutState state;
+  settle_addresses(&state, link);
+  Layout *layout = state.layout;
+  EACH_OUTPUT(output, layout)
     output->is_present |= output->size > 0;
-  check_layout(&layout, link);
+  check_layout(layout, link);
   if (state.error)
     script_error(state.where, "%s", state.error);
   choose_symbol_sections(&state);
-  lay_out_file(&layout, link->synthetic, link->sections, link->target);
-  check_padding(&layout, link->sections, link->options);
+  if (link->options->z_nosectionheader)
+    lay_out_headerless_file(layout, link->target);
+  else
+    lay_out_file(layout, link->synthetic, link->sections, link->target);
+  if (!is_elf64(link->target->class) && layout->file_size > UINT32_MAX)
+    fatal("the output would be larger than the 4 GiB that ELF32 allows");
+  check_padding(layout, link->sections, link->options);
   place_non_alloc_segments(&state);
-  return NEW_COPY(layout);
+  return layout;
 }

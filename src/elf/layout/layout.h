@@ -34,6 +34,7 @@
 //   assign_addresses.h  runs the steps, to give out VMAs and LMAs, with relro.h for RELRO
 //   segments.h          makes the program headers, and gives file offsets to what they load
 //   relax.h             lets the processor resize code, now that there are addresses
+//   spill.h             moves sections out of a memory region that overflows
 //   checks.h            reports sections that overlap or do not fit
 //   addresses.h         computes the symbols' addresses from the finished layout
 //
@@ -57,6 +58,7 @@ typedef struct {
   u32 first_input, end_input; // Its range of Layout.inputs.
   bool is_present;            // It has a section header. An empty section usually has none.
   bool has_own_bytes;         // The script gives it data, as with LONG, or a fill pattern.
+  bool is_execute_only;       // It is code that need not be readable.
 
   bool is_in_segment; // A PT_LOAD segment contains it, and has given it its offset.
   u64 offset;
@@ -113,6 +115,9 @@ typedef struct Layout {
 } Layout;
 
 const Layout *lay_out(const Link *link);
+
+// Returns a layout that has only addresses, sizes and segments, and that has not been checked.
+const Layout *try_layout(const Link *link);
 
 // Returns the size of the ELF header and the program headers together.
 static inline u64 headers_size_of(const Layout *layout, const ElfClass *class) {

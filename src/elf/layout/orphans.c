@@ -23,6 +23,14 @@ StatementNode *insert_node(TopLevelStatements *statements, StatementNode *after,
   return node;
 }
 
+StatementNode *register_output(TopLevelStatements *statements, StatementNode *node, u8 traits) {
+  node->traits = traits;
+  StatementNode **first =
+      MAP_ITEM(&statements->numbers, &statements->named, text_of(output_at(node)->name));
+  *first = *first ? *first : node;
+  return node;
+}
+
 static bool moves_dot(const StatementNode *node) {
   return node->statement.kind == STATEMENT_ASSIGNMENT && !node->statement.assignment->symbol;
 }
@@ -210,10 +218,20 @@ static StatementNode *find_predecessor(const TopLevelStatements *statements,
   return predecessor ? predecessor : kind == KIND_NON_ALLOC ? statements->tail : statements->head;
 }
 
-static StatementNode *add_output(OrphanPlacer *placer, const OrphanGroup *group) {
+static void inherit_memory(OutputStatement *output, const OutputStatement *predecessor) {
+  if (!output->region.name && !output->vma) {
+    output->region = predecessor->region;
+    if (!output->lma_region.name && !output->lma)
+      output->lma_region = predecessor->lma_region;
+  }
+  if (!output->phdrs.count)
+    output->phdrs = predecessor->phdrs;
+}
+
+static StatementNode *add_output(OrphanPlacer *placer, const OrphanGroup *group,
+                                 OutputStatement description) {
   TopLevelStatements *statements = placer->statements;
-  OutputStatement *output = NEW(OutputStatement);
-  output->name = group->name;
+  OutputStatement *output = NEW_COPY(description);
   Statement statement = {STATEMENT_OUTPUT, .output = output};
   OrphanKind kind = kind_of(group, statements);
   // A section that has its address from --section-start goes first in the list, so that the
@@ -227,13 +245,21 @@ static StatementNode *add_output(OrphanPlacer *placer, const OrphanGroup *group)
 
   StatementNode *latest = placer->latest[kind],
                 *predecessor = latest ? latest : find_predecessor(statements, group, kind);
-  if (output_at(predecessor) && kind != KIND_NON_ALLOC) {
-    output->region = output_at(predecessor)->region;
-    output->lma_region = output_at(predecessor)->lma_region;
-    output->phdrs = output_at(predecessor)->phdrs;
-  }
+  if (output_at(predecessor) && kind != KIND_NON_ALLOC)
+    inherit_memory(output, output_at(predecessor));
   return placer->latest[kind] = insert_node(
              statements, latest ? latest : gap_after(statements, predecessor), statement);
+}
+
+// Gives a position to a description from OVERWRITE_SECTIONS, by the traits of what it selects.
+static void place_description(OrphanPlacer *placer, const StatementNode *unplaced) {
+  u8 traits = unplaced->traits;
+  OrphanGroup group = {
+      .name = output_at(unplaced)->name,
+      .flags = (traits & TRAIT_ALLOC ? SHF_ALLOC : 0) | (traits & TRAIT_WRITABLE ? SHF_WRITE : 0) |
+               (traits & TRAIT_CODE ? SHF_EXECINSTR : 0) | (traits & TRAIT_TLS ? SHF_TLS : 0),
+      .traits = traits};
+  register_output(placer->statements, add_output(placer, &group, *output_at(unplaced)), traits);
 }
 
 // Placing and reporting
@@ -296,10 +322,13 @@ void place_orphans(TopLevelStatements *statements, const InputSections *sections
                    const Liveness *liveness, const ElfOptions *options) {
   OrphanPlacer placer = {
       .statements = statements, .sections = sections, .liveness = liveness, .options = options};
+  EACH(unplaced, statements->unplaced)
+    place_description(&placer, unplaced);
   OrphanGroups groups = group_orphans(&placer);
   EACH(group, groups) {
     StatementNode *node = group->is_unique ? NULL : find_node(statements, group->name);
-    node = node && may_join(&placer, group, node) ? node : add_output(&placer, group);
+    if (!node || !may_join(&placer, group, node))
+      node = add_output(&placer, group, (OutputStatement){.name = group->name});
     node->orphans = group->sections;
     // Most synthetic sections will turn out empty, so they must not attract later orphans.
     node->traits |= group->sections.items[0] < sections->first_synthetic ? group->traits : 0;

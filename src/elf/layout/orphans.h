@@ -39,7 +39,8 @@ typedef struct StatementNode {
 typedef struct {
   StatementNode *head, *tail;
   Map numbers; // From an output section's name to its position in `named`, counted from 1.
-  VEC(StatementNode *) named; // The script's own output sections: the first of each name.
+  VEC(StatementNode *) named;  // The script's own output sections: the first of each name.
+  VEC(StatementNode) unplaced; // The descriptions from OVERWRITE_SECTIONS that need a position.
 } TopLevelStatements;
 
 // Returns NULL if the statement is not an output section.
@@ -51,6 +52,9 @@ static inline const OutputStatement *output_at(const StatementNode *node) {
 StatementNode *find_node(const TopLevelStatements *statements, const char *name);
 StatementNode *insert_node(TopLevelStatements *statements, StatementNode *after,
                            Statement statement);
+
+// Records the traits and the name of one of the script's output sections. Returns the node.
+StatementNode *register_output(TopLevelStatements *statements, StatementNode *node, u8 traits);
 
 // Returns the node after which to insert a section that is to follow `output`, by the rule for
 // assignments above. If `output` is the head, the section is to come first.

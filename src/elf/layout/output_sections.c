@@ -2,11 +2,17 @@
 // the memory regions.
 #include "elf/layout/output_sections.h"
 
+// The section has only instructions, and no data that they read ("Section Attribute Flags" in ELF
+// for the Arm 64-bit Architecture).
+#define SHF_AARCH64_PURECODE 0x20000000
+
 // The output has a flag in `from_any` if any input has it, and one in `from_all` if every input
 // does.
-static u32 flags_for(CombinedHeader header, const ElfOptions *options) {
+static u32 flags_for(CombinedHeader header, const ElfOptions *options, const Target *target) {
   u32 from_any = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS | SHF_X86_64_LARGE,
       from_all = SHF_LINK_ORDER | SHF_GNU_MBIND;
+  if (target->machine == EM_AARCH64)
+    from_all |= SHF_AARCH64_PURECODE;
   if (is_relocatable(options)) {
     from_any |= SHF_GNU_RETAIN;
     from_all |= SHF_EXCLUDE | (keeps_groups(options) ? SHF_GROUP : 0);
@@ -32,7 +38,8 @@ static bool keeps_section(const Statement *statement) {
 }
 
 static void set_type_and_flags(OutputSection *output, const OutputStatement *statement,
-                               CombinedHeader header, const ElfOptions *options) {
+                               CombinedHeader header, const ElfOptions *options,
+                               const Target *target) {
   output->has_own_bytes = statement->fill;
   EACH(part, statement->body) {
     if (part->kind == STATEMENT_DATA)
@@ -49,8 +56,10 @@ static void set_type_and_flags(OutputSection *output, const OutputStatement *sta
   output->type = statement->type == OUTPUT_NOLOAD ? SHT_NOBITS
                  : statement->elf_type            ? statement->elf_type
                                                   : header.type;
-  output->flags = flags_for(header, options) & ~(statement->is_read_only ? SHF_WRITE : 0) &
+  output->flags = flags_for(header, options, target) & ~(statement->is_read_only ? SHF_WRITE : 0) &
                   ~(statement->type == OUTPUT_NON_ALLOC ? SHF_ALLOC : 0);
+  output->is_execute_only = (output->flags & (SHF_EXECINSTR | SHF_WRITE)) == SHF_EXECINSTR &&
+                            (options->execute_only || output->flags & SHF_AARCH64_PURECODE);
   output->entsize = header.entsize;
   output->align = (u64)1 << header.align_log2;
 }
@@ -112,10 +121,9 @@ static void align_tls(Layout *layout) {
     }
 }
 
-void describe_outputs(Layout *layout, const Synthetic *synthetic, const InputSections *sections,
-                      const ElfOptions *options) {
+void describe_outputs(Layout *layout, const Link *link) {
   const OrderedInputs *inputs = &layout->inputs;
-  const bool *has_sections = synthetic->emitted.has_sections;
+  const bool *has_sections = link->synthetic->emitted.has_sections;
   CombinedHeader header = {0};
   for (u32 i = 0; i < layout->plan->steps.count; i++) {
     const Step *step = &layout->plan->steps.items[i];
@@ -128,13 +136,15 @@ void describe_outputs(Layout *layout, const Synthetic *synthetic, const InputSec
       header = combine_headers(header, inputs->blocks.items[block].header);
     // KEEP keeps the output section even if the sections that it matches are empty.
     if (step->kind == STEP_SECTIONS && step->statement.rule && step->statement.rule->keep)
-      output->is_present |= inputs->step_starts[i] < inputs->step_starts[i + 1] &&
-                            sections->kinds[inputs->ids[inputs->step_starts[i]]] == SECTION_PLAIN;
+      output->is_present |=
+          inputs->step_starts[i] < inputs->step_starts[i + 1] &&
+          link->sections->kinds[inputs->ids[inputs->step_starts[i]]] == SECTION_PLAIN;
     if (step->kind != STEP_CLOSE)
       continue;
     output->end_input = inputs->step_starts[i];
     output->is_present |= has_sections && has_sections[step->output];
-    set_type_and_flags(output, layout->plan->outputs.items[step->output], header, options);
+    set_type_and_flags(output, layout->plan->outputs.items[step->output], header, link->options,
+                       link->target);
   }
   choose_regions(layout);
   align_tls(layout);

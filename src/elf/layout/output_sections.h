@@ -9,5 +9,4 @@
 #include "elf/layout/layout.h"
 
 // Fills in those attributes in Layout.outputs, with the range of input sections that each has.
-void describe_outputs(Layout *layout, const Synthetic *synthetic, const InputSections *sections,
-                      const ElfOptions *options);
+void describe_outputs(Layout *layout, const Link *link);

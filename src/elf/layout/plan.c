@@ -6,6 +6,7 @@
 #include "base/atomic.h"
 #include "base/parallel.h"
 #include "elf/layout/orphans.h"
+#include "elf/layout/spill.h"
 
 // The list of statements
 
@@ -51,22 +52,22 @@ static StatementNode *output_before(const TopLevelStatements *statements,
   return found;
 }
 
-// Adds the script's statement `number` after a node, unless it has failed ONLY_IF_RO or ONLY_IF_RW.
+// Adds the script's statement `number` after a node, if it has a position of its own in the layout.
 // Returns the node that the next statement should follow.
 static StatementNode *add_statement(TopLevelStatements *statements, const RuleTraits *rule_traits,
                                     StatementNode *after, u32 number) {
   const ScriptRules *rules = rule_traits->sections->script_rules;
   Statement statement = rule_traits->script->statements.items[number];
-  if (rules->fails_constraint[number])
+  if (rules->fails_constraint[number] || statement.kind == STATEMENT_CLASS)
     return after;
-  StatementNode *node = insert_node(statements, after, statement);
-  if (output_at(node)) {
-    node->traits = traits_of(statement.output, rule_traits->traits);
-    StatementNode **first =
-        MAP_ITEM(&statements->numbers, &statements->named, text_of(statement.output->name));
-    *first = *first ? *first : node;
+  if (statement.kind != STATEMENT_OUTPUT)
+    return insert_node(statements, after, statement);
+  u8 traits = traits_of(statement.output, rule_traits->traits);
+  if (statement.output->is_orphan) {
+    PUSH(&statements->unplaced, (StatementNode){statement, .traits = traits});
+    return after;
   }
-  return node;
+  return register_output(statements, insert_node(statements, after, statement), traits);
 }
 
 // Carries out one INSERT command. Returns false if the output section that it names is not in the
@@ -203,5 +204,6 @@ const Plan *make_plan(const Link *link) {
     else if (!is_discard(output_at(node)))
       add_output(&planner, node);
   parallel_ranges(sections->limit, 8 * FINE_GRAIN, find_steps, &planner);
+  list_spills(&planner.plan, planner.rule_steps, link);
   return NEW_COPY(planner.plan);
 }

@@ -38,6 +38,10 @@ typedef struct Plan {
   VEC(const OutputStatement *) outputs; // Indexed by OutputId. Entry 0 is blank.
   Map output_ids;                       // From a name to the first OutputId that has it.
   u32 *section_steps;                   // By SectionId: the step that places the section.
+
+  // The different lists of steps that sections may spill along: see spill.h.
+  VEC(IdList) spill_lists;
+  u32 *spill_numbers; // By SectionId: its list, counted from 1, or 0. It is NULL in most links.
 } Plan;
 
 const Plan *make_plan(const Link *link);
@@ -45,6 +49,22 @@ const Plan *make_plan(const Link *link);
 // Returns 0 for a section that was discarded.
 static inline OutputId output_of(const Plan *plan, SectionId id) {
   return plan->steps.items[plan->section_steps[id]].output;
+}
+
+// Returns 0 for a section that cannot spill.
+static inline u32 spill_number_of(const Plan *plan, SectionId id) {
+  return UNLIKELY(plan->spill_numbers) ? plan->spill_numbers[id] : 0;
+}
+
+// Mergeable sections may share strings if they have the same pool. That is their output section,
+// unless they can spill.
+static inline u32 pool_of(const Plan *plan, SectionId id) {
+  u32 list = spill_number_of(plan, id);
+  return list ? plan->outputs.count + list - 1 : output_of(plan, id);
+}
+
+static inline u32 pool_count(const Plan *plan) {
+  return plan->outputs.count + plan->spill_lists.count;
 }
 
 // Returns 0 if no output section has the name.

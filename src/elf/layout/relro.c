@@ -3,7 +3,8 @@
 #include "elf/layout/relro.h"
 
 u64 data_segment_align(DataSegment *data, u64 dot, u64 page_size) {
-  u64 offset_in_page = (data->is_shifted ? data->shift : dot) & (page_size - 1);
+  u64 offset_in_page =
+      data->starts_page ? 0 : (data->is_shifted ? data->shift : dot) & (page_size - 1);
   data->relro_align = 1;
   data->start = round_up(dot, page_size) + offset_in_page;
   return data->start;

@@ -46,6 +46,7 @@
 
 // What the DATA_SEGMENT functions found in the latest run of the script.
 typedef struct {
+  bool starts_page; // -z separate-loadable-segments wants `start` on a page boundary.
   u64 start, end;
   u64 relro_end;   // A page boundary, or 0 if there is no RELRO range.
   u64 relro_size;  // The size of the range before its end was rounded up to a page.

@@ -22,6 +22,8 @@ typedef struct {
 typedef VEC(SegmentPlan) SegmentPlans;
 
 static u32 permissions_of(const OutputSection *output) {
+  if (output->is_execute_only)
+    return PF_X;
   return PF_R | (output->flags & SHF_WRITE ? PF_W : 0) | (output->flags & SHF_EXECINSTR ? PF_X : 0);
 }
 
@@ -324,6 +326,8 @@ static SegmentPlans plan_segments(LayoutState *state) {
   SegmentPlans plans = state->layout->plan->script->phdrs.count ? plan_script_segments(state)
                                                                 : plan_default_segments(state);
   add_attributes(&plans, state);
+  for (u64 i = 0; i < state->link->options->spare_program_headers; i++)
+    PUSH(&plans, (SegmentPlan){.type = PT_NULL});
   return plans;
 }
 
@@ -367,6 +371,10 @@ static u64 alignment_of(const SegmentPlan *planned, const LayoutState *state) {
 static ElfPhdr measure_segment(SegmentPlan *planned, const LayoutState *state) {
   ElfPhdr segment = {
       .p_type = planned->type, .p_flags = planned->flags, .p_align = alignment_of(planned, state)};
+  // A PT_LOAD is readable only if something in it has to be.
+  if (planned->type == PT_LOAD && planned->outputs.count && !planned->has_fixed_flags &&
+      !planned->has_headers)
+    segment.p_flags = 0;
   if (planned->outputs.count) {
     sort_outputs(planned->outputs, false);
     planned->first = planned->outputs.items[0];
@@ -389,6 +397,29 @@ static ElfPhdr measure_segment(SegmentPlan *planned, const LayoutState *state) {
     segment.p_paddr = planned->lma;
   cover_sections(&segment, planned);
   return segment;
+}
+
+// Returns whether no page of the file may belong to two PT_LOADs. The built-in layout for
+// --rosegment needs that, because its variables would otherwise be mapped with the end of the code.
+static bool separates_file_pages(const LayoutState *state) {
+  const ElfOptions *options = state->link->options;
+  return options->z_separate_loadable_segments ||
+         (options->rosegment && options->z_separate_code == CHOICE_YES &&
+          !state->layout->plan->script->has_own_layout);
+}
+
+// Returns the error for code that --execute-only should hide, and that is in a readable PT_LOAD, or
+// else NULL. PHDRS has the last word if it gives the flags.
+static const char *check_execute_only(const ElfPhdr *segment, const SegmentPlan *planned) {
+  if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_R) || planned->has_fixed_flags)
+    return NULL;
+  const OutputSection *code = NULL, *data = NULL;
+  EACH(output, planned->outputs)
+    *((*output)->is_execute_only ? &code : &data) = *output;
+  return code ? format("--execute-only cannot hide section %s, which shares a segment with %s; "
+                       "start a new page between them",
+                       code->name, data ? data->name : "the ELF header")
+              : NULL;
 }
 
 // Gives a PT_LOAD and its sections their file offsets, at or after `offset`. p_offset must equal
@@ -438,17 +469,21 @@ void make_segments(LayoutState *state) {
     output->is_in_segment = false;
 
   u64 offset = state->scope.headers_size;
+  u64 file_page = separates_file_pages(state) ? state->scope.max_page_size : 1;
   EACH(planned, plans) {
     ElfPhdr segment = measure_segment(planned, state);
     if (segment.p_type == PT_LOAD)
-      offset = place_load(&segment, planned, offset);
+      offset =
+          place_load(&segment, planned, align_up(offset, planned->has_headers ? 1 : file_page));
+    if (state->link->options->execute_only)
+      note_layout_error(state, (ScriptLocation){0}, check_execute_only(&segment, planned));
     if (planned->has_headers) {
       layout->image_base = segment.p_vaddr;
       layout->loads_header = true;
-      if (planned->outputs.count && planned->outputs.items[0]->offset < state->scope.headers_size &&
-          !state->error)
-        state->error = format("there is no room for the program headers before section %s",
-                              planned->outputs.items[0]->name);
+      if (planned->outputs.count && planned->outputs.items[0]->offset < state->scope.headers_size)
+        note_layout_error(state, (ScriptLocation){0},
+                          format("there is no room for the program headers before section %s",
+                                 planned->outputs.items[0]->name));
     }
     PUSH(&layout->segments, segment);
   }

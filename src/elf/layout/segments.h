@@ -26,6 +26,10 @@
 // run time: the loader's path, .dynamic, notes, the TLS template, .eh_frame_hdr, or the range that
 // relro.h explains. PT_GNU_STACK has only flags, which say whether the stack is executable.
 //
+// Code is readable too, unless it is *execute-only*, which hides it from an attacker who can read
+// memory. --execute-only asks for that, and so does SHF_AARCH64_PURECODE on all of a segment's
+// code.
+//
 // A script can list the segments itself, with PHDRS. Otherwise weld makes as few PT_LOADs as the
 // sections' addresses and permissions allow. A segment's PhysAddr is the LMA of its start.
 #pragma once

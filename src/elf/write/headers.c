@@ -36,7 +36,8 @@ static u64 entry_point(const Image *image) {
   u64 number = strtoull(name, &end, 0);
   if (!*end)
     return number;
-  if (is_shared(options) && !options->entry)
+  // A library needs no entry point unless -e names one. GNU ld's script for it has ENTRY(_start).
+  if (is_shared(options) && options->entry == script->entry)
     return 0;
   u64 text = layout->outputs[find_output(layout->plan, ".text")].vma;
   if (!options->oformat_binary && (options->entry || !script->has_own_layout))
@@ -91,11 +92,9 @@ static ElfEhdr make_elf_header(const Image *image) {
                    .e_flags = image->link->sections->abi.flags,
                    .e_entry = entry_point(image),
                    .e_phoff = layout->segments.count ? class->sizes[RECORD_EHDR] : 0,
-                   .e_shoff = layout->headers_offset,
                    .e_ehsize = class->sizes[RECORD_EHDR],
                    .e_phentsize = layout->segments.count ? class->sizes[RECORD_PHDR] : 0,
-                   .e_phnum = layout->segments.count,
-                   .e_shentsize = class->sizes[RECORD_SHDR]};
+                   .e_phnum = layout->segments.count};
 }
 
 // The section headers
@@ -229,14 +228,24 @@ static ElfShdr *make_section_headers(const Image *image) {
   return writer.headers;
 }
 
+// Also fills in the fields of the ELF header that lead to the section headers.
+static void write_section_headers(const Image *image, ElfEhdr *header) {
+  const Layout *layout = image->link->layout;
+  const ElfClass *class = image->link->target->class;
+  ElfShdr *sections = make_section_headers(image);
+  header->e_shoff = layout->headers_offset;
+  header->e_shentsize = class->sizes[RECORD_SHDR];
+  set_section_count(header, sections, layout->header_count);
+  narrow(class, RECORD_SHDR, sections, layout->header_count, image->data + header->e_shoff);
+}
+
 void write_headers(const Image *image) {
   const Layout *layout = image->link->layout;
   const ElfClass *class = image->link->target->class;
   ElfEhdr header = make_elf_header(image);
-  ElfShdr *sections = make_section_headers(image);
-  set_section_count(&header, sections, layout->header_count);
+  if (!image->link->options->z_nosectionheader)
+    write_section_headers(image, &header);
   narrow(class, RECORD_EHDR, &header, 1, image->data);
   narrow(class, RECORD_PHDR, layout->segments.items, layout->segments.count,
          image->data + header.e_phoff);
-  narrow(class, RECORD_SHDR, sections, layout->header_count, image->data + header.e_shoff);
 }
