@@ -11,6 +11,7 @@
 #include "elf/input/paths.h"
 #include "elf/layout/addresses.h"
 #include "elf/layout/checks.h"
+#include "elf/layout/spill.h"
 #include "elf/lto/host.h"
 #include "elf/report/map.h"
 #include "elf/report/notices.h"
@@ -79,12 +80,17 @@ static ConstructorEntries resolve(Link *link, Inputs *inputs) {
 }
 
 // Sizes the synthetic sections and gives everything an address. This nearly always takes one round,
-// but a layout may show that the GOT needs more entries.
+// but a layout may show that sections must spill, or that the GOT needs more entries.
 static void place_everything(Link *link) {
   bool may_add_entries = link->target->add_far_got_entries && !is_relocatable(link->options);
   for (;;) {
     link->synthetic = size_synthetic_sections(link);
     end_phase("plan tables");
+    const Plan *spilled = spill_sections(link);
+    if (spilled != link->plan) {
+      link->plan = spilled;
+      continue;
+    }
     link->layout = lay_out(link);
     link->addresses = find_addresses(link);
     const u8 *needs = may_add_entries ? link->target->add_far_got_entries(link) : NULL;
@@ -119,7 +125,6 @@ u64 link_elf(const ElfOptions *given) {
   end_phase("trace relocations");
 
   link.plan = make_plan(&link);
-  check_nocrossrefs(&link);
   link.merged = merge_strings(&link);
   link.folding = fold_identical_sections(&link);
   link.kept_eh_frames = prune_eh_frames(&link);
@@ -127,6 +132,7 @@ u64 link_elf(const ElfOptions *given) {
 
   link.section_order = order_sections(&link);
   place_everything(&link);
+  check_nocrossrefs(&link);
   if (options->print_memory_usage)
     print_memory_usage(link.layout, &inputs->script);
   if (options->map || options->cref)

@@ -100,6 +100,25 @@ static void set_omagic(void *context, OptionUse use) {
   state->mode.bstatic = true;
 }
 
+// For the next two, the row's value says whether code gets pages of its own.
+static void set_rosegment(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  state->options.z_separate_code = use.option->value;
+  state->options.rosegment = use.option->value == CHOICE_YES;
+}
+
+static void set_separate_code(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  state->options.z_separate_code = use.option->value;
+  state->options.z_separate_loadable_segments = false;
+}
+
+static void separate_segments(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  state->options.z_separate_code = CHOICE_YES;
+  state->options.z_separate_loadable_segments = true;
+}
+
 static void start_group(void *context, OptionUse use) {
   ElfOptionState *state = context;
   enum { DEEPEST = 32 };
@@ -359,6 +378,7 @@ static const Option option_table[] = {
   {"r i relocatable Ur", NULL, "Make a relocatable object, as input for a later link", SET(relocatable, true)},
   {"d dc dp", NULL, "Allocate space for common symbols even with -r", SET(options.define_common, true)},
   {"force-group-allocation", NULL, "Turn the members of COMDAT groups into ordinary sections even with -r", SET(options.force_group_allocation, true)},
+  {"relocatable-merge-sections", NULL, "With -r, join .text.* into .text, .data.* into .data, and so on", SET(options.relocatable_merge_sections, true)},
   {"q emit-relocs", NULL, "Keep the inputs' relocations in an executable or a shared library", SET(options.emit_relocs, true)},
   {"gc-sections", NULL, "Remove the sections that nothing refers to", SET(options.gc_sections, true)},
   {"no-gc-sections", NULL, "Keep unused sections (default)", SET(options.gc_sections, false)},
@@ -370,8 +390,11 @@ static const Option option_table[] = {
   {"build-id", "[STYLE]", "Add a build id: sha1 (default), md5, fast, uuid, none or 0xHEX", CALL(set_build_id)},
   {"no-build-id", NULL, "Add no build id (default)", CHOOSE(options.build_id, BUILD_ID_NONE)},
   {"package-metadata", "[JSON]", "Add a note that says which package the output belongs to", CALL(set_package_metadata)},
-  {"rosegment", NULL, "Act as -z separate-code", CHOOSE(options.z_separate_code, CHOICE_YES)},
-  {"no-rosegment", NULL, "Act as -z noseparate-code", CHOOSE(options.z_separate_code, CHOICE_NO)},
+  {"rosegment", NULL, "Act as -z separate-code, and put all read-only data in one segment", CALL(set_rosegment), .value = CHOICE_YES},
+  {"no-rosegment", NULL, "Let read-only data share a segment with code", CALL(set_rosegment), .value = CHOICE_NO},
+  {"execute-only", NULL, "Make code unreadable", SET(options.execute_only, true)},
+  {"no-execute-only", NULL, "Leave code readable (default)", SET(options.execute_only, false)},
+  {"spare-program-headers", "N", "Add N unused program headers, for a later tool to fill in", NUMBER(options.spare_program_headers)},
 
   HEADING("Optimisation"),
   {"icf", "MODE", "Fold identical code: none (default), safe (only where no address is taken) or all", WORD(options.icf, ICF_NONE, "none safe all")},
@@ -406,6 +429,11 @@ static const Option option_table[] = {
   HEADING("Layout"),
   {"T script", "FILE", "Use FILE as the linker script", INPUT(INPUT_SCRIPT)},
   {"dT default-script", "FILE", "Use FILE as the linker script if there is no -T", STRING(options.default_script)},
+  {"section-ordering-file", "FILE", "Put the rules in FILE at the start of the linker script's output sections", STRING(options.section_ordering_file)},
+  {"enable-non-contiguous-regions", NULL, "Move sections that overflow a memory region to the next rule that matches them", SET(options.enable_non_contiguous_regions, true)},
+  {"enable-non-contiguous-regions-warnings", NULL, "Warn about each section that is moved for that reason", SET(options.enable_non_contiguous_regions_warnings, true)},
+  {"enable-linker-version", NULL, "Let LINKER_VERSION in later scripts store weld's version", SET(mode.enable_linker_version, true)},
+  {"disable-linker-version", NULL, "Ignore LINKER_VERSION in later scripts (default)", SET(mode.enable_linker_version, false)},
   {"section-start", "SECTION=ADDRESS", "Put SECTION at this hexadecimal address", CALL(set_section_start)},
   {"Ttext", "ADDRESS", "Put .text at this hexadecimal address", START(options.section_start, ".text")},
   {"Tdata", "ADDRESS", "Put .data at this hexadecimal address", START(options.section_start, ".data")},
@@ -502,10 +530,15 @@ static const Option option_table[] = {
   {"warn-backrefs", NULL, "Warn if a library comes before the file that needs it", SET(options.warn_backrefs, true)},
   {"no-warn-backrefs", NULL, "Do not warn about backward references (default)", SET(options.warn_backrefs, false)},
   {"warn-backrefs-exclude", "GLOB", "Do not warn about backward references to the libraries that match GLOB", ADD(options.warn_backrefs_exclude)},
-  {"warn-execstack", NULL, "Warn if the stack is executable", SET(options.warn_execstack, true)},
-  {"no-warn-execstack", NULL, "Do not warn about an executable stack (default)", SET(options.warn_execstack, false)},
-  {"warn-rwx-segments", NULL, "Warn if a segment is both writable and executable", SET(options.warn_rwx_segments, true)},
-  {"no-warn-rwx-segments", NULL, "Do not warn about writable code (default)", SET(options.warn_rwx_segments, false)},
+  {"warn-execstack", NULL, "Warn if the stack is executable", CHOOSE(options.warn_execstack, EXECSTACK_ANY)},
+  {"warn-execstack-objects", NULL, "Warn if an object makes the stack executable, but not if -z execstack does", CHOOSE(options.warn_execstack, EXECSTACK_OBJECTS)},
+  {"no-warn-execstack", NULL, "Do not warn about an executable stack (default)", CHOOSE(options.warn_execstack, EXECSTACK_QUIET)},
+  {"error-execstack", NULL, "Make that warning an error; by itself, also act as --warn-execstack-objects", SET(options.error_execstack, true)},
+  {"no-error-execstack", NULL, "Undo --error-execstack", SET(options.error_execstack, false)},
+  {"warn-rwx-segments", NULL, "Warn if a segment is both writable and executable", CHOOSE(options.warn_rwx_segments, CHOICE_YES)},
+  {"no-warn-rwx-segments", NULL, "Do not warn about writable code (default)", CHOOSE(options.warn_rwx_segments, CHOICE_NO)},
+  {"error-rwx-segments", NULL, "Make that warning an error; by itself, also act as --warn-rwx-segments", SET(options.error_rwx_segments, true)},
+  {"no-error-rwx-segments", NULL, "Undo --error-rwx-segments", SET(options.error_rwx_segments, false)},
 
   HEADING("Information"),
   {"print-output-format", NULL, "Print the name of the output's format", SET(options.print_output_format, true)},
@@ -546,11 +579,11 @@ static const Option unused_option_table[] = {
   {"EB", NULL, "Every target is little-endian", REFUSED},
   {"c mri-script", "FILE", "Use a linker script", REFUSED},
   {"default-imported-symver no-define-common no-strip-discarded disable-multiple-abs-defs", NULL, "weld does not implement this change to the symbols", REFUSED},
-  {"split-by-file split-by-reloc enable-non-contiguous-regions", "[N]", "weld never splits an output section", REFUSED},
+  {"split-by-file split-by-reloc", "[N]", "weld never splits an output section", REFUSED},
   {"accept-unknown-input-arch embedded-relocs use-android-relr-tags", NULL, "This option is for other systems", REFUSED},
   {"error-handling-script", "FILE", "weld runs no program on an error", REFUSED},
   {"undefined-glob", "GLOB", "Name each symbol with -u", REFUSED},
-  {"debug-names no-gnu-unique no-fortran-common rsp-quoting enable-non-contiguous-regions-warnings", "[VALUE]", "weld has no such mode", REFUSED},
+  {"debug-names no-gnu-unique no-fortran-common rsp-quoting", "[VALUE]", "weld has no such mode", REFUSED},
   {"lto-newpm-passes lto-aa-pipeline lto-basic-block-sections lto-unique-basic-block-section-names thinlto-single-module thinlto-emit-index-files lto-validate-all-vtables-have-type-infos lto-known-safe-vtables", "[VALUE]", "LLVM's plugin has no such setting", REFUSED},
   {0},
 };
@@ -583,8 +616,11 @@ static const Option keyword_table[] = {
   {"nognustack", NULL, "Leave out the PT_GNU_STACK segment", SET(options.z_nognustack, true)},
   {"keep-text-section-prefix", NULL, "Give hot, unlikely, start-up and exit code an output section each", SET(options.z_keep_text_section_prefix, true)},
   {"nokeep-text-section-prefix", NULL, "Group hot, unlikely, start-up and exit code within .text (default)", SET(options.z_keep_text_section_prefix, false)},
-  {"separate-code", NULL, "Keep data out of executable pages (default for x86)", CHOOSE(options.z_separate_code, CHOICE_YES)},
-  {"noseparate-code", NULL, "Let read-only data share pages with code", CHOOSE(options.z_separate_code, CHOICE_NO)},
+  {"separate-code", NULL, "Keep data out of executable pages (default for x86)", CALL(set_separate_code), .value = CHOICE_YES},
+  {"noseparate-code", NULL, "Let read-only data share pages with code", CALL(set_separate_code), .value = CHOICE_NO},
+  {"separate-loadable-segments", NULL, "Start every loadable segment on a page of its own, in the file too", CALL(separate_segments)},
+  {"sectionheader", NULL, "Write section headers (default)", SET(options.z_nosectionheader, false)},
+  {"nosectionheader", NULL, "Leave out the section headers, and all that is not loaded", SET(options.z_nosectionheader, true)},
   {"max-page-size", "SIZE", "Align segments for pages up to this size", CALL(set_max_page_size)},
   {"common-page-size", "SIZE", "Give CONSTANT(COMMONPAGESIZE) this value", CALL(set_common_page_size)},
   {"origin", NULL, "Mark the output as using $ORIGIN", BITS(options.dt_flags_1, DF_1_ORIGIN)},
@@ -633,7 +669,7 @@ static const Option keyword_table[] = {
   {"combreloc nocombreloc", NULL, "Dynamic relocations are always in one sorted table", IGNORED},
   {"common nocommon", NULL, "A common symbol keeps the type that it has", IGNORED},
   {"call-nop", "PADDING", "A relaxed call is always padded with an addr32 prefix", IGNORED},
-  {"noextern-protected-data nomark-plt rela sectionheader execstack-if-needed", NULL, "This is how weld always behaves", IGNORED},
+  {"noextern-protected-data nomark-plt rela execstack-if-needed", NULL, "This is how weld always behaves", IGNORED},
   {"report-relative-reloc", NULL, "readelf -r lists the relative relocations", IGNORED},
 
   HEADING("Keywords that are refused"),
@@ -642,7 +678,7 @@ static const Option keyword_table[] = {
   {"dead-reloc-in-nonalloc", "RULE", "Debug information for dropped code always has the values that GNU ld gives it", REFUSED},
   {"extern-protected-data", NULL, "The program and the library would have a variable each", REFUSED},
   {"mark-plt retpolineplt ifunc-noplt", NULL, "weld makes no such PLT", REFUSED},
-  {"nosectionheader rodynamic separate-loadable-segments", NULL, "weld has no such layout", REFUSED},
+  {"rodynamic", NULL, "weld has no such layout", REFUSED},
   {0},
 };
 // clang-format on

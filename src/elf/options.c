@@ -22,7 +22,18 @@ static void finish_relocatable(ElfOptions *options) {
   }
 }
 
+// Nothing could find a symbol table or debug information without section headers.
+static void finish_nosectionheader(ElfOptions *options) {
+  if (emits_relocs(options) || options->separate_debug_file)
+    fatal("-z nosectionheader cannot be combined with -r, --emit-relocs or --separate-debug-file");
+  options->strip = STRIP_ALL;
+  options->compress_debug_sections = DEBUG_AS_IS;
+  options->gdb_index = false;
+}
+
 static void refuse_conflicts(const ElfOptions *options) {
+  if (options->spare_program_headers >= PN_XNUM)
+    fatal("--spare-program-headers must be less than %d", PN_XNUM);
   if (options->emit_relocs && options->strip == STRIP_ALL)
     fatal("--emit-relocs needs the symbol table that -s leaves out");
   if (emits_relocs(options) && options->separate_debug_file)
@@ -58,12 +69,17 @@ static void finish_options(ElfOptionState *state) {
   ElfOptions *options = &state->options;
   for (; state->open_groups; state->open_groups--)
     PUSH(&options->inputs, (InputArgument){.kind = INPUT_GROUP_END});
+  if (options->execute_only)
+    options->z_separate_code = CHOICE_YES;
   if (options->paging != PAGING_USUAL) {
     options->z_separate_code = CHOICE_NO;
+    options->z_separate_loadable_segments = options->execute_only = false;
     options->z_relro = false;
   }
   if (state->relocatable)
     finish_relocatable(options);
+  if (options->z_nosectionheader)
+    finish_nosectionheader(options);
   options->final_mode = state->mode;
   options->common.lto.gc_sections = options->gc_sections;
   use_ld_run_path(options);

@@ -14,6 +14,7 @@ typedef struct {
   bool as_needed, whole_archive, bstatic, copy_dt_needed_entries;
   bool is_binary; // -b binary
   bool start_lib; // The input is between --start-lib and --end-lib.
+  bool enable_linker_version;
 } InputMode;
 
 typedef enum {
@@ -39,6 +40,8 @@ typedef enum { STRIP_NOTHING, STRIP_DEBUG, STRIP_ALL } Strip;
 // By default, only the .L labels in mergeable sections are discarded.
 typedef enum { DISCARD_MERGED, DISCARD_NONE, DISCARD_LABELS, DISCARD_ALL } Discard;
 typedef enum { STACK_FROM_INPUTS, STACK_EXECUTABLE, STACK_NOT_EXECUTABLE } StackMode;
+// The default, --no-warn-execstack, --warn-execstack-objects and --warn-execstack.
+typedef enum { EXECSTACK_DEFAULT, EXECSTACK_QUIET, EXECSTACK_OBJECTS, EXECSTACK_ANY } StackWarning;
 // The default, --nmagic and --omagic.
 typedef enum { PAGING_USUAL, PAGING_NONE, PAGING_NONE_WRITABLE } Paging;
 
@@ -139,6 +142,8 @@ typedef struct ElfOptions {
   u64 z_max_page_size, z_common_page_size, z_stack_size;
   StackMode z_execstack;
   Choice z_separate_code;
+  bool z_separate_loadable_segments, rosegment, execute_only, z_nosectionheader;
+  u64 spare_program_headers;
   bool z_relro, z_nognustack;
 
   // Optimisation
@@ -167,6 +172,9 @@ typedef struct ElfOptions {
   // Layout
   const char *default_script, *oformat;
   bool oformat_binary;
+  const char *section_ordering_file;
+  bool enable_non_contiguous_regions, enable_non_contiguous_regions_warnings;
+  bool relocatable_merge_sections;
   Starts section_start, segment_start;
   bool has_image_base; // Unlike -Ttext-segment, --image-base lets a PIE be loaded elsewhere.
   Paging paging;
@@ -195,7 +203,9 @@ typedef struct ElfOptions {
   StringList warn_backrefs_exclude;
   u32 trace; // How many times it was given.
   bool cref, print_gc_sections, print_memory_usage;
-  bool warn_common, warn_backrefs, warn_execstack, warn_rwx_segments;
+  bool warn_common, warn_backrefs, error_execstack, error_rwx_segments;
+  StackWarning warn_execstack;
+  Choice warn_rwx_segments;
   bool show_version; // -v, which goes on to link.
   bool verbose, version, print_output_format, print_sysroot;
 } ElfOptions;

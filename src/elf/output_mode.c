@@ -26,6 +26,7 @@ const OutputMode *make_output_mode(const Link *link) {
                      .relaxes_code = options->relax,
                      .z_notext = options->z_notext == CHOICE_YES,
                      .may_be_scattered = script->has_own_layout || script->has_insertions ||
+                                         script->overwrites.count ||
                                          options->section_start.addresses.count ||
                                          find_start(&options->segment_start, "rodata-segment") ||
                                          find_start(&options->segment_start, "ldata-segment"),

@@ -185,6 +185,7 @@ static void add_script_input(InputReader *reader, ScriptInput input, const char 
     return;
   }
   mode.as_needed |= input.as_needed;
+  mode.start_lib |= input.is_lazy;
   mode.is_binary = input.is_binary;
   if (input.kind == SCRIPT_FILE_IN_RULE) {
     add_rule_file(reader, input, script, mode);
@@ -199,7 +200,8 @@ static void add_script_input(InputReader *reader, ScriptInput input, const char 
     move_last_item_to_front(inputs);
 }
 
-static void add_script(InputReader *reader, const char *path, const char *text, InputMode mode) {
+static void add_script(InputReader *reader, typeof(parse_script) *parse, const char *path,
+                       const char *text, InputMode mode) {
   if (++reader->depth > DEEPEST_NESTING)
     fatal("%s: scripts nest more than %d deep; does it name itself?", path, DEEPEST_NESTING);
   if (reader->depth > 1)
@@ -207,7 +209,8 @@ static void add_script(InputReader *reader, const char *path, const char *text, 
   PUSH(&reader->inputs->scripts, path);
   Script *script = &reader->inputs->script;
   u32 first_folder = script->search_paths.count, first_input = script->inputs.count;
-  parse_script(script, text, path, reader->inputs->search.folders);
+  script->enable_linker_version = mode.enable_linker_version;
+  parse(script, text, path, reader->inputs->search.folders);
   for (u32 i = first_folder; i < script->search_paths.count; i++)
     add_search_folder(&reader->inputs->search, script->search_paths.items[i]);
   // A script among these inputs appends more, and handles those itself. So the end is fixed first.
@@ -216,16 +219,21 @@ static void add_script(InputReader *reader, const char *path, const char *text, 
   reader->depth--;
 }
 
+static void add_named_script(InputReader *reader, typeof(parse_script) *parse, const char *name,
+                             InputMode mode) {
+  const char *path = find_script(&reader->inputs->search, name);
+  if (is_same_file(identify_file(path), reader->output))
+    fatal("%s is both an input and the output", path);
+  add_script(reader, parse, path, read_text_file(path, "linker script"), mode);
+}
+
 // Adds a script from -T or -dT. It replaces the default layout only if it has a layout of its own,
 // and does not merely name files, assign symbols or use INSERT.
 static void add_layout_script(InputReader *reader, const char *name, InputMode mode) {
   Script *script = &reader->inputs->script;
-  const char *path = find_script(&reader->inputs->search, name);
-  if (is_same_file(identify_file(path), reader->output))
-    fatal("%s is both an input and the output", path);
   u32 first = script->statements.count,
       regions_and_phdrs = script->regions.count + script->phdrs.count;
-  add_script(reader, path, read_text_file(path, "linker script"), mode);
+  add_named_script(reader, parse_script, name, mode);
   if (has_layout_from(script, first)) {
     script->has_own_layout = true;
     script->first_movable = script->statements.count;
@@ -251,7 +259,7 @@ static void add_file(InputReader *reader, OpenedFile file, const char *given_nam
   else if (file.bytes.size && file.bytes.size < SELFMAG && *file.bytes.data == ELFMAG0)
     report_error(reader->position, "%s: the file is cut short", file.path);
   else if (text)
-    add_script(reader, file.path, text, mode);
+    add_script(reader, parse_script, file.path, text, mode);
   else
     report_error(reader->position, "%s: file format not recognised", file.path);
 }
@@ -327,9 +335,14 @@ static void complete_layout(InputReader *reader, const Target *target) {
   if (reader->options->default_script && !script->has_own_layout)
     add_layout_script(reader, reader->options->default_script, reader->options->final_mode);
   script->has_own_layout |= reader->describes_memory && !script->has_insertions;
+  u32 first_built_in = script->statements.count;
   if (!script->has_own_layout)
     parse_script(script, default_script(reader->options, target), "the built-in linker script",
                  (StringList){0});
+  finish_script(script, first_built_in);
+  if (reader->options->section_ordering_file)
+    add_named_script(reader, parse_section_ordering, reader->options->section_ordering_file,
+                     reader->options->final_mode);
 }
 
 // By default, the IR of a fat object is used only if the link was given its compiler's plugin.

@@ -115,14 +115,28 @@ static void print_gc_sections(const InputSections *sections, const Liveness *liv
     fwrite(text.items, 1, text.count, stderr);
 }
 
+// GNU ld warns about objects by default, so there --error-execstack is enough to make an error.
+static void report_executable_stack(const InputSections *sections, const ElfOptions *options) {
+  StackWarning mode = options->warn_execstack;
+  if (mode == EXECSTACK_DEFAULT)
+    mode = options->error_execstack ? EXECSTACK_OBJECTS : EXECSTACK_QUIET;
+  bool is_from_option = options->z_execstack == STACK_EXECUTABLE;
+  if (mode == EXECSTACK_QUIET || (mode == EXECSTACK_OBJECTS && is_from_option))
+    return;
+  const InputFile *asker = sections->resolution->files[sections->executable_stack_asker].file;
+  (options->error_execstack ? report_error : report_warning)(
+      0, "%s has an executable stack, which %s asks for", options->common.output,
+      is_from_option ? "-z execstack" : file_name(asker));
+}
+
 void give_liveness_notices(const Link *link) {
   const ElfOptions *options = link->options;
   const InputSections *sections = link->sections;
   const Resolution *resolution = sections->resolution;
   if (options->print_gc_sections)
     print_gc_sections(sections, link->liveness);
-  if (options->warn_execstack && sections->has_executable_stack)
-    report_warning(0, "%s has an executable stack", options->common.output);
+  if (sections->has_executable_stack)
+    report_executable_stack(sections, options);
   if (!is_relocatable(options))
     EACH_FILE(linked, resolution)
       EACH(section, as_elf(linked->file)->warnings)

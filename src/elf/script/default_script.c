@@ -19,6 +19,27 @@ static const char relocatable_script[] = "SECTIONS {\n"
                                          "  /DISCARD/ : { *(.sframe) }\n"
                                          "}\n";
 
+// For --relocatable-merge-sections. Constructors keep their names, which hold their priorities.
+// Mergeable sections do too, so that the final link can still merge their contents.
+static const char merging_relocatable_script[] =
+    "SECTIONS {\n"
+    "  .text : { *(.text .text.*) }\n"
+    "  .rodata : { INPUT_SECTION_FLAGS(!SHF_MERGE) *(.rodata .rodata.*) }\n"
+    "  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }\n"
+    "  .tdata : { *(.tdata .tdata.*) }\n"
+    "  .tbss : { *(.tbss .tbss.*) *(.tcommon) }\n"
+    "  .data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) }\n"
+    "  .data : { *(.data .data.*) }\n"
+    "  .sdata : { *(.sdata .sdata.*) }\n"
+    "  .sbss : { *(.sbss .sbss.*) }\n"
+    "  .bss : { *(.bss .bss.*) *(COMMON) }\n"
+    "  .lbss : { *(.lbss .lbss.*) *(LARGE_COMMON) }\n"
+    "  .lrodata : { INPUT_SECTION_FLAGS(!SHF_MERGE) *(.lrodata .lrodata.*) }\n"
+    "  .ldata : { *(.ldata .ldata.*) }\n"
+    "  .comment : { *(.comment) }\n"
+    "  /DISCARD/ : { *(.sframe) }\n"
+    "}\n";
+
 static const char loader_tables[] = "  .interp : { KEEP(*(.interp)) }\n"
                                     "  .note.gnu.property : { *(.note.gnu.property) }\n"
                                     "  .note.gnu.build-id : { *(.note.gnu.build-id) }\n"
@@ -148,11 +169,15 @@ static void add_read_only_part(Buffer *script, const ElfOptions *options, const 
       (options->z_separate_code ? options->z_separate_code == CHOICE_YES : target->separate_code)
           ? "  . = ALIGN(CONSTANT(MAXPAGESIZE));\n"
           : "";
+  // With --rosegment, the constants share the segment of the loader's tables.
+  bool has_constants_first =
+      options->rosegment && *page_break && !find_start(&options->segment_start, "rodata-segment");
+  add(script, has_constants_first ? constants : "");
   add(script, page_break);
   add_code(script, options);
   add(script, page_break);
   add(script, "  . = SEGMENT_START(\"rodata-segment\", .);\n");
-  add(script, constants);
+  add(script, has_constants_first ? "" : constants);
 }
 
 // On RISC-V, one instruction can address 2 KiB on either side of the global pointer. So the small
@@ -192,7 +217,7 @@ static void add_writable_part(Buffer *script, const ElfOptions *options, const T
 
 const char *default_script(const ElfOptions *options, const Target *target) {
   if (is_relocatable(options))
-    return relocatable_script;
+    return options->relocatable_merge_sections ? merging_relocatable_script : relocatable_script;
   Buffer script = {0};
   add(&script, "SECTIONS {\n");
   add_read_only_part(&script, options, target);

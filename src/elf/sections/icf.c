@@ -293,7 +293,9 @@ static void describe_section(const void *context, SectionId id, IcfDescription *
   const InputSection *section = &link->sections->all[id];
   u32 header[] = {
       link->plan->section_steps[id], // Folding must not undo a linker script's placement.
-      section->flags & (SHF_WRITE | SHF_EXECINSTR), section->reloc_count,
+      spill_number_of(link->plan, id),
+      section->flags & (SHF_WRITE | SHF_EXECINSTR),
+      section->reloc_count,
       describer->has_several_fdes[id] ? id : 0, // Only one FDE is compared, so this stays unique.
   };
   append(&description->fixed, header, sizeof header);

@@ -444,7 +444,10 @@ static void merge_summaries(InputSections *sections, const FileSummary *summarie
                              text_of(sections->all[*section].name));
       PUSH(ids, *section);
     }
-    sections->has_executable_stack |= summaries[id].wants_executable_stack;
+    if (summaries[id].wants_executable_stack && !sections->has_executable_stack) {
+      sections->has_executable_stack = true;
+      sections->executable_stack_asker = id;
+    }
     sections->alloc_size = min(sections->alloc_size + summaries[id].alloc_size, INT64_MAX);
     if (file->shared)
       check_library_features(file, target, options);

@@ -105,7 +105,8 @@ typedef struct InputSections {
   Abi abi;
   Properties properties;
   bool has_executable_stack;
-  u64 alloc_size; // Measured before garbage collection and merging.
+  FileId executable_stack_asker; // The first object that asks for one, or 0.
+  u64 alloc_size;                // Measured before garbage collection and merging.
 } InputSections;
 
 // `constructors` lists the array entries that LTO has moved away from their files: see

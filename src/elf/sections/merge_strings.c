@@ -20,7 +20,7 @@ static MergeInput merge_input_for(const Link *link, SectionId id) {
   const InputSection *section = &link->sections->all[id];
   return (MergeInput){.bytes = {section->data, section->size},
                       .section = id,
-                      .pool = output_of(link->plan, id),
+                      .pool = pool_of(link->plan, id),
                       .expected_fragments = expected_fragments(section),
                       .entry_size = section->entsize,
                       .align_log2 = section->align_log2,
@@ -36,7 +36,7 @@ const Merged *merge_strings(const Link *link) {
     of_section[ids.items[i]] = i + 1;
   }
   Merged merged = {
-      merge_fragments(inputs, ids.count, link->plan->outputs.count, link->options->tail_merge),
+      merge_fragments(inputs, ids.count, pool_count(link->plan), link->options->tail_merge),
       of_section};
   return NEW_COPY(merged);
 }

@@ -224,15 +224,22 @@ static u32 set_value_and_section(const Addresses *addresses, Symbol symbol,
 }
 
 // `entry` arrives with the value and size that the symbol has in its input file.
-static u32 describe_definition(const Layout *layout, const Addresses *addresses, Symbol symbol,
-                               ElfSym *entry) {
+static u32 describe_definition(const Link *link, Symbol symbol, ElfSym *entry) {
+  const Layout *layout = link->layout;
   if (symbol.kind != SYMBOL_IN_SECTION)
     return 0; // An absolute symbol's entry needs no change.
+  // The section that keeps a merged string may have spilled to another output section.
+  if (spill_number_of(layout->plan, symbol.section) &&
+      mergeable_section_of(link->merged, symbol.section))
+    symbol.section =
+        merged_place(mergeable_section_of(link->merged, symbol.section), (i64)entry->st_value)
+            .section;
   const RelaxedSection *relaxed = relaxed_section_of(&layout->relaxation, symbol.section);
   if (relaxed)
     entry->st_size -= deleted_before(relaxed, entry->st_value + entry->st_size) -
                       deleted_before(relaxed, entry->st_value);
-  return set_value_and_section(addresses, symbol, output_holding(layout, symbol.section), entry);
+  return set_value_and_section(link->addresses, symbol, output_holding(layout, symbol.section),
+                               entry);
 }
 
 static u8 visibility_for(const Addresses *addresses, const Resolution *resolution,
@@ -306,7 +313,7 @@ u32 describe_global(const Link *link, SymbolId id, ElfSym *entry) {
                          ? STV_DEFAULT
                          : visibility_for(link->addresses, link->resolution, link->options, id));
   if (!is_anchored(symbol))
-    return describe_definition(link->layout, link->addresses, symbol, entry);
+    return describe_definition(link, symbol, entry);
   const OutputSection *output = output_of_anchor(link->layout, link->sections, anchor);
   entry->st_value = symbol.value;
   return output ? set_value_and_section(link->addresses, symbol, output, entry) : 0;
@@ -344,8 +351,7 @@ static void write_locals(SymtabWriter *writer, const SymbolFilter *filter, const
       continue;
     ElfSym entry = view->table.entries[i];
     entry.st_info = ELF64_ST_INFO(STB_LOCAL, st_type(&entry));
-    u32 section = describe_definition(link->layout, link->addresses,
-                                      place_symbol(link, own_symbol(view, i), 0), &entry);
+    u32 section = describe_definition(link, place_symbol(link, own_symbol(view, i), 0), &entry);
     write_symbol(writer, view->first_local + i, entry, section, local_name_of(filter, view, i));
   }
 }

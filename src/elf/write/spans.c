@@ -67,6 +67,7 @@ Spans divide_into_spans(const Layout *layout, const InputSections *sections) {
   // Each span ends where the next begins, so an output section's last span takes the gap after it.
   for (u32 i = 0; i + 1 < spans.count; i++)
     spans.items[i].end = spans.items[i + 1].begin;
+  spans.items[spans.count - 1].end = layout->file_size;
   return spans;
 }
 
