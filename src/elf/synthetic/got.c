@@ -102,6 +102,7 @@ static u32 add_tls_index(const EntryAllocator *allocator) {
 // A REL relocation has no addend field, so the descriptor's second word holds the addend.
 static u32 add_tls_descriptor(const EntryAllocator *allocator) {
   const Target *target = allocator->link->target;
+  STORE_RELAXED(&allocator->got->has_tls_descriptors, true);
   u32 first = add_entry(allocator, GOT_TLS_OFFSET, target->dynamic.tlsdesc, RELOCS_SYMBOLIC);
   add_constant(allocator, target->class->is_rela || allocator->symbol.flags & IS_PREEMPTIBLE
                               ? GOT_ZERO

@@ -92,7 +92,7 @@ typedef struct Got {
   GotCounts counts;
   u32 tls_ld;     // The first of the two entries for local-dynamic TLS.
   PltEntries plt; // PLT entries are numbered in the same pass over the symbols.
-  bool uses_static_tls, has_relr;
+  bool uses_static_tls, has_tls_descriptors, has_relr;
 } Got;
 
 Got plan_got(const Link *link);
@@ -103,6 +103,11 @@ void write_got(const struct Image *image);
 // Indexed by SymbolId: the NEEDS_ bits from which the GOT is planned.
 static inline const u8 *got_needs(const Link *link) {
   return link->far_got_needs ? link->far_got_needs : link->liveness->needs;
+}
+
+// Whether any relocation goes in .relr.dyn.
+static inline bool uses_relr(const Liveness *liveness, const Got *got) {
+  return liveness->has_relr || got->has_relr;
 }
 
 static inline const GotIndexes *got_indexes_of(const Got *got, SymbolId id) {

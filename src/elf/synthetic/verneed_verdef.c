@@ -6,10 +6,9 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "elf/synthetic/glibc_abi_tags.h"
 #include "elf/synthetic/hash_tables.h"
 #include "elf/write/image.h"
-
-#define RELR_VERSION "GLIBC_ABI_DT_RELR"
 
 // .gnu.version_d
 
@@ -110,40 +109,43 @@ static u32 add_verneed(Versions *versions, Buffer *strings, StringList names, u1
   return file.vn_next;
 }
 
-// An old loader would ignore DT_RELR and run the program unrelocated. So glibc requires a module
-// that uses RELR to need GLIBC_ABI_DT_RELR, which old loaders fail to find. The libc.so in the link
-// may itself be too old to define that version, and then it is added to the library's list here.
-static StringList available_versions(const LinkedFile *library, bool has_relr) {
+u32 find_version_name(StringList names, const char *name) {
+  u32 index = 0;
+  while (index < names.count && !(names.items[index] && equal(names.items[index], name)))
+    index++;
+  return index;
+}
+
+// Marks the ABI tags that the output needs from a library in `*indexes`, and returns the names that
+// the array is then parallel to. A tag that the library does not define is added at the end.
+static StringList need_abi_tags(const Link *link, const Got *got, const LinkedFile *library,
+                                u16 **indexes) {
   StringList names = as_elf(library->file)->shared->verdef_names;
-  bool is_glibc = false, has_version = false;
-  EACH(name, names) {
-    is_glibc |=
-        *name && starts_with(*name, "GLIBC_2.") && starts_with(library->library_name, "libc.so.");
-    has_version |= *name && equal(*name, RELR_VERSION);
+  bool has_other_needs = false;
+  for (u32 i = 0; i < names.count; i++)
+    has_other_needs |= (*indexes)[i];
+  StringList tags = list_glibc_abi_tags(link, got, library, has_other_needs);
+  EACH(tag, tags) {
+    u32 index = find_version_name(names, *tag);
+    if (index == names.count) {
+      *indexes = ENLARGE(*indexes, index, index + 1);
+      names = join_lists(names, STRINGS(*tag));
+    }
+    (*indexes)[index] = 1;
   }
-  return has_relr && is_glibc && !has_version ? join_lists(names, STRINGS(RELR_VERSION)) : names;
+  return names;
 }
 
-static u16 *initial_needs(StringList names, bool has_relr) {
-  u16 *needs = NEW_ARRAY(u16, names.count);
-  for (u32 i = 0; has_relr && i < names.count; i++)
-    needs[i] = names.items[i] && equal(names.items[i], RELR_VERSION);
-  return needs;
-}
-
-Versions plan_versions(const Link *link, const Dynsym *dynsym, const u32 *library_names,
-                       bool has_relr, Buffer *strings) {
+Versions plan_versions(const Link *link, const Dynsym *dynsym, const Got *got,
+                       const u32 *library_names, Buffer *strings) {
   const Symbols *symbols = link->symbols;
   const Resolution *resolution = symbols->resolution;
   Versions versions = {.imported = NEW_ARRAY(u16 *, resolution->file_count)};
   add_verdefs(&versions, strings, link->policy, link->options, symbols->new_versions);
 
-  StringList *available = NEW_ARRAY(StringList, resolution->file_count);
   for (FileId id = 0; id < resolution->file_count; id++)
-    if (is_direct_library(&resolution->files[id])) {
-      available[id] = available_versions(&resolution->files[id], has_relr);
-      versions.imported[id] = initial_needs(available[id], has_relr);
-    }
+    if (is_direct_library(&resolution->files[id]))
+      versions.imported[id] = NEW_ARRAY(u16, elf_file(resolution, id)->shared->verdef_names.count);
   parallel_ranges(dynsym->count, FINE_GRAIN, mark_used_versions,
                   &(VersionMarker){&versions, symbols, dynsym});
 
@@ -151,8 +153,9 @@ Versions plan_versions(const Link *link, const Dynsym *dynsym, const u32 *librar
   for (FileId id = 0; id < resolution->file_count; id++) {
     if (!versions.imported[id])
       continue;
-    u32 size = add_verneed(&versions, strings, available[id], versions.imported[id],
-                           library_names[id], &next_index);
+    StringList names = need_abi_tags(link, got, &resolution->files[id], &versions.imported[id]);
+    u32 size = add_verneed(&versions, strings, names, versions.imported[id], library_names[id],
+                           &next_index);
     last_size = size ? size : last_size;
   }
   if (last_size)

@@ -29,6 +29,7 @@
 #pragma once
 
 #include "elf/synthetic/dynsym.h"
+#include "elf/synthetic/got.h"
 
 typedef struct {
   Buffer verdef, verneed;          // The contents of the two sections.
@@ -40,10 +41,13 @@ typedef struct {
 
 // Adds the versions' names to `strings`, the first part of .dynstr. `library_names` has the offset
 // of each library's name there, indexed by FileId.
-Versions plan_versions(const Link *link, const Dynsym *dynsym, const u32 *library_names,
-                       bool has_relr, Buffer *strings);
+Versions plan_versions(const Link *link, const Dynsym *dynsym, const Got *got,
+                       const u32 *library_names, Buffer *strings);
 void size_versions(Extent *extents, const Versions *versions, const Dynsym *dynsym);
 void write_versions(const struct Image *image);
+
+// Returns the index of a version among a library's verdef_names, or their count if it is absent.
+u32 find_version_name(StringList names, const char *name);
 
 static inline bool has_versions(const Versions *versions) {
   return versions->verdef_count || versions->verneed_count;
