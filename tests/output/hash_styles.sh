@@ -20,3 +20,6 @@ for style in sysv gnu both; do
   ./prog
   same "$(readelf -d libmany.so | grep -oE '[A-Z_]*HASH' | xargs)" "${tables[$style]}"
 done
+weld -shared many.o --hash-style=none -o libmany.so
+lacks HASH readelf -dSW libmany.so
+has ' v3000$' readelf --dyn-syms -W libmany.so

@@ -15,6 +15,8 @@ LD_RUN_PATH=/somewhere weld -shared a.o -z ibtplt -o ours
 has 'RUNPATH.*/somewhere' readelf -d ours
 has '\.plt\.sec' readelf -SW ours
 refused 'a.o: it is not marked as fit for IBT' weld -shared a.o -z cet-report=error
+weld -shared a.o '--package-metadata=%[lbrace]%[quot]a%22:1%[comma]%[space]"b":"%[c]%"%[rbrace]' -o ours
+has 'Metadata: \{"a":1, "b":"%\[c\]%"\}$' readelf -n ours
 refused 'needs JSON' weld -shared a.o --package-metadata='{'
 
 echo 'int f(void) { return 1; }' | library filter -Wl,-F,libreal.so
