@@ -5,9 +5,19 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "elf/layout/plan.h"
+#include "elf/synthetic/memtag.h"
 #include "elf/write/image.h"
 
 #include <stdlib.h>
+
+// Android's tags, from Bionic's <elf.h>. Those for RELR are older than the gABI's.
+#define DT_ANDROID_REL 0x6000000f
+#define DT_ANDROID_RELSZ 0x60000010
+#define DT_ANDROID_RELA 0x60000011
+#define DT_ANDROID_RELASZ 0x60000012
+#define DT_ANDROID_RELR 0x6fffe000
+#define DT_ANDROID_RELRSZ 0x6fffe001
+#define DT_ANDROID_RELRENT 0x6fffe003
 
 static void add_entry(Dynamic *dynamic, u64 tag, DynamicValueKind kind, u64 value) {
   PUSH(&dynamic->entries, (DynamicEntry){tag, kind, value});
@@ -150,32 +160,47 @@ static void add_symbol_tables(Dynamic *dynamic, const ElfOptions *options, const
   }
 }
 
-static void add_relocations(Dynamic *dynamic, const InputSections *sections, const Target *target,
-                            const Got *got) {
-  const ElfClass *class = target->class;
-  bool is_kept = sections->kinds[synthetic_section_id(sections, SYN_RELA_DYN)] != SECTION_DROPPED;
+typedef struct {
+  u32 address, size, entry_size;
+} TableTags;
+
+static void add_table(Dynamic *dynamic, TableTags tags, SyntheticSection table, u64 entry_size) {
+  add_synthetic(dynamic, tags.address, table);
+  add_entry(dynamic, tags.size, ENTRY_SYNTHETIC_SIZE, table);
+  add_number(dynamic, tags.entry_size, entry_size);
+}
+
+static void add_relocations(Dynamic *dynamic, const Link *link) {
+  static const TableTags rel = {DT_REL, DT_RELSZ, DT_RELENT},
+                         rela = {DT_RELA, DT_RELASZ, DT_RELAENT},
+                         relr = {DT_RELR, DT_RELRSZ, DT_RELRENT},
+                         android_rel = {DT_ANDROID_REL, DT_ANDROID_RELSZ, DT_RELENT},
+                         android_rela = {DT_ANDROID_RELA, DT_ANDROID_RELASZ, DT_RELAENT},
+                         android_relr = {DT_ANDROID_RELR, DT_ANDROID_RELRSZ, DT_ANDROID_RELRENT};
+  const ElfClass *class = link->target->class;
   u64 size = class->sizes[RECORD_RELA];
-  bool has_addends = class->is_rela;
-  if (dynamic->relocs.count && is_kept) {
-    add_synthetic(dynamic, has_addends ? DT_RELA : DT_REL, SYN_RELA_DYN);
-    add_number(dynamic, has_addends ? DT_RELASZ : DT_RELSZ, dynamic->relocs.count * size);
-    add_number(dynamic, has_addends ? DT_RELAENT : DT_RELENT, size);
-  }
-  if (dynamic->has_relr) {
-    add_synthetic(dynamic, DT_RELR, SYN_RELR_DYN);
-    add_entry(dynamic, DT_RELRSZ, ENTRY_RELR_SIZE, 0);
-    add_number(dynamic, DT_RELRENT, class->word);
-  }
-  if (dynamic->relocs.first_symbolic && is_kept)
-    add_number(dynamic, has_addends ? DT_RELACOUNT : DT_RELCOUNT, dynamic->relocs.first_symbolic);
-  // .rela.iplt follows .rela.plt, and DT_JMPREL describes the two as one table.
-  u64 plt_relocs = (u64)jump_slot_count(&got->plt) + irelative_count(got);
-  if (plt_relocs) {
-    add_synthetic(dynamic, DT_PLTGOT, SYN_GOT_PLT);
-    add_synthetic(dynamic, DT_JMPREL, jump_slot_count(&got->plt) ? SYN_RELA_PLT : SYN_RELA_IPLT);
-    add_number(dynamic, DT_PLTRELSZ, plt_relocs * size);
-    add_number(dynamic, DT_PLTREL, has_addends ? DT_RELA : DT_REL);
-  }
+  bool has_plain_table = dynamic->relocs.count && is_kept_synthetic(link->sections, SYN_RELA_DYN);
+  if (has_plain_table)
+    add_table(dynamic, class->is_rela ? rela : rel, SYN_RELA_DYN, size);
+  if (dynamic->has_android_relocs)
+    add_table(dynamic, class->is_rela ? android_rela : android_rel, SYN_ANDROID_RELA, size);
+  if (dynamic->has_relr)
+    add_table(dynamic, link->options->use_android_relr_tags ? android_relr : relr, SYN_RELR_DYN,
+              class->word);
+  if (has_plain_table && dynamic->relocs.first_symbolic)
+    add_number(dynamic, class->is_rela ? DT_RELACOUNT : DT_RELCOUNT,
+               dynamic->relocs.first_symbolic);
+}
+
+// .rela.iplt follows .rela.plt, and DT_JMPREL describes the two as one table.
+static void add_plt_relocations(Dynamic *dynamic, const ElfClass *class, const Got *got) {
+  u64 count = (u64)jump_slot_count(&got->plt) + irelative_count(got);
+  if (!count)
+    return;
+  add_synthetic(dynamic, DT_PLTGOT, SYN_GOT_PLT);
+  add_synthetic(dynamic, DT_JMPREL, jump_slot_count(&got->plt) ? SYN_RELA_PLT : SYN_RELA_IPLT);
+  add_number(dynamic, DT_PLTRELSZ, count * class->sizes[RECORD_RELA]);
+  add_number(dynamic, DT_PLTREL, class->is_rela ? DT_RELA : DT_REL);
 }
 
 // These tags are the psABI's own, such as DT_AARCH64_VARIANT_PCS and DT_AARCH64_BTI_PLT.
@@ -223,11 +248,15 @@ void finish_dynamic(Dynamic *dynamic, const Link *link, const Got *got, const Pl
   const ElfOptions *options = link->options;
   add_constructors(dynamic, link);
   add_symbol_tables(dynamic, options, link->target->class);
-  add_relocations(dynamic, link->sections, link->target, got);
+  add_relocations(dynamic, link);
+  add_plt_relocations(dynamic, link->target->class, got);
   add_plt_tags(dynamic, link->resolution, link->target, got, plt);
   add_flags(dynamic, link->liveness, link->policy, options, got);
+  MemtagEntries memtag = list_memtag_entries(options, link->target);
+  EACH(entry, memtag)
+    add_number(dynamic, entry->d_tag, entry->d_val);
   // The loader stores a pointer to its list of modules in DT_DEBUG, where debuggers find it.
-  if (!is_shared(options))
+  if (!is_shared(options) && !options->z_rodynamic)
     add_number(dynamic, DT_DEBUG, 0);
   // One DT_NULL ends the section. Any more leave room for a tool to add entries later.
   for (u32 i = 0; i <= min(options->spare_dynamic_tags, UINT16_MAX); i++)
@@ -240,12 +269,13 @@ void size_dynamic(Extent *extents, const Dynamic *dynamic, const ElfClass *class
 
 // Writing
 
-static u64 value_of_entry(const Link *link, const DynamicEntry *entry) {
+static u64 value_of_entry(const Image *image, const DynamicEntry *entry) {
+  const Link *link = image->link;
   switch (entry->kind) {
   case ENTRY_SYNTHETIC:
     return synthetic_address(link, entry->value);
-  case ENTRY_RELR_SIZE:
-    return link->layout->relr.count * link->target->class->word;
+  case ENTRY_SYNTHETIC_SIZE:
+    return synthetic_size(image, entry->value);
   case ENTRY_OUTPUT:
     return link->layout->outputs[entry->value].vma;
   case ENTRY_OUTPUT_SIZE:
@@ -261,5 +291,5 @@ static u64 value_of_entry(const Link *link, const DynamicEntry *entry) {
 void write_dynamic(const Image *image) {
   ElfDyn *out = synthetic_data(image, SYN_DYNAMIC);
   EACH(entry, image->link->synthetic->dynamic.entries)
-    *out++ = (ElfDyn){.d_tag = entry->tag, .d_val = value_of_entry(image->link, entry)};
+    *out++ = (ElfDyn){.d_tag = entry->tag, .d_val = value_of_entry(image, entry)};
 }

@@ -28,12 +28,12 @@
 
 // How DynamicEntry.value becomes d_val.
 typedef enum {
-  ENTRY_NUMBER,      // The value is used as it is.
-  ENTRY_SYNTHETIC,   // The address of a SyntheticSection.
-  ENTRY_RELR_SIZE,   // The size of .relr.dyn.
-  ENTRY_OUTPUT,      // The address of an output section, given its OutputId.
-  ENTRY_OUTPUT_SIZE, // The size of an output section.
-  ENTRY_SYMBOL,      // The address of a global symbol.
+  ENTRY_NUMBER,         // The value is used as it is.
+  ENTRY_SYNTHETIC,      // The address of a SyntheticSection.
+  ENTRY_SYNTHETIC_SIZE, // The size of a SyntheticSection.
+  ENTRY_OUTPUT,         // The address of an output section, given its OutputId.
+  ENTRY_OUTPUT_SIZE,    // The size of an output section.
+  ENTRY_SYMBOL,         // The address of a global symbol.
 } DynamicValueKind;
 
 typedef struct {
@@ -49,8 +49,13 @@ typedef struct {
   Dynsym dynsym;
   Versions versions;
   RelaDynPlan relocs;
-  bool has_relr;
+  bool has_relr, has_android_relocs;
 } Dynamic;
+
+// A linker script may discard a synthetic section, and the options leave out one form of .rela.dyn.
+static inline bool is_kept_synthetic(const InputSections *sections, SyntheticSection synthetic) {
+  return sections->kinds[synthetic_section_id(sections, synthetic)] != SECTION_DROPPED;
+}
 
 // Adds the entries that hold names, such as DT_NEEDED. They come before the tables are planned,
 // because .gnu.version_r shares the libraries' names. Returns the offset of each of those in

@@ -17,6 +17,7 @@
 // lookup. GNU ld calls this order -z combreloc.
 //
 // The PLT's relocations are elsewhere (plt.h), and relative ones may be packed instead (relr.h).
+// Android has a packed form of the whole section (android_relocs.h).
 #pragma once
 
 #include "elf/sections/icf.h"

@@ -2,6 +2,7 @@
 #include "elf/synthetic/synthetic.h"
 
 #include "base/diagnostics.h"
+#include "elf/synthetic/android_relocs.h"
 #include "elf/synthetic/hash_tables.h"
 #include "elf/synthetic/notes.h"
 #include "elf/synthetic/relr.h"
@@ -9,12 +10,13 @@
 
 static Dynamic plan_dynamic_linking(const Link *link, const Got *got, const CopyRelocs *copies,
                                     const PltShape *plt) {
-  Dynamic dynamic = {.has_relr = link->liveness->has_relr || got->has_relr};
+  Dynamic dynamic = {.has_relr = uses_relr(link->liveness, got)};
   const u32 *library_names = start_dynamic(&dynamic, link->resolution, link->lazy, link->options);
   dynamic.dynsym = plan_dynsym(link, copies);
-  dynamic.versions =
-      plan_versions(link, &dynamic.dynsym, library_names, dynamic.has_relr, &dynamic.strings);
+  dynamic.versions = plan_versions(link, &dynamic.dynsym, got, library_names, &dynamic.strings);
   dynamic.relocs = plan_rela_dyn(link->sections, link->liveness, link->folding, got, copies);
+  dynamic.has_android_relocs =
+      dynamic.relocs.count && is_kept_synthetic(link->sections, SYN_ANDROID_RELA);
   finish_dynamic(&dynamic, link, got, plt);
   return dynamic;
 }
@@ -26,6 +28,7 @@ static void size_dynamic_linking(Extent *extents, const Dynamic *dynamic, const 
   size_hash_tables(extents, &dynamic->dynsym, options);
   size_versions(extents, &dynamic->versions, &dynamic->dynsym);
   size_rela_dyn(extents, &dynamic->relocs, class);
+  size_android_relocs(extents, dynamic->has_android_relocs, class);
   size_relr(extents, dynamic->has_relr, class);
 }
 
@@ -39,6 +42,7 @@ static void add_notes(Synthetic *synthetic, Notes notes) {
   set_contents(synthetic, SYN_GNU_PROPERTY, notes.properties);
   set_contents(synthetic, SYN_BUILD_ID, notes.build_id);
   set_contents(synthetic, SYN_PACKAGE, notes.package);
+  set_contents(synthetic, SYN_ANDROID_MEMTAG, notes.android_memtag);
 }
 
 // sections/eh_frame.h explains the terminator and .eh_frame_hdr.
@@ -60,8 +64,7 @@ static void check_discarded(const Extent *extents, const InputSections *sections
                                             SYN_DYNBSS,    SYN_COPIES_RELRO, SYN_RELA_PLT,
                                             SYN_RELA_IPLT, SYN_RELR_DYN};
   for (u32 i = 0; i < COUNT_OF(needed); i++)
-    if (extents[needed[i]].size &&
-        sections->kinds[synthetic_section_id(sections, needed[i])] == SECTION_DROPPED)
+    if (extents[needed[i]].size && !is_kept_synthetic(sections, needed[i]))
       report_error(i, "the linker script discards %s, which the program needs",
                    kind_of_synthetic(needed[i], class).name);
 }
@@ -102,6 +105,7 @@ void write_synthetic_sections(const Image *image) {
     write_dynsym(image);
     write_hash_tables(image);
     write_versions(image);
+    write_android_relocs(image);
     write_relr(image);
     sort_rela_dyn(image);
   }
