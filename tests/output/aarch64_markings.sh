@@ -51,6 +51,9 @@ weld -shared all.o -z gcs=always -z gcs=never -o libnever.so
 same "$(claims libnever.so)" 'BTI, PAC'
 refused 'noted.o: .* GCS' weld -shared noted.o -z gcs-report=error
 refused 'libnever.so: .* GCS' weld -shared all.o libnever.so -z gcs-report-dynamic=error
+weld -shared all.o libnever.so -z gcs=always -o out 2> warnings
+has 'libnever.so: .* GCS' cat warnings
+weld -shared noted.o libnever.so -z gcs-report-dynamic=error -o out # The output has no GCS to lose.
 weld -shared all.o -o liball.so
 weld -shared all.o liball.so -z gcs-report-dynamic=error -o out
 

@@ -3,8 +3,15 @@
 #include "elf/sections/gnu_properties.h"
 
 #include "elf/format.h"
+#include "elf/symbols/resolve.h"
+#include "elf/synthetic/memtag.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+// This property asks the loader to seal the segments with mseal. It has no data, and only an option
+// sets it.
+#define GNU_PROPERTY_MEMORY_SEAL 3
 
 // Notes
 
@@ -114,13 +121,15 @@ Bytes make_property_note(Properties properties, u32 word) {
     return (Bytes){0};
   qsort(nonzero.items, nonzero.count, sizeof(Property), compare_types);
 
-  u32 entry_size = 2 * sizeof(u32) + word;
   Buffer note = {0};
-  append(&note, &(ElfNhdr){sizeof owner, nonzero.count * entry_size, NT_GNU_PROPERTY_TYPE_0},
-         sizeof(ElfNhdr));
+  append(&note, &(ElfNhdr){sizeof owner, 0, NT_GNU_PROPERTY_TYPE_0}, sizeof(ElfNhdr));
   append(&note, owner, sizeof owner);
-  EACH(property, nonzero)
-    append(&note, (u32[]){property->type, sizeof property->value, property->value, 0}, entry_size);
+  EACH(property, nonzero) {
+    u32 size = property->type == GNU_PROPERTY_MEMORY_SEAL ? 0 : sizeof property->value;
+    append(&note, (u32[]){property->type, size, property->value, 0},
+           2 * sizeof(u32) + align_up(size, word));
+  }
+  ((ElfNhdr *)note.items)->n_descsz = note.count - sizeof(ElfNhdr) - sizeof owner;
   return (Bytes){note.items, note.count};
 }
 
@@ -128,47 +137,91 @@ Bytes make_property_note(Properties properties, u32 word) {
 
 static const struct {
   const char *name, *compiler_flag;
+  bool warns_if_forced; // By default, MARKING_ALWAYS warns about each object without the feature.
 } features[FEATURE_COUNT] = {
-    [FEATURE_IBT] = {"IBT", "-fcf-protection"},
-    [FEATURE_SHSTK] = {"SHSTK", "-fcf-protection"},
+    [FEATURE_IBT] = {"IBT", "-fcf-protection", true},
+    [FEATURE_SHSTK] = {"SHSTK", "-fcf-protection", true},
     [FEATURE_LAM_U48] = {.name = "LAM_U48"},
     [FEATURE_LAM_U57] = {.name = "LAM_U57"},
-    [FEATURE_BTI] = {"BTI", "-mbranch-protection=standard"},
-    [FEATURE_GCS] = {"GCS", "-mbranch-protection=standard"},
-    [FEATURE_ZICFILP] = {"Zicfilp", "-fcf-protection=branch"},
-    [FEATURE_ZICFISS] = {"Zicfiss", "-fcf-protection=return"},
+    [FEATURE_BTI] = {"BTI", "-mbranch-protection=standard", true},
+    [FEATURE_GCS] = {"GCS", "-mbranch-protection=standard", true},
+    [FEATURE_ZICFILP_UNLABELED] = {"Zicfilp without labels", "-fcf-protection=branch", false},
+    [FEATURE_ZICFILP_FUNC_SIG] = {"Zicfilp with func-sig labels",
+                                  "-fcf-protection=branch -mcf-branch-label-scheme=func-sig",
+                                  false},
+    [FEATURE_ZICFISS] = {"Zicfiss", "-fcf-protection=return", false},
 };
 
-// As in GNU ld, forcing a feature on warns by default about each object that lacks it.
-static Severity severity_of(FeatureRequest request) {
+// As in GNU ld, an option such as -z ibt overrides -z cet-report for its feature.
+static Severity severity_of(Feature feature, const ElfOptions *options) {
+  FeatureRequest request = options->features[feature];
+  if (request.marking == MARKING_QUIETLY)
+    return REPORT_NOTHING;
   if (request.report != REPORT_DEFAULT)
     return request.report;
-  return request.marking == MARKING_ALWAYS ? REPORT_WARNING : REPORT_NOTHING;
+  return request.marking == MARKING_ALWAYS && features[feature].warns_if_forced ? REPORT_WARNING
+                                                                                : REPORT_NOTHING;
+}
+
+static bool has_feature(Properties properties, Feature feature, const Target *target) {
+  return target->features.bits[feature] & property_value(properties, target->features.property);
 }
 
 static void check_feature(Properties properties, Feature feature, Severity severity,
                           const ElfFile *file, const Target *target) {
-  if (severity != REPORT_NOTHING &&
-      target->features.bits[feature] & ~property_value(properties, target->features.property))
-    (severity == REPORT_ERROR ? report_error : report_warning)(
-        0, "%s: it is not marked as fit for %s; compile it with %s", file_name(&file->base),
-        features[feature].name, features[feature].compiler_flag);
+  if (severity == REPORT_NOTHING || !target->features.bits[feature] ||
+      has_feature(properties, feature, target))
+    return;
+  const char *flag = features[feature].compiler_flag;
+  (severity == REPORT_ERROR ? report_error : report_warning)(
+      0, "%s: it is not marked as fit for %s%s", file_name(&file->base), features[feature].name,
+      flag ? format("; compile it with %s", flag) : "");
+}
+
+// RISC-V's two schemes for landing pads exclude each other.
+static void check_label_scheme(Properties properties, const ElfFile *file, const Target *target,
+                               const ElfOptions *options) {
+  bool is_unlabeled = has_feature(properties, FEATURE_ZICFILP_UNLABELED, target),
+       is_labeled = has_feature(properties, FEATURE_ZICFILP_FUNC_SIG, target);
+  Feature other = is_labeled ? FEATURE_ZICFILP_UNLABELED : FEATURE_ZICFILP_FUNC_SIG;
+  if (is_unlabeled && is_labeled)
+    report_error(0, "%s: it is marked for landing pads both with and without labels",
+                 file_name(&file->base));
+  else if ((is_unlabeled || is_labeled) && options->features[other].marking == MARKING_ALWAYS)
+    report_warning(0, "%s: its landing pads follow another scheme than -z zicfilp names",
+                   file_name(&file->base));
+}
+
+// The line has GNU ld's form.
+static void print_isa_levels(const ElfFile *file, const char *kind, u32 levels) {
+  static const char *const names[] = {"baseline", "v2", "v3", "v4"};
+  const char *list = "";
+  for (; levels; levels &= levels - 1) {
+    u32 bit = __builtin_ctz(levels);
+    list = format("%s%s%s", list, *list ? ", " : "",
+                  bit < COUNT_OF(names) ? format("x86-64-%s", names[bit])
+                                        : format("<unknown: %x>", 1U << bit));
+  }
+  if (*list)
+    fprintf(stderr, "%s: x86 ISA %s: %s\n", file_name(&file->base), kind, list);
+}
+
+static bool has_isa_levels(const Target *target) {
+  return target->property_rule(GNU_PROPERTY_X86_ISA_1_NEEDED) != PROPERTY_DROPPED;
 }
 
 void check_features(Properties properties, const ElfFile *file, const Target *target,
                     const ElfOptions *options) {
   for (Feature feature = 0; feature < FEATURE_COUNT; feature++)
-    check_feature(properties, feature, severity_of(options->features[feature]), file, target);
+    check_feature(properties, feature, severity_of(feature, options), file, target);
+  check_label_scheme(properties, file, target, options);
+  if (options->z_isa_level_report & ISA_LEVELS_NEEDED && has_isa_levels(target))
+    print_isa_levels(file, "needed", property_value(properties, GNU_PROPERTY_X86_ISA_1_NEEDED));
+  if (options->z_isa_level_report & ISA_LEVELS_USED && has_isa_levels(target))
+    print_isa_levels(file, "used", property_value(properties, GNU_PROPERTY_X86_ISA_1_USED));
 }
 
-void check_library_features(const ElfFile *file, const Target *target, const ElfOptions *options) {
-  Severity severity = options->z_gcs_report_dynamic,
-           for_objects = options->features[FEATURE_GCS].report;
-  // By default, libraries are reported as objects are, but never as errors.
-  if (severity == REPORT_DEFAULT)
-    severity = for_objects == REPORT_ERROR ? REPORT_WARNING : for_objects;
-  if (severity == REPORT_DEFAULT)
-    return;
+static Properties read_library_properties(const ElfFile *file, const Target *target) {
   Properties properties = {0};
   for (u32 i = 1; i < file->section_count; i++) {
     const ElfShdr *section = &file->sections[i];
@@ -176,7 +229,23 @@ void check_library_features(const ElfFile *file, const Target *target, const Elf
         fits(section->sh_offset, section->sh_size, file->base.origin.bytes.size))
       read_properties(section_bytes(file, i), target, &properties);
   }
-  check_feature(properties, FEATURE_GCS, severity, file, target);
+  return properties;
+}
+
+void check_library_features(Properties output, const Resolution *resolution, const Target *target,
+                            const ElfOptions *options) {
+  Severity severity = options->z_gcs_report_dynamic,
+           for_objects = severity_of(FEATURE_GCS, options);
+  // By default, libraries are reported as objects are, but never as errors.
+  if (severity == REPORT_DEFAULT)
+    severity = for_objects == REPORT_ERROR ? REPORT_WARNING : for_objects;
+  if (severity == REPORT_NOTHING || !has_feature(output, FEATURE_GCS, target))
+    return;
+  for (FileId id = 0; id < resolution->file_count; id++) {
+    const ElfFile *file = elf_file(resolution, id);
+    if (file->shared)
+      check_feature(read_library_properties(file, target), FEATURE_GCS, severity, file, target);
+  }
 }
 
 static void warn_of_other_target(const char *name, const Target *target) {
@@ -196,15 +265,16 @@ void apply_feature_options(Properties *properties, const Target *target,
     else if (marking == MARKING_NEVER)
       bits &= ~target->features.bits[feature];
   }
-  // The output must not have a feature that its PLT does not support. With -r there is no PLT.
-  set_property(properties, target->features.property,
-               is_relocatable(options) ? bits : bits & ~target->features.beyond_plt);
+  set_property(properties, target->features.property, bits);
 
-  if (target->property_rule(GNU_PROPERTY_X86_ISA_1_NEEDED) != PROPERTY_DROPPED)
+  if (has_isa_levels(target))
     add_to_property(properties, GNU_PROPERTY_X86_ISA_1_NEEDED, options->z_x86_64_isa_level);
   else if (options->z_x86_64_isa_level)
     warn_of_other_target("a level of x86-64", target);
   if (options->z_indirect_extern_access)
     add_to_property(properties, GNU_PROPERTY_1_NEEDED,
                     GNU_PROPERTY_1_NEEDED_INDIRECT_EXTERN_ACCESS);
+  if (options->z_memory_seal)
+    set_property(properties, GNU_PROPERTY_MEMORY_SEAL, true);
+  check_memtag_options(options, target);
 }

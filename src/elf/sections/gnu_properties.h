@@ -31,6 +31,7 @@
 #include "elf/input/file.h"
 #include "elf/options.h"
 #include "elf/target.h"
+#include "symbols/resolve.h"
 
 typedef struct {
   u32 type;
@@ -56,13 +57,14 @@ void add_to_property(Properties *properties, u32 type, u32 bits);
 
 // Command-line options
 
-// Reports the features that an object lacks, as far as the options ask for that.
+// Reports the features that an object lacks and its levels of x86-64, as far as the options ask.
 void check_features(Properties properties, const ElfFile *file, const Target *target,
                     const ElfOptions *options);
 
-// Reports a shared library that lacks GCS (-z gcs-report-dynamic). With such a library, the loader
-// turns GCS off or refuses to run the program.
-void check_library_features(const ElfFile *file, const Target *target, const ElfOptions *options);
+// Reports the shared libraries that lack GCS, if the output's properties have it (-z
+// gcs-report-dynamic). With such a library, the loader turns GCS off or refuses to run the program.
+void check_library_features(Properties output, const Resolution *resolution, const Target *target,
+                            const ElfOptions *options);
 
 // Sets and clears bits in the objects' merged properties, as the options say. An option for another
 // processor's feature changes nothing.

@@ -136,8 +136,9 @@ static bool is_branch(const u8 *code, const ElfRela *reloc) {
                    .segment_type = PT_RISCV_ATTRIBUTES},                                           \
     .merge_abis = riscv_merge_abis, .global_pointer = "__global_pointer$", .deletes_code = true,   \
     .features = {.property = GNU_PROPERTY_RISCV_FEATURE_1_AND,                                     \
-                 .bits = {[FEATURE_ZICFILP] = CFI_LP_UNLABELED, [FEATURE_ZICFISS] = CFI_SS},       \
-                 .beyond_plt = CFI_LP_FUNC_SIG},                                                   \
+                 .bits = {[FEATURE_ZICFILP_UNLABELED] = CFI_LP_UNLABELED,                          \
+                          [FEATURE_ZICFILP_FUNC_SIG] = CFI_LP_FUNC_SIG,                            \
+                          [FEATURE_ZICFISS] = CFI_SS}},                                            \
     .property_rule = property_rule, .is_branch = is_branch, .scan = riscv_scan,                    \
     .relax = riscv_relax, .write_thunks = riscv_write_padding, .relocate = riscv_relocate,         \
     .apply_add_sub = riscv_apply_add_sub, .shape_plt = riscv_shape_plt,                            \
