@@ -192,7 +192,8 @@ code_of() {
 # The flags for each kind of executable.
 # shellcheck disable=SC2034
 KINDS=(-pie -no-pie -static -static-pie)
-[ "$TARGET" != riscv64 ] || unset 'KINDS[3]' # its C library has no start-up file for that
+# For RISC-V, an older C library has no start-up file for a static PIE.
+[[ $TARGET != riscv64 || $(gcc -print-file-name=rcrt1.o) == /* ]] || unset 'KINDS[3]'
 
 # Each way to do LTO. After use_lto MODE, lto_cc compiles and links that way, and lto_archive archives.
 # shellcheck disable=SC2034

@@ -11,6 +11,7 @@
 
 // These are in the order of Severity, from REPORT_WARNING on.
 #define SEVERITY_WORDS "warning error none"
+#define MEMTAG_WORDS "none sync async"
 
 // A file has no row of its own. For an option, the row's value is the kind of input.
 static void add_input(void *context, OptionUse use) {
@@ -163,6 +164,7 @@ static void set_build_id(void *context, OptionUse use) {
     u32 size;
   } styles[] = {{"sha1", BUILD_ID_HASH, 20},   {"tree", BUILD_ID_HASH, 20},
                 {"md5", BUILD_ID_HASH, 16},    {"fast", BUILD_ID_HASH, 8},
+                {"xx", BUILD_ID_HASH, 16},     {"sha256", BUILD_ID_SHA256, 32},
                 {"uuid", BUILD_ID_RANDOM, 16}, {"none", BUILD_ID_NONE, 0}};
   for (u32 i = 0; i < COUNT_OF(styles); i++)
     if (!style || equal(style, styles[i].name)) {
@@ -171,7 +173,7 @@ static void set_build_id(void *context, OptionUse use) {
       return;
     }
   if (!starts_with(style, "0x") && !starts_with(style, "0X"))
-    fatal("--build-id must be sha1, md5, fast, uuid, none or 0xHEX, not '%s'", style);
+    fatal("--build-id must be sha1, sha256, md5, xx, fast, uuid, none or 0xHEX, not '%s'", style);
   state->options.build_id = BUILD_ID_GIVEN;
   state->options.build_id_bytes = parse_hex_bytes(style);
 }
@@ -244,8 +246,16 @@ static void make_group_library(void *context, OptionUse use) {
 
 static void set_packing(void *context, OptionUse use) {
   ElfOptionState *state = context;
-  state->options.z_pack_relative_relocs =
-      parse_word("--pack-dyn-relocs", use.argument, "none relr");
+  // The words are in the order that makes a bit of each format.
+  u32 formats = parse_word("--pack-dyn-relocs", use.argument, "none relr android android+relr");
+  state->options.z_pack_relative_relocs = formats & 1;
+  state->options.pack_dyn_relocs_android = formats & 2;
+}
+
+static void set_android_memtag_mode(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  state->options.z_memtag_mode = parse_word(use.spelling, use.argument, MEMTAG_WORDS);
+  state->options.android_memtag_note = true;
 }
 
 static void fix_843419(void *context, OptionUse use) {
@@ -260,6 +270,24 @@ static void set_cet_report(void *context, OptionUse use) {
       REPORT_WARNING + parse_word("-z cet-report", use.argument, SEVERITY_WORDS);
 }
 
+static void set_lam_report(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  FeatureRequest *features = state->options.features;
+  features[FEATURE_LAM_U48].report = features[FEATURE_LAM_U57].report =
+      REPORT_WARNING + parse_word("-z lam-report", use.argument, SEVERITY_WORDS);
+}
+
+// Choosing one scheme for landing pads rules out the other.
+static void set_zicfilp(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  enum { UNLABELED, FUNC_SIG, NEVER, IMPLICIT };
+  u32 word = parse_word("-z zicfilp", use.argument, "unlabeled func-sig never implicit");
+  Marking otherwise = word == IMPLICIT ? MARKING_IMPLICIT : MARKING_NEVER;
+  FeatureRequest *features = state->options.features;
+  features[FEATURE_ZICFILP_UNLABELED].marking = word == UNLABELED ? MARKING_ALWAYS : otherwise;
+  features[FEATURE_ZICFILP_FUNC_SIG].marking = word == FUNC_SIG ? MARKING_ALWAYS : otherwise;
+}
+
 // Code that leaves 15 bits of an address to its tags also leaves 6.
 static void claim_lam_u48(void *context, OptionUse use) {
   ElfOptionState *state = context;
@@ -267,16 +295,34 @@ static void claim_lam_u48(void *context, OptionUse use) {
   features[FEATURE_LAM_U48].marking = features[FEATURE_LAM_U57].marking = MARKING_QUIETLY;
 }
 
-// %XX stands for a byte, so that the text can get past a compiler's -Wl.
+// Takes one byte from the text. %XX and a few of HTML's names, as in %[comma], stand for bytes that
+// could not get past a shell or a compiler's -Wl.
+static char take_escaped_byte(const char **text) {
+  static const struct {
+    const char *name;
+    char byte;
+  } named[] = {{"%[comma]", ','},
+               {"%[lbrace]", '{'},
+               {"%[quot]", '"'},
+               {"%[rbrace]", '}'},
+               {"%[space]", ' '}};
+  const char *at = *text;
+  for (u32 i = 0; i < COUNT_OF(named); i++)
+    if (starts_with(at, named[i].name)) {
+      *text += strlen(named[i].name);
+      return named[i].byte;
+    }
+  bool is_hex = *at == '%' && isxdigit((u8)at[1]) && isxdigit((u8)at[2]);
+  *text += is_hex ? 3 : 1;
+  return (char)(is_hex ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
+}
+
 static void set_package_metadata(void *context, OptionUse use) {
   ElfOptionState *state = context;
   const char *text = use.argument;
   char *json = allocate(text ? strlen(text) + 1 : 1), *end = json;
-  for (const char *at = text; at && *at; at++) {
-    bool is_escape = *at == '%' && isxdigit((u8)at[1]) && isxdigit((u8)at[2]);
-    *end++ = is_escape ? (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16) : *at;
-    at += is_escape ? 2 : 0;
-  }
+  while (text && *text)
+    *end++ = take_escaped_byte(&text);
   json_error_t error;
   if (*json && !json_loads(json, 0, &error))
     fatal("--package-metadata needs JSON: %s", error.text);
@@ -367,7 +413,7 @@ static const Option option_table[] = {
   {"no-eh-frame-hdr", NULL, "Add no .eh_frame_hdr (default)", SET(options.eh_frame_hdr, false)},
   {"relax", NULL, "Shorten instruction sequences, and turn GOT loads into direct references (default)", SET(options.relax, true)},
   {"no-relax", NULL, "Do no optional relaxation", SET(options.relax, false)},
-  {"build-id", "[STYLE]", "Add a build id: sha1 (default), md5, fast, uuid, none or 0xHEX", CALL(set_build_id)},
+  {"build-id", "[STYLE]", "Add a build id: sha1 (default), sha256, md5, xx, fast, uuid, none or 0xHEX", CALL(set_build_id)},
   {"no-build-id", NULL, "Add no build id (default)", CHOOSE(options.build_id, BUILD_ID_NONE)},
   {"package-metadata", "[JSON]", "Add a note that says which package the output belongs to", CALL(set_package_metadata)},
   {"rosegment", NULL, "Act as -z separate-code", CHOOSE(options.z_separate_code, CHOICE_YES)},
@@ -467,7 +513,7 @@ static const Option option_table[] = {
   {"rpath-link", "DIR", "Search DIR at link time for the libraries that shared libraries need", ADD(options.rpath_link)},
   {"enable-new-dtags", NULL, "Record --rpath as DT_RUNPATH (default)", SET(options.enable_new_dtags, true)},
   {"disable-new-dtags", NULL, "Record --rpath as DT_RPATH", SET(options.enable_new_dtags, false)},
-  {"hash-style", "STYLE", "Choose the hash table of dynamic symbols: sysv, gnu or both (default)", WORD(options.hash_style, HASH_SYSV, "sysv gnu both")},
+  {"hash-style", "STYLE", "Choose the hash table of dynamic symbols: sysv, gnu, both (default) or none", WORD(options.hash_style, HASH_NONE, "none sysv gnu both")},
   {"init", "SYMBOL", "Have the loader call SYMBOL on loading (default: _init)", STRING(options.init)},
   {"fini", "SYMBOL", "Have the loader call SYMBOL on unloading (default: _fini)", STRING(options.fini)},
   {"F filter", "LIBRARY", "Make a filter, whose definitions come from LIBRARY at run time (DT_FILTER)", ADD(options.filter)},
@@ -475,13 +521,25 @@ static const Option option_table[] = {
   {"audit", "LIBRARY", "Have LIBRARY audit the dynamic loader (DT_AUDIT)", ADD(options.audit)},
   {"P depaudit", "LIBRARY", "Record that a dependency wants LIBRARY to audit the loader (DT_DEPAUDIT)", ADD(options.depaudit)},
   {"Bgroup", NULL, "Mark the library as finding symbols only in its own dependencies", CALL(make_group_library)},
-  {"pack-dyn-relocs", "STYLE", "Act as -z pack-relative-relocs if STYLE is relr; none undoes that", CALL(set_packing)},
+  {"pack-dyn-relocs", "STYLE", "Pack dynamic relocations: none (default), relr (as -z pack-relative-relocs), android or android+relr", CALL(set_packing)},
+  {"use-android-relr-tags", NULL, "Give RELR the section type and dynamic tags that Android 9 and 10 know", SET(options.use_android_relr_tags, true)},
+  {"no-use-android-relr-tags", NULL, "Give RELR the standard section type and dynamic tags (default)", SET(options.use_android_relr_tags, false)},
+  {"gnu2-tls-tag", NULL, "Have x86 code with TLS descriptors need GLIBC_ABI_GNU2_TLS (default if libc.so has that version)", CHOOSE(options.gnu2_tls_tag, CHOICE_YES)},
+  {"no-gnu2-tls-tag", NULL, "Never need GLIBC_ABI_GNU2_TLS", CHOOSE(options.gnu2_tls_tag, CHOICE_NO)},
+  {"gnu-tls-tag", NULL, "Have i386 code that calls ___tls_get_addr need GLIBC_ABI_GNU_TLS (default if libc.so has that version)", CHOOSE(options.gnu_tls_tag, CHOICE_YES)},
+  {"no-gnu-tls-tag", NULL, "Never need GLIBC_ABI_GNU_TLS", CHOOSE(options.gnu_tls_tag, CHOICE_NO)},
   {"spare-dynamic-tags", "N", "Leave room for N more entries in the dynamic section", NUMBER(options.spare_dynamic_tags)},
 
   HEADING("AArch64 and RISC-V"),
   {"fix-cortex-a53-843419", "[METHOD]", "Work around Cortex-A53 erratum 843419, by branching to a copy of the load or store", CALL(fix_843419)},
   {"no-fix-cortex-a53-843419", NULL, "Do not work around erratum 843419 (default)", SET(options.fix_cortex_a53_843419, false)},
   {"fix-cortex-a53-835769", NULL, "Work around Cortex-A53 erratum 835769, by branching to a copy of the multiply-accumulate", SET(options.fix_cortex_a53_835769, true)},
+  {"android-memtag-note", NULL, "Repeat the -z memtag keywords in the note that Android reads", SET(options.android_memtag_note, true)},
+  {"android-memtag-mode", "MODE", "Act as -z memtag-mode and --android-memtag-note", CALL(set_android_memtag_mode)},
+  {"android-memtag-heap", NULL, "Act as -z memtag-heap", SET(options.z_memtag_heap, true)},
+  {"no-android-memtag-heap", NULL, "Do not ask for a tagged heap (default)", SET(options.z_memtag_heap, false)},
+  {"android-memtag-stack", NULL, "Act as -z memtag-stack", SET(options.z_memtag_stack, true)},
+  {"no-android-memtag-stack", NULL, "Do not ask for a tagged stack (default)", SET(options.z_memtag_stack, false)},
   {"relax-gp", NULL, "Address data relative to __global_pointer$, if that is defined (default)", SET(options.no_relax_gp, false)},
   {"no-relax-gp", NULL, "Do not address data relative to __global_pointer$", SET(options.no_relax_gp, true)},
   {"no-warn-mismatch", NULL, "Allow objects for different floating-point ABIs", SET(options.no_warn_mismatch, true)},
@@ -532,7 +590,7 @@ static const Option unused_option_table[] = {
   {"ld-generated-unwind-info no-ld-generated-unwind-info", NULL, "The PLT has no unwind records", IGNORED},
   {"apply-dynamic-relocs no-apply-dynamic-relocs", NULL, "The loader overwrites the relocated words anyway", IGNORED},
   {"print-map-discarded no-print-map-discarded map-whole-files no-map-whole-files", NULL, "The link map has only one form", IGNORED},
-  {"strip-discarded traditional-format no-use-android-relr-tags no-ctf-variables", NULL, "This is how weld always behaves", IGNORED},
+  {"strip-discarded traditional-format no-ctf-variables", NULL, "This is how weld always behaves", IGNORED},
   {"pic-veneer", NULL, "Thunks are always position-independent", IGNORED},
   {"no-enum-size-warning no-wchar-size-warning", NULL, "weld does not compare the sizes of these types", IGNORED},
   {"check-uleb128 no-check-uleb128", NULL, "weld always makes its own checks of ULEB128 relocations", IGNORED},
@@ -547,7 +605,7 @@ static const Option unused_option_table[] = {
   {"c mri-script", "FILE", "Use a linker script", REFUSED},
   {"default-imported-symver no-define-common no-strip-discarded disable-multiple-abs-defs", NULL, "weld does not implement this change to the symbols", REFUSED},
   {"split-by-file split-by-reloc enable-non-contiguous-regions", "[N]", "weld never splits an output section", REFUSED},
-  {"accept-unknown-input-arch embedded-relocs use-android-relr-tags", NULL, "This option is for other systems", REFUSED},
+  {"accept-unknown-input-arch embedded-relocs", NULL, "This option is for other systems", REFUSED},
   {"error-handling-script", "FILE", "weld runs no program on an error", REFUSED},
   {"undefined-glob", "GLOB", "Name each symbol with -u", REFUSED},
   {"debug-names no-gnu-unique no-fortran-common rsp-quoting enable-non-contiguous-regions-warnings", "[VALUE]", "weld has no such mode", REFUSED},
@@ -561,6 +619,9 @@ static const Option keyword_table[] = {
   {"lazy", NULL, "Have the loader bind each function on its first call (default)", SET(options.z_now, false)},
   {"relro", NULL, "Make data read-only once the loader has relocated it (default)", SET(options.z_relro, true)},
   {"norelro", NULL, "Leave relocated data writable", SET(options.z_relro, false)},
+  {"rodynamic", NULL, "Make the dynamic section read-only, and leave out DT_DEBUG", SET(options.z_rodynamic, true)},
+  {"memory-seal", NULL, "Ask the loader to seal the segments, so that their mappings cannot change", SET(options.z_memory_seal, true)},
+  {"nomemory-seal", NULL, "Do not ask for sealed segments (default)", SET(options.z_memory_seal, false)},
   {"execstack", NULL, "Make the stack executable", CHOOSE(options.z_execstack, STACK_EXECUTABLE)},
   {"noexecstack", NULL, "Make the stack non-executable, even if an input asks otherwise", CHOOSE(options.z_execstack, STACK_NOT_EXECUTABLE)},
   {"stack-size", "SIZE", "Ask for a stack of this size", NUMBER(options.z_stack_size)},
@@ -610,6 +671,10 @@ static const Option keyword_table[] = {
   {"cet-report", "LEVEL", "Report objects that are not marked for IBT or SHSTK: none (default), warning or error", CALL(set_cet_report)},
   {"lam-u48", NULL, "Mark the output as supporting linear address masking with 48 bits", CALL(claim_lam_u48)},
   {"lam-u57", NULL, "Mark the output as supporting linear address masking with 57 bits", MARK(LAM_U57, QUIETLY)},
+  {"lam-u48-report", "LEVEL", "Report objects that are not marked for LAM_U48: none (default), warning or error", REPORT(LAM_U48)},
+  {"lam-u57-report", "LEVEL", "Report objects that are not marked for LAM_U57: none (default), warning or error", REPORT(LAM_U57)},
+  {"lam-report", "LEVEL", "Act as both -z lam-u48-report and -z lam-u57-report", CALL(set_lam_report)},
+  {"isa-level-report", "KIND", "Print the levels of x86-64 that each object is marked with: none (default), needed, used or all", WORD(options.z_isa_level_report, ISA_LEVELS_NONE, "none needed used all")},
   {"x86-64-baseline", NULL, "Mark the output as needing the baseline x86-64 instruction set", BITS(options.z_x86_64_isa_level, GNU_PROPERTY_X86_ISA_1_BASELINE)},
   {"x86-64-v2", NULL, "Mark the output as needing x86-64-v2", BITS(options.z_x86_64_isa_level, GNU_PROPERTY_X86_ISA_1_V2)},
   {"x86-64-v3", NULL, "Mark the output as needing x86-64-v3", BITS(options.z_x86_64_isa_level, GNU_PROPERTY_X86_ISA_1_V3)},
@@ -620,14 +685,18 @@ static const Option keyword_table[] = {
   {"bti-report", "[LEVEL]", "Report objects that are not marked for BTI: none, warning (default with -z force-bti) or error", REPORT(BTI)},
   {"gcs", "[WHEN]", "Mark the output as supporting the guarded control stack: always, never, or implicit (default: if every object is marked)", MARKING(GCS)},
   {"gcs-report", "[LEVEL]", "Report objects that are not marked for GCS: none, warning (default with -z gcs=always) or error", REPORT(GCS)},
-  {"gcs-report-dynamic", "[LEVEL]", "Report shared libraries that are not marked for GCS (default: as -z gcs-report, but at most warning)", WORD(options.z_gcs_report_dynamic, REPORT_WARNING, SEVERITY_WORDS)},
+  {"gcs-report-dynamic", "[LEVEL]", "If the output is marked for GCS, report shared libraries that are not (default: as -z gcs-report, but at most warning)", WORD(options.z_gcs_report_dynamic, REPORT_WARNING, SEVERITY_WORDS)},
   {"pac-plt", NULL, "Make a PLT that authenticates the pointers that it loads", SET(options.z_pac_plt, true)},
+  {"memtag-mode", "MODE", "Ask the loader to check memory tags (MTE): none (default), sync or async", WORD(options.z_memtag_mode, MEMTAG_NONE, MEMTAG_WORDS)},
+  {"memtag-heap", NULL, "Ask the loader for a tagged heap", SET(options.z_memtag_heap, true)},
+  {"memtag-stack", NULL, "Ask the loader for a stack that can be tagged", SET(options.z_memtag_stack, true)},
 
   HEADING("Keywords for RISC-V"),
-  {"zicfilp", "WHEN", "Mark the output as having landing pads: unlabeled, never, or implicit (default: if every object is marked)", WORD(options.features[FEATURE_ZICFILP].marking, MARKING_ALWAYS, "unlabeled never implicit")},
-  {"zicfilp-unlabeled-report", "LEVEL", "Report objects without landing pads: none, warning (default with -z zicfilp=unlabeled) or error", REPORT(ZICFILP)},
+  {"zicfilp", "WHEN", "Mark the output as having landing pads: unlabeled, func-sig, never, or implicit (default: if every object is marked)", CALL(set_zicfilp)},
+  {"zicfilp-unlabeled-report", "LEVEL", "Report objects without unlabeled landing pads: none (default), warning or error", REPORT(ZICFILP_UNLABELED)},
+  {"zicfilp-func-sig-report", "LEVEL", "Report objects without landing pads that are labelled by signature: none (default), warning or error", REPORT(ZICFILP_FUNC_SIG)},
   {"zicfiss", "WHEN", "Mark the output as supporting a shadow stack: always, never or implicit (default)", MARKING(ZICFISS)},
-  {"zicfiss-report", "LEVEL", "Report objects not marked for a shadow stack: none, warning (default with -z zicfiss=always) or error", REPORT(ZICFISS)},
+  {"zicfiss-report", "LEVEL", "Report objects not marked for a shadow stack: none (default), warning or error", REPORT(ZICFISS)},
 
   HEADING("Keywords that are accepted, and without effect"),
   {"combreloc nocombreloc", NULL, "Dynamic relocations are always in one sorted table", IGNORED},
@@ -638,11 +707,10 @@ static const Option keyword_table[] = {
 
   HEADING("Keywords that are refused"),
   {"noreloc-overflow", NULL, "An address that does not fit would be cut short at run time", REFUSED},
-  {"lam-report lam-u48-report lam-u57-report", "LEVEL", "weld has no such check", REFUSED},
   {"dead-reloc-in-nonalloc", "RULE", "Debug information for dropped code always has the values that GNU ld gives it", REFUSED},
   {"extern-protected-data", NULL, "The program and the library would have a variable each", REFUSED},
   {"mark-plt retpolineplt ifunc-noplt", NULL, "weld makes no such PLT", REFUSED},
-  {"nosectionheader rodynamic separate-loadable-segments", NULL, "weld has no such layout", REFUSED},
+  {"nosectionheader separate-loadable-segments", NULL, "weld has no such layout", REFUSED},
   {0},
 };
 // clang-format on

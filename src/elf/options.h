@@ -34,7 +34,13 @@ typedef struct {
 } InputArgument;
 
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_RELOCATABLE } OutputKind;
-typedef enum { BUILD_ID_NONE, BUILD_ID_HASH, BUILD_ID_RANDOM, BUILD_ID_GIVEN } BuildIdKind;
+typedef enum {
+  BUILD_ID_NONE,
+  BUILD_ID_HASH,
+  BUILD_ID_SHA256,
+  BUILD_ID_RANDOM,
+  BUILD_ID_GIVEN
+} BuildIdKind;
 typedef enum { STRIP_NOTHING, STRIP_DEBUG, STRIP_ALL } Strip;
 // By default, only the .L labels in mergeable sections are discarded.
 typedef enum { DISCARD_MERGED, DISCARD_NONE, DISCARD_LABELS, DISCARD_ALL } Discard;
@@ -51,8 +57,10 @@ typedef enum {
   SYMBOLIC_ALL,
 } Symbolic;
 
-// The next six enums are in the order of the words that their options take.
-typedef enum { HASH_SYSV = 1, HASH_GNU = 2 } HashStyle;
+// The next enums are in the order of the words that their options take.
+typedef enum { HASH_NONE, HASH_SYSV = 1, HASH_GNU = 2 } HashStyle;
+typedef enum { ISA_LEVELS_NONE, ISA_LEVELS_NEEDED = 1, ISA_LEVELS_USED = 2 } IsaLevelReport;
+typedef enum { MEMTAG_NONE, MEMTAG_SYNC, MEMTAG_ASYNC } MemtagMode;
 typedef enum { ICF_NONE, ICF_SAFE, ICF_ALL } IcfMode;
 typedef enum { REPORT_DEFAULT, REPORT_WARNING, REPORT_ERROR, REPORT_NOTHING } Severity;
 typedef enum {
@@ -72,7 +80,7 @@ typedef enum {
 // Whether the output's GNU property note says that it supports a feature such as BTI.
 typedef enum {
   MARKING_DEFAULT,
-  MARKING_ALWAYS, // By default, each object that lacks the feature gets a warning.
+  MARKING_ALWAYS, // Except on RISC-V, each object that lacks the feature gets a warning by default.
   MARKING_NEVER,
   MARKING_IMPLICIT, // The output is marked if every object is. That is also the default.
   MARKING_QUIETLY,  // The output is always marked, and there is no warning.
@@ -154,6 +162,9 @@ typedef struct ElfOptions {
   FeatureRequest features[FEATURE_COUNT];
   Severity z_gcs_report_dynamic;
   u32 z_x86_64_isa_level; // GNU_PROPERTY_X86_ISA_1_* bits.
+  IsaLevelReport z_isa_level_report;
+  MemtagMode z_memtag_mode;
+  bool z_memtag_heap, z_memtag_stack, android_memtag_note;
   bool z_ibtplt, z_pac_plt, z_indirect_extern_access;
   bool fix_cortex_a53_843419, fix_cortex_a53_835769, no_relax_gp, no_warn_mismatch;
 
@@ -183,6 +194,8 @@ typedef struct ElfOptions {
   StringList rpath, rpath_link;
   StringList filter, auxiliary, audit, depaudit;
   bool enable_new_dtags, z_pack_relative_relocs;
+  bool pack_dyn_relocs_android, use_android_relr_tags, z_rodynamic, z_memory_seal;
+  Choice gnu_tls_tag, gnu2_tls_tag;
   HashStyle hash_style;
   Choice z_notext;
   bool z_now, z_nocopyreloc, z_unique;

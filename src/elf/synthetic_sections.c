@@ -14,6 +14,7 @@ static const SyntheticKind kinds[SYN_COUNT] = {
     [SYN_GNU_PROPERTY] = {".note.gnu.property", SHT_NOTE, R, .align = WORD},
     [SYN_BUILD_ID] = {".note.gnu.build-id", SHT_NOTE, R, .align = 4},
     [SYN_PACKAGE] = {".note.package", SHT_NOTE, R, .align = 4},
+    [SYN_ANDROID_MEMTAG] = {".note.android.memtag", SHT_NOTE, R, .align = 4},
     [SYN_SYSV_HASH] = {".hash", SHT_HASH, R, .align = WORD, .entry_size = 4},
     [SYN_GNU_HASH] = {".gnu.hash", SHT_GNU_HASH, R, .align = WORD},
     [SYN_DYNSYM] = {".dynsym", SHT_DYNSYM, R, .align = WORD, .record = RECORD_SYM},
@@ -22,6 +23,7 @@ static const SyntheticKind kinds[SYN_COUNT] = {
     [SYN_VERDEF] = {".gnu.version_d", SHT_GNU_verdef, R, .align = WORD},
     [SYN_VERNEED] = {".gnu.version_r", SHT_GNU_verneed, R, .align = WORD},
     [SYN_RELA_DYN] = {".rela.dyn", SHT_RELA, R, .align = WORD, .record = RECORD_RELA},
+    [SYN_ANDROID_RELA] = {".rela.dyn", SHT_ANDROID_RELA, R, .align = WORD, .entry_size = 1},
     [SYN_RELR_DYN] = {".relr.dyn", SHT_RELR, R, .align = WORD, .entry_size = WORD},
     [SYN_RELA_PLT] = {".rela.plt", SHT_RELA, R, .align = WORD, .record = RECORD_RELA},
     [SYN_RELA_IPLT] = {".rela.iplt", SHT_RELA, R, .align = WORD, .record = RECORD_RELA},
@@ -53,9 +55,9 @@ SyntheticKind kind_of_synthetic(SyntheticSection synthetic, const ElfClass *clas
   // .gnu.hash has entries of one size only in ELF32. In ELF64 its Bloom filter has wider words.
   if (synthetic == SYN_GNU_HASH && !is_elf64(class))
     kind.entry_size = class->word;
-  if (kind.type == SHT_RELA && !class->is_rela) {
+  if ((kind.type == SHT_RELA || kind.type == SHT_ANDROID_RELA) && !class->is_rela) {
     kind.name = format(".rel%s", kind.name + strlen(".rela"));
-    kind.type = SHT_REL;
+    kind.type = kind.type == SHT_RELA ? SHT_REL : SHT_ANDROID_REL;
   }
   return kind;
 }

@@ -7,11 +7,17 @@
 #include "elf/class.h"
 #include "elf/format.h"
 
+// Android's section types, from Bionic's <elf.h>.
+#define SHT_ANDROID_REL 0x60000001
+#define SHT_ANDROID_RELA 0x60000002
+#define SHT_ANDROID_RELR 0x6fffff00
+
 typedef enum {
   SYN_INTERP,
   SYN_GNU_PROPERTY,
   SYN_BUILD_ID,
   SYN_PACKAGE,
+  SYN_ANDROID_MEMTAG,
   SYN_SYSV_HASH,
   SYN_GNU_HASH,
   SYN_DYNSYM,
@@ -20,6 +26,7 @@ typedef enum {
   SYN_VERDEF,
   SYN_VERNEED,
   SYN_RELA_DYN,
+  SYN_ANDROID_RELA, // .rela.dyn in Android's packed form. The options choose one of the two.
   SYN_RELR_DYN,
   SYN_RELA_PLT,
   SYN_RELA_IPLT,

@@ -168,8 +168,6 @@ typedef struct Target {
   struct {
     u32 property; // Its pr_type. Bit 0 of its value must be the one that asks for landing pads.
     u32 bits[FEATURE_COUNT]; // Each feature's bit in the value, or 0 for another processor's.
-    // The bits that need a form of PLT that weld does not make. They are cleared, except under -r.
-    u32 beyond_plt;
   } features;
   // Says how to combine a GNU property of a type that is specific to the processor.
   PropertyRule (*property_rule)(u32 type);

@@ -7,6 +7,7 @@
 #include "elf/layout/checks.h"
 #include "elf/layout/output_sections.h"
 #include "elf/layout/segments.h"
+#include "elf/synthetic/android_relocs.h"
 #include "elf/synthetic/relr.h"
 
 enum { MOST_RUNS = 100 };
@@ -59,6 +60,19 @@ static bool resize_relr(LayoutState *state) {
                synthetic_section_id(state->link->sections, SYN_RELR_DYN),
                layout->relr.count * state->link->target->class->word);
   return layout->relr.count > room;
+}
+
+// Does the same for Android's packed relocations. They hold symbols' addresses, and are slower to
+// compute, so this waits until the layout has otherwise settled.
+static bool resize_android_relocs(Layout *layout, const Link *link) {
+  if (!link->synthetic->dynamic.has_android_relocs)
+    return false;
+  u64 room = layout->android_relocs.count;
+  layout->android_relocs = encode_android_relocs(layout, link, room);
+  resize_input(&layout->inputs, layout->plan,
+               synthetic_section_id(link->sections, SYN_ANDROID_RELA),
+               layout->android_relocs.count);
+  return layout->android_relocs.count > room;
 }
 
 // Runs the script once more, to name the first section that is still moving.
@@ -275,7 +289,7 @@ const Layout *lay_out(const Link *link) {
   do
     run_until_converged(&state);
   while (sorts++ < MAX_LINK_ORDER_DEPTH && update_link_order(&layout, link));
-  while (run_relax_pass(&layout, link))
+  while (run_relax_pass(&layout, link) || resize_android_relocs(&layout, link))
     run_until_converged(&state);
   EACH_OUTPUT(output, &layout)
     output->is_present |= output->size > 0;

@@ -100,6 +100,7 @@ typedef struct Layout {
   bool loads_header;
   Segments segments;
   RelrWords relr;
+  Buffer android_relocs;
   Relaxation relaxation;
 
   // The rest of the file, after the output sections: see lay_out_file in layout.c.

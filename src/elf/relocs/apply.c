@@ -97,6 +97,8 @@ u64 tombstone_for(const InputSection *section) {
 }
 
 void report_bad_reloc(const RelocContext *context, const ElfRela *reloc, const char *problem) {
+  if (context->is_trial)
+    return;
   report_reloc(context->link->sections, context->link->symbols, context->link->target, context->id,
                reloc, report_recoverable, problem);
 }

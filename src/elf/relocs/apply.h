@@ -43,6 +43,7 @@ typedef struct RelocContext {
   // The indexes of the section's next entries in .rela.dyn. The scan counted those entries, and
   // applying must write exactly as many.
   DynRelocCounts next;
+  bool is_trial; // The addresses are provisional, so a value that does not fit is not reported.
 } RelocContext;
 
 RelocContext make_reloc_context(const Image *image, SectionId id);

@@ -23,6 +23,7 @@ static const char loader_tables[] = "  .interp : { KEEP(*(.interp)) }\n"
                                     "  .note.gnu.property : { *(.note.gnu.property) }\n"
                                     "  .note.gnu.build-id : { *(.note.gnu.build-id) }\n"
                                     "  .note.package : { *(.note.package) }\n"
+                                    "  .note.android.memtag : { *(.note.android.memtag) }\n"
                                     "  .hash : { *(.hash) }\n"
                                     "  .gnu.hash : { *(.gnu.hash) }\n"
                                     "  .dynsym : { *(.dynsym) }\n"
@@ -64,9 +65,9 @@ static const char relro_sections[] =
     "  .data.rel.ro : {\n"
     "    *(.data.rel.ro.local* .gnu.linkonce.d.rel.ro.local.*)\n"
     "    *(.data.rel.ro .data.rel.ro.* .gnu.linkonce.d.rel.ro.*)\n"
-    "  }\n"
-    "  .dynamic : { *(.dynamic) }\n"
-    "  .got : { *(.got) }\n";
+    "  }\n";
+
+static const char dynamic_section[] = "  .dynamic : { *(.dynamic) }\n";
 
 static const char bss_and_large_data[] =
     "  .bss : {\n"
@@ -133,6 +134,7 @@ static void add_read_only_part(Buffer *script, const ElfOptions *options, const 
                 base);
   append_format(script, "  . = SEGMENT_START(\"text-segment\", %#lx) + SIZEOF_HEADERS;\n", base);
   add(script, loader_tables);
+  add(script, options->z_rodynamic ? dynamic_section : "");
   const char *rel = reloc_prefix(target->class);
   append_format(script, "  .%s.dyn : { *(.%s.dyn) }\n  .relr.dyn : { *(.relr.dyn) }\n", rel, rel);
   append_format(script, "  .%s.plt : {\n    *(.%s.plt)\n", rel, rel);
@@ -172,6 +174,8 @@ static void add_writable_part(Buffer *script, const ElfOptions *options, const T
                   ? "  . = .;\n"
                   : "  . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));\n");
   add(script, relro_sections);
+  add(script, options->z_rodynamic ? "" : dynamic_section);
+  add(script, "  .got : { *(.got) }\n");
   // With -z now the loader fills .got.plt at start-up, so it can be part of RELRO.
   add(script, options->z_now ? got_plt : "");
   add(script, "  . = DATA_SEGMENT_RELRO_END(0, .);\n");

@@ -382,6 +382,10 @@ static SectionKind fill_in_synthetic(const SectionReader *reader, SyntheticSecti
     section->name = reader->target->attributes.name;
     section->type = reader->target->attributes.type;
   }
+  if (synthetic == SYN_RELR_DYN && reader->options->use_android_relr_tags)
+    section->type = SHT_ANDROID_RELR;
+  if (synthetic == SYN_DYNAMIC && reader->options->z_rodynamic)
+    section->flags &= ~SHF_WRITE;
   if (synthetic == SYN_GNU_STACK && is_relocatable(reader->options)) {
     section->flags = reader->sections->has_executable_stack ? SHF_EXECINSTR : 0;
     return SECTION_PLAIN;
@@ -390,6 +394,8 @@ static SectionKind fill_in_synthetic(const SectionReader *reader, SyntheticSecti
 }
 
 static void add_synthetic_sections(const SectionReader *reader) {
+  SyntheticSection unused =
+      reader->options->pack_dyn_relocs_android ? SYN_RELA_DYN : SYN_ANDROID_RELA;
   for (SyntheticSection synthetic = 0; synthetic < SYN_COUNT; synthetic++) {
     SyntheticKind kind = kind_of_synthetic(synthetic, reader->target->class);
     SectionId id = synthetic_section_id(reader->sections, synthetic);
@@ -399,7 +405,8 @@ static void add_synthetic_sections(const SectionReader *reader) {
                               .flags = kind.flags,
                               .entsize = kind.entry_size,
                               .align_log2 = ceil_log2(kind.align)};
-    apply_rules(reader, id, fill_in_synthetic(reader, synthetic, section));
+    if (synthetic != unused)
+      apply_rules(reader, id, fill_in_synthetic(reader, synthetic, section));
     section->is_gc_root = true;
   }
 }
@@ -446,8 +453,6 @@ static void merge_summaries(InputSections *sections, const FileSummary *summarie
     }
     sections->has_executable_stack |= summaries[id].wants_executable_stack;
     sections->alloc_size = min(sections->alloc_size + summaries[id].alloc_size, INT64_MAX);
-    if (file->shared)
-      check_library_features(file, target, options);
     if (file->base.kind != FILE_OBJECT || file->has_no_code)
       continue;
     FileSummary summary = summaries[id];
@@ -460,6 +465,7 @@ static void merge_summaries(InputSections *sections, const FileSummary *summarie
   if (target->merge_abis)
     sections->abi = merge_abis(sections->resolution, summaries, target, options);
   apply_feature_options(&sections->properties, target, options);
+  check_library_features(sections->properties, sections->resolution, target, options);
   if (options->z_execstack != STACK_FROM_INPUTS)
     sections->has_executable_stack = options->z_execstack == STACK_EXECUTABLE;
 }

@@ -26,11 +26,13 @@ u32 irelative_count(const Got *got) {
   return got->plt.counts.of_kind[PLT_IFUNC] + got->counts.relocs[RELOCS_IRELATIVE];
 }
 
-// The lowest bit of the feature property is IBT on x86, and BTI on AArch64.
+// The lowest bit of the feature property is IBT on x86, BTI on AArch64, and one of two schemes for
+// landing pads on RISC-V.
 static bool needs_landing_pads(const InputSections *sections, const Target *target,
                                const ElfOptions *options) {
   return (options->z_ibtplt && target->features.bits[FEATURE_IBT]) ||
-         property_value(sections->properties, target->features.property) & 1;
+         property_value(sections->properties, target->features.property) &
+             (1 | target->features.bits[FEATURE_ZICFILP_FUNC_SIG]);
 }
 
 PltShape plan_plt(const Link *link, const Got *got) {

@@ -132,6 +132,7 @@ static void set_links(const Image *image, ElfShdr *headers) {
   set_link(image, headers, SYN_VERDEF, SYN_DYNSTR, synthetic->dynamic.versions.verdef_count);
   set_link(image, headers, SYN_VERNEED, SYN_DYNSTR, synthetic->dynamic.versions.verneed_count);
   set_link(image, headers, SYN_RELA_DYN, SYN_DYNSYM, 0);
+  set_link(image, headers, SYN_ANDROID_RELA, SYN_DYNSYM, 0);
   set_link(image, headers, SYN_RELA_PLT, SYN_DYNSYM, shndx_of(image, SYN_GOT_PLT));
   set_link(image, headers, SYN_RELA_IPLT, SYN_DYNSYM, shndx_of(image, SYN_GOT_PLT));
   set_link(image, headers, SYN_DYNAMIC, SYN_DYNSTR, 0);
