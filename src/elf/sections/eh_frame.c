@@ -298,18 +298,16 @@ static u8 *write_record(const RelocContext *whole, const EhRecordIterator *at) {
   return out;
 }
 
-// An entry is the offsets of a function and of its FDE from .eh_frame_hdr. The offsets are signed,
-// so the first has its sign bit flipped to make it sort as an unsigned key.
 static Keyed search_table_entry(const RelocContext *context, const EhRecord *fde, u64 fde_address) {
   const ElfRela *reloc = &context->relocs[fde->first_reloc];
   u64 base = synthetic_address(context->link, SYN_EH_FRAME_HDR);
   u64 function = symbol_for(context, reloc).value + reloc->r_addend - base,
       record = fde_address - base;
-  if (is_elf64(context->link->target->class) &&
-      ((i64)function != (i32)function || (i64)record != (i32)record))
+  const ElfClass *class = context->link->target->class;
+  if (!is_in_sdata4_range(class, function) || !is_in_sdata4_range(class, record))
     report_bad_reloc(context, reloc,
                      "is more than 2 GiB from .eh_frame_hdr; link with --no-eh-frame-hdr");
-  return keyed((u32)function ^ 1U << 31, record);
+  return eh_frame_hdr_entry(function, record);
 }
 
 void write_eh_frame(const Image *image, SectionId id) {
@@ -349,8 +347,12 @@ static void write_search_table(void *context, u32 begin, u32 end) {
 // The version, three encodings, the address of .eh_frame and the count of FDEs.
 enum { EH_FRAME_HDR_HEADER_SIZE = 12 };
 
-u64 eh_frame_hdr_size(const KeptEhFrames *kept) {
-  return EH_FRAME_HDR_HEADER_SIZE + 2 * sizeof(ElfWord) * kept->fde_count;
+u64 eh_frame_hdr_size(u32 fde_count) {
+  return EH_FRAME_HDR_HEADER_SIZE + 2 * sizeof(ElfWord) * fde_count;
+}
+
+u32 total_fde_count(const Link *link) {
+  return link->kept_eh_frames->fde_count + link->synthetic->plt_unwind.eh_fde_count;
 }
 
 void write_eh_frame_hdr(const Image *image) {
@@ -363,7 +365,7 @@ void write_eh_frame_hdr(const Image *image) {
   const Link *link = image->link;
   if (!image->fde_table)
     return;
-  u32 count = link->kept_eh_frames->fde_count;
+  u32 count = total_fde_count(link);
   u64 eh_frame =
       output_holding(link->layout, synthetic_section_id(link->sections, SYN_EH_FRAME_END))->vma;
   u8 *out = synthetic_data(image, SYN_EH_FRAME_HDR);

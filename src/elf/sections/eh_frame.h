@@ -39,8 +39,9 @@
 //   2. Pruning drops the FDEs of functions that were removed or folded. Nearly all objects have the
 //      same few CIEs, so it also keeps only one copy of each. That must be the first copy, because
 //      a CIE pointer can only point backwards. Each input section stays in its place, and shrinks.
-//   3. Writing copies and relocates the records, and recomputes the CIE pointers. A record of
-//      length 0 (SYN_EH_FRAME_END) ends the output section.
+//   3. Writing copies and relocates the records, and recomputes the CIE pointers. The records for
+//      the PLT follow (synthetic/plt_unwind.h), and one of length 0 (SYN_EH_FRAME_END) ends the
+//      output section.
 //
 // Reading .eh_frame from the start for every frame would be slow. So with --eh-frame-hdr the linker
 // adds .eh_frame_hdr, a table for binary search, which the unwinder finds through the program
@@ -56,6 +57,7 @@
 //   2014  10 f0 ff ff  48 00 00 00   likewise for g; the entries are sorted by function address
 #pragma once
 
+#include "base/sort.h"
 #include "elf/sections/definitions.h"
 #include "elf/sections/icf.h"
 
@@ -172,7 +174,21 @@ static ALWAYS_INLINE bool next_eh_record(EhRecordIterator *at) {
 // Writes one input section's records, and fills in their entries of Image.fde_table.
 void write_eh_frame(const struct Image *image, SectionId id);
 
-u64 eh_frame_hdr_size(const KeptEhFrames *kept);
+// Whether DW_EH_PE_sdata4 can hold a distance. In ELF32 addresses wrap round, so it always can.
+static inline bool is_in_sdata4_range(const ElfClass *class, u64 distance) {
+  return !is_elf64(class) || (i64)distance == (i32)distance;
+}
 
-// Sorts Image.fde_table into .eh_frame_hdr, so every call of write_eh_frame must have finished.
+// An entry of Image.fde_table is the offsets of a function and of its FDE from .eh_frame_hdr. The
+// offsets are signed, so the first has its sign bit flipped to make it sort as an unsigned key.
+static inline Keyed eh_frame_hdr_entry(u32 function, u32 fde) {
+  return keyed(function ^ 1U << 31, fde);
+}
+
+u64 eh_frame_hdr_size(u32 fde_count);
+
+// The length of Image.fde_table, which has the inputs' FDEs and then the PLT's.
+u32 total_fde_count(const Link *link);
+
+// Sorts Image.fde_table into .eh_frame_hdr, so all of .eh_frame must have been written.
 void write_eh_frame_hdr(const struct Image *image);

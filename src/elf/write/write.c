@@ -89,7 +89,7 @@ static void write_image(u8 *data, const Link *link) {
   if (options->emit_relocs)
     image.rewritten_relocs = NEW_ARRAY(ElfRela *, link->sections->limit);
   if (synthetic_size(&image, SYN_EH_FRAME_HDR))
-    image.fde_table = NEW_ARRAY(u64, link->kept_eh_frames->fde_count);
+    image.fde_table = NEW_ARRAY(u64, total_fde_count(link));
   SpanWriter writer = {.image = &image, .spans = divide_into_spans(link->layout, link->sections)};
   if (options->build_id == BUILD_ID_HASH) {
     writer.digests = NEW_ARRAY(Digest, writer.spans.count);

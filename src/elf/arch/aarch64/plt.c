@@ -17,6 +17,7 @@
 // these instructions to 24.
 #include "base/diagnostics.h"
 #include "elf/arch/aarch64/aarch64.h"
+#include "elf/synthetic/plt_unwind.h"
 
 enum { PLT_HEADER_SIZE = 32, GOT_PLT_HEADER_WORDS = 3 };
 enum {
@@ -28,12 +29,18 @@ enum {
   BR_X17 = 0xd61f0220,
 };
 
+// Only the header's `stp` moves the stack pointer. The return address stays in x30 throughout.
+enum { DWARF_X30 = 30, DWARF_SP = 31 };
+static const PltFrames frames = {DWARF_SP, DWARF_X30, .header = {{0, 0}, {4, 16}}};
+static const PltFrames bti_frames = {DWARF_SP, DWARF_X30, .header = {{0, 0}, {8, 16}}};
+
 PltShape aarch64_shape_plt(PltOptions plt_options) {
   u32 size = plt_options.has_landing_pads || plt_options.has_pac ? 24 : 16;
   return (PltShape){.header_size = PLT_HEADER_SIZE,
                     .entry_size = size,
                     .ifunc_entry_size = size,
                     .got_plt_header_words = GOT_PLT_HEADER_WORDS,
+                    .frames = plt_options.has_landing_pads ? &bti_frames : &frames,
                     .options = plt_options,
                     .tags = {plt_options.has_landing_pads ? DT_AARCH64_BTI_PLT : 0,
                              plt_options.has_pac ? DT_AARCH64_PAC_PLT : 0}};

@@ -16,6 +16,7 @@
 #include "elf/arch/i386/i386.h"
 
 #include "base/diagnostics.h"
+#include "elf/synthetic/plt_unwind.h"
 
 enum { PLT_ENTRY_SIZE = 16, PIC_IFUNC_ENTRY_SIZE = 32 };
 
@@ -46,6 +47,16 @@ static const u8 pic_ifunc_entry[PIC_IFUNC_ENTRY_SIZE] = {
 };
 // clang-format on
 
+// The header is reached with the relocation's offset on the stack. The other rows follow each
+// `push`, `call` and `pop`.
+enum { DWARF_ESP = 4, DWARF_EIP = 8 };
+static const PltFrames frames = {DWARF_ESP,
+                                 DWARF_EIP,
+                                 .ra_size = 4,
+                                 .header = {{0, 4}, {6, 8}},
+                                 .entry = {{0, 0}, {11, 4}},
+                                 .ifunc_entry = {{0, 0}, {1, 4}, {6, 8}, {7, 4}}};
+
 PltShape i386_shape_plt(PltOptions plt_options) {
   if (plt_options.has_landing_pads)
     fatal("indirect branch tracking is not supported for i386");
@@ -53,6 +64,7 @@ PltShape i386_shape_plt(PltOptions plt_options) {
                     .entry_size = PLT_ENTRY_SIZE,
                     .ifunc_entry_size = plt_options.is_pic ? PIC_IFUNC_ENTRY_SIZE : PLT_ENTRY_SIZE,
                     .got_plt_header_words = 3,
+                    .frames = &frames,
                     .options = plt_options};
 }
 

@@ -24,6 +24,7 @@
 // the header and each entry start with a landing pad, and no-ops pad the header to 48 bytes.
 #include "base/diagnostics.h"
 #include "elf/arch/riscv/riscv.h"
+#include "elf/synthetic/plt_unwind.h"
 
 enum {
   PLT_HEADER_SIZE = 32,
@@ -33,12 +34,16 @@ enum {
 };
 enum { T0 = 5, T1 = 6, T2 = 7, T3 = 28, LPAD = AUIPC | ZERO << 7 };
 
+// The PLT changes neither the stack pointer nor the return address.
+static const PltFrames frames = {.sp_register = 2, .ra_register = 1};
+
 PltShape riscv_shape_plt(PltOptions plt_options) {
   return (PltShape){.header_size =
                         plt_options.has_landing_pads ? CFI_PLT_HEADER_SIZE : PLT_HEADER_SIZE,
                     .entry_size = PLT_ENTRY_SIZE,
                     .ifunc_entry_size = PLT_ENTRY_SIZE,
                     .got_plt_header_words = GOT_PLT_HEADER_WORDS,
+                    .frames = &frames,
                     .options = plt_options};
 }
 

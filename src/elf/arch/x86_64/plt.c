@@ -18,6 +18,7 @@
 #include "elf/arch/x86_64/x86_64.h"
 
 #include "base/diagnostics.h"
+#include "elf/synthetic/plt_unwind.h"
 
 enum { PLT_HEADER_SIZE = 16, PLT_ENTRY_SIZE = 16, GOT_PLT_HEADER_WORDS = 3 };
 _Static_assert(PLT_HEADER_SIZE == PLT_ENTRY_SIZE, "copy_template() copies both");
@@ -49,6 +50,13 @@ static const u8 ibt_plt_sec_entry[PLT_ENTRY_SIZE] = {
 };
 // clang-format on
 
+// The header is reached with the entry's number on the stack. The other rows follow each `push`.
+enum { DWARF_RSP = 7, DWARF_RIP = 16 };
+static const PltFrames frames = {DWARF_RSP, DWARF_RIP, .ra_size = 8, .header = {{0, 8}, {6, 16}},
+                                 .entry = {{0, 0}, {11, 8}}};
+static const PltFrames ibt_frames = {DWARF_RSP, DWARF_RIP, .ra_size = 8,
+                                     .header = {{0, 8}, {6, 16}}, .entry = {{0, 0}, {9, 8}}};
+
 // The header or an entry, in the output.
 typedef struct {
   u8 *data;
@@ -61,6 +69,7 @@ PltShape x86_64_shape_plt(PltOptions plt_options) {
                     .ifunc_entry_size = PLT_ENTRY_SIZE,
                     .got_plt_header_words = GOT_PLT_HEADER_WORDS,
                     .has_plt_sec = plt_options.has_landing_pads,
+                    .frames = plt_options.has_landing_pads ? &ibt_frames : &frames,
                     .options = plt_options};
 }
 
