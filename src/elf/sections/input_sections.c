@@ -9,6 +9,7 @@
 #include "elf/sections/comdat.h"
 #include "elf/sections/contents.h"
 #include "elf/sections/init_array.h"
+#include "elf/sections/sframe.h"
 
 #include <ctype.h>
 
@@ -200,6 +201,25 @@ static bool is_stripped(const ElfOptions *options, const InputSection *section) 
          is_debug_information(section);
 }
 
+// Binutils gave .sframe a type of its own only in version 2.45.
+static bool is_sframe(const InputSection *section) {
+  return section->type == SHT_GNU_SFRAME ||
+         (section->name[0] && section->name[1] == 's' && equal(section->name, ".sframe"));
+}
+
+// Any one of these sections may come to hold the table for all of them. So none keeps its own type
+// or flags, which could tie that table to a group or to another section.
+static bool add_sframe_section(const SectionReader *reader, SectionId id) {
+  InputSection *section = &reader->sections->all[id];
+  section->type = SHT_PROGBITS;
+  section->flags = SHF_ALLOC;
+  if (reader->options->discard_sframe || !section->data || !apply_rules(reader, id, SECTION_SFRAME))
+    return false;
+  if (section->kind == SECTION_SFRAME)
+    PUSH(&reader->summaries[section->file].sframe_sections, id);
+  return true;
+}
+
 // Fills in the InputSection `id`. Returns whether the section takes part in the link.
 static bool add_section(const SectionReader *reader, SectionId id, FileId file_id, u32 index) {
   const ElfFile *file = elf_file(reader->sections->resolution, file_id);
@@ -223,8 +243,10 @@ static bool add_section(const SectionReader *reader, SectionId id, FileId file_i
     return false;
   const char *problem =
       is_compressed(section) ? decompress_section(section, reader->target->class) : NULL;
-  return problem ? refuse(reader, section, problem)
-                 : apply_rules(reader, id, kind_of(reader, section));
+  if (problem)
+    return refuse(reader, section, problem);
+  return is_sframe(section) ? add_sframe_section(reader, id)
+                            : apply_rules(reader, id, kind_of(reader, section));
 }
 
 // Gives a section the relocations in the relocation section `header`.
@@ -245,9 +267,9 @@ static void attach_relocs(const SectionReader *reader, InputSection *section,
                  header->sh_size};
   if (!read_relocs(section, header->sh_type, table, reader->target))
     refuse(reader, section, "its relocations are damaged");
-  // Splitting .eh_frame and deleting bytes from code both read relocations in order of offset. A
+  // Reading unwind tables and deleting bytes from code both need relocations in order of offset. A
   // section with relocations is not merged, since equal bytes may differ once they are relocated.
-  if (section->kind == SECTION_EH_FRAME ||
+  if (section->kind == SECTION_EH_FRAME || section->kind == SECTION_SFRAME ||
       (reader->target->deletes_code && section->flags & SHF_EXECINSTR))
     sort_relocs(section);
   else if (section->kind == SECTION_MERGEABLE && section->reloc_count)
@@ -444,6 +466,8 @@ static void merge_summaries(InputSections *sections, const FileSummary *summarie
                              text_of(sections->all[*section].name));
       PUSH(ids, *section);
     }
+    EACH(section, summaries[id].sframe_sections)
+      PUSH(&sections->sframe_sections, *section);
     sections->has_executable_stack |= summaries[id].wants_executable_stack;
     sections->alloc_size = min(sections->alloc_size + summaries[id].alloc_size, INT64_MAX);
     if (file->shared)

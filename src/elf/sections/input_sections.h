@@ -37,6 +37,7 @@ typedef enum {
   SECTION_PLAIN,     // Copied whole.
   SECTION_MERGEABLE, // Strings or constants (SHF_MERGE), of which the output keeps one copy each.
   SECTION_EH_FRAME,  // Split into records: see eh_frame.h.
+  SECTION_SFRAME,    // Merged into one table: see sframe.h.
   SECTION_SYNTHETIC, // Made by the linker.
 } SectionKind;
 _Static_assert(SECTION_DROPPED == 0, "a section is dropped unless it is classified");
@@ -78,6 +79,7 @@ typedef struct FileSummary {
   bool wants_executable_stack, has_code;
   u64 alloc_size;               // The total size of its SHF_ALLOC sections.
   IdList c_identifier_sections; // The sections that can have __start_ and __stop_ symbols.
+  IdList sframe_sections;
 } FileSummary;
 
 typedef struct InputSections {
@@ -100,6 +102,8 @@ typedef struct InputSections {
   // around all the sections of that name. There is one list here for each such name.
   VEC(IdList) start_stop_sections;
   Map start_stop_numbers; // Maps a name to its position in start_stop_sections, from 1.
+
+  IdList sframe_sections; // Those of the kind SECTION_SFRAME, in order.
 
   // The totals of the objects' summaries.
   Abi abi;
