@@ -3,6 +3,7 @@
 
 #include "base/parallel.h"
 #include "elf/synthetic/got.h"
+#include "elf/synthetic/mark_plt.h"
 #include "elf/write/image.h"
 
 static PltEntryKind kind_of_entry(const Symbols *symbols, SymbolId id, Symbol symbol) {
@@ -81,9 +82,11 @@ static void write_slot_relocs(const Image *image, u32 begin, u32 end) {
     SymbolId id = plt->symbols[i];
     u64 slot = link->addresses->got_plt + slot_offset(&synthetic->plt, target->class, i);
     if (i < first_ifunc)
-      jump_slots[i] = (ElfRela){.r_offset = slot,
-                                .r_type = target->dynamic.jump_slot,
-                                .r_sym = synthetic->dynamic.dynsym.indexes[id]};
+      jump_slots[i] =
+          (ElfRela){.r_offset = slot,
+                    .r_type = target->dynamic.jump_slot,
+                    .r_sym = synthetic->dynamic.dynsym.indexes[id],
+                    .r_addend = marks_plt(link) ? (i64)indirect_jump_address(link, id) : 0};
     else
       irelatives[i - first_ifunc] = (ElfRela){.r_offset = slot,
                                               .r_type = target->dynamic.irelative,

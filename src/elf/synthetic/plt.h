@@ -48,7 +48,8 @@
 // C library's start-up code applies the relocations from __rela_iplt_start to __rela_iplt_end.
 //
 // Each target writes its own instructions (Target.write_plt). copy_relocs.h explains the canonical
-// PLT entry, which also serves as a function's address.
+// PLT entry, which also serves as a function's address. plt_unwind.h covers backtraces from inside
+// the PLT, and mark_plt.h a loader that rewrites it.
 #pragma once
 
 #include "elf/sections/gc.h"
