@@ -18,6 +18,7 @@
 #include "elf/sections/icf.h"
 #include "elf/sections/merge_strings.h"
 #include "elf/sections/order.h"
+#include "elf/sections/sframe.h"
 #include "elf/sections/why_live.h"
 #include "elf/symbols/extract.h"
 #include "elf/symbols/linker_defined.h"
@@ -123,6 +124,7 @@ u64 link_elf(const ElfOptions *given) {
   link.merged = merge_strings(&link);
   link.folding = fold_identical_sections(&link);
   link.kept_eh_frames = prune_eh_frames(&link);
+  link.sframes = read_sframes(&link);
   end_phase("merge");
 
   link.section_order = order_sections(&link);

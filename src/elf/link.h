@@ -43,6 +43,7 @@ typedef struct Link {
   const struct Merged *merged;               // sections/merge_strings.h
   const struct Folding *folding;             // sections/icf.h
   const struct KeptEhFrames *kept_eh_frames; // sections/eh_frame.h
+  const struct Sframes *sframes;             // sections/sframe.h
   const u32 *section_order; // sections/order.h; it stays NULL if no order is asked for.
 
   const struct Synthetic *synthetic; // synthetic/synthetic.h

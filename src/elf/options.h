@@ -132,6 +132,7 @@ typedef struct ElfOptions {
   OutputKind kind;
   bool gc_sections, gc_keep_exported, z_start_stop_gc;
   bool eh_frame_hdr, relax;
+  bool discard_sframe, no_ld_generated_unwind_info;
   bool emit_relocs, define_common, force_group_allocation;
   BuildIdKind build_id;
   Bytes build_id_bytes; // Only the size is set, unless the kind is BUILD_ID_GIVEN.
@@ -154,6 +155,7 @@ typedef struct ElfOptions {
   FeatureRequest features[FEATURE_COUNT];
   Severity z_gcs_report_dynamic;
   u32 z_x86_64_isa_level; // GNU_PROPERTY_X86_ISA_1_* bits.
+  bool z_mark_plt;
   bool z_ibtplt, z_pac_plt, z_indirect_extern_access;
   bool fix_cortex_a53_843419, fix_cortex_a53_835769, no_relax_gp, no_warn_mismatch;
 

@@ -28,6 +28,7 @@ static const SyntheticKind kinds[SYN_COUNT] = {
     [SYN_PLT] = {".plt", SHT_PROGBITS, RX, .align = 16, .entry_size = 16},
     [SYN_PLT_SEC] = {".plt.sec", SHT_PROGBITS, RX, .align = 16, .entry_size = 16},
     [SYN_EH_FRAME_HDR] = {".eh_frame_hdr", SHT_PROGBITS, R, .align = 4},
+    [SYN_PLT_EH_FRAME] = {".eh_frame", SHT_PROGBITS, R, .align = 4},
     [SYN_EH_FRAME_END] = {".eh_frame", SHT_PROGBITS, R, .align = 4},
     [SYN_DYNAMIC] = {".dynamic", SHT_DYNAMIC, RW, .align = WORD, .record = RECORD_DYN},
     [SYN_GOT] = {".got", SHT_PROGBITS, RW, .align = WORD, .entry_size = WORD},

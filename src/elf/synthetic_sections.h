@@ -26,6 +26,7 @@ typedef enum {
   SYN_PLT,
   SYN_PLT_SEC,
   SYN_EH_FRAME_HDR,
+  SYN_PLT_EH_FRAME, // The PLT's records in .eh_frame.
   SYN_EH_FRAME_END, // The zero word that ends .eh_frame.
   SYN_DYNAMIC,
   SYN_GOT,

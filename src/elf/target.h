@@ -20,6 +20,7 @@
 struct FileSummary;  // sections/input_sections.h
 struct Image;        // write/image.h
 struct Link;         // link.h
+struct PltFrames;    // synthetic/plt_unwind.h
 struct RelaxPass;    // layout/relax.h
 struct RelocContext; // relocs/apply.h
 struct Scan;         // relocs/scan.h
@@ -46,6 +47,7 @@ typedef struct {
   u32 got_plt_header_words; // How many words at the start of .got.plt are reserved for the loader.
   bool has_plt_sec;         // Each function has a second entry, in .plt.sec, which calls go to.
   u32 imported_count;       // How many entries are for imported functions. shape_plt leaves it 0.
+  const struct PltFrames *frames; // How the code moves the stack pointer, for unwinding.
   PltOptions options;
   u32 tags[2]; // The DT_ tags that tell the loader of this form of PLT. Unused ones are 0.
 } PltShape;
@@ -133,6 +135,13 @@ typedef struct Target {
     // count from the thread pointer.
     bool dtpoff_becomes_tpoff;
   } tls;
+
+  // The processor's part in .sframe, which sections/sframe.h explains. All is 0 if it has none.
+  struct {
+    u8 abi_arch;                // The header's sfh_abi_arch.
+    int8_t cfa_fixed_ra_offset; // The header's sfh_cfa_fixed_ra_offset.
+    u32 pc32, pc64;             // The relocation types for S + A - P.
+  } sframe;
 
   bool got_has_base; // _GLOBAL_OFFSET_TABLE_ is at the start of .got, and not of .got.plt.
   // The DT_ tag which tells the loader that some function in the PLT has a variant calling

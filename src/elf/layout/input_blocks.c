@@ -157,6 +157,10 @@ static Extent extent_of(const InputOrdering *ordering, SectionId id) {
     return (Extent){section->size, align};
   if (section->kind == SECTION_EH_FRAME)
     return (Extent){kept_eh_section_of(ordering->link->kept_eh_frames, id)->size, EH_RECORD_ALIGN};
+  if (section->kind == SECTION_SFRAME) {
+    const SframeTable *table = &ordering->link->synthetic->sframe;
+    return id == table->section ? (Extent){table->size, SFRAME_ALIGN} : (Extent){0, 1};
+  }
   Extent extent =
       section->kind == SECTION_SYNTHETIC
           ? ordering->link->synthetic->extents[id - ordering->link->sections->first_synthetic]

@@ -134,6 +134,8 @@ void describe_outputs(Layout *layout, const Synthetic *synthetic, const InputSec
       continue;
     output->end_input = inputs->step_starts[i];
     output->is_present |= has_sections && has_sections[step->output];
+    if (step->output == sframe_output(layout, sections, &synthetic->sframe))
+      header.type = synthetic->sframe.type;
     set_type_and_flags(output, layout->plan->outputs.items[step->output], header, options);
   }
   choose_regions(layout);

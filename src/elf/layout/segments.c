@@ -252,6 +252,9 @@ static SegmentPlans plan_default_segments(const LayoutState *state) {
   add_tls(&all, outputs);
   add_segment_for(&all, PT_GNU_PROPERTY, output_of_synthetic(state, SYN_GNU_PROPERTY));
   add_segment_for(&all, PT_GNU_EH_FRAME, output_of_synthetic(state, SYN_EH_FRAME_HDR));
+  OutputId sframe =
+      sframe_output(state->layout, state->link->sections, &state->link->synthetic->sframe);
+  add_segment_for(&all, PT_GNU_SFRAME, alloc_output(state, sframe));
   if (!state->link->options->z_nognustack)
     add_segment(&all, PT_GNU_STACK, NULL)->flags =
         PF_R | PF_W | (state->link->sections->has_executable_stack ? PF_X : 0);

@@ -116,7 +116,8 @@ static bool is_noticeable(void *format, const Resolution *resolution, const Inpu
     u32 type = file->sections[i].sh_type;
     const char *name = section_name(file, i);
     if (type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ||
-        (file->section_uses[i] == USE_ALLOC && !matches_one_of(name, ".eh_frame __libc_*") &&
+        (file->section_uses[i] == USE_ALLOC &&
+         !matches_one_of(name, ".eh_frame .sframe __libc_*") &&
          is_table_section(format, resolution, name)))
       return true;
   }

@@ -16,7 +16,6 @@ static const char relocatable_script[] = "SECTIONS {\n"
                                          "  .bss : { *(.bss) *(COMMON) }\n"
                                          "  .lbss : { *(.lbss) *(LARGE_COMMON) }\n"
                                          "  .comment : { *(.comment) }\n"
-                                         "  /DISCARD/ : { *(.sframe) }\n"
                                          "}\n";
 
 static const char loader_tables[] = "  .interp : { KEEP(*(.interp)) }\n"
@@ -36,6 +35,7 @@ static const char constants[] =
     "  .rodata1 : { *(.rodata1) }\n"
     "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
     "  .eh_frame : { KEEP(*(.eh_frame)) }\n"
+    "  .sframe : { KEEP(*(.sframe)) *(.sframe.*) }\n"
     "  .gcc_except_table : { *(.gcc_except_table .gcc_except_table.*) }\n";
 
 static const char relro_sections[] =
@@ -94,7 +94,7 @@ static const char non_alloc_sections[] =
     "  .symtab : { *(.symtab) }\n"
     "  .symtab_shndx : { *(.symtab_shndx) }\n"
     "  .strtab : { *(.strtab) }\n"
-    "  /DISCARD/ : { *(.gnu.lto_* .gnu_debuglink .note.GNU-split-stack .llvm.lto .sframe) }\n";
+    "  /DISCARD/ : { *(.gnu.lto_* .gnu_debuglink .note.GNU-split-stack .llvm.lto) }\n";
 
 static void add(Buffer *script, const char *text) { append(script, text, strlen(text)); }
 

@@ -7,6 +7,7 @@
 #include "elf/script/script.h"
 
 #include "base/file.h"
+#include "elf/sections/sframe.h"
 
 #include <ctype.h>
 #include <elf.h>
@@ -261,7 +262,8 @@ static u32 parse_phdr_type(Lexer *lexer) {
   static const NamedType types[] = {TYPE(PT_NULL),      TYPE(PT_LOAD),      TYPE(PT_DYNAMIC),
                                     TYPE(PT_INTERP),    TYPE(PT_NOTE),      TYPE(PT_SHLIB),
                                     TYPE(PT_PHDR),      TYPE(PT_TLS),       TYPE(PT_GNU_EH_FRAME),
-                                    TYPE(PT_GNU_STACK), TYPE(PT_GNU_RELRO), TYPE(PT_GNU_PROPERTY)};
+                                    TYPE(PT_GNU_STACK), TYPE(PT_GNU_RELRO), TYPE(PT_GNU_PROPERTY),
+                                    TYPE(PT_GNU_SFRAME)};
 #undef TYPE
   return parse_named_type(lexer, types, COUNT_OF(types), "a segment type such as PT_LOAD");
 }

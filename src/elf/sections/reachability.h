@@ -36,6 +36,8 @@ static ALWAYS_INLINE RootReason why_section_is_root(const InputSection *section)
     return ROOT_NONE;
   if (section->kind == SECTION_EH_FRAME)
     return ROOT_EXEMPT;
+  if (section->kind == SECTION_SFRAME) // Even under KEEP, it must not keep its group alive.
+    return section->next_dependent ? ROOT_NONE : ROOT_EXEMPT;
   if (section->is_gc_root)
     return ROOT_RETAINED;
   return !is_alloc(section) && !section->next_dependent ? ROOT_EXEMPT : ROOT_NONE;

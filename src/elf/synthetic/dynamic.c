@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "elf/layout/plan.h"
+#include "elf/synthetic/mark_plt.h"
 #include "elf/write/image.h"
 
 #include <stdlib.h>
@@ -192,6 +193,14 @@ static void add_plt_tags(Dynamic *dynamic, const Resolution *resolution, const T
       add_number(dynamic, plt->tags[i], 0);
 }
 
+// mark_plt.h explains these tags.
+static void mark_plt(Dynamic *dynamic, const Got *got, const PltShape *plt) {
+  u64 entries_size = plt_entry_offset(plt, plt_count(&got->plt));
+  add_synthetic(dynamic, DT_X86_64_PLT, plt->has_plt_sec ? SYN_PLT_SEC : SYN_PLT);
+  add_number(dynamic, DT_X86_64_PLTSZ, (plt->has_plt_sec ? 0 : plt->header_size) + entries_size);
+  add_number(dynamic, DT_X86_64_PLTENT, plt->entry_size);
+}
+
 static void add_flags(Dynamic *dynamic, const Liveness *liveness, const ExportPolicy *policy,
                       const ElfOptions *options, const Got *got) {
   bool text = liveness->has_text_relocations, shared = is_shared(options);
@@ -225,6 +234,8 @@ void finish_dynamic(Dynamic *dynamic, const Link *link, const Got *got, const Pl
   add_symbol_tables(dynamic, options, link->target->class);
   add_relocations(dynamic, link->sections, link->target, got);
   add_plt_tags(dynamic, link->resolution, link->target, got, plt);
+  if (marks_plt(link) && plt_count(&got->plt))
+    mark_plt(dynamic, got, plt);
   add_flags(dynamic, link->liveness, link->policy, options, got);
   // The loader stores a pointer to its list of modules in DT_DEBUG, where debuggers find it.
   if (!is_shared(options))

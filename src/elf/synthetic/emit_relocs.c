@@ -35,7 +35,8 @@ static void count_sections(void *context, u32 begin, u32 end) {
   const RelocCounter *counter = context;
   for (SectionId id = begin; id < end; id++) {
     const InputSection *section = &counter->link->sections->all[id];
-    if (!counter->link->folding->is_written[id] || section->kind == SECTION_SYNTHETIC)
+    if (!counter->link->folding->is_written[id] || section->kind == SECTION_SYNTHETIC ||
+        section->kind == SECTION_SFRAME)
       continue;
     STORE_RELAXED(&counter->emitted->has_sections[output_of(counter->link->plan, id)], true);
     if (section->kind != SECTION_EH_FRAME) {
@@ -152,10 +153,17 @@ static u8 *write_context_relocs(const RelocContext *context, u8 *out) {
   return out;
 }
 
+u8 *emitted_reloc_data(const Image *image, SectionId id, u32 index) {
+  const Layout *layout = image->link->layout;
+  return image->data + output_holding(layout, id)->relocs_offset +
+         ((u64)layout->first_relocs[id] + index) * image->link->target->class->sizes[RECORD_RELA];
+}
+
 static void write_relocs_of(const Image *image, SectionId id) {
   const Layout *layout = image->link->layout;
-  u8 *out = image->data + output_holding(layout, id)->relocs_offset +
-            (u64)layout->first_relocs[id] * image->link->target->class->sizes[RECORD_RELA];
+  if (image->link->sections->kinds[id] == SECTION_SFRAME) // sframe_table.c makes its own.
+    return;
+  u8 *out = emitted_reloc_data(image, id, 0);
   RelocContext context = make_reloc_context(image, id);
   if (image->rewritten_relocs && image->rewritten_relocs[id])
     context.relocs = image->rewritten_relocs[id];

@@ -46,5 +46,8 @@ typedef struct {
 
 EmittedRelocs plan_emitted_relocs(const Link *link);
 
+// Returns where one of a section's emitted relocations goes in the output.
+u8 *emitted_reloc_data(const struct Image *image, SectionId id, u32 index);
+
 // This must follow write_symtab, which fills in Image.symbol_indexes.
 void write_emitted_relocs(const struct Image *image);

@@ -49,7 +49,8 @@ static void size_eh_frame_sections(Synthetic *synthetic, const KeptEhFrames *kep
     return;
   set_contents(synthetic, SYN_EH_FRAME_END, (Bytes){terminator, sizeof terminator});
   if (options->eh_frame_hdr)
-    synthetic->extents[SYN_EH_FRAME_HDR].size = eh_frame_hdr_size(kept_eh_frames);
+    synthetic->extents[SYN_EH_FRAME_HDR].size =
+        eh_frame_hdr_size(kept_eh_frames->fde_count + synthetic->plt_unwind.eh_fde_count);
 }
 
 // A linker script may discard a section that only a loader reads, such as .dynsym in a kernel. It
@@ -71,10 +72,12 @@ const Synthetic *size_synthetic_sections(const Link *link) {
   synthetic->copies = plan_copy_relocs(link->symbols, link->liveness);
   synthetic->got = plan_got(link);
   synthetic->plt = plan_plt(link, &synthetic->got);
+  synthetic->plt_unwind = plan_plt_unwind(link, &synthetic->plt, &synthetic->got.plt);
   if (link->mode->is_dynamic)
     synthetic->dynamic =
         plan_dynamic_linking(link, &synthetic->got, &synthetic->copies, &synthetic->plt);
   synthetic->emitted = plan_emitted_relocs(link);
+  synthetic->sframe = plan_sframe_table(link, &synthetic->plt_unwind, &synthetic->emitted);
   synthetic->symtab = plan_symtab(link, &synthetic->copies, &synthetic->emitted);
 
   const ElfClass *class = link->target->class;
@@ -82,6 +85,7 @@ const Synthetic *size_synthetic_sections(const Link *link) {
   size_copy_relocs(extents, &synthetic->copies);
   size_got(extents, &synthetic->got, class);
   size_plt(extents, &synthetic->plt, &synthetic->got, class);
+  size_plt_eh_frame(extents, &synthetic->plt_unwind, class);
   if (link->mode->is_dynamic)
     size_dynamic_linking(extents, &synthetic->dynamic, link->options, class);
   size_symtab(extents, &synthetic->symtab, link->plan, &synthetic->emitted, class);
@@ -93,7 +97,9 @@ const Synthetic *size_synthetic_sections(const Link *link) {
 }
 
 void write_synthetic_sections(const Image *image) {
+  write_plt_eh_frame(image);
   write_eh_frame_hdr(image);
+  write_sframe_table(image);
   write_got(image);
   write_plt(image);
   write_copy_relocs(image);

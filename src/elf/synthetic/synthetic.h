@@ -10,14 +10,17 @@
 
 #include "elf/sections/eh_frame.h"
 #include "elf/synthetic/dynamic.h"
+#include "elf/synthetic/sframe_table.h"
 #include "elf/synthetic/symtab.h"
 
 typedef struct Synthetic {
   CopyRelocs copies;
   Got got;
   PltShape plt;
+  PltUnwind plt_unwind;
   Dynamic dynamic;
   EmittedRelocs emitted;
+  SframeTable sframe;
   Symtab symtab;
   Extent extents[SYN_COUNT];
   // A section whose bytes are here needs no writer, and is copied like an input section.

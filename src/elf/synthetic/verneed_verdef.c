@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "elf/synthetic/hash_tables.h"
+#include "elf/synthetic/mark_plt.h"
 #include "elf/write/image.h"
 
 #define RELR_VERSION "GLIBC_ABI_DT_RELR"
@@ -143,6 +144,7 @@ Versions plan_versions(const Link *link, const Dynsym *dynsym, const u32 *librar
     if (is_direct_library(&resolution->files[id])) {
       available[id] = available_versions(&resolution->files[id], has_relr);
       versions.imported[id] = initial_needs(available[id], has_relr);
+      need_version_for_marked_plt(link, id, &available[id], &versions.imported[id]);
     }
   parallel_ranges(dynsym->count, FINE_GRAIN, mark_used_versions,
                   &(VersionMarker){&versions, symbols, dynsym});

@@ -1,6 +1,7 @@
 // The AArch64 Target descriptor and its table of relocation types. aarch64.h introduces the
 // processor.
 #include "elf/arch/aarch64/aarch64.h"
+#include "elf/sections/sframe.h"
 
 // The columns are AAELF64's number and name, the RelocKind, the Form, how many low bits of the
 // value the instruction leaves out, the Range, and the number of bits that the Range applies to.
@@ -182,6 +183,7 @@ const Target aarch64_target = {
                .limit = TYPE_LIMIT,
                .prefix = "R_AARCH64_"},
     .offset_reloc = R_AARCH64_ABS32,
+    .sframe = {SFRAME_ABI_AARCH64_ENDIAN_LITTLE, 0, R_AARCH64_PREL32, R_AARCH64_PREL64},
     .dynamic = {.abs_word = R_AARCH64_ABS64,
                 .relative = R_AARCH64_RELATIVE,
                 .irelative = R_AARCH64_IRELATIVE,

@@ -3,6 +3,7 @@
 #include "base/arena.h"
 #include "elf/arch/x86.h"
 #include "elf/arch/x86_64/x86_64.h"
+#include "elf/sections/sframe.h"
 
 // The columns are the psABI's number and name, the RelocKind, the width in bytes, and the Range.
 // UNKNOWN marks the types that only the loader applies, which an object file must not have.
@@ -104,6 +105,7 @@ const Target x86_64_target = {
                .limit = TYPE_LIMIT,
                .prefix = "R_X86_64_"},
     .offset_reloc = R_X86_64_32,
+    .sframe = {SFRAME_ABI_AMD64_ENDIAN_LITTLE, -8, R_X86_64_PC32, R_X86_64_PC64},
     .dynamic = {.abs_word = R_X86_64_64,
                 .relative = R_X86_64_RELATIVE,
                 .irelative = R_X86_64_IRELATIVE,
