@@ -433,6 +433,9 @@ static const Option option_table[] = {
   {"gc-keep-exported", NULL, "With --gc-sections, keep every global symbol that is not hidden", SET(options.gc_keep_exported, true)},
   {"eh-frame-hdr", NULL, "Add .eh_frame_hdr, the index by which exceptions find unwind information", SET(options.eh_frame_hdr, true)},
   {"no-eh-frame-hdr", NULL, "Add no .eh_frame_hdr (default)", SET(options.eh_frame_hdr, false)},
+  {"ld-generated-unwind-info", NULL, "Add unwind records for the PLT (default)", SET(options.no_ld_generated_unwind_info, false)},
+  {"no-ld-generated-unwind-info", NULL, "Add no unwind records for the PLT", SET(options.no_ld_generated_unwind_info, true)},
+  {"discard-sframe", NULL, "Leave out .sframe, the table for stack traces", SET(options.discard_sframe, true)},
   {"relax", NULL, "Shorten instruction sequences, and turn GOT loads into direct references (default)", SET(options.relax, true)},
   {"no-relax", NULL, "Do no optional relaxation", SET(options.relax, false)},
   {"split-stack-adjust-size", "SIZE", "Have a -fsplit-stack function with a large frame ask for SIZE more bytes if it calls ordinary code (default: 1 MiB)", NUMBER(options.split_stack_adjust_size)},
@@ -625,7 +628,6 @@ static const Option unused_option_table[] = {
   {"ctf-variables ctf-share-types", "[METHOD]", "CTF is copied as it is", IGNORED},
   {"warn-constructors warn-multiple-gp warn-section-align warn-alternate-em", NULL, "weld has no such warning", IGNORED},
   {"no-warn-search-mismatch no-accept-unknown-input-arch", NULL, "weld refuses an object for another processor, and skips such a library", IGNORED},
-  {"ld-generated-unwind-info no-ld-generated-unwind-info", NULL, "The PLT has no unwind records", IGNORED},
   {"apply-dynamic-relocs no-apply-dynamic-relocs", NULL, "The loader overwrites the relocated words anyway", IGNORED},
   {"print-map-discarded no-print-map-discarded map-whole-files no-map-whole-files", NULL, "The link map has only one form", IGNORED},
   {"strip-discarded traditional-format no-ctf-variables", NULL, "This is how weld always behaves", IGNORED},
@@ -704,6 +706,8 @@ static const Option keyword_table[] = {
   {"nounique-symbol", NULL, "Leave the names of local symbols as they are (default)", SET(options.z_unique_symbol, false)},
 
   HEADING("Keywords for x86"),
+  {"mark-plt", NULL, "Tell the loader where x86-64's PLT is, so that it can make the jumps direct", SET(options.z_mark_plt, true)},
+  {"nomark-plt", NULL, "Do not mark the PLT (default)", SET(options.z_mark_plt, false)},
   {"ibtplt", NULL, "Make a PLT that supports indirect branch tracking (IBT)", SET(options.z_ibtplt, true)},
   {"ibt", NULL, "Act as -z ibtplt, and mark the output as supporting IBT", MARK(IBT, QUIETLY)},
   {"force-ibt", NULL, "Act as -z ibt, and warn about each object that is not marked", MARK(IBT, ALWAYS)},
@@ -742,14 +746,14 @@ static const Option keyword_table[] = {
   {"combreloc nocombreloc", NULL, "Dynamic relocations are always in one sorted table", IGNORED},
   {"common nocommon", NULL, "A common symbol keeps the type that it has", IGNORED},
   {"call-nop", "PADDING", "A relaxed call is always padded with an addr32 prefix", IGNORED},
-  {"noextern-protected-data nomark-plt rela execstack-if-needed", NULL, "This is how weld always behaves", IGNORED},
+  {"noextern-protected-data rela execstack-if-needed", NULL, "This is how weld always behaves", IGNORED},
   {"report-relative-reloc", NULL, "readelf -r lists the relative relocations", IGNORED},
 
   HEADING("Keywords that are refused"),
   {"noreloc-overflow", NULL, "An address that does not fit would be cut short at run time", REFUSED},
   {"dead-reloc-in-nonalloc", "RULE", "Debug information for dropped code always has the values that GNU ld gives it", REFUSED},
   {"extern-protected-data", NULL, "The program and the library would have a variable each", REFUSED},
-  {"mark-plt retpolineplt ifunc-noplt", NULL, "weld makes no such PLT", REFUSED},
+  {"retpolineplt ifunc-noplt", NULL, "weld makes no such PLT", REFUSED},
   {0},
 };
 // clang-format on

@@ -145,6 +145,7 @@ typedef struct ElfOptions {
   OutputKind kind;
   bool gc_sections, gc_keep_exported, z_start_stop_gc;
   bool eh_frame_hdr, relax;
+  bool discard_sframe, no_ld_generated_unwind_info;
   bool emit_relocs, define_common, force_group_allocation;
   BuildIdKind build_id;
   Bytes build_id_bytes; // Only the size is set, unless the kind is BUILD_ID_GIVEN.
@@ -173,6 +174,7 @@ typedef struct ElfOptions {
   IsaLevelReport z_isa_level_report;
   MemtagMode z_memtag_mode;
   bool z_memtag_heap, z_memtag_stack, android_memtag_note;
+  bool z_mark_plt;
   bool z_ibtplt, z_pac_plt, z_indirect_extern_access;
   bool fix_cortex_a53_843419, fix_cortex_a53_835769, no_relax_gp, no_warn_mismatch;
 

@@ -307,7 +307,7 @@ static void settle_addresses(LayoutState *state, const Link *link) {
   do
     run_until_converged(state);
   while (sorts++ < MAX_LINK_ORDER_DEPTH && update_link_order(layout, link));
-  while (run_relax_pass(layout, link) || resize_android_relocs(&layout, link))
+  while (run_relax_pass(layout, link) || resize_android_relocs(layout, link))
     run_until_converged(state);
 }
 

@@ -27,15 +27,20 @@
 // landing pad. So the same code serves whether or not the functions' landing pads have labels.
 #include "base/diagnostics.h"
 #include "elf/arch/riscv/riscv.h"
+#include "elf/synthetic/plt_unwind.h"
 
 enum { PLT_HEADER_SIZE = 32, PLT_ENTRY_SIZE = 16, GOT_PLT_HEADER_WORDS = 2 };
 enum { T0 = 5, T1 = 6, T2 = 7, T3 = 28, JALR = 0x67, LPAD = AUIPC | ZERO << 7 };
+
+// The PLT changes neither the stack pointer nor the return address.
+static const PltFrames frames = {.sp_register = 2, .ra_register = 1};
 
 PltShape riscv_shape_plt(PltOptions plt_options) {
   return (PltShape){.header_size = PLT_HEADER_SIZE,
                     .entry_size = PLT_ENTRY_SIZE,
                     .ifunc_entry_size = PLT_ENTRY_SIZE,
                     .got_plt_header_words = GOT_PLT_HEADER_WORDS,
+                    .frames = &frames,
                     .options = plt_options};
 }
 
