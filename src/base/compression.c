@@ -63,6 +63,12 @@ Bytes decompress_unlabelled(Bytes compressed, Buffer *buffer) {
   return bytes;
 }
 
+CompressionLevels levels_of(Compression method) {
+  return method == COMPRESSION_ZLIB
+             ? (CompressionLevels){Z_NO_COMPRESSION, Z_BEST_SPEED, Z_BEST_COMPRESSION}
+             : (CompressionLevels){1, ZSTD_CLEVEL_DEFAULT, ZSTD_maxCLevel()};
+}
+
 // The input is split into shards that are compressed independently and then concatenated. With zstd
 // each shard is a frame, and a series of frames is a valid stream. With zlib each shard is raw
 // deflate data, flushed so that it ends on a byte boundary. One zlib header goes before the shards,
@@ -71,16 +77,17 @@ enum { SHARD_SIZE = 1 << 20 };
 
 typedef struct {
   Compression method;
+  int level;
   Bytes bytes;
   Bytes *shards;
   u32 *checksums;
 } ShardedStream;
 
-static Bytes deflate_shard(Bytes shard, bool is_last) {
+static Bytes deflate_shard(Bytes shard, int level, bool is_last) {
   enum { FLUSH_SIZE = 16, WINDOW_BITS = 15, MEMORY_LEVEL = 8 };
   z_stream stream = {.next_in = (u8 *)shard.data, .avail_in = shard.size};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL,
-                   Z_DEFAULT_STRATEGY) != Z_OK)
+  if (deflateInit2(&stream, level, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
+      Z_OK)
     die_out_of_memory();
   stream.avail_out = deflateBound(&stream, shard.size) + FLUSH_SIZE;
   const u8 *start = stream.next_out = allocate(stream.avail_out);
@@ -94,21 +101,23 @@ static void compress_shard(void *context, u32 number) {
   u64 start = (u64)number * SHARD_SIZE;
   Bytes shard = {stream->bytes.data + start, min(SHARD_SIZE, stream->bytes.size - start)};
   if (stream->method == COMPRESSION_ZLIB) {
-    stream->shards[number] = deflate_shard(shard, start + shard.size == stream->bytes.size);
+    stream->shards[number] =
+        deflate_shard(shard, stream->level, start + shard.size == stream->bytes.size);
     stream->checksums[number] = adler32(1, shard.data, shard.size);
     return;
   }
   u8 *out = allocate(ZSTD_compressBound(shard.size));
-  u64 size = ZSTD_compress(out, ZSTD_compressBound(shard.size), shard.data, shard.size,
-                           ZSTD_CLEVEL_DEFAULT);
+  u64 size =
+      ZSTD_compress(out, ZSTD_compressBound(shard.size), shard.data, shard.size, stream->level);
   if (ZSTD_isError(size))
     die_out_of_memory();
   stream->shards[number] = (Bytes){out, size};
 }
 
-void compress_in_parallel(Compression method, Bytes bytes, ByteList *chunks) {
+void compress_in_parallel(Compression method, u32 level, Bytes bytes, ByteList *chunks) {
   u32 count = divide_up(bytes.size, SHARD_SIZE), *checksum = NEW(u32);
   ShardedStream stream = {.method = method,
+                          .level = (int)level,
                           .bytes = bytes,
                           .shards = NEW_ARRAY(Bytes, count),
                           .checksums = NEW_ARRAY(u32, count)};

@@ -16,8 +16,15 @@ Bytes decompress_unlabelled(Bytes compressed, Buffer *buffer);
 
 typedef VEC(Bytes) ByteList;
 
+// A higher level takes longer, and gives a smaller result.
+typedef struct {
+  u32 least, usual, most;
+} CompressionLevels;
+
+CompressionLevels levels_of(Compression method);
+
 // Compresses `bytes`, and appends to `chunks` the byte ranges that together make one valid stream.
-void compress_in_parallel(Compression method, Bytes bytes, ByteList *chunks);
+void compress_in_parallel(Compression method, u32 level, Bytes bytes, ByteList *chunks);
 
 // Guards against decompression bombs, since a tiny zstd stream can expand to gigabytes. Expansion
 // up to zlib's best ratio is always allowed. Anything beyond that is charged to one budget for the

@@ -295,6 +295,31 @@ static void set_profile_sort(void *context, OptionUse use) {
       parse_word("--call-graph-profile-sort", use.argument, "none hfsort cdsort") == 0;
 }
 
+static void set_debug_compression(void *context, OptionUse use) {
+  ElfOptions *options = &((ElfOptionState *)context)->options;
+  const char *option = "--compress-debug-sections", *colon = strchr(use.argument, ':');
+  const char *word = colon ? copy_text((Text){use.argument, colon - use.argument}) : use.argument;
+  options->compress_debug_sections = parse_word(option, word, "none zlib zlib-gabi zlib-gnu zstd");
+  CompressionLevels levels = levels_of(method_of(options->compress_debug_sections));
+  u64 level = colon ? parse_number(option, colon + 1) : levels.usual;
+  if (colon && options->compress_debug_sections == DEBUG_AS_IS)
+    fatal("%s=none takes no level", option);
+  if (level < levels.least || level > levels.most)
+    fatal("%s=%s needs a level from %u to %u, not '%s'", option, word, levels.least, levels.most,
+          colon + 1);
+  options->compress_debug_sections_level = level;
+}
+
+static void add_tombstone_rule(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  const char *text = use.argument, *sign = strrchr(text, '=');
+  if (!sign || sign == text)
+    fatal("%s needs GLOB=VALUE, not '%s'", use.spelling, text);
+  PUSH(&state->options.z_dead_reloc_in_nonalloc,
+       (TombstoneRule){make_glob(copy_text((Text){text, sign - text})),
+                       parse_number(use.spelling, sign + 1)});
+}
+
 static void add_shuffle(void *context, OptionUse use) {
   ElfOptionState *state = context;
   const char *text = use.argument;
@@ -386,6 +411,7 @@ static const Option option_table[] = {
   {"call-graph-ordering-file", "FILE", "Order functions by the call graph in FILE, whose lines are CALLER CALLEE COUNT", STRING(options.call_graph_ordering_file)},
   {"call-graph-profile-sort", "[METHOD]", "Order functions by the call graph profiles in Clang's objects (default), unless METHOD is none", CALL(set_profile_sort)},
   {"no-call-graph-profile-sort", NULL, "Ignore call graph profiles", SET(options.no_call_graph_profile_sort, true)},
+  {"print-symbol-order", "FILE", "Write the order that the call graph gives to FILE, as a symbol ordering file", STRING(options.print_symbol_order)},
   {"warn-symbol-ordering", NULL, "Warn if a symbol in the ordering file cannot be moved (default)", SET(options.no_warn_symbol_ordering, false)},
   {"no-warn-symbol-ordering", NULL, "Do not warn about the symbols in the ordering file", SET(options.no_warn_symbol_ordering, true)},
   {"shuffle-sections", "[GLOB=SEED]", "Shuffle the input sections that match GLOB, or all; seed 0 is random, and -1 reverses them", CALL(add_shuffle)},
@@ -398,9 +424,11 @@ static const Option option_table[] = {
   {"X discard-locals", NULL, "Leave out the assembler's .L labels", CHOOSE(options.discard, DISCARD_LABELS)},
   {"discard-none", NULL, "Keep every local symbol", CHOOSE(options.discard, DISCARD_NONE)},
   {"retain-symbols-file", "FILE", "Leave out of the symbol table all definitions but those that FILE names", STRING(options.retain_symbols_file)},
-  {"compress-debug-sections", "METHOD", "Compress debug information: none (default), zlib, zlib-gnu or zstd", WORD(options.compress_debug_sections, DEBUG_AS_IS, "none zlib zlib-gabi zlib-gnu zstd")},
+  {"compress-debug-sections", "METHOD", "Compress debug information: none (default), zlib, zlib-gnu or zstd, with an optional level as in zstd:19", CALL(set_debug_compression)},
   {"gdb-index", NULL, "Add .gdb_index, with which gdb starts faster", SET(options.gdb_index, true)},
   {"no-gdb-index", NULL, "Add no .gdb_index (default)", SET(options.gdb_index, false)},
+  {"debug-names", NULL, "Merge the objects' .debug_names into one index, with which lldb starts faster", SET(options.debug_names, true)},
+  {"no-debug-names", NULL, "Leave each object's .debug_names as it is (default)", SET(options.debug_names, false)},
   {"separate-debug-file", "[FILE]", "Put debug information in FILE (default: the output's name plus .dbg)", STRING(options.separate_debug_file)},
 
   HEADING("Layout"),
@@ -599,6 +627,7 @@ static const Option keyword_table[] = {
   {"nodump", NULL, "Refuse dldump of the output", BITS(options.dt_flags_1, DF_1_NODUMP)},
   {"unique", NULL, "Load the library only once, even in several namespaces", SET(options.z_unique, true)},
   {"nounique", NULL, "Load the library once in each namespace (default)", SET(options.z_unique, false)},
+  {"dead-reloc-in-nonalloc", "GLOB=VALUE", "In the non-alloc sections that match GLOB, store VALUE for a reference to a discarded symbol", CALL(add_tombstone_rule)},
   {"unique-symbol", NULL, "Number each local symbol, as in name.0, so that no two have one name", SET(options.z_unique_symbol, true)},
   {"nounique-symbol", NULL, "Leave the names of local symbols as they are (default)", SET(options.z_unique_symbol, false)},
 

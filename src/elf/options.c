@@ -29,6 +29,8 @@ static void refuse_conflicts(const ElfOptions *options) {
     fatal("--separate-debug-file cannot be combined with -r or --emit-relocs");
   if (is_relocatable(options) && (options->gdb_index || options->icf))
     fatal("%s cannot be combined with -r", options->icf ? "--icf" : "--gdb-index");
+  if (is_relocatable(options) && options->debug_names)
+    fatal("--debug-names cannot be combined with -r");
   if (!is_shared(options) && (options->filter.count || options->auxiliary.count))
     fatal("%s %s needs -shared", options->filter.count ? "-F" : "-f",
           *(options->filter.count ? options->filter : options->auxiliary).items);
@@ -49,6 +51,7 @@ static void name_outputs(ElfOptions *options) {
   common->output = common->output ? common->output : "a.out";
   finish_common_options(common);
   options->map = output_path_for(common, options->map);
+  options->print_symbol_order = output_path_for(common, options->print_symbol_order);
   options->separate_debug_file = output_path_for(common, options->separate_debug_file);
   if (options->separate_debug_file && !*options->separate_debug_file)
     options->separate_debug_file = format("%s.dbg", common->output);

@@ -4,6 +4,7 @@
 // table in option_table.c has each option's help, and docs/architecture.md says how to add one.
 #pragma once
 
+#include "base/compression.h"
 #include "base/glob.h"
 #include "cli/common_options.h"
 #include "elf/script/rule.h"
@@ -69,6 +70,10 @@ typedef enum {
   DEBUG_ZSTD
 } DebugCompression;
 
+static inline Compression method_of(DebugCompression style) {
+  return style == DEBUG_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB;
+}
+
 // Whether the output's GNU property note says that it supports a feature such as BTI.
 typedef enum {
   MARKING_DEFAULT,
@@ -89,6 +94,11 @@ typedef struct {
 } Shuffle;
 
 #define SEED_THAT_REVERSES UINT64_MAX
+
+typedef struct {
+  Glob sections;
+  u64 value;
+} TombstoneRule;
 
 // --dynamic-list-data, --dynamic-list-cpp-new and --dynamic-list-cpp-typeinfo.
 enum { LIST_DATA = 1, LIST_NEW = 2, LIST_TYPEINFO = 4 };
@@ -146,7 +156,7 @@ typedef struct ElfOptions {
   StringList keep_unique;
   bool ignore_function_address_equality, ignore_data_address_equality, print_icf_sections;
   bool tail_merge; // -O2
-  const char *symbol_ordering_file, *call_graph_ordering_file;
+  const char *symbol_ordering_file, *call_graph_ordering_file, *print_symbol_order;
   bool no_call_graph_profile_sort, no_warn_symbol_ordering, z_keep_text_section_prefix;
   VEC(Shuffle) shuffle_sections;
 
@@ -162,7 +172,9 @@ typedef struct ElfOptions {
   Discard discard;
   const char *retain_symbols_file, *separate_debug_file;
   DebugCompression compress_debug_sections;
-  bool gdb_index, z_unique_symbol;
+  u32 compress_debug_sections_level;
+  bool gdb_index, debug_names, z_unique_symbol;
+  VEC(TombstoneRule) z_dead_reloc_in_nonalloc;
 
   // Layout
   const char *default_script, *oformat;

@@ -88,12 +88,13 @@ bool pack_thunks(ThunkSections *sections, const Interner *thunks, u32 thunk_size
   sections->thunks = thunks;
   sections->offsets = NEW_ARRAY(u64, interned_limit(thunks));
   EACH(section, sections->list)
-    section->size = 0;
+    section->size = section->thunks.count = 0;
   NumberedThunks sorted = sort_thunks(thunks);
   EACH(item, sorted) {
     ThunkSection *section = &sections->list.items[item->thunk.thunk_section];
     sections->offsets[item->number] = section->size;
     section->size += thunk_size;
+    PUSH(&section->thunks, item->thunk);
   }
 
   bool has_grown = false;

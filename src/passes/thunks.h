@@ -60,15 +60,6 @@ typedef struct {
   u8 align_log2;
 } CodeSection;
 
-// A thunk section is not a section to the rest of the linker. It is extra room at the end of the
-// input section that it follows.
-typedef struct {
-  CodeSection follows;
-  u32 position;  // The index of `follows` in the array that plan_thunk_sections was given.
-  u64 size;      // The size of its thunks.
-  u64 full_size; // The room that the layout must give to `follows`, padding and thunks included.
-} ThunkSection;
-
 // A request for a thunk. Equal requests share one thunk. Only the caller gives a meaning to `kind`,
 // `subject` and `offset`, so it can also ask for other small pieces of code, as for an erratum.
 typedef struct {
@@ -77,6 +68,16 @@ typedef struct {
   u32 unused;  // Always 0. Requests are compared as bytes, so the struct must have no padding.
   u64 offset;  // An offset from the subject.
 } Thunk;
+
+// A thunk section is not a section to the rest of the linker. It is extra room at the end of the
+// input section that it follows.
+typedef struct {
+  CodeSection follows;
+  u32 position;  // The index of `follows` in the array that plan_thunk_sections was given.
+  u64 size;      // The size of its thunks.
+  u64 full_size; // The room that the layout must give to `follows`, padding and thunks included.
+  VEC(Thunk) thunks; // In the order of their addresses.
+} ThunkSection;
 
 typedef struct {
   VEC(ThunkSection) list;

@@ -25,6 +25,13 @@ link -Wl,--symbol-ordering-file=list,--no-warn-symbol-ordering,--fatal-warnings
 printf 'main c 1000\nc a 900\nb d 1\n' > calls
 link -Wl,--call-graph-ordering-file=calls
 same "$(order)" 'main c a b d own'
+link -Wl,--call-graph-ordering-file=calls,--print-symbol-order=printed_order
+same "$(xargs < printed_order)" 'main c a b d'
+link -Wl,--symbol-ordering-file=printed_order
+same "$(order)" 'main c a b d own'
+link -Wl,--print-symbol-order=printed_order
+same "$(wc -c < printed_order)" 0
+refused calls link -Wl,--call-graph-ordering-file=calls,--print-symbol-order=calls
 echo 'main c' > calls
 refused "calls: expected CALLER CALLEE COUNT, but found 'main c'" link -Wl,--call-graph-ordering-file=calls
 

@@ -55,3 +55,14 @@ for method in zlib zstd; do
   weld -r large.o -o plain.o
   cmp again.o plain.o
 done
+
+size_with() { weld -r large.o --compress-debug-sections="$1" -o small.o && stat -c %s small.o; }
+for levels in 'zlib:0 zlib:1' 'zstd:1 zstd:9'; do
+  [ "$(size_with "${levels% *}")" -gt "$(size_with "${levels#* }")" ]
+  objcopy --dump-section .debug_loc=expected plain.o /dev/null
+  objcopy --decompress-debug-sections small.o expanded
+  objcopy --dump-section .debug_loc=actual expanded
+  cmp expected actual
+done
+refused "zlib needs a level from 0 to 9, not '10'" weld -r large.o --compress-debug-sections=zlib:10
+refused "zstd needs a level from 1 to 22, not '0'" weld -r large.o --compress-debug-sections=zstd:0

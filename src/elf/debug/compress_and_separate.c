@@ -5,7 +5,7 @@
 #include "base/compression.h"
 #include "base/file.h"
 #include "base/output_file.h"
-#include "base/parallel.h"
+#include "elf/debug/debug_names.h"
 #include "elf/debug/gdb_index.h"
 
 #include <zlib.h>
@@ -25,10 +25,12 @@ static Bytes compression_header(const ImageSection *section, DebugCompression st
 }
 
 // A section that would not get smaller is left as it is.
-static void compress_section(ImageSection *section, DebugCompression style, const ElfClass *class) {
+static void compress_section(ImageSection *section, const ElfOptions *options,
+                             const ElfClass *class) {
+  DebugCompression style = options->compress_debug_sections;
   ByteList chunks = {0};
   PUSH(&chunks, compression_header(section, style, class));
-  compress_in_parallel(style == DEBUG_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
+  compress_in_parallel(method_of(style), options->compress_debug_sections_level,
                        contents_of(section), &chunks);
   if (total_size(chunks) >= section->header.sh_size)
     return;
@@ -40,26 +42,9 @@ static void compress_section(ImageSection *section, DebugCompression style, cons
   section->header.sh_addralign = style == DEBUG_ZLIB_GNU ? 1 : class->word;
 }
 
-typedef struct {
-  ByteList chunks;
-  u64 *offsets;
-  u8 *out;
-} ChunkCopy;
-
-static void copy_chunk(void *context, u32 number) {
-  const ChunkCopy *copy = context;
-  if (copy->chunks.items[number].size)
-    memcpy(copy->out + copy->offsets[number], copy->chunks.items[number].data,
-           copy->chunks.items[number].size);
-}
-
 static OutputFile write_chunks(const char *path, ByteList chunks, OutputFileKind kind) {
-  ChunkCopy copy = {chunks, .offsets = NEW_ARRAY(u64, chunks.count)};
-  for (u32 i = 0; i < chunks.count; i++)
-    copy.offsets[i] = chunks.items[i].size;
-  OutputFile output = open_output(path, prefix_sum(copy.offsets, chunks.count, 0), kind);
-  copy.out = output.data;
-  parallel_for(chunks.count, copy_chunk, &copy);
+  OutputFile output = open_output(path, total_size(chunks), kind);
+  join_chunks(chunks, output.data);
   close_output(&output);
   return output;
 }
@@ -117,14 +102,23 @@ static OutputFile separate_debug_sections(ImageSections *sections, const char *p
   return write_chunks(path, file, AS_REPORT);
 }
 
-FileSizes rewrite_debug_sections(Bytes image, const ElfClass *class, const ElfOptions *options) {
+bool rewrites_debug_sections(const Link *link) {
+  const ElfOptions *options = link->options;
+  return options->gdb_index || options->compress_debug_sections || options->separate_debug_file ||
+         debug_names_to_merge(link);
+}
+
+FileSizes rewrite_debug_sections(Bytes image, const Link *link) {
+  const ElfOptions *options = link->options;
   ImageSections sections = split_image(image);
+  if (debug_names_to_merge(link))
+    merge_debug_names(&sections, link);
   if (options->gdb_index && find_image_section(&sections, ".debug_info"))
     add_image_section(&sections, ".gdb_index", make_gdb_index(image, &sections), 4);
   EACH(section, sections.all)
     if (options->compress_debug_sections && is_debug_section(section) &&
         starts_with(section->name, ".debug_") && section->contents.count)
-      compress_section(section, options->compress_debug_sections, class);
+      compress_section(section, options, sections.class);
   // Neither file is renamed into place until both are complete.
   OutputFile debug =
       options->separate_debug_file

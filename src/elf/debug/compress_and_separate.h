@@ -11,12 +11,11 @@
 // .gnu_debuglink section instead, with the file's name and its CRC-32. See "Debugging Information
 // in Separate Files" in gdb's manual.
 //
-// Both work on the complete image in memory, and so does --gdb-index, which is run from here. A
-// link that asks for none of the three writes straight to its output.
+// Both work on the complete image in memory, and so do --gdb-index and --debug-names, which are run
+// from here. A link that needs none of the four writes straight to its output.
 #pragma once
 
-#include "elf/class.h"
-#include "elf/options.h"
+#include "elf/link.h"
 
 typedef struct {
   const char *name;
@@ -30,9 +29,7 @@ typedef struct {
   VEC(SectionSize) non_alloc;
 } FileSizes;
 
-static inline bool rewrites_debug_sections(const ElfOptions *options) {
-  return options->gdb_index || options->compress_debug_sections || options->separate_debug_file;
-}
+bool rewrites_debug_sections(const Link *link);
 
 // Writes the output, and the debug file if there is to be one.
-FileSizes rewrite_debug_sections(Bytes image, const ElfClass *class, const ElfOptions *options);
+FileSizes rewrite_debug_sections(Bytes image, const Link *link);

@@ -10,7 +10,7 @@
 #include "base/diagnostics.h"
 #include "base/map.h"
 #include "base/parallel.h"
-#include "base/reader.h"
+#include "elf/debug/initial_length.h"
 #include "elf/debug/libdw.h"
 
 #include <ctype.h>
@@ -170,14 +170,6 @@ static void read_unit(void *context, u32 number) {
       PUSH(&unit->ranges, (CodeRange){start, end});
   if (!unit->names.count)
     read_names(dwarf->dw, unit, &root);
-}
-
-// Returns a reader for a unit or a list of names. Each starts with DWARF's "initial length", which
-// also tells whether its offsets have 4 bytes or 8.
-static Reader read_block(Reader *reader, u32 *offset_size) {
-  u64 size = read_fixed(reader, 4);
-  *offset_size = size == UINT32_MAX ? 8 : 4;
-  return (Reader){.rest = read_part(reader, size == UINT32_MAX ? read_fixed(reader, 8) : size)};
 }
 
 static void list_units(UnitReader *dwarf, Bytes info) {

@@ -1,6 +1,6 @@
 // Rewriting the non-alloc sections of a linked file, as objcopy would.
 //
-// The size of a compressed section or of .gdb_index is known only once the debug information has
+// The size of a compressed section or of an index is known only once the debug information has
 // been relocated, which is after layout. But non-alloc sections have no addresses, so they can
 // still be changed, added and removed. The linked image is split into a list of sections, the list
 // is edited, and a file is assembled from it. Everything that a segment loads keeps its offset, and
@@ -34,10 +34,16 @@ ImageSection *find_image_section(const ImageSections *sections, const char *name
 
 void add_image_section(ImageSections *sections, const char *name, Bytes contents, u64 align);
 
+// Gives a section new contents. Any relocations that were emitted for the old ones are dropped.
+void replace_contents(ImageSections *sections, ImageSection *section, Bytes contents);
+
 // Returns the new file, as byte ranges to be written one after another.
 ByteList assemble_file(const ImageSections *sections);
 
 u64 total_size(ByteList chunks);
+
+// Copies the chunks to `out`, one after another.
+void join_chunks(ByteList chunks, u8 *out);
 
 // The size of the ELF header and of the program headers, which follow it.
 static inline u64 size_of_headers(const ElfEhdr *header) {

@@ -48,8 +48,9 @@ StringList list_files_read(const Link *link) {
 }
 
 static StringList list_side_output_files(const ElfOptions *options) {
-  StringList all = join_lists(STRINGS(map_path(options), options->separate_debug_file),
-                              list_side_outputs(&options->common));
+  StringList all = join_lists(
+      STRINGS(map_path(options), options->separate_debug_file, options->print_symbol_order),
+      list_side_outputs(&options->common));
   StringList paths = {0};
   EACH(path, all)
     if (*path && !equal(*path, "-"))

@@ -46,6 +46,7 @@
 // thunks, which it never removes: see passes/thunks.h.
 #pragma once
 
+#include "elf/layout/thunk_symbols.h"
 #include "elf/sections/input_sections.h"
 #include "passes/thunks.h"
 
@@ -77,6 +78,7 @@ typedef struct {
   ThunkSections thunk_sections;
   Interner *thunks; // The requested thunks. It is NULL until the thunk sections are placed.
   u32 thunk_size;
+  ThunkSymbols thunk_symbols;
 } Relaxation;
 
 // The argument of Target.relax, which changes `layout`. `link` is a copy of the Link that points at

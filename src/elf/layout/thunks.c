@@ -20,13 +20,13 @@ void place_thunk_sections(RelaxPass *relax, u64 spacing) {
                           relax->link->sections->limit, spacing);
 }
 
-bool size_thunk_sections(RelaxPass *relax, u32 thunk_size) {
+bool size_thunk_sections(RelaxPass *relax, u32 thunk_size, NameThunk *name_thunk) {
   Relaxation *relaxation = &relax->layout->relaxation;
   relaxation->thunk_size = thunk_size;
   bool has_grown = pack_thunks(&relaxation->thunk_sections, relaxation->thunks, thunk_size);
   EACH(section, relaxation->thunk_sections.list)
     relax->layout->inputs.sizes[relaxation->code.items[section->position]] = section->full_size;
-  return has_grown;
+  return name_thunks(relax, name_thunk) || has_grown;
 }
 
 u32 thunk_section_near(const Layout *layout, SectionId id, u64 address) {

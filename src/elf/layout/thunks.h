@@ -14,8 +14,9 @@ static inline void request_thunk(RelaxPass *relax, Thunk thunk) {
   add_thunk(relax->layout->relaxation.thunks, thunk);
 }
 
-// Makes room for every thunk that has been requested. Returns whether any section has grown.
-bool size_thunk_sections(RelaxPass *relax, u32 thunk_size);
+// Makes room for every thunk that has been requested, and for its symbols. Returns whether the
+// size of any section has changed.
+bool size_thunk_sections(RelaxPass *relax, u32 thunk_size, NameThunk *name_thunk);
 
 // Returns the thunk section that serves `address`, which is in section `id`.
 u32 thunk_section_near(const Layout *layout, SectionId id, u64 address);

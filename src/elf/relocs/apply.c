@@ -91,11 +91,6 @@ void record_rewrite(const RelocContext *context, const ElfRela *reloc, ElfRela r
   (*relocs)[reloc - section->relocs] = rewritten;
 }
 
-u64 tombstone_for(const InputSection *section) {
-  // The tombstone is 0, except that in these two sections a pair of zeros ends a list.
-  return equal(section->name, ".debug_loc") || equal(section->name, ".debug_ranges");
-}
-
 void report_bad_reloc(const RelocContext *context, const ElfRela *reloc, const char *problem) {
   report_reloc(context->link->sections, context->link->symbols, context->link->target, context->id,
                reloc, report_recoverable, problem);

@@ -180,7 +180,7 @@ static ALWAYS_INLINE void note_new_type(const RelocContext *context, const ElfRe
                          .r_addend = type ? reloc->r_addend : 0});
 }
 
-// The value that a non-alloc section gets in place of an address in a discarded section.
-u64 tombstone_for(const InputSection *section);
+// Returns the value that a relocation's field gets in place of an address in a discarded section.
+u64 tombstone_for(const RelocContext *context, const ElfRela *reloc);
 
 void relocate_non_alloc(RelocContext *context);

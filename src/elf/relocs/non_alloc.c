@@ -5,6 +5,53 @@
 // to code that has been discarded, and such a field gets a *tombstone*: a value that debuggers take
 // to mean "no address".
 #include "elf/relocs/apply.h"
+#include "elf/sections/icf.h"
+
+typedef struct {
+  u64 value;
+  bool covers_folded;     // The value is also for a section that ICF has folded.
+  bool covers_redirected; // It is also for one that another object's copy replaces: see comdat.h.
+} Tombstone;
+
+// The last rule of -z dead-reloc-in-nonalloc that matches wins. As in lld, it also covers folded
+// functions, except in .debug_line, which must keep their lines for breakpoints to work.
+static Tombstone choose_tombstone(const Link *link, const InputSection *section) {
+  const ElfOptions *options = link->options;
+  bool is_name_index = equal(section->name, ".debug_names");
+  // --debug-names finds the discarded type units by their usual tombstone.
+  bool follows_rules = !is_alloc(section) && !(is_name_index && options->debug_names);
+  for (u32 i = options->z_dead_reloc_in_nonalloc.count; follows_rules && i--;) {
+    const TombstoneRule *rule = &options->z_dead_reloc_in_nonalloc.items[i];
+    if (glob_matches(&rule->sections, section->name))
+      return (Tombstone){rule->value, .covers_folded = !equal(section->name, ".debug_line"),
+                         .covers_redirected = is_name_index};
+  }
+  // A name index refers to units, and 0 is the offset of the first one. Its entries hold only for
+  // its own object's copy of a type unit, since another copy may have its DIEs at other offsets.
+  if (is_name_index)
+    return (Tombstone){UINT64_MAX, .covers_redirected = true};
+  // The tombstone is 0, except that in these two sections a pair of zeros ends a list.
+  return (Tombstone){.value = equal(section->name, ".debug_loc") ||
+                              equal(section->name, ".debug_ranges")};
+}
+
+// A narrow field gets the low bits of the value.
+u64 tombstone_for(const RelocContext *context, const ElfRela *reloc) {
+  u64 value = choose_tombstone(context->link, context->section).value;
+  u32 width = look_up_reloc(&context->link->target->relocs, reloc->r_type).width;
+  return width < 8 ? value & (((u64)1 << 8 * width) - 1) : value;
+}
+
+static bool is_dead(const RelocContext *context, Tombstone tombstone, Symbol symbol) {
+  const Link *link = context->link;
+  if (LIKELY(!tombstone.covers_folded && !tombstone.covers_redirected) ||
+      symbol.kind != SYMBOL_IN_SECTION)
+    return symbol.kind == SYMBOL_DISCARDED;
+  return (tombstone.covers_folded &&
+          written_section(link->folding, symbol.section) != symbol.section) ||
+         (tombstone.covers_redirected &&
+          link->sections->all[symbol.section].file != context->section->file);
+}
 
 // The mergeable section that most of the relocations point into, which is usually .debug_str.
 typedef struct {
@@ -70,7 +117,7 @@ static bool apply_formula(const RelocContext *context, const ElfRela *reloc, Rel
 
 // Returns false if the relocation is damaged, in which case the section's others are not read.
 static bool relocate_one(const RelocContext *context, const ElfRela *reloc, RelocType type,
-                         u64 tombstone) {
+                         Tombstone tombstone) {
   bool has_symbol = reloc->r_sym < context->view->table.count;
   if (UNLIKELY(!has_symbol || !fits(reloc->r_offset, type.width, context->end))) {
     report_bad_reloc(context, reloc, has_symbol ? "lies outside its section" : "has no symbol");
@@ -81,10 +128,15 @@ static bool relocate_one(const RelocContext *context, const ElfRela *reloc, Relo
     type.kind = R_BRANCH;
   Symbol symbol = symbol_for(context, reloc);
   u64 value = symbol.value + reloc->r_addend;
-  if (LIKELY(type.kind == R_ABS || type.kind == R_ABS_WORD) ||
-      apply_formula(context, reloc, type.kind, &value))
-    store_field(context, reloc, type, field_of(context, reloc),
-                symbol.kind == SYMBOL_DISCARDED ? tombstone : value);
+  if (UNLIKELY(type.kind != R_ABS && type.kind != R_ABS_WORD) &&
+      !apply_formula(context, reloc, type.kind, &value))
+    return true;
+  if (!is_dead(context, tombstone, symbol))
+    store_field(context, reloc, type, field_of(context, reloc), value);
+  else if (type.width == 8)
+    store64(field_of(context, reloc), tombstone.value);
+  else
+    memcpy(field_of(context, reloc), &tombstone.value, type.width);
   return true;
 }
 
@@ -93,7 +145,8 @@ static bool relocate_one(const RelocContext *context, const ElfRela *reloc, Relo
 void relocate_non_alloc(RelocContext *context) {
   const RelocTable types = context->link->target->relocs;
   u32 offset_type = context->link->target->offset_reloc;
-  u64 tombstone = tombstone_for(context->section), size = context->end;
+  Tombstone tombstone = choose_tombstone(context->link, context->section);
+  u64 size = context->end;
   MainStrings strings = find_main_strings(context);
   const MergeableSection mergeable = strings.section ? *strings.section : (MergeableSection){0};
   const u64 *addresses = context->link->layout->section_addresses;

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/output_file.h"
+#include "elf/layout/thunks.h"
 #include "symbols/why_extract.h"
 
 #include <stdio.h>
@@ -16,6 +17,7 @@ typedef struct {
   int digits;              // The number of hexadecimal digits in an address.
   const char **file_names; // Indexed by FileId.
   IdList *symbols;         // Indexed by SectionId: the global symbols that the section defines.
+  u32 thunk_symbols_done;
 } MapWriter;
 
 // Text that is too long for its column gets a line to itself.
@@ -121,6 +123,30 @@ static void put_fill(MapWriter *writer, u64 start, u64 end) {
   append_format(&writer->text, " \n");
 }
 
+// Returns the thunk section that follows an input section, or NULL if no thunk does.
+static const ThunkSection *thunks_after(const Layout *layout, SectionId id) {
+  const ThunkSections *sections = &layout->relaxation.thunk_sections;
+  const ThunkSection *next =
+      sections->list.count ? &sections->list.items[sections->next[id]] : NULL;
+  return next && next->follows.id == id && next->size ? next : NULL;
+}
+
+// GNU ld shows thunks as a section that is named after the one before it. Returns their end.
+static u64 put_thunks(MapWriter *writer, const ThunkSection *section, u64 done) {
+  const Link *link = writer->link;
+  SectionId id = section->follows.id;
+  u64 start = thunk_address(link->layout, section->thunks.items[0]);
+  put_fill(writer, done, start);
+  put_extent(writer, format(" %s.stub", link->sections->all[id].name), start, section->size);
+  append_format(&writer->text, " %s\n", writer->file_names[0]);
+  ThunkSymbolList symbols = link->layout->relaxation.thunk_symbols.all;
+  for (u32 *at = &writer->thunk_symbols_done;
+       *at < symbols.count && symbols.items[*at].section == id; ++*at)
+    if (symbols.items[*at].size)
+      put_symbol(writer, symbols.items[*at].address, symbols.items[*at].name);
+  return start + section->size;
+}
+
 // Lists the input sections that one step of the plan placed, with their symbols.
 static void put_input_sections(MapWriter *writer, u32 step) {
   const Link *link = writer->link;
@@ -132,8 +158,10 @@ static void put_input_sections(MapWriter *writer, u32 step) {
     if (!inputs->sizes[i] && id >= link->sections->first_synthetic)
       continue;
     put_fill(writer, done, address);
-    put_input(writer, id, address, inputs->sizes[i]);
-    done = address + inputs->sizes[i];
+    const ThunkSection *thunks = thunks_after(link->layout, id);
+    u64 size = thunks ? thunks->follows.size : inputs->sizes[i];
+    put_input(writer, id, address, size);
+    done = address + size;
     IdList symbols = writer->symbols[id];
     if (symbols.count)
       qsort_r(symbols.items, symbols.count, sizeof(SymbolId), compare_addresses,
@@ -141,6 +169,8 @@ static void put_input_sections(MapWriter *writer, u32 step) {
     EACH(symbol, symbols)
       put_symbol(writer, link->addresses->globals[*symbol].value,
                  demangle(name_of(writer->link->resolution, *symbol)));
+    if (thunks)
+      done = put_thunks(writer, thunks, done);
   }
 }
 

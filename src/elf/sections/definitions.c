@@ -249,15 +249,20 @@ SectionId section_kept_for(const Symbols *symbols, Symbol symbol) {
   return symbol.kind == SYMBOL_IN_SECTION ? symbol.section : 0;
 }
 
-Symbol symbol_by_id(const Symbols *symbols, SymbolId id) {
-  if (id < symbols->global_limit)
-    return symbols->globals[id];
+const SymbolView *view_of_local(const Symbols *symbols, SymbolId id) {
   FileId low = 0, high = symbols->resolution->file_count;
   while (high - low > 1) {
     FileId middle = low + (high - low) / 2;
     *(symbols->views[middle].first_local <= id ? &low : &high) = middle;
   }
-  return own_symbol(&symbols->views[low], id - symbols->views[low].first_local);
+  return &symbols->views[low];
+}
+
+Symbol symbol_by_id(const Symbols *symbols, SymbolId id) {
+  if (id < symbols->global_limit)
+    return symbols->globals[id];
+  const SymbolView *view = view_of_local(symbols, id);
+  return own_symbol(view, id - view->first_local);
 }
 
 const char *describe_symbol(const Symbols *symbols, FileId file_id, u32 index) {

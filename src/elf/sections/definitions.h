@@ -136,6 +136,9 @@ Symbol overridden_symbol(const Symbols *symbols, u32 slot);
 // Returns the section that a reference to the symbol keeps alive, or 0.
 SectionId section_kept_for(const Symbols *symbols, Symbol symbol);
 
+// Returns the view of the file that a local symbol belongs to.
+const SymbolView *view_of_local(const Symbols *symbols, SymbolId id);
+
 // Takes a local or a global id. A local one costs a binary search, which symbol_by_index avoids.
 Symbol symbol_by_id(const Symbols *symbols, SymbolId id);
 

@@ -2,6 +2,7 @@
 // move, finds the sections that symbols name, and reads the call graph profiles in object files.
 #include "elf/sections/order.h"
 
+#include "base/output_file.h"
 #include "base/reader.h"
 #include "elf/layout/plan.h"
 #include "elf/sections/contents.h"
@@ -90,6 +91,34 @@ static CallGraph make_call_graph(const Link *link, CallEdges calls) {
                      .output_sections = output_sections};
 }
 
+// Mapping symbols such as `$x` and labels such as `.L1` are in nearly every section, so in an
+// ordering file they would move them all.
+static bool can_identify_section(const char *name) {
+  return *name && !starts_with(name, ".L") && !matches_one_of(name, "$[adtx] $[adtx].* $xrv*");
+}
+
+// Writes the names of the symbols in the sections, as a symbol ordering file that gives that order.
+static void print_symbol_order(const Link *link, IdList order) {
+  u32 *positions = NEW_ARRAY(u32, link->sections->limit);
+  Buffer *lines = NEW_ARRAY(Buffer, order.count), text = {0};
+  for (u32 i = 0; i < order.count; i++)
+    positions[order.items[i]] = i + 1;
+  for (FileId file_id = 0; order.count && file_id < link->resolution->file_count; file_id++) {
+    const SymbolView *view = &link->symbols->views[file_id];
+    for (u32 i = 1; i < view->table.count; i++) {
+      Symbol symbol = own_symbol(view, i);
+      const char *name = symbol_name(&view->table, i);
+      if (positions[symbol.section] && !(symbol.flags & IS_SECTION) && can_identify_section(name) &&
+          symbol_by_index(link->symbols, view, i).section == symbol.section)
+        append_format(&lines[positions[symbol.section] - 1], "%.*s\n", TEXT_ARGS(name_key(name)));
+    }
+  }
+  for (u32 i = 0; i < order.count; i++)
+    if (lines[i].count)
+      append(&text, lines[i].items, lines[i].count);
+  write_file_or_print(link->options->print_symbol_order, bytes_in(text));
+}
+
 const u32 *order_sections(const Link *link) {
   const ElfOptions *options = link->options;
   OrderingFiles files =
@@ -98,10 +127,15 @@ const u32 *order_sections(const Link *link) {
   if (files.names.count)
     find_named_sections(link, &files);
   CallEdges calls = collect_calls(link, &files);
-  if (!files.symbols.lines.count && !calls.count)
+  if (!files.symbols.lines.count && !calls.count && !options->print_symbol_order)
     return NULL;
   CallGraph graph = make_call_graph(link, calls);
-  return rank_sections(&files, order_by_calls(&graph), link->sections->limit);
+  IdList by_calls = order_by_calls(&graph);
+  if (options->print_symbol_order)
+    print_symbol_order(link, by_calls);
+  return files.symbols.lines.count || calls.count
+             ? rank_sections(&files, by_calls, link->sections->limit)
+             : NULL;
 }
 
 // Constructors of one priority may run in any order, so shuffling tests that too.

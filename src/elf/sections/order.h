@@ -1,5 +1,5 @@
 // ELF's part in section ordering: --symbol-ordering-file, --call-graph-ordering-file, Clang's call
-// graph profiles and --shuffle-sections. passes/order.h explains the subject.
+// graph profiles, --print-symbol-order and --shuffle-sections. passes/order.h explains the subject.
 #pragma once
 
 #include "base/sort.h"

@@ -110,7 +110,7 @@ static ElfRela translate_reloc(const RelocContext *context, const ElfRela *reloc
               result.r_offset);
   } else if (symbol.kind == SYMBOL_DISCARDED) {
     // The relocation becomes R_*_NONE, unless it has to produce a tombstone other than 0.
-    result.r_addend = (i64)tombstone_for(context->section);
+    result.r_addend = (i64)tombstone_for(context, reloc);
     result.r_type = result.r_addend ? reloc->r_type : 0;
   } else if (symbol.flags & IS_SECTION && symbol.kind == SYMBOL_IN_SECTION) {
     // The output has a section symbol only for each output section.

@@ -171,6 +171,11 @@ static const Map *read_names(const char *path) {
   return names;
 }
 
+static void check_names_size(u64 size) {
+  if (size > UINT32_MAX)
+    fatal("the symbols' names take more than the 4 GiB that ELF allows; link with -s or -x");
+}
+
 Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelocs *emitted) {
   const ElfOptions *options = link->options;
   const Symbols *symbols = link->symbols;
@@ -198,8 +203,7 @@ Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelo
     symtab.total.globals += own.globals;
     symtab.total.names_size += own.names_size;
   }
-  if (symtab.total.names_size > UINT32_MAX)
-    fatal("the symbols' names take more than the 4 GiB that ELF allows; link with -s or -x");
+  check_names_size(symtab.total.names_size);
   return symtab;
 }
 
@@ -211,6 +215,40 @@ void size_symtab(Extent *extents, const Symtab *symtab, const Plan *plan,
   extents[SYN_SYMTAB].size = count * class->sizes[RECORD_SYM];
   extents[SYN_SYMTAB_SHNDX].size = most_headers >= SHN_LORESERVE ? count * sizeof(ElfWord) : 0;
   extents[SYN_STRTAB].size = symtab->total.names_size;
+}
+
+// The symbols of thunks, which are known only during the layout
+
+ThunkSymbols choose_thunk_symbols(const Link *link, ThunkSymbolList all) {
+  const Symtab *symtab = &link->synthetic->symtab;
+  ThunkSymbols symbols = {.all = all};
+  if (!symtab->part_count || link->options->discard == DISCARD_ALL)
+    return symbols;
+  Map counts = {0};
+  EACH(original, all) {
+    ThunkSymbol symbol = *original;
+    if (symtab->retained && !map_get(symtab->retained, text_of(symbol.name)))
+      continue;
+    if (symtab->suffixes && symbol.size)
+      symbol.name = format("%s.%x", symbol.name, (*map_slot(&counts, text_of(symbol.name)))++);
+    PUSH(&symbols.listed, symbol);
+    symbols.names_size += strlen(symbol.name) + 1;
+  }
+  check_names_size(symtab->total.names_size + symbols.names_size);
+  return symbols;
+}
+
+u64 final_symtab_size(const Link *link, SyntheticSection table) {
+  const ThunkSymbols *added = &link->layout->relaxation.thunk_symbols;
+  u64 planned = link->synthetic->extents[table].size;
+  u64 entry_size = kind_of_synthetic(table, link->target->class).entry_size;
+  if (!planned)
+    return 0;
+  return planned + (table == SYN_STRTAB ? added->names_size : added->listed.count * entry_size);
+}
+
+u64 first_global_index(const Link *link) {
+  return link->synthetic->symtab.total.locals + link->layout->relaxation.thunk_symbols.listed.count;
 }
 
 // Making entries. Like describe_global, these functions return the index of the symbol's section.
@@ -382,7 +420,7 @@ static void write_section_and_group_symbols(SymtabWriter *writer, const Layout *
 }
 
 static SymtabWriter make_writer(const Image *image, SymtabCounts start) {
-  start.globals += image->link->synthetic->symtab.total.locals;
+  start.globals += first_global_index(image->link);
   return (SymtabWriter){.entries = synthetic_data(image, SYN_SYMTAB),
                         .extended_indexes = synthetic_size(image, SYN_SYMTAB_SHNDX)
                                                 ? synthetic_data(image, SYN_SYMTAB_SHNDX)
@@ -390,6 +428,19 @@ static SymtabWriter make_writer(const Image *image, SymtabCounts start) {
                         .names = synthetic_data(image, SYN_STRTAB),
                         .next = start,
                         .indexes = image->symbol_indexes};
+}
+
+static void write_thunk_symbols(const Image *image) {
+  const Layout *layout = image->link->layout;
+  SymtabWriter writer = make_writer(image, image->link->synthetic->symtab.total);
+  EACH(symbol, layout->relaxation.thunk_symbols.listed) {
+    u32 shndx = output_holding(layout, symbol->section)->shndx;
+    ElfSym entry = {.st_info = ELF64_ST_INFO(STB_LOCAL, symbol->size ? STT_FUNC : STT_NOTYPE),
+                    .st_shndx = shndx_or_xindex(shndx),
+                    .st_value = symbol->address,
+                    .st_size = symbol->size};
+    write_symbol(&writer, 0, entry, shndx, text_of(symbol->name));
+  }
 }
 
 static void write_part(void *context, u32 part) {
@@ -418,4 +469,5 @@ void write_symtab(const Image *image) {
   if (symtab->section_symbols)
     write_section_and_group_symbols(&writer, image->link->layout, image->link->synthetic);
   parallel_for(symtab->part_count, write_part, (void *)image);
+  write_thunk_symbols(image);
 }

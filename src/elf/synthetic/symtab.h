@@ -7,14 +7,16 @@
 //   section symbols and groups' signatures, if relocations are emitted (emit_relocs.h)
 //   each object's local symbols, which usually start with its STT_FILE symbol
 //   global symbols that have become local, such as hidden ones
+//   the symbols of thunks (layout/thunk_symbols.h)
 //   the other global symbols
 //
 // The table can have millions of entries, so it is divided into *parts* that threads count and
 // write independently. A part is either one object's local symbols or a range of global SymbolIds.
-// A part of the second kind has a run of entries in each of the last two groups.
+// A part of the second kind has a run of local entries and a run of global ones.
 #pragma once
 
 #include "base/map.h"
+#include "elf/layout/thunk_symbols.h"
 #include "elf/synthetic/dynsym.h"
 #include "elf/synthetic/emit_relocs.h"
 
@@ -29,7 +31,7 @@ typedef struct {
   const Map *retained;  // The names in --retain-symbols-file, or NULL.
   u32 part_count;       // 0 if the output has no .symtab.
   SymtabCounts *starts; // Indexed by part. `globals` counts from the end of the local symbols.
-  SymtabCounts total;
+  SymtabCounts total;   // Without the symbols of thunks.
 
   // Indexes in .symtab, or 0. The arrays are NULL unless relocations are emitted.
   u32 *section_symbols; // Indexed by OutputId.
@@ -40,6 +42,13 @@ Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelo
 void size_symtab(Extent *extents, const Symtab *symtab, const struct Plan *plan,
                  const EmittedRelocs *emitted, const ElfClass *class);
 void write_symtab(const struct Image *image);
+
+// Decides which of the thunks' symbols are listed. The layout calls this.
+ThunkSymbols choose_thunk_symbols(const Link *link, ThunkSymbolList all);
+
+// These two count the symbols of thunks too. `table` is .symtab, .symtab_shndx or .strtab.
+u64 final_symtab_size(const Link *link, SyntheticSection table);
+u64 first_global_index(const Link *link);
 
 // Makes a global symbol's entry for .symtab or .dynsym, all but st_name. Returns the index of its
 // output section, which may be too large for st_shndx, or 0 if it is in none.

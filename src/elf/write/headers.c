@@ -135,7 +135,7 @@ static void set_links(const Image *image, ElfShdr *headers) {
   set_link(image, headers, SYN_RELA_PLT, SYN_DYNSYM, shndx_of(image, SYN_GOT_PLT));
   set_link(image, headers, SYN_RELA_IPLT, SYN_DYNSYM, shndx_of(image, SYN_GOT_PLT));
   set_link(image, headers, SYN_DYNAMIC, SYN_DYNSTR, 0);
-  set_link(image, headers, SYN_SYMTAB, SYN_STRTAB, synthetic->symtab.total.locals);
+  set_link(image, headers, SYN_SYMTAB, SYN_STRTAB, first_global_index(image->link));
   set_link(image, headers, SYN_SYMTAB_SHNDX, SYN_SYMTAB, 0);
 }
 

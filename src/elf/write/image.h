@@ -25,5 +25,7 @@ static inline void *synthetic_data(const Image *image, SyntheticSection syntheti
 static inline u64 synthetic_size(const Image *image, SyntheticSection synthetic) {
   if (synthetic == SYN_RELR_DYN)
     return image->link->layout->relr.count * image->link->target->class->word;
+  if (synthetic >= SYN_SYMTAB && synthetic <= SYN_STRTAB)
+    return final_symtab_size(image->link, synthetic);
   return image->link->synthetic->extents[synthetic].size;
 }

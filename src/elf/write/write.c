@@ -111,7 +111,7 @@ static void write_image(u8 *data, const Link *link) {
 FileSizes write_output(const Link *link) {
   const ElfOptions *options = link->options;
   const Layout *layout = link->layout;
-  bool is_direct = !options->oformat_binary && !rewrites_debug_sections(options);
+  bool is_direct = !options->oformat_binary && !rewrites_debug_sections(link);
   OutputFile output = is_direct ? open_output(options->common.output, layout->file_size,
                                               is_relocatable(options) ? AS_OBJECT : AS_PROGRAM)
                                 : (OutputFile){.data = allocate_for_threads(layout->file_size)};
@@ -125,8 +125,7 @@ FileSizes write_output(const Link *link) {
   else if (options->oformat_binary)
     sizes = (FileSizes){write_binary(output.data, layout, options), .are_non_alloc_changed = true};
   else
-    sizes = rewrite_debug_sections((Bytes){output.data, layout->file_size}, link->target->class,
-                                   options);
+    sizes = rewrite_debug_sections((Bytes){output.data, layout->file_size}, link);
   end_phase("close output");
   return sizes;
 }

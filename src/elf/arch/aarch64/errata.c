@@ -114,7 +114,19 @@ void find_errata(RelaxPass *relax, SectionId id) {
       request_patch(relax, id, at);
 }
 
-// Writing the patches
+// Naming and writing the patches
+
+// The name is lld's for 843419, and has the address that the instruction is moved from.
+void name_erratum_patch(ThunkNamer *namer, Thunk patch) {
+  enum { PATCH_SIZE = 8 };
+  const Link *link = namer->link;
+  u32 instruction = load32(link->sections->all[patch.subject].data + patch.offset);
+  add_thunk_symbol(namer,
+                   format("__CortexA53%d_%lX",
+                          is_multiply_accumulate(instruction) ? 835769 : 843419,
+                          link->layout->section_addresses[patch.subject] + patch.offset),
+                   0, PATCH_SIZE);
+}
 
 // Under --emit-relocs, an instruction's relocation moves with it.
 static void move_reloc(const Image *image, Thunk patch, u64 distance) {

@@ -126,21 +126,6 @@ static bool is_code_spread_out(const Layout *layout) {
   return end > start && end - start > BRANCH_REACH / 2;
 }
 
-bool aarch64_add_thunks(RelaxPass *relax) {
-  const Relaxation *relaxation = &relax->layout->relaxation;
-  ThunkScan scan = {.relax = relax,
-                    .may_need_thunks = is_code_spread_out(relax->layout) ||
-                                       relax->link->liveness->branches_out_of_code,
-                    .needs_movw_thunks = relaxation->thunk_size == MOVW_THUNK_SIZE};
-  if (!scan.may_need_thunks && !relax->link->options->fix_cortex_a53_843419 &&
-      !relax->link->options->fix_cortex_a53_835769)
-    return false;
-  if (!relaxation->thunks)
-    place_thunk_sections(relax, THUNK_SECTION_SPACING);
-  parallel_ranges(relaxation->code.count, 256, scan_code, &scan);
-  return size_thunk_sections(relax, scan.needs_movw_thunks ? MOVW_THUNK_SIZE : ADRP_THUNK_SIZE);
-}
-
 static u64 target_of(const Link *link, Thunk thunk) {
   Symbol symbol = placed_by_id(link, thunk.subject);
   return (is_called_through_plt(symbol) || is_absolute_callee(*link->mode, symbol)
@@ -167,6 +152,44 @@ static void write_long_branch(const Link *link, Thunk thunk, u32 *code) {
     *code++ = ADD_X17_TO_X16;
   }
   *code = BR_X16;
+}
+
+// The names are lld's, by which lldb steps through a thunk and Linux leaves it out of kallsyms.
+// lldb knows just one name for a thunk that goes beyond 4 GiB, although it is for an absolute one.
+static void name_thunk(ThunkNamer *namer, Thunk thunk) {
+  enum { LANDING_PAD_SIZE = 8 };
+  const Link *link = namer->link;
+  add_mapping_symbol(namer, "$x", 0);
+  if (thunk.kind == THUNK_ERRATUM_PATCH) {
+    name_erratum_patch(namer, thunk);
+    return;
+  }
+  const char *form = "BTI";
+  u32 size = LANDING_PAD_SIZE;
+  if (thunk.kind == THUNK_LONG_BRANCH) {
+    u32 code[MOVW_THUNK_SIZE / 4];
+    write_long_branch(link, thunk, code);
+    form = code[0] == ADR_X17 ? "AbsLong" : "ADRP";
+    size = code[0] == ADR_X17 ? MOVW_THUNK_SIZE : ADRP_THUNK_SIZE;
+  }
+  add_thunk_symbol(namer, format("__AArch64%sThunk_%s", form, name_thunk_target(namer, thunk)), 0,
+                   size);
+}
+
+bool aarch64_add_thunks(RelaxPass *relax) {
+  const Relaxation *relaxation = &relax->layout->relaxation;
+  ThunkScan scan = {.relax = relax,
+                    .may_need_thunks = is_code_spread_out(relax->layout) ||
+                                       relax->link->liveness->branches_out_of_code,
+                    .needs_movw_thunks = relaxation->thunk_size == MOVW_THUNK_SIZE};
+  if (!scan.may_need_thunks && !relax->link->options->fix_cortex_a53_843419 &&
+      !relax->link->options->fix_cortex_a53_835769)
+    return false;
+  if (!relaxation->thunks)
+    place_thunk_sections(relax, THUNK_SECTION_SPACING);
+  parallel_ranges(relaxation->code.count, 256, scan_code, &scan);
+  return size_thunk_sections(relax, scan.needs_movw_thunks ? MOVW_THUNK_SIZE : ADRP_THUNK_SIZE,
+                             name_thunk);
 }
 
 static void write_thunks(void *context, u32 begin, u32 end) {

@@ -20,6 +20,8 @@ u64 thunk_for(const RelocContext *context, const ElfRela *reloc, u64 target);
 // Requests a patch for each sequence in a section that has an erratum which the options name.
 void find_errata(RelaxPass *relax, SectionId id);
 
+void name_erratum_patch(ThunkNamer *namer, Thunk patch);
+
 // Moves the instruction from its section to `code`, the contents of the patch. The section must
 // have been relocated already.
 void write_erratum_patch(const Image *image, Thunk patch, u32 *code);
