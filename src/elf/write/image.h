@@ -27,5 +27,7 @@ static inline u64 synthetic_size(const Image *image, SyntheticSection synthetic)
     return image->link->layout->relr.count * image->link->target->class->word;
   if (synthetic == SYN_ANDROID_RELA)
     return image->link->layout->android_relocs.count;
+  if (synthetic >= SYN_SYMTAB && synthetic <= SYN_STRTAB)
+    return final_symtab_size(image->link, synthetic);
   return image->link->synthetic->extents[synthetic].size;
 }
