@@ -4,6 +4,8 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "cli/response_file.h"
+#include "lto/itanium.h"
+#include "lto/llvm/settings.h"
 
 #include <stdlib.h>
 
@@ -20,6 +22,35 @@ static void pass_to_llvm(void *options, OptionUse use) {
   const char *name = use.option->text;
   PUSH(&lto_of(options)->plugin_opt[COMPILER_LLVM],
        format("%s%s%s", name, use.argument && *name ? "=" : "", use.argument ? use.argument : ""));
+}
+
+static void withdraw_from_llvm(void *options, OptionUse use) {
+  StringList *given = &lto_of(options)->plugin_opt[COMPILER_LLVM];
+  *given = without_options(*given, format("%s %s=*", use.option->text, use.option->text));
+}
+
+// Only the last use of such an option counts.
+static void replace_for_llvm(void *options, OptionUse use) {
+  withdraw_from_llvm(options, use);
+  pass_to_llvm(options, use);
+}
+
+static void choose_unified_mode(void *options, OptionUse use) {
+  parse_word("--lto", use.argument, "thin full default");
+  replace_for_llvm(options, use);
+}
+
+// The level is the last character of the option's name.
+static void set_codegen_level(void *options, OptionUse use) {
+  use.argument = use.option->names + strlen(use.option->names) - 1;
+  replace_for_llvm(options, use);
+}
+
+static void add_safe_vtables(void *options, OptionUse use) {
+  if (!starts_with(use.argument, VTABLE_PREFIX))
+    fatal("--lto-known-safe-vtables needs a pattern that starts with " VTABLE_PREFIX ", not '%s'",
+          use.argument);
+  pass_to_llvm(options, use);
 }
 
 // The plugin cannot keep only some stages, so the argument is ignored.
@@ -54,6 +85,9 @@ static void refuse_late_run(void *options, OptionUse use) {
 
 #define OPTION_STATE CommonOptions
 #define LLVM(name) .action = pass_to_llvm, .text = (name)
+#define LLVM_LAST(name) .action = replace_for_llvm, .text = (name)
+#define LLVM_WITHOUT(name) .action = withdraw_from_llvm, .text = (name)
+#define LLVM_CALL(function, name) .action = (function), .text = (name)
 
 // clang-format off
 const Option common_option_table[] = {
@@ -84,9 +118,18 @@ const Option common_option_table[] = {
   {"lto-O1", NULL, "Optimise the IR at level 1", LLVM("O1")},
   {"lto-O2", NULL, "Optimise the IR at level 2 (default)", LLVM("O2")},
   {"lto-O3", NULL, "Optimise the IR at level 3", LLVM("O3")},
+  {"lto-CGO0", NULL, "Generate code at level 0 (default: the level of --lto-O)", LLVM_CALL(set_codegen_level, CG_OPT_LEVEL)},
+  {"lto-CGO1", NULL, "Generate code at level 1", LLVM_CALL(set_codegen_level, CG_OPT_LEVEL)},
+  {"lto-CGO2", NULL, "Generate code at level 2", LLVM_CALL(set_codegen_level, CG_OPT_LEVEL)},
+  {"lto-CGO3", NULL, "Generate code at level 3", LLVM_CALL(set_codegen_level, CG_OPT_LEVEL)},
+  {"lto", "MODE", "Compile -funified-lto's IR with thin or full LTO, or as it was compiled (default)", LLVM_CALL(choose_unified_mode, UNIFIED_MODE)},
+  {"load-pass-plugin", "PLUGIN", "Run the passes that PLUGIN adds", LLVM(PASS_PLUGIN)},
+  {"lto-newpm-passes", "PIPELINE", "Run these passes in place of the usual ones", LLVM_LAST(OPT_PIPELINE)},
+  {"lto-aa-pipeline", "PIPELINE", "Use these alias analyses in place of the usual ones", LLVM_LAST(AA_PIPELINE)},
   {"lto-partitions", "N", "Generate full LTO's code in N threads", LLVM("lto-partitions")},
   {"thinlto-index-only", "[FILE]", "Write each module's index, list the modules in FILE, and stop", LLVM("thinlto-index-only")},
-  {"thinlto-emit-imports-files", NULL, "With --thinlto-index-only, list the files that each module imports from", LLVM("thinlto-emit-imports-files")},
+  {"thinlto-emit-index-files", NULL, "Write each module's index, and link as usual", LLVM(EMIT_INDEX_FILES)},
+  {"thinlto-emit-imports-files", NULL, "Beside each index, list the files that each module imports from", LLVM("thinlto-emit-imports-files")},
   {"thinlto-prefix-replace", "OLD;NEW", "With --thinlto-index-only, write the files under NEW instead of OLD", LLVM("thinlto-prefix-replace")},
   {"thinlto-object-suffix-replace", "OLD;NEW", "With --thinlto-index-only, name the modules with the suffix NEW instead of OLD", LLVM("thinlto-object-suffix-replace")},
   {"lto-obj-path", "FILE", "Keep full LTO's object as FILE", LLVM("obj-path")},
@@ -97,7 +140,16 @@ const Option common_option_table[] = {
   {"lto-sample-profile", "FILE", "Optimise with the sampled profile in FILE", LLVM("sample-profile")},
   {"lto-cs-profile-generate", NULL, "Instrument for a context-sensitive profile", LLVM("cs-profile-generate")},
   {"lto-cs-profile-file", "FILE", "Write the context-sensitive profile to FILE, or read it from there", LLVM("cs-profile-path")},
-  {"lto-whole-program-visibility", NULL, "Assume that no code outside the IR derives from its classes", LLVM("whole-program-visibility")},
+  {"lto-whole-program-visibility", NULL, "Assume that no code outside the IR derives from its classes", LLVM(WHOLE_PROGRAM_VISIBILITY)},
+  {"no-lto-whole-program-visibility", NULL, "Do not assume that (default)", LLVM_WITHOUT(WHOLE_PROGRAM_VISIBILITY)},
+  {"lto-validate-all-vtables-have-type-infos", NULL, "Assume that only of classes whose type information no machine code uses, and of none if a vtable lacks its own", LLVM_LAST(VALIDATE_VTABLES)},
+  {"no-lto-validate-all-vtables-have-type-infos", NULL, "Do not check machine code for derived classes (default)", LLVM_WITHOUT(VALIDATE_VTABLES)},
+  {"lto-known-safe-vtables", "GLOB", "Let the vtables that match GLOB lack type information", LLVM_CALL(add_safe_vtables, KNOWN_SAFE_VTABLES)},
+  {"lto-basic-block-sections", "WHICH", "Give a section to all basic blocks, to none (default), or to the clusters in the file WHICH", LLVM_LAST(BLOCK_SECTIONS)},
+  {"lto-unique-basic-block-section-names", NULL, "Give each such section a name of its own", LLVM_LAST(UNIQUE_BLOCK_NAMES)},
+  {"no-lto-unique-basic-block-section-names", NULL, "Name each such section after its function (default)", LLVM_WITHOUT(UNIQUE_BLOCK_NAMES)},
+  {"lto-basic-block-address-map", NULL, "Record the address of each basic block, in .llvm_bb_addr_map", LLVM_LAST(BLOCK_ADDRESS_MAP)},
+  {"no-lto-basic-block-address-map", NULL, "Do not record them (default)", LLVM_WITHOUT(BLOCK_ADDRESS_MAP)},
   {"lto-debug-pass-manager", NULL, "Print each pass as it runs", LLVM("debug-pass-manager")},
   {"disable-verify", NULL, "Do not run LLVM's verifier on the IR", LLVM("disable-verify")},
   {"opt-remarks-filename", "FILE", "Write the optimiser's remarks to FILE", LLVM("opt-remarks-filename")},

@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/reproduce.h"
 #include "base/resources.h"
+#include "lto/llvm/settings.h"
 
 #include <stdlib.h>
 
@@ -49,32 +50,28 @@ void add_plugin_option(LtoOptions *options, const char *option) {
 
 #define WRITES_FILE "obj-path=?* opt-remarks-filename=?* stats-file=?* thinlto-index-only=?*"
 
-static const char *reads_file(const LtoOptions *options) {
-  return first_match(options->plugin_opt[COMPILER_LLVM], "cs-profile-generate")
-             ? "sample-profile=?*"
-             : "sample-profile=?* cs-profile-path=?*";
-}
-
-static StringList list_values(const LtoOptions *options, const char *patterns) {
-  StringList values = {0};
-  EACH(option, options->plugin_opt[COMPILER_LLVM])
-    if (matches_one_of(*option, patterns))
-      PUSH(&values, strchr(*option, '=') + 1);
-  return values;
+static bool reads_file(const LtoOptions *options, const char *option) {
+  if (matches_one_of(option, "cs-profile-path=?*"))
+    return !first_match(options->plugin_opt[COMPILER_LLVM], "cs-profile-generate");
+  return matches_one_of(option, "sample-profile=?*") || names_cluster_file(option) ||
+         names_plugin_file(option);
 }
 
 StringList list_plugin_inputs(const LtoOptions *options) {
-  return list_values(options, reads_file(options));
+  StringList paths = {0};
+  EACH(option, options->plugin_opt[COMPILER_LLVM])
+    if (reads_file(options, *option))
+      PUSH(&paths, strchr(*option, '=') + 1);
+  return paths;
 }
 
 StringList list_plugin_outputs(const LtoOptions *options) {
-  return list_values(options, WRITES_FILE);
+  return option_values(options->plugin_opt[COMPILER_LLVM], WRITES_FILE);
 }
 
 void replay_plugin_files(LtoOptions *options) {
-  const char *reads = reads_file(options);
   EACH(option, options->plugin_opt[COMPILER_LLVM]) {
-    bool is_read = matches_one_of(*option, reads);
+    bool is_read = reads_file(options, *option);
     if (!is_read && !matches_one_of(*option, WRITES_FILE))
       continue;
     const char *path = strchr(*option, '=') + 1;
@@ -91,7 +88,8 @@ bool ends_in_plugin(const LtoOptions *options) {
 }
 
 void end_without_plugin(const LtoOptions *options) {
-  StringList paths = list_values(options, "thinlto-index-only=* obj-path=*");
+  StringList paths =
+      option_values(options->plugin_opt[COMPILER_LLVM], "thinlto-index-only=* obj-path=*");
   EACH(path, paths)
     write_whole_file(*path, (Bytes){0});
   exit_successfully(false);

@@ -26,6 +26,16 @@ done
 cc main.native.o helper.native.o -o prog
 exits 2 ./prog
 
+rm ./*.thinlto.bc ./*.imports
+for run in cold warm; do
+  lto_cc -Wl,--thinlto-emit-index-files,--thinlto-emit-imports-files,--lto-cache=cache main.o helper.o -o $run
+  exits 2 ./$run
+  has helper.o cat main.o.imports
+  "$CLANG" -O2 -xir -c main.o -fthinlto-index=main.o.thinlto.bc -o main.native.o
+  lacks helper nm main.native.o
+  rm main.o.thinlto.bc helper.o.thinlto.bc ./*.imports
+done
+
 echo 'int unused;' > unused.c
 lto_cc -c unused.c
 lto_cc -Wl,--thinlto-index-only main.o -Wl,--start-lib helper.o unused.o -Wl,--end-lib

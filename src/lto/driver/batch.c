@@ -1,12 +1,14 @@
 // Compiling a batch of IR: the request to the plugin, and reading its objects back as inputs.
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/parallel.h"
 #include "base/reproduce.h"
 #include "lto/driver/state.h"
 #include "lto/init_array.h"
 #include "lto/llvm/constructors.h"
 #include "lto/llvm/scan.h"
+#include "lto/llvm/settings.h"
 #include "lto/plugin/request.h"
 
 // What all requests have in common
@@ -196,6 +198,16 @@ static void add_unused_inputs(LtoRequest *request, const LtoState *lto) {
   }
 }
 
+// --thinlto-emit-index-files asks for the indexes as well as the link. They come from a thin link
+// of their own, since they must describe the user's files, which weld changes before it compiles
+// them.
+static void emit_index_files(const LtoState *lto, LtoRequest request) {
+  request.inputs.items = ENLARGE(request.inputs.items, request.inputs.count, request.inputs.count);
+  request.inputs.capacity = request.inputs.count;
+  add_unused_inputs(&request, lto);
+  write_thinlto_indexes(lto->session, request);
+}
+
 static BatchInput record_resolutions(const BatchView *view, FileId id) {
   const LinkedFile *linked = &view->lto->resolution->files[id];
   BatchInput input = {linked->lazy_file, NEW_ARRAY(u8, linked->file->global_count)};
@@ -208,7 +220,7 @@ Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids) {
   const LtoHost *host = lto->host;
   BatchRequest context = {view_from_batch(lto, file_ids), file_ids};
   bool needs_code = host->output_type == LDPO_REL && !can_stay_ir(lto, file_ids);
-  LtoRequest request = {.backend = backend,
+  LtoRequest request = {.backend = validate_vtables(lto, backend, file_ids),
                         .options = host->options,
                         .output_kind = host->output_type,
                         .goal = needs_code ? MAKE_MACHINE_CODE : MAKE_FOR_OUTPUT,
@@ -224,6 +236,8 @@ Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids) {
   }
   if (backend->compiler == COMPILER_LLVM && ends_in_plugin(host->options))
     add_unused_inputs(&request, lto);
+  else if (first_match(backend->options, EMIT_INDEX_FILES))
+    emit_index_files(lto, request);
   add_objects(&batch, lto, backend->compiler, compile_inputs(lto, &request));
   return batch;
 }

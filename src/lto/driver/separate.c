@@ -10,7 +10,9 @@
 #include "lto/driver/state.h"
 #include "lto/gcc/bodies.h"
 #include "lto/init_array.h"
+#include "lto/itanium.h"
 #include "lto/llvm/scan.h"
+#include "lto/llvm/settings.h"
 
 // Symbols
 
@@ -64,9 +66,10 @@ static bool may_lose_weak_constructor(const Resolution *resolution, FileId id) {
 
 // A source file can put a pointer into an array of constructors itself, with the `section`
 // attribute. A compiler that joins files reorders such variables. ThinLTO does not join them.
-static bool would_move_hand_made_entries(const IrModule *module) {
+static bool would_move_hand_made_entries(const LtoOptions *options, const IrModule *module) {
   return fills_arrays_by_hand(module) &&
-         (module->compiler == COMPILER_GCC || !scan_bitcode(module->bytes, true).has_thin);
+         (module->compiler == COMPILER_GCC || !scan_bitcode(module->bytes, true).has_thin ||
+          merges_thin_modules(options->plugin_opt[COMPILER_LLVM]));
 }
 
 static const char *find_constructor_reason(const LtoState *lto, FileId id) {
@@ -75,7 +78,8 @@ static const char *find_constructor_reason(const LtoState *lto, FileId id) {
     return "has a constructor or destructor that cannot be told from another file's";
   if (may_lose_weak_constructor(lto->resolution, id))
     return "may have a weak constructor or destructor that another file overrides";
-  if (!ends_in_plugin(lto->host->options) && would_move_hand_made_entries(file_at(lto, id)->ir))
+  if (!ends_in_plugin(lto->host->options) &&
+      would_move_hand_made_entries(lto->host->options, file_at(lto, id)->ir))
     return "puts a variable in an array of constructors or destructors";
   return NULL;
 }
@@ -100,7 +104,7 @@ static const char *find_reason(const LtoState *lto, const bool *is_inside, FileI
 
 static bool defines_vtable(const IrModule *module) {
   EACH(symbol, module->symbols)
-    if (symbol->kind == IR_DEFINED && starts_with(copy_text(symbol->name), "_ZTV"))
+    if (symbol->kind == IR_DEFINED && mangled_class(symbol->name, VTABLE_PREFIX).size)
       return true;
   return false;
 }

@@ -104,6 +104,11 @@ bool restore_builtin_calls(LtoState *lto, const Backend *backend, const Batch *b
 // A reference shows only in the batch's objects. This returns the lazy file to attribute it to.
 u32 find_first_caller(const LazyIndex *lazy, const Batch *batch, NameId name);
 
+// vtables.c: whether machine code may derive from the batch's classes unseen.
+
+// Returns the back end, with the result among its options if the link asks for this check.
+const Backend *validate_vtables(const LtoState *lto, const Backend *backend, IdList file_ids);
+
 // log.c
 
 void log_definitions(LtoLog *log, const LtoState *lto, IdList file_ids);

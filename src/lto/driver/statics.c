@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "lto/assembly.h"
 #include "lto/driver/state.h"
+#include "lto/llvm/settings.h"
 
 typedef struct {
   const LtoState *lto;
@@ -77,7 +78,8 @@ static const char *find_unsafe(const OperandSearch *search, const Map *static_co
     u32 count = map_get(static_counts, name);
     bool is_own = number_in_set(&search->statics[position], name);
     if (count && ((is_own && count > 1) || is_global(search->lto, name)) &&
-        !keeps_static_in_place(module_at(search, position), *operand))
+        (merges_thin_modules(search->lto->host->options->plugin_opt[COMPILER_LLVM]) ||
+         !keeps_static_in_place(module_at(search, position), *operand)))
       return *operand;
   }
   return NULL;

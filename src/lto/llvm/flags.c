@@ -15,7 +15,8 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "lto/cache/hidden_inputs.h"
-#include "lto/llvm/modules.h"
+#include "lto/llvm/lto2.h"
+#include "lto/llvm/settings.h"
 #include "lto/plugin/plan.h"
 
 // The values of the "target-abi" module flag that weld knows, as glob patterns.
@@ -49,7 +50,7 @@ static StringList clang_flags_for_abi(const char *abi) {
 // built, Clang either rejects these options or silently ignores them, so running it would not tell.
 
 // A later version of LLVM may have more such options, so there every untranslated option counts.
-enum { NEWEST_LISTED_VERSION = 22 };
+enum { NEWEST_LISTED_VERSION = 23 };
 
 // Declared in llvm/lib/CodeGen/CommandFlags.cpp.
 #define FOR_CODE_GENERATOR                                                                         \
@@ -58,6 +59,7 @@ enum { NEWEST_LISTED_VERSION = 22 };
   "disable-tail-calls emit-call-site-info emulated-tls enable-*-fp-math enable-jmc-instrument "    \
   "enable-tlsdesc exception-model experimental-debug-variable-locations filetype float-abi "       \
   "force-dwarf-frame-section fp-contract frame-pointer function-sections large-data-threshold "    \
+  "large-eh-encoding "                                                                             \
   "lower-global-dtors-via-cxa-atexit march mattr mcpu meabi no-integrated-as "                     \
   "no-xray-index nozero-initialized-in-bss partition-static-data-sections "                        \
   "pseudo-probe-for-profiling relax-elf-relocations relocation-model separate-named-sections "     \
@@ -69,7 +71,8 @@ enum { NEWEST_LISTED_VERSION = 22 };
 #define FOR_ASSEMBLER                                                                              \
   "W as-secure-log-file asm-show-inst crel dwarf-version dwarf64 emit-*-unwind* fatal-warnings "   \
   "fdpic gsframe implicit-mapsyms incremental-linker-compatible mc-relax-all no-deprecated-warn "  \
-  "no-type-check no-warn save-temp-labels target-abi x86-relax-relocations x86-sse2avx"
+  "no-type-check no-warn reloc-section-sym save-temp-labels target-abi x86-relax-relocations "     \
+  "x86-sse2avx"
 
 // Whether Clang may accept `option` after -mllvm and then ignore it. `version` is LLVM's major
 // version, or 0 if that is unknown.
@@ -83,9 +86,12 @@ static bool clang_may_ignore(const char *option, u32 version) {
 // Plugin options that do not affect the objects.
 #define WITHOUT_EFFECT "thinlto disable-verify"
 // Plugin options that the backends do not need.
-#define FOR_WHOLE_PROGRAM "lto-partitions=* whole-program-visibility"
+#define FOR_WHOLE_PROGRAM                                                                          \
+  "lto-partitions=* unifiedlto " WHOLE_PROGRAM_VISIBILITY " " VALIDATE_VTABLES " " VTABLES_ARE_VALID
 // Plugin options that Clang has no equivalent of.
-#define FOR_PLUGIN_ALONE "cs-profile-* new-pass-manager legacy-pass-manager unifiedlto fintel-*"
+#define FOR_PLUGIN_ALONE                                                                           \
+  "cs-profile-* new-pass-manager legacy-pass-manager fintel-* " OPT_PIPELINE "=* " AA_PIPELINE     \
+  "=* " CG_OPT_LEVEL "=*"
 
 static void add_unless_given(StringList *options, const char *option) {
   if (!first_match(*options, format("%s*", option)))
@@ -96,6 +102,8 @@ static void add_unless_given(StringList *options, const char *option) {
 // is for LLVM's libraries. Nothing says which of those read or write files, so this guesses from
 // the name and the value.
 static bool is_replayable(const char *option) {
+  if (names_cluster_file(option) || names_plugin_file(option))
+    return true;
   if (*option != '-')
     return matches_one_of(option, "O? mcpu=* sample-profile=* " WITHOUT_EFFECT " " FOR_WHOLE_PROGRAM
                                   " " FOR_PLUGIN_ALONE);
@@ -133,6 +141,12 @@ static StringList translate(const char *option) {
     return STRINGS(format("-Rpass%s", option + strlen("-pass-remarks")));
   if (equal(name, "sample-profile"))
     return STRINGS(format("-fprofile-sample-use=%s", value));
+  if (equal(name, PASS_PLUGIN))
+    return STRINGS(format("-fpass-plugin=%s", value));
+  if (names_cluster_file(option))
+    return STRINGS("-Xclang", format(CLANG_CLUSTER_FLAG "%s", value));
+  if (matches_one_of(option, BLOCK_SECTIONS "=* " BLOCK_ADDRESS_MAP " " UNIQUE_BLOCK_NAMES))
+    return STRINGS("-Xclang", format("-f%s", option + 1));
   if (matches_one_of(name, "-addrsig -function-sections -data-sections -emulated-tls"))
     return STRINGS(
         format("-f%s%s", matches_one_of(value, "0 [Ff]alse FALSE") ? "no-" : "", name + 1));
@@ -148,7 +162,8 @@ static StringList plugin_defaults(void) {
 
 // Returns an option that only the plugin can obey, or NULL.
 static const char *find_option_for_plugin(const LtoRequest *request, StringList options) {
-  const char *found = first_match(request->backend->options, FOR_PLUGIN_ALONE " *-pass-remarks*");
+  const char *found = first_match(request->backend->options, "*-pass-remarks*");
+  found = found ? found : first_match(options, FOR_PLUGIN_ALONE);
   EACH(option, options)
     if (!found && **option == '-' && !translate(*option).count &&
         clang_may_ignore(*option, request->backend->version))
@@ -162,7 +177,8 @@ static void plan_command(CompilePlan *plan, const LtoRequest *request) {
   const char *clang = request->backend->clang;
   clang = clang ? clang : request->options->remote_compiler;
   const char *for_plugin = find_option_for_plugin(request, plan->plugin_options);
-  plan->why_no_jobs = request->output_kind == LDPO_REL ? "the output is relocatable"
+  plan->why_no_jobs = request->output_kind == LDPO_REL            ? "the output is relocatable"
+                      : merges_thin_modules(plan->plugin_options) ? "unified LTO merges them"
                       : for_plugin ? format("Clang has no equivalent of %s", for_plugin)
                       : !clang     ? "its Clang was not found"
                                    : NULL;
@@ -187,6 +203,11 @@ static void key_llvm(CompilePlan *plan, const LtoSession *session, const LtoRequ
   mix_program(&compiler, cache, request->backend->plugin);
   if (plan->job_command.count)
     mix_program(&compiler, cache, find_program(plan->job_command.items[0]));
+  if (plan->lto2_command.count)
+    mix_program(&compiler, cache, plan->lto2_command.items[0]);
+  StringList pass_plugins = option_values(plan->plugin_options, PASS_PLUGIN "=*");
+  EACH(path, pass_plugins)
+    mix_program(&compiler, cache, *path);
   plan->compiler = finish_key(&compiler);
 
   mix_strings(&options, plan->job_command);
@@ -200,6 +221,8 @@ static void key_llvm(CompilePlan *plan, const LtoSession *session, const LtoRequ
   EACH(option, plan->plugin_options)
     if (!matches_one_of(*option, WITHOUT_EFFECT))
       mix_string(&options, *option);
+  if (first_match(plan->plugin_options, "unifiedlto"))
+    mix_number(&options, merges_thin_modules(plan->plugin_options));
   plan->options = finish_key(&options);
 }
 
@@ -213,7 +236,7 @@ static StringList with_abi(StringList options, const IrInput *first) {
 CompilePlan plan_llvm(LtoSession *session, const LtoRequest *request) {
   const LtoOptions *options = request->options;
   CompilePlan plan = {.plugin_options =
-                          with_abi(copy_strings(request->backend->options), request->inputs.items),
+                          with_abi(settle_llvm_options(request->backend), request->inputs.items),
                       .job_limit = options->jobs};
   add_unless_given(&plan.plugin_options, "-addrsig");
   if (request->goal == MAKE_AS_WITHOUT_LTO)
@@ -227,6 +250,7 @@ CompilePlan plan_llvm(LtoSession *session, const LtoRequest *request) {
     session->why_no_remarks = "the link asks LLVM for remarks of its own";
   else if ((plan.has_remarks = options->wants_remarks))
     plan.plugin_options = join_lists(plan.plugin_options, STRINGS(LLVM_REMARK_OPTIONS));
+  plan.lto2_command = plan_lto2(request, &plan.plugin_options);
   session->aliases = list_aliases(request);
   session->llvm_batches += request->output_kind != LDPO_REL;
   if (plan.why_uncacheable || (!session->cache && !options->distributor))

@@ -23,11 +23,14 @@
 // just after importing, which Clang writes out under -save-temps. jobs/jobs.h calls that the
 // checkpoint.
 //
+// For a few settings, llvm-lto2 stands in for the plugin in all of this (lto2.h).
+//
 // The first half of this file makes the jobs, and the second half runs the plugin.
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/jobserver.h"
+#include "base/output_file.h"
 #include "base/parallel.h"
 #include "base/process.h"
 #include "base/resources.h"
@@ -35,7 +38,8 @@
 #include "lto/jobs/messages.h"
 #include "lto/jobs/schedule.h"
 #include "lto/llvm/index.h"
-#include "lto/llvm/modules.h"
+#include "lto/llvm/lto2.h"
+#include "lto/llvm/settings.h"
 #include "lto/plugin/plan.h"
 #include "lto/plugin/process.h"
 
@@ -60,6 +64,8 @@ typedef struct {
   Job *jobs;     // Indexed by module.
   const DsoLocals *dso_locals;
   bool has_profile, tests_types;
+  StringList shared_inputs; // Files that every job reads.
+  bool is_local_only;       // The jobs read files that a worker does not have.
 } JobPlanner;
 
 static void hash_module(void *context, u32 number) {
@@ -114,10 +120,10 @@ static void plan_job(void *context, u32 number) {
   StringList files = STRINGS(path, format("-fthinlto-index=%s", index), "-o", object);
   *job = (Job){.name = module->input->name,
                .arguments = join_lists(flags_for_triple(module->input->module->triple), files),
-               .inputs = STRINGS(path, index),
+               .inputs = join_lists(STRINGS(path, index), planner->shared_inputs),
                .outputs = STRINGS(object),
                .weight = module->input->bytes.size,
-               .is_local_only = planner->has_profile};
+               .is_local_only = planner->is_local_only};
   bool reads_files = module->facts.module_reads_files || module->facts.function_reads_files;
   IdList imports = read_imports(planner->modules, path);
   EACH(other, imports) {
@@ -132,6 +138,27 @@ static void plan_job(void *context, u32 number) {
     key_job(planner, number, imports, bytes, added);
 }
 
+// A worker sees only the modules' folder, so the jobs read a file of basic block clusters from
+// there.
+static StringList with_copied_clusters(StringList command, const Modules *modules,
+                                       StringList *copies) {
+  command = copy_strings(command);
+  EACH(flag, command) {
+    Bytes clusters;
+    if (!starts_with(*flag, CLANG_CLUSTER_FLAG) ||
+        read_file(*flag + strlen(CLANG_CLUSTER_FLAG), &clusters))
+      continue;
+    const char *copy = format("%s/clusters%u", modules->folder, copies->count);
+    write_whole_file(copy, clusters);
+    PUSH(copies, copy);
+    *flag = format(CLANG_CLUSTER_FLAG "%s", copy);
+  }
+  return command;
+}
+
+// llvm-lto2 prints LLVM's messages with none of the labels that Clang adds.
+static bool has_no_messages(Buffer *messages) { return !messages->count; }
+
 static Jobs make_thin_jobs(const LtoSession *session, const Modules *modules,
                            const CompilePlan *plan) {
   const LtoOptions *options = session->options;
@@ -142,16 +169,19 @@ static Jobs make_thin_jobs(const LtoSession *session, const Modules *modules,
                         .jobs = NEW_ARRAY(Job, count),
                         .dso_locals = find_dso_locals(modules),
                         .has_profile = first_match(plan->plugin_options, "sample-profile=*")};
+  planner.is_local_only =
+      planner.has_profile || first_match(plan->plugin_options, PASS_PLUGIN "=*");
+  StringList command = with_copied_clusters(plan->job_command, modules, &planner.shared_inputs);
   EACH(module, modules->all)
     planner.tests_types |= module->input->module->tests_types;
   if (session->cache)
     parallel_for(count, hash_module, &planner);
   parallel_for(count, plan_job, &planner);
 
-  Jobs jobs = {.shared = {plan->job_command, .environment = STRINGS("CCC_OVERRIDE_OPTIONS",
-                                                                    "CLANG_NO_DEFAULT_CONFIG=1")},
+  Jobs jobs = {.shared = {command, .environment = STRINGS("CCC_OVERRIDE_OPTIONS",
+                                                          "CLANG_NO_DEFAULT_CONFIG=1")},
                .job_limit = plan->job_limit,
-               .reword = reword_as_llvm_plugin};
+               .reword = plan->lto2_command.count ? has_no_messages : reword_as_llvm_plugin};
   const char *own = plan->job_command.items[0],
              *remote = options->remote_compiler ? options->remote_compiler : own;
   if (options->remote_compiler_prepend_arg.count ||
@@ -222,9 +252,33 @@ static ByteList leave_to_plugin(LtoSession *session, const Modules *modules,
   return objects;
 }
 
+static ByteList leave_to_lto2(LtoSession *session, Modules *modules, const CompilePlan *plan) {
+  write_modules(modules);
+  keep_tokens(0);
+  StringList threads = STRINGS(format("-thinlto-threads=%u", count_threads(plan, modules)));
+  ByteList objects = run_lto2(session, modules, join_lists(plan->lto2_command, threads));
+  keep_tokens(0);
+  return objects;
+}
+
+void write_thinlto_indexes(LtoSession *session, LtoRequest request) {
+  Backend backend = *request.backend;
+  if (!scan_modules(&request, false).thin_count || merges_thin_modules(backend.options))
+    return;
+  backend.options = without_options(backend.options, PASS_SETTINGS " save-temps");
+  PUSH(&backend.options, "thinlto-index-only");
+  request.backend = &backend;
+  StringList options = settle_llvm_options(&backend);
+  plan_lto2(&request, &options); // This takes out what the plugin cannot obey.
+  run_plugin(session, &request, &(PluginRun){options, .exits_early = true});
+}
+
 // The plugin also merges and compiles any full LTO modules in this run. Returns their objects.
 static ByteList run_thin_link(LtoSession *session, const Modules *modules,
                               const CompilePlan *plan) {
+  if (plan->lto2_command.count)
+    return run_lto2(session, modules,
+                    join_lists(plan->lto2_command, STRINGS("-thinlto-distributed-indexes")));
   const char *merged = format("%s/merged.o", modules->folder);
   StringList more =
       STRINGS("thinlto-index-only", "thinlto-emit-imports-files", format("obj-path=%s", merged));
@@ -280,7 +334,9 @@ void compile_with_llvm(LtoSession *session, const LtoRequest *request, const Com
     from_placeholders = session->cache ? stabilise_checksums(&modules) : from_placeholders;
     result->objects = compile_as_jobs(session, &modules, plan, result);
   }
-  if (!result->objects.count) {
+  if (!result->objects.count && plan->lto2_command.count) {
+    result->objects = leave_to_lto2(session, &modules, plan);
+  } else if (!result->objects.count) {
     if (!plan->why_uncacheable)
       rename_modules(&modules, NULL);
     result->objects = leave_to_plugin(session, &modules, plan);

@@ -3,7 +3,7 @@
 #include "lto/llvm/vendor.h"
 
 #include "base/file.h"
-#include "base/glob.h"
+#include "lto/llvm/settings.h"
 
 #include <ctype.h>
 
@@ -33,12 +33,8 @@ const char *vendor_of_metadata(Bytes strings) {
 }
 
 StringList without_vendor_options(StringList options) {
-  StringList kept = {0};
-  EACH(option, options)
-    if (!matches_one_of(*option,
-                        "fintel-* -intel-* -enable-npm-multiversioning -loopopt* -disable-hir-* "
-                        "-vector-library=SVML -alt-math-library=* "
-                        "-x86-enable-unaligned-vector-move*"))
-      PUSH(&kept, *option);
-  return kept;
+  return without_options(options,
+                         "fintel-* -intel-* -enable-npm-multiversioning -loopopt* -disable-hir-* "
+                         "-vector-library=SVML -alt-math-library=* "
+                         "-x86-enable-unaligned-vector-move*");
 }

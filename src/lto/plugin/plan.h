@@ -8,6 +8,7 @@
 typedef struct {
   StringList plugin_options, environment;
   bool owns_jobs;          // GCC only: weld runs the LTRANS jobs, in place of lto-wrapper.
+  StringList lto2_command; // LLVM only: if not empty, this runs in place of the plugin.
   StringList job_command;  // LLVM only: the Clang command that every job starts with.
   const char *why_no_jobs; // LLVM only: why there is no such command, or NULL.
   bool has_remarks;        // The compiler is asked for optimisation remarks.

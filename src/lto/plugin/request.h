@@ -40,5 +40,8 @@ typedef struct {
 // Returns the compiled objects. A failure is a fatal error.
 ByteList compile_request(LtoSession *session, const LtoRequest *request);
 
+// Has LLVM write the ThinLTO index of each input beside it, and compiles nothing.
+void write_thinlto_indexes(LtoSession *session, LtoRequest request);
+
 // Returns text such as "a.o and 3 more".
 const char *describe_inputs(const LtoRequest *request);

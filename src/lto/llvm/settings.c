@@ -1,0 +1,106 @@
+// Rewrites lld's LTO settings for one version of LLVM: first questions about a list of options, and
+// then a function for each subject, which settle_llvm_options applies in turn.
+#include "lto/llvm/settings.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/glob.h"
+
+enum { FIRST_WITH_UNIFIED_LTO = 17, FIRST_WITH_ADDRESS_MAP = 19 };
+
+StringList without_options(StringList options, const char *patterns) {
+  StringList kept = {0};
+  EACH(option, options)
+    if (!matches_one_of(*option, patterns))
+      PUSH(&kept, *option);
+  return kept;
+}
+
+StringList option_values(StringList options, const char *patterns) {
+  StringList values = {0};
+  EACH(option, options)
+    if (matches_one_of(*option, patterns))
+      PUSH(&values, strchr(*option, '=') + 1);
+  return values;
+}
+
+bool names_cluster_file(const char *option) {
+  return starts_with(option, BLOCK_SECTIONS "=") &&
+         !matches_one_of(strchr(option, '=') + 1, "all none labels");
+}
+
+// The dynamic loader searches for a name that has no slash, so weld does not know that file.
+bool names_plugin_file(const char *option) { return matches_one_of(option, PASS_PLUGIN "=*/*"); }
+
+// The plugin's `unifiedlto` means full LTO unless it has `thinlto` too.
+bool merges_thin_modules(StringList options) {
+  if (first_match(options, UNIFIED_MODE "=*"))
+    return first_match(options, UNIFIED_MODE "=full");
+  return first_match(options, "unifiedlto") && !first_match(options, "thinlto");
+}
+
+static bool is_older(const Backend *backend, u32 version) {
+  return backend->version && backend->version < version;
+}
+
+static StringList settle_unified_mode(StringList options, const Backend *backend) {
+  const char *mode = first_match(options, UNIFIED_MODE "=*");
+  if (!mode)
+    return options;
+  options = without_options(options, UNIFIED_MODE "=* unifiedlto thinlto");
+  if (ends_with(mode, "=default"))
+    return options;
+  if (is_older(backend, FIRST_WITH_UNIFIED_LTO))
+    fatal("--%s needs LLVM %d or later, and %s is of LLVM %u", mode, FIRST_WITH_UNIFIED_LTO,
+          backend->plugin, backend->version);
+  PUSH(&options, "unifiedlto");
+  if (ends_with(mode, "=thin"))
+    PUSH(&options, "thinlto");
+  return options;
+}
+
+// The address map was once a mode of basic block sections, called `labels`.
+static StringList settle_address_map(StringList options, const Backend *backend) {
+  const char *spellings = BLOCK_ADDRESS_MAP " " BLOCK_SECTIONS "=labels";
+  if (!first_match(options, spellings))
+    return options;
+  options = without_options(options, spellings);
+  bool is_old = is_older(backend, FIRST_WITH_ADDRESS_MAP);
+  if (is_old && first_match(options, BLOCK_SECTIONS "=*"))
+    fatal("--lto-basic-block-address-map with --lto-basic-block-sections needs LLVM %d or later, "
+          "and %s is of LLVM %u",
+          FIRST_WITH_ADDRESS_MAP, backend->plugin, backend->version);
+  PUSH(&options, is_old ? BLOCK_SECTIONS "=labels" : BLOCK_ADDRESS_MAP);
+  return options;
+}
+
+// Validation only ever limits what whole-program visibility allows. Without that, it is dropped.
+static StringList settle_validation(StringList options) {
+  if (first_match(options, VALIDATE_VTABLES) && !first_match(options, VTABLES_ARE_VALID))
+    options = without_options(options, WHOLE_PROGRAM_VISIBILITY);
+  if (!first_match(options, "*" WHOLE_PROGRAM_VISIBILITY))
+    options = without_options(options, VALIDATE_VTABLES " " VTABLES_ARE_VALID);
+  return without_options(options, KNOWN_SAFE_VTABLES "=*");
+}
+
+// LLVM would print a message about a cluster file that it cannot read, and then carry on.
+static void check_files(StringList options) {
+  EACH(option, options) {
+    if (!names_cluster_file(*option) && !names_plugin_file(*option))
+      continue;
+    const char *path = strchr(*option, '=') + 1;
+    int error = read_file(path, &(Bytes){0});
+    if (error)
+      fatal("cannot open %s, which %s names: %s", path,
+            names_cluster_file(*option) ? "--lto-basic-block-sections" : "--load-pass-plugin",
+            strerror(error));
+  }
+}
+
+StringList settle_llvm_options(const Backend *backend) {
+  StringList options = without_options(backend->options, BLOCK_SECTIONS "=none " EMIT_INDEX_FILES);
+  if (!first_match(options, "thinlto-index-only*"))
+    options = without_options(options, "thinlto-emit-imports-files");
+  check_files(options);
+  return settle_validation(settle_address_map(settle_unified_mode(options, backend), backend));
+}
