@@ -158,8 +158,10 @@ typedef struct PACKED {
   u32 comdat, flags;
 } StorageSymbol;
 
+// Each symbol that has FB_HAS_UNCOMMON takes the next of these. The size of a common symbol comes
+// just before it: see size_of_common_size.
 typedef struct PACKED {
-  u32 common_size, common_align; // Each symbol that has FB_HAS_UNCOMMON takes the next of these.
+  u32 common_align;
   StorageRange coff_weak_fallback, section;
 } Uncommon;
 
@@ -220,15 +222,27 @@ static bool is_type_test(Text intrinsic) {
   return memmem(intrinsic.data, intrinsic.size, ".type.", 6);
 }
 
+// LLVM 23 widened CommonSize from 4 bytes to 8, and kept the table's version. The array of
+// dependent libraries follows that of Uncommon records, so the distance between them tells which
+// this is. Returns 0 if it is neither.
+static u32 size_of_common_size(const Header *header) {
+  u64 extent = header->libraries.offset - header->uncommons.offset;
+  for (u32 size = sizeof(u32); size <= sizeof(u64); size *= 2)
+    if (extent == header->uncommons.size * (size + sizeof(Uncommon)))
+      return size;
+  return 0;
+}
+
 static void read_symbols(Irsymtab *table, const Header *header, IrModule *module) {
-  u32 uncommons_used = 0;
+  u32 uncommons_used = 0, width = size_of_common_size(header);
   for (u32 i = 0; i < header->symbols.size && !table->damaged; i++) {
     const StorageSymbol *symbol = element_at(table, header->symbols, i, sizeof(StorageSymbol));
     IrSymbol converted = convert_symbol(table, header, symbol);
     if (symbol->flags & FB_HAS_UNCOMMON) {
-      const Uncommon *uncommon =
-          element_at(table, header->uncommons, uncommons_used++, sizeof(Uncommon));
-      converted.size = uncommon->common_size;
+      const u8 *record =
+          element_at(table, header->uncommons, uncommons_used++, width + sizeof(Uncommon));
+      const Uncommon *uncommon = (const Uncommon *)(record + width);
+      converted.size = width == sizeof(u64) ? load64(record) : load32(record);
       converted.align = uncommon->common_align;
       converted.section = string_at(table, uncommon->section);
     }
@@ -267,7 +281,8 @@ bool is_llvm_bitcode(Bytes file) { return bytes_start_with(file, "BC\xc0\xde"); 
 static bool is_readable(const Irsymtab *table, u32 module_count) {
   const Header *header = (const Header *)table->symbols.data;
   return table->symbols.size >= sizeof(Header) && header->version >= OLDEST_VERSION &&
-         header->version <= NEWEST_VERSION && header->modules.size == module_count;
+         header->version <= NEWEST_VERSION && header->modules.size == module_count &&
+         size_of_common_size(header);
 }
 
 static const char *read_without_table(IrModule *module) {
