@@ -104,16 +104,22 @@ static bool needs_partition(const LtoRequest *request) {
              : may_confuse_constructors(request);
 }
 
+static bool asks_for_no_partitions(StringList flags) {
+  const char *last = "";
+  EACH(flag, flags)
+    last = starts_with(*flag, "-flto-partition=") ? *flag : last;
+  return equal(last, "-flto-partition=none");
+}
+
 static StringList edit_flags(StringList given, const LtoRequest *request, CompilePlan *plan) {
   const Backend *backend = request->backend;
   StringList flags = {0};
-  bool is_unpartitioned = request->goal == MAKE_AS_WITHOUT_LTO;
+  bool is_unpartitioned = request->goal == MAKE_AS_WITHOUT_LTO || asks_for_no_partitions(given);
   EACH(flag, given) {
     if (starts_with(*flag, "-flto="))
       plan->job_limit = min(strtoul(*flag + strlen("-flto="), NULL, 10), UINT16_MAX);
-    else if (equal(*flag, "-flto-partition=none"))
-      is_unpartitioned = true;
-    else if (!backend->driver || !matches_one_of(*flag, "-fno-lto -fno-use-linker-plugin"))
+    else if (!equal(*flag, "-flto-partition=none") &&
+             (!backend->driver || !matches_one_of(*flag, "-fno-lto -fno-use-linker-plugin")))
       PUSH(&flags, *flag);
   }
   PUSH(&flags, DISABLE_CDTOR_PASS);
@@ -197,6 +203,18 @@ static void ask_for_remarks(LtoSession *session, const LtoRequest *request, Comp
   PUSH(flags, format("-fdump-ipa-inline-optimized-missed=%s/" INLINE_DUMP, scratch_folder()));
 }
 
+// The driver puts -dumpdir last. GCC's plugin relies on that: under -save-temps, it takes all the
+// rest of COLLECT_GCC_OPTIONS for the start of a file's name.
+static StringList with_dumpdir_last(StringList flags) {
+  StringList others = {0}, dumpdir = {0};
+  for (u32 i = 0; i < flags.count; i++)
+    if (equal(flags.items[i], "-dumpdir") && i + 1 < flags.count)
+      dumpdir = copy_strings((StringList){flags.items + i++, 2, 0});
+    else
+      PUSH(&others, flags.items[i]);
+  return join_lists(others, dumpdir);
+}
+
 CompilePlan plan_gcc(LtoSession *session, const LtoRequest *request) {
   const Backend *backend = request->backend;
   CompilePlan plan = {.plugin_options = copy_strings(backend->options),
@@ -231,6 +249,6 @@ CompilePlan plan_gcc(LtoSession *session, const LtoRequest *request) {
   // least 2 for lto-wrapper to use make.
   u32 writers = plan.job_limit ? plan.job_limit : has_jobserver() ? 2 : available_processors();
   PUSH(&flags, format("-flto=%lu", plan.owns_jobs ? max(writers, 2) : 1));
-  PUSH(&plan.environment, format("COLLECT_GCC_OPTIONS=%s", join_flags(flags)));
+  PUSH(&plan.environment, format("COLLECT_GCC_OPTIONS=%s", join_flags(with_dumpdir_last(flags))));
   return plan;
 }
