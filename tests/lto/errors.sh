@@ -20,7 +20,9 @@ refused 'cannot load the plugin.*LLVMnone' weld --lto-llvm-plugin ./LLVMnone.so 
 
 # weld turns off one of GCC's passes, and keeps the note of that to itself.
 echo 'int main(void) { return 0; }' > quiet.c
-for form in -w -fdiagnostics-format=json; do
+structured=json # GCC 16 has only SARIF, which GCC 13 added.
+[ "$(gcc -dumpversion | cut -d. -f1)" -lt 13 ] || structured=sarif-stderr
+for form in -w -fdiagnostics-format=$structured; do
   cc -flto $form quiet.c -o prog 2> messages
-  lacks cdtor cat messages
+  lacks ' ipa-cdtor' cat messages
 done

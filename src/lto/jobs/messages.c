@@ -62,19 +62,24 @@ static bool starts_message(Bytes messages, u64 at) {
 
 #define NOTE_MARK " " CDTOR_PASS
 
-// With -fdiagnostics-format=json, a single line holds an array of all the compiler's messages.
+// One JSON document holds all the compiler's messages. With -fdiagnostics-format=json it is an
+// array of them. With sarif-stderr the array is `runs[0].results`, and each text is one level
+// deeper.
 static const char *without_note_in_json(Bytes line) {
-  json_t *all = json_loadb((const char *)line.data, line.size, 0, NULL);
+  json_t *document = json_loadb((const char *)line.data, line.size, 0, NULL), *all = document;
+  json_unpack(document, "{s[{so}]}", "runs", "results", &all);
   for (size_t i = json_array_size(all); i--;) {
-    const char *text = json_string_value(json_object_get(json_array_get(all, i), "message"));
+    json_t *message = json_object_get(json_array_get(all, i), "message");
+    const char *text =
+        json_string_value(json_is_object(message) ? json_object_get(message, "text") : message);
     if (text && strstr(text, NOTE_MARK))
       json_array_remove(all, i);
   }
-  char *dump = json_dumps(all, 0);
+  char *dump = json_dumps(document, 0);
   const char *rest =
       dump ? format("%s\n", dump) : copy_text((Text){(const char *)line.data, line.size});
   free(dump);
-  json_decref(all);
+  json_decref(document);
   return rest;
 }
 
