@@ -37,7 +37,7 @@ for mode in llvm llvm-thin; do
     unchanged link -Wl,--load-pass-plugin=./pass.so
     exits $wanted ./warm.prog
     has ': cached' cat warm.work
-    [ $mode = llvm ] || has 'helper.o: ran here' cat cold.work
+    [[ $mode = llvm || $("$CLANG" -dumpversion) = 22.* ]] || has 'helper.o: ran here' cat cold.work
   done
 
   # What the settings leave alone is compiled just as LLVM's plugin compiles it.

@@ -88,7 +88,7 @@ static bool clang_may_ignore(const char *option, u32 version) {
 // Plugin options that the backends do not need.
 #define FOR_WHOLE_PROGRAM                                                                          \
   "lto-partitions=* unifiedlto " WHOLE_PROGRAM_VISIBILITY " " VALIDATE_VTABLES " " VTABLES_ARE_VALID
-// Plugin options that Clang has no equivalent of.
+// Options of the plugin, or of llvm-lto2, that Clang has no equivalent of.
 #define FOR_PLUGIN_ALONE                                                                           \
   "cs-profile-* new-pass-manager legacy-pass-manager fintel-* " OPT_PIPELINE "=* " AA_PIPELINE     \
   "=* " CG_OPT_LEVEL "=*"
@@ -160,10 +160,15 @@ static StringList plugin_defaults(void) {
                  "-target-cpu", "-Xclang", "");
 }
 
+// Earlier versions of Clang accept -fpass-plugin for a ThinLTO backend, and ignore it.
+enum { FIRST_WITH_PASS_PLUGINS_IN_JOBS = 23 };
+
 // Returns an option that only the plugin can obey, or NULL.
 static const char *find_option_for_plugin(const LtoRequest *request, StringList options) {
   const char *found = first_match(request->backend->options, "*-pass-remarks*");
   found = found ? found : first_match(options, FOR_PLUGIN_ALONE);
+  if (!found && request->backend->version < FIRST_WITH_PASS_PLUGINS_IN_JOBS)
+    found = first_match(options, PASS_PLUGIN "=*");
   EACH(option, options)
     if (!found && **option == '-' && !translate(*option).count &&
         clang_may_ignore(*option, request->backend->version))
