@@ -54,8 +54,10 @@ done
 for mode in "${LTO_MODES[@]}"; do
   use_lto "$mode"
   lto_cc -ffunction-sections -c ./*.c
+  partitions=() # For GCC 15 or later, the cache would otherwise choose its own.
+  [ "$mode" != gcc ] || partitions=(-flto-partition=balanced)
   for cache in --no-lto-cache --lto-cache=cache; do
-    lto_cc -ffunction-sections ./*.o -Wl,--gc-sections,$cache -o prog
+    lto_cc -ffunction-sections "${partitions[@]}" ./*.o -Wl,--gc-sections,$cache -o prog
     size prog > "size$cache"
   done
   cmp size--*

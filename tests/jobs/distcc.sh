@@ -10,7 +10,7 @@ servers=()
 trap 'kill "${servers[@]}" 2> /dev/null || true; rm -rf "$farm"' EXIT
 cp -r "$tests/../distcc" "$farm"
 mkdir "$farm/wrong"
-for name in gcc x86_64-linux-gnu-gcc-12 gcc-12; do ln -s "$(command -v gcc-11)" "$farm/wrong/$name"; done
+for name in gcc {x86_64-linux-gnu-,}"gcc-$(gcc -dumpversion)"; do ln -s "$(command -v gcc-11)" "$farm/wrong/$name"; done
 chmod -R a+rwX "$farm"
 
 # serve NAME PATH [COMMAND] starts a server, which runs COMMAND before each job.
@@ -49,6 +49,15 @@ for driver in "${DRIVERS[@]}"; do
   has 'noinline.* f7' gdb -batch -cd / -ex 'list f7.c:1' "$PWD/prog"
 done
 
+# A worker is sent the file of basic block clusters too.
+printf 'v1\nf main\nc 0\n' > clusters
+propel() { DISTCC_HOSTS=$first "$NEW_CLANG" --ld-path="$LD_DIR/ld" -O1 -flto=thin branch.cc -Wl,--lto-basic-block-sections=clusters,--lto-basic-block-address-map,--lto-unique-basic-block-section-names "$@"; }
+echo 'volatile int seen; int main(int argc, char **) { if (argc > 1) seen = 1; }' > branch.cc
+propel -o propelled
+has 'ran elsewhere' propel -Wl,--perf,--lto-distributor="$BUILD/weld-distcc" -o sent
+cmp propelled sent
+has 'main\.cold' nm sent
+
 link "$first $doomed"
 has "gave up on $doomed" cat errors
 same "$(fates elsewhere)" 13
@@ -77,14 +86,14 @@ has 'volatile char room' cat errors
 
 # A job sees its own folder and the compiler, and cannot have the compiler run anything else.
 echo secret > "$farm/secret"
-PYTHONPATH=$farm/distcc python3 -B - "$farm" <<'EOF'
+PYTHONPATH=$farm/distcc python3 -B - "$farm" "$CLANG" <<'EOF'
 import dataclasses, json, os, subprocess, sys, zipfile
 from bundle import OBJECT, ORDER, Order, fingerprint
 
 def run(source, *flags):
     open("job.ll", "w").write(source)
     arguments = ["/tmp/weld-job/job.ll", "-o", "/tmp/weld-job/job.o", *flags]
-    order = Order(["clang"], fingerprint("clang", "ir", []), "ir", arguments, "job.o", "/tmp/weld-job", "/work", {})
+    order = Order([sys.argv[2]], fingerprint(sys.argv[2], "ir", []), "ir", arguments, "job.o", "/tmp/weld-job", "/work", {})
     with zipfile.ZipFile("job.i", "w") as request:
         request.writestr(ORDER, json.dumps(dataclasses.asdict(order)))
         request.write("job.ll")

@@ -1,6 +1,7 @@
 # The assembler stops the link, as Ctrl-C would, and must not outlive it. A cross compiler does not
-# look in PATH for its assembler.
+# look in PATH for its assembler, and nor does one that was configured with the assembler's path.
 # Targets: x86_64 i386
+[[ $(gcc -print-prog-name=as) != /* ]] || skip "this GCC always runs $(gcc -print-prog-name=as)"
 echo 'int main(void) { return 0; }' | object main -flto
 mkdir tmp bin
 cat > bin/as <<'EOF'
