@@ -6,6 +6,9 @@ unset MAKEFLAGS MFLAGS
 WELD=$BUILD/weld
 LD_DIR=$BUILD/libexec/weld
 CLANG=${CLANG:-clang}
+# For what only recent versions of LLVM can do.
+NEW_CLANG=clang-22
+[[ $CLANG != clang-2[3-9] ]] || NEW_CLANG=$CLANG
 
 # For another processor, the usual names of the tools stand for those that suit it.
 stand_in() {
@@ -36,7 +39,8 @@ weld() { "$WELD" $THREADS "$@"; }
 cc() { gcc -B"$LD_DIR" -Wl,$THREADS "$@"; }
 cxx() { g++ -B"$LD_DIR" -Wl,$THREADS "$@"; }
 llvm_cc() { "$CLANG" -Qunused-arguments --ld-path="$LD_DIR/ld" -Wl,$THREADS "$@"; }
-llvm_ar() { "$("$CLANG" -print-prog-name=llvm-ar)" "$@"; }
+llvm_tool() { "$("$CLANG" -print-prog-name="llvm-$1")" "${@:2}"; }
+llvm_ar() { llvm_tool ar "$@"; }
 
 # object NAME [FLAG...] compiles the C on standard input into NAME.o, and assemble the assembly.
 object() { gcc -c -xc - -o "$1.o" "${@:2}"; }

@@ -518,14 +518,13 @@ static const Option option_table[] = {
 
 static const Option unused_option_table[] = {
   HEADING("Accepted, and without effect"),
-  {"lto-CGO0 lto-CGO1 lto-CGO2 lto-CGO3", NULL, "Code is generated at the level of --lto-O", IGNORED},
   {"sort-common", "[ORDER]", "Common symbols stay in the order of their files", IGNORED},
   {"no-keep-memory reduce-memory-overheads", NULL, "These tune the memory use of GNU ld", IGNORED},
   {"hash-size max-cache-size", "N", "These size the tables and caches of GNU ld", IGNORED},
   {"mmap-output-file no-mmap-output-file quick-exit no-quick-exit", NULL, "These tune other linkers", IGNORED},
   {"warn-once warn-textrel warn-shared-textrel", NULL, "weld warns in this way by default", IGNORED},
   {"lto-pgo-warn-mismatch no-lto-pgo-warn-mismatch time-trace-granularity", "[N]", "These tune what lld reports", IGNORED},
-  {"no-lto-whole-program-visibility gnu-unique fortran-common no-debug-names no-separate-debug-file detach no-detach", NULL, "This is how weld behaves by default", IGNORED},
+  {"gnu-unique fortran-common no-debug-names no-separate-debug-file detach no-detach", NULL, "This is how weld behaves by default", IGNORED},
   {"ctf-variables ctf-share-types", "[METHOD]", "CTF is copied as it is", IGNORED},
   {"warn-constructors warn-multiple-gp warn-section-align warn-alternate-em", NULL, "weld has no such warning", IGNORED},
   {"no-warn-search-mismatch no-accept-unknown-input-arch", NULL, "weld refuses an object for another processor, and skips such a library", IGNORED},
@@ -551,7 +550,7 @@ static const Option unused_option_table[] = {
   {"error-handling-script", "FILE", "weld runs no program on an error", REFUSED},
   {"undefined-glob", "GLOB", "Name each symbol with -u", REFUSED},
   {"debug-names no-gnu-unique no-fortran-common rsp-quoting enable-non-contiguous-regions-warnings", "[VALUE]", "weld has no such mode", REFUSED},
-  {"lto-newpm-passes lto-aa-pipeline lto-basic-block-sections lto-unique-basic-block-section-names thinlto-single-module thinlto-emit-index-files lto-validate-all-vtables-have-type-infos lto-known-safe-vtables", "[VALUE]", "LLVM's plugin has no such setting", REFUSED},
+  {"thinlto-single-module", "MODULE", "LLVM's plugin has no such setting; use --thinlto-index-only, and compile the module with Clang", REFUSED},
   {0},
 };
 

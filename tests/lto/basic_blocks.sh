@@ -12,8 +12,8 @@ EOF
 echo 'int pick(int), twin(int); int main(int argc, char **argv) { return pick(argc) + twin(argc); }' > main.c
 link() { lto_cc main.o pick.o "$@"; }
 parts() { nm -n "$1" | awk '$3 ~ /^(main|pick)/ { print $3 }' | xargs; }
-mapped() { llvm_tool readobj --bb-addr-map "$1" | awk '$1 == "At:" { print $2 }' | xargs printf '%d\n' | sort -u | xargs; }
-addresses() { for name in "${@:2}"; do address_of "$name" "$1"; done | sort -u | xargs; }
+mapped() { llvm_tool readobj --bb-addr-map "$1" | awk '$1 == "At:" { print $2 }' | xargs printf '%d\n' | sort | xargs; }
+addresses() { for name in "${@:2}"; do address_of "$name" "$1"; done | sort | xargs; }
 
 for mode in llvm llvm-thin; do
   use_lto $mode

@@ -26,7 +26,7 @@ EOF
 "$CLANG" -std=c++17 -w -fPIC -fno-rtti -I"$(llvm_tool config --includedir)" -c pass.cc
 make_plugin() { echo "int wanted = $1;" | cc -shared -fPIC pass.o -xc - -o pass.so; }
 echo 'volatile int answer = 1; int helper(void) { return answer; } int third(int n) { return n / 3; }' > helper.c
-echo 'int helper(void); int main(void) { return helper(); }' > main.c
+echo 'int helper(void), listed __attribute__((section("list"))) = 1; int main(void) { return helper(); }' > main.c
 link() { lto_cc main.o helper.o -Wl,-u,answer,-u,third "$@"; }
 
 for mode in llvm llvm-thin; do

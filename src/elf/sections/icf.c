@@ -355,6 +355,19 @@ static void print_icf_sections(const InputSections *sections, IdList candidates,
   }
 }
 
+// A folded section takes its SHF_LINK_ORDER sections with it. Otherwise a table such as
+// .llvm_bb_addr_map or .stack_sizes would describe the leader's address twice.
+static void drop_metadata(const InputSections *sections, const SectionId *leaders,
+                          bool *is_written) {
+  for (SectionId id = 0; id < sections->limit; id++) {
+    SectionId described = sections->all[id].linked_to;
+    for (u32 depth = 0; described && depth < MAX_LINK_ORDER_DEPTH; depth++) {
+      is_written[id] &= !leaders[described];
+      described = sections->all[described].linked_to;
+    }
+  }
+}
+
 const Folding *fold_identical_sections(const Link *link) {
   Folding folding = {.is_written = link->liveness->live};
   if (!link->options->icf)
@@ -364,6 +377,7 @@ const Folding *fold_identical_sections(const Link *link) {
   bool *is_written = ENLARGE(link->liveness->live, link->sections->limit, link->sections->limit);
   EACH(id, candidates)
     is_written[*id] = !folding.leaders[*id];
+  drop_metadata(link->sections, folding.leaders, is_written);
   folding.is_written = is_written;
   if (link->options->print_icf_sections)
     print_icf_sections(link->sections, candidates, folding.leaders);

@@ -49,6 +49,10 @@ static SharedFacts find_shared_facts(const LtoRequest *request) {
   return facts;
 }
 
+static bool is_c_identifier(const char *name) {
+  return matches_one_of(name, "[A-Za-z_]*") && !matches_one_of(name, "*[!A-Za-z0-9_]*");
+}
+
 static const char *spell_resolution(const LtoRequest *request, const SharedFacts *facts, u32 input,
                                     const IrSymbol *symbol) {
   ld_plugin_symbol_resolution resolution = resolve(request, input, symbol);
@@ -58,6 +62,8 @@ static const char *spell_resolution(const LtoRequest *request, const SharedFacts
   bool is_elsewhere = resolution == LDPR_UNDEF || resolution == LDPR_RESOLVED_DYN;
   bool is_executable = request->output_kind == LDPO_EXEC || request->output_kind == LDPO_PIE;
   bool is_final = !is_elsewhere && (is_executable || map_get(&facts->hidden, symbol->name));
+  // The plugin keeps whatever __start_ and __stop_ symbols could reach.
+  is_visible |= prevails && is_c_identifier(copy_text(symbol->section));
   // Code outside the IR may derive from a class if it has the class's type information.
   Text class = mangled_class(symbol->name, TYPE_INFO_PREFIX);
   if (class.size)
