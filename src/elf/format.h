@@ -39,14 +39,14 @@
 // The format is defined by the generic System V ABI (the *gABI*), in chapter 4, "Object Files", and
 // chapter 5, "Program Loading and Dynamic Linking". Each processor has a supplement, its *psABI*.
 //
-// The constants come from <elf.h>. Its structs will not do, because they assume natural alignment
-// and an archive aligns its members to two bytes only. The structs here have ELF64's layout, and
-// class.h converts ELF32's to it.
+// The constants are in constants.h and psabi.h. The structs here are packed, because an archive
+// aligns its members to two bytes only. weld works on ELF64's records, and class.h converts ELF32's
+// to them.
 #pragma once
 
 #include "base/types.h"
-
-#include <elf.h>
+#include "elf/constants.h"
+#include "elf/psabi.h"
 
 typedef struct PACKED {
   u8 e_ident[EI_NIDENT];
@@ -123,74 +123,46 @@ typedef struct PACKED {
   u32 vna_name, vna_next;
 } ElfVernaux;
 
-// Constants that <elf.h> lacks, at least in older C libraries
+// The records that ELF32 lays out differently
 
-// The gABI: relative relocations in the RELR format, and sections compressed with zstd.
-#ifndef SHT_RELR
-#define SHT_RELR 19
-#endif
-#ifndef DT_RELRSZ
-#define DT_RELRSZ 35
-#endif
-#ifndef DT_RELR
-#define DT_RELR 36
-#endif
-#ifndef DT_RELRENT
-#define DT_RELRENT 37
-#endif
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
+typedef struct PACKED {
+  u8 e_ident[EI_NIDENT];
+  u16 e_type, e_machine;
+  u32 e_version, e_entry, e_phoff, e_shoff, e_flags;
+  u16 e_ehsize, e_phentsize, e_phnum, e_shentsize, e_shnum, e_shstrndx;
+} Elf32Ehdr;
 
-// GNU extensions, as include/elf/common.h in GNU binutils has them.
-#ifndef VERSYM_HIDDEN
-#define VERSYM_HIDDEN 0x8000
-#endif
-#ifndef SHF_GNU_RETAIN
-#define SHF_GNU_RETAIN (1 << 21)
-#endif
-#ifndef SHF_GNU_MBIND
-#define SHF_GNU_MBIND (1 << 24)
-#endif
-#ifndef PT_GNU_MBIND_LO
-#define PT_GNU_MBIND_LO 0x6474e555
-#endif
-#ifndef PT_GNU_MBIND_NUM
-#define PT_GNU_MBIND_NUM 4096
-#endif
-#ifndef DT_GNU_FLAGS_1
-#define DT_GNU_FLAGS_1 0x6ffffdf4
-#endif
+typedef struct PACKED {
+  u32 sh_name, sh_type, sh_flags, sh_addr, sh_offset, sh_size;
+  u32 sh_link, sh_info, sh_addralign, sh_entsize;
+} Elf32Shdr;
 
-// LLVM's extensions, as llvm/BinaryFormat/ELF.h has them.
-#ifndef SHT_CREL
-#define SHT_CREL 0x40000014
-#endif
-#ifndef SHT_LLVM_ADDRSIG
-#define SHT_LLVM_ADDRSIG 0x6fff4c03
-#endif
-#ifndef SHT_LLVM_DEPENDENT_LIBRARIES
-#define SHT_LLVM_DEPENDENT_LIBRARIES 0x6fff4c04
-#endif
-#ifndef SHT_LLVM_CALL_GRAPH_PROFILE
-#define SHT_LLVM_CALL_GRAPH_PROFILE 0x6fff4c09
-#endif
+typedef struct PACKED {
+  u32 p_type, p_offset, p_vaddr, p_paddr, p_filesz, p_memsz, p_flags, p_align;
+} Elf32Phdr;
 
-// The x86-64 psABI: the type of .eh_frame, and the large data of the medium and large code models.
-#ifndef SHT_X86_64_UNWIND
-#define SHT_X86_64_UNWIND 0x70000001
-#endif
-#ifndef SHF_X86_64_LARGE
-#define SHF_X86_64_LARGE (1 << 28)
-#endif
-#ifndef SHN_X86_64_LCOMMON
-#define SHN_X86_64_LCOMMON 0xff02
-#endif
+typedef struct PACKED {
+  u32 st_name, st_value, st_size;
+  u8 st_info, st_other;
+  u16 st_shndx;
+} Elf32Sym;
 
-// "ELF for the Arm 64-bit Architecture": a function with a variant procedure call standard.
-#ifndef STO_AARCH64_VARIANT_PCS
-#define STO_AARCH64_VARIANT_PCS 0x80
-#endif
+typedef struct PACKED {
+  u32 r_offset, r_info;
+} Elf32Rel;
+
+typedef struct PACKED {
+  u32 r_offset, r_info;
+  i32 r_addend;
+} Elf32Rela;
+
+typedef struct PACKED {
+  u32 d_tag, d_val;
+} Elf32Dyn;
+
+typedef struct PACKED {
+  u32 ch_type, ch_size, ch_addralign;
+} Elf32Chdr;
 
 // Reading and writing fields
 
