@@ -2,12 +2,23 @@
 
 BUILD ?= build
 PREFIX ?= /usr/local
+LIBEXECDIR ?= $(PREFIX)/libexec
+MANDIR ?= $(PREFIX)/share/man
+CC_FOR_BUILD ?= cc
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wno-unused-parameter
 FLAGS := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread $(WARNINGS)
 
-# Loading shared libraries would take longer than a small link does.
-LIBRARIES ?= -Wl,-Bstatic -liberty -ljansson -lnettle -lzstd -lz -Wl,-Bdynamic
+# Loading shared libraries would take longer than a small link does, so they are linked statically
+# unless SHARED_LIBRARIES is set. libiberty has no shared form.
+LIBRARY_NAMES := -liberty -ljansson -lnettle -lzstd -lz
+ifdef SHARED_LIBRARIES
+LIBRARIES ?= $(LIBRARY_NAMES)
+else
+LIBRARIES ?= -Wl,-Bstatic $(LIBRARY_NAMES) -Wl,-Bdynamic
+endif
+
+HOST_TRIPLET := $(shell $(CC) -dumpmachine 2> /dev/null)
 
 ifdef SANITIZE
 FLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -DWELD_SANITIZED
@@ -23,15 +34,16 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 PAGE_FILES := $(wildcard src/report/page/*)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(PAGE_FILES:%=$(BUILD)/obj/%.o)
 ALIASES := $(BUILD)/ld.weld $(BUILD)/libexec/weld/ld $(BUILD)/libexec/weld/ld.bfd
-RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld aarch64-linux-gnu-ld riscv64-linux-gnu-ld
+TRIPLETS := $(sort $(HOST_TRIPLET) $(addsuffix -linux-gnu,x86_64 i386 i686 aarch64 riscv64))
+RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld
+RUN_NAMES += $(foreach name,ld ld.bfd ld.gold,$(TRIPLETS:%=%-$(name)))
 ALIASES += $(RUN_NAMES:%=$(BUILD)/libexec/weld/run/%)
 DISTCC_PROGRAMS := weld-distcc weld-distcc-job
 ALIASES += $(DISTCC_PROGRAMS:%=$(BUILD)/%)
-HELP_FILES := man/man1/weld.1 bash-completion/completions/weld zsh/site-functions/_weld
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
-.PHONY: all install uninstall deb packages unit-tests test fuzz world demo bench lint format clean
+.PHONY: all install uninstall deb packages unit-tests test fuzz world demo bench lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -59,9 +71,17 @@ $(BUILD)/obj/src/report/page/%.o: src/report/page/% Makefile
 	{ echo 'const char $(subst .,_,$*)[] = ""'; od -An -v -to1 $< | sed 's/ /\\/g; s/.*/"&"/'; echo ';'; } | \
 	  $(CC) $(CFLAGS) -xc -c - -o $@
 
-ifneq ($(findstring x86_64,$(shell $(CC) -dumpmachine 2> /dev/null)),)
+ifneq ($(findstring x86_64,$(HOST_TRIPLET)),)
 $(BUILD)/obj/src/base/digest_avx2.o: FLAGS += -mavx2
 endif
+
+# weld finds its folder of links by a relative path. The file changes only when that path does.
+LD_FOLDER = $(shell realpath -ms --relative-to="$(PREFIX)/bin" "$(LIBEXECDIR)/weld")
+$(BUILD)/obj/src/cli/run.o: FLAGS += -DINSTALLED_LD_FOLDER='"$(LD_FOLDER)"'
+$(BUILD)/obj/src/cli/run.o: $(BUILD)/obj/ld-folder
+$(BUILD)/obj/ld-folder: FORCE
+	@mkdir -p $(@D)
+	@echo '$(LD_FOLDER)' | cmp -s - $@ || echo '$(LD_FOLDER)' > $@
 
 $(BUILD)/ld.weld: | $(BUILD)/weld
 	ln -sf weld $@
@@ -77,39 +97,56 @@ $(BUILD)/libexec/weld/%: | $(BUILD)/weld
 	@mkdir -p $(@D)
 	ln -sf ../../weld $@
 
+# weld prints its own manual page and completions. A cross-compiled weld cannot run here, so a second
+# one is built for that, unless NATIVE_WELD is a command that runs one.
+NATIVE_WELD ?= $(BUILD)/native-weld
+$(BUILD)/native-weld: $(BUILD)/weld
+	if $< --version > /dev/null 2>&1; then ln -sf weld $@; else \
+	  env -i PATH="$$PATH" $(MAKE) $(filter -j% -s,$(MFLAGS)) BUILD=$(BUILD)/native CC='$(CC_FOR_BUILD)' \
+	    CFLAGS=-O0 $(BUILD)/native/weld && ln -sf native/weld $@; fi
+
 # Every link is relative, so that the tree can be moved.
 ROOT = "$(DESTDIR)$(PREFIX)"
-install: all
+LD_ROOT = "$(DESTDIR)$(LIBEXECDIR)/weld"
+MAN_ROOT = "$(DESTDIR)$(MANDIR)/man1"
+BASH_ROOT = $(ROOT)/share/bash-completion/completions
+ZSH_ROOT = $(ROOT)/share/zsh/site-functions
+install: all $(filter $(BUILD)/native-weld,$(NATIVE_WELD))
 	install -D -m 755 $(BUILD)/weld $(ROOT)/bin/weld
 	install -D -m 644 -t $(ROOT)/share/doc/weld README.md CHANGELOG.md LICENSE
 	install -D -m 644 -t $(ROOT)/share/doc/weld/docs docs/*
-	install -d $(ROOT)/libexec/weld/run $(addprefix $(ROOT)/share/,$(dir $(HELP_FILES)))
+	install -d $(LD_ROOT)/run $(MAN_ROOT) $(BASH_ROOT) $(ZSH_ROOT)
 	install -D -t $(ROOT)/share/weld/distcc $(DISTCC_PROGRAMS:%=distcc/%)
 	install -m 644 -t $(ROOT)/share/weld/distcc distcc/*.py
 	for name in $(DISTCC_PROGRAMS); do ln -sf ../share/weld/distcc/$$name $(ROOT)/bin; done
 	ln -sf weld $(ROOT)/bin/ld.weld
-	for name in ld ld.bfd; do ln -sf ../../bin/weld $(ROOT)/libexec/weld/$$name; done
-	for name in $(RUN_NAMES); do ln -sf ../ld $(ROOT)/libexec/weld/run/$$name; done
-	$(BUILD)/weld --help=man > $(ROOT)/share/man/man1/weld.1
-	$(BUILD)/weld --help=bash > $(ROOT)/share/bash-completion/completions/weld
-	$(BUILD)/weld --help=zsh > $(ROOT)/share/zsh/site-functions/_weld
+	for name in ld ld.bfd; do ln -sfr $(ROOT)/bin/weld $(LD_ROOT)/$$name; done
+	for name in $(RUN_NAMES); do ln -sf ../ld $(LD_ROOT)/run/$$name; done
+	$(NATIVE_WELD) --help=man > $(MAN_ROOT)/weld.1
+	$(NATIVE_WELD) --help=bash > $(BASH_ROOT)/weld
+	$(NATIVE_WELD) --help=zsh > $(ZSH_ROOT)/_weld
 
 uninstall:
-	rm -rf $(ROOT)/libexec/weld $(ROOT)/share/weld $(ROOT)/share/doc/weld
-	rm -f $(addprefix $(ROOT)/bin/,$(DISTCC_PROGRAMS))
-	rm -f $(ROOT)/bin/weld $(ROOT)/bin/ld.weld $(addprefix $(ROOT)/share/,$(HELP_FILES))
+	rm -rf $(LD_ROOT) $(ROOT)/share/weld $(ROOT)/share/doc/weld
+	rm -f $(addprefix $(ROOT)/bin/,weld ld.weld $(DISTCC_PROGRAMS))
+	rm -f $(MAN_ROOT)/weld.1 $(BASH_ROOT)/weld $(ZSH_ROOT)/_weld
 
 deb: all
 	rm -rf $(BUILD)/package
-	$(MAKE) install PREFIX=/usr DESTDIR=$(BUILD)/package
+	$(MAKE) install PREFIX=/usr LIBEXECDIR=/usr/libexec MANDIR=/usr/share/man DESTDIR=$(BUILD)/package
 	scripts/deb $(BUILD)
 
 packages:
-	@CC='$(CC)' scripts/packages check
+	@CC='$(CC) $(CPPFLAGS)' scripts/packages check
 
 unit-tests: $(UNIT_TESTS)
 
-test: all unit-tests
+# INSTALL_PACKAGES=no leaves the system as it is.
+test:
+ifneq ($(INSTALL_PACKAGES),no)
+	@scripts/packages install build test || echo 'Some tests will fail for want of these.' >&2
+endif
+	@$(MAKE) --no-print-directory all unit-tests
 	@tests/run $(BUILD) $(TESTS)
 
 FUZZ_SECONDS ?= 600

@@ -3,7 +3,20 @@
 
 #include "base/types.h"
 
+#include <errno.h>
 #include <sys/types.h>
+#include <unistd.h>
+
+// Repeats a system call that a signal has interrupted. glibc has this macro, and musl does not.
+#ifndef TEMP_FAILURE_RETRY
+#define TEMP_FAILURE_RETRY(call)                                                                   \
+  ({                                                                                               \
+    long call_result;                                                                              \
+    while ((call_result = (call)) == -1 && errno == EINTR)                                         \
+      continue;                                                                                    \
+    call_result;                                                                                   \
+  })
+#endif
 
 // Makes a whole file readable in memory until the process ends, and keeps no descriptor open.
 // Returns 0 or an errno value.

@@ -58,7 +58,7 @@ static void limit_memory(void) {
 static void isolate_child(int socket) {
   forget_cleanups();
   dup2(socket, STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
+  close_descriptors_from(STDIN_FILENO + 1);
   fill_standard_descriptors();
   limit_memory();
   prctl(PR_SET_DUMPABLE, 0);

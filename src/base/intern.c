@@ -77,7 +77,10 @@ Interner *new_interner(u64 expected) {
   Interner *interner = NEW(Interner);
   pthread_rwlockattr_t attributes;
   pthread_rwlockattr_init(&attributes);
+#ifdef __GLIBC__
+  // Without this, a writer waits until the readers have used up their blocks too.
   pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+#endif
   pthread_rwlock_init(&interner->lock, &attributes);
   interner->blocks = NEW_ARRAY(NumberBlock, MOST_THREADS);
   interner->limit = 1;

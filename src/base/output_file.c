@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/falloc.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <signal.h>
@@ -56,7 +57,7 @@ static const FileSystem *find_file_system(const char *path) {
   if (statfs(path, &disk) != 0)
     return NULL;
   for (u32 i = 0; i < COUNT_OF(safe_file_systems); i++)
-    if (safe_file_systems[i].magic == disk.f_type)
+    if (safe_file_systems[i].magic == (long)disk.f_type)
       return &safe_file_systems[i];
   return NULL;
 }

@@ -94,21 +94,34 @@ static void *run_helper(void *number) {
   return NULL;
 }
 
+// A task may need as much stack as the main thread usually has. musl's default is only 128 KiB.
+static int start_helper(u32 *number) {
+  enum { STACK_SIZE = 8 << 20 };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  size_t usual;
+  pthread_attr_getstacksize(&attributes, &usual);
+  pthread_attr_setstacksize(&attributes, max(usual, STACK_SIZE));
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_t thread;
+  int error = pthread_create(&thread, &attributes, run_helper, number);
+  pthread_attr_destroy(&attributes);
+  return error;
+}
+
 static void start_helpers(u32 wanted) {
   while (pool.started < wanted) {
     u32 *number = NEW(u32);
     *number = pool.started + 1;
-    pthread_t thread;
     // The helper inherits the blocked signals. If it handled a signal itself, the main thread would
     // go on creating files while the helper removed them.
     sigset_t previous = hold_signals();
-    int error = pthread_create(&thread, NULL, run_helper, number);
+    int error = start_helper(number);
     release_signals(previous);
     if (error) {
       pool.threads = pool.started + 1; // The link is correct with any number of threads.
       return;
     }
-    pthread_detach(thread);
     pool.started++;
   }
 }

@@ -80,6 +80,17 @@ void fill_standard_descriptors(void) {
       open("/dev/null", O_RDWR);
 }
 
+// musl has no closefrom, and kernels before Linux 5.9 have no close_range.
+void close_descriptors_from(int first) {
+#ifdef __GLIBC__
+  closefrom(first);
+#else
+  if (syscall(SYS_close_range, first, ~0U, 0) != 0)
+    for (int fd = first, limit = getdtablesize(); fd < limit; fd++)
+      close(fd);
+#endif
+}
+
 // --- Early exit ----------------------------------------------------------------------------------
 //
 // Freeing gigabytes of memory and mappings takes the kernel a noticeable part of a large link, and

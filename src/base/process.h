@@ -38,6 +38,9 @@ void release_signals(sigset_t previous);
 // could become descriptor 2, and error messages would be written into it.
 void fill_standard_descriptors(void);
 
+// Closes the descriptor `first`, and all higher ones.
+void close_descriptors_from(int first);
+
 // Runs the cleanup actions and exits with status 0. After a `large` link it uses the early exit
 // that process.c describes, so that weld's parent does not wait while the kernel frees weld's
 // memory.

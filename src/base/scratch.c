@@ -12,18 +12,20 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { RANDOM_SIZE = 6 };
 
 static const char *_Atomic folder;
 
+// On a 64-bit host, struct dirent is the kernel's record.
 static void remove_tree(int parent, const char *name) {
   int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-  _Alignas(struct dirent64) char entries[4096];
-  for (ssize_t size; fd >= 0 && (size = getdents64(fd, entries, sizeof entries)) > 0;)
+  _Alignas(struct dirent) char entries[4096];
+  for (ssize_t size; fd >= 0 && (size = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0;)
     for (const char *at = entries; at < entries + size;) {
-      const struct dirent64 *entry = (const struct dirent64 *)at;
+      const struct dirent *entry = (const struct dirent *)at;
       if (!equal(entry->d_name, ".") && !equal(entry->d_name, "..") &&
           unlinkat(fd, entry->d_name, 0) != 0)
         remove_tree(fd, entry->d_name);

@@ -76,7 +76,7 @@ static _Noreturn void run_guard(void) {
   sigprocmask(SIG_SETMASK, &all, NULL);
   prctl(PR_SET_NAME, "lto-guard"); // `killall weld` must not kill the guard.
   dup2(guard_pipe.reader, STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
+  close_descriptors_from(STDIN_FILENO + 1);
   fcntl(STDIN_FILENO, F_SETFL, 0);
   pid_t foreground = 0;
   while (read_fully(STDIN_FILENO, &foreground, sizeof foreground) > 0)
@@ -232,9 +232,13 @@ static const char *capture(Command command, bool with_errors) {
 
 const char *capture_output(Command command) { return capture(command, true); }
 
-const char *ask_program(const char *program, const char *option) {
-  const char *text = capture((Command){.arguments = STRINGS(program, option)}, false);
+const char *ask_command(Command command) {
+  const char *text = capture(command, false);
   return text ? copy_text((Text){text, strcspn(text, "\n")}) : NULL;
+}
+
+const char *ask_program(const char *program, const char *option) {
+  return ask_command((Command){.arguments = STRINGS(program, option)});
 }
 
 StringList program_folders(void) {

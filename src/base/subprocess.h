@@ -36,8 +36,8 @@ const char *describe_status(int status);
 // Runs a program, and returns all that it prints on both its outputs, or NULL if it fails.
 const char *capture_output(Command command);
 
-// Runs a program with one option, and returns the first line of its standard output, or NULL if it
-// fails.
+// These run a program, and return the first line of its standard output, or NULL if it fails.
+const char *ask_command(Command command);
 const char *ask_program(const char *program, const char *option);
 
 // A pipe that closes on exec, and whose reading end never blocks.

@@ -13,8 +13,8 @@
 // clang-format on
 
 const ElfClass elf64 = {.word = 8, .is_rela = true, .sizes = SIZES(Elf, Rela)};
-const ElfClass elf32 = {.word = 4, .is_rela = true, .sizes = SIZES(Elf32_, Rela)};
-const ElfClass elf32_rel = {.word = 4, .is_rela = false, .sizes = SIZES(Elf32_, Rel)};
+const ElfClass elf32 = {.word = 4, .is_rela = true, .sizes = SIZES(Elf32, Rela)};
+const ElfClass elf32_rel = {.word = 4, .is_rela = false, .sizes = SIZES(Elf32, Rel)};
 
 // Where a field is in each class. Hosts and targets are little-endian, so an ELF32 field has the
 // same bytes as the start of its ELF64 counterpart.
@@ -23,10 +23,7 @@ typedef struct {
 } FieldLayout;
 
 #define FIELD(Record, name)                                                                        \
-  {                                                                                                \
-    offsetof(Elf##Record, name), offsetof(Elf32_##Record, name),                                   \
-        sizeof(((Elf32_##Record *)0)->name)                                                        \
-  }
+  { offsetof(Elf##Record, name), offsetof(Elf32##Record, name), sizeof(((Elf32##Record *)0)->name) }
 
 // One more than the longest record has, since a zeroed field ends each list.
 enum { MOST_FIELDS = 15 };
@@ -51,7 +48,7 @@ static const FieldLayout fields[RECORD_KIND_COUNT][MOST_FIELDS] = {
                      {offsetof(ElfRela, r_type), 4, 1},
                      {offsetof(ElfRela, r_sym), 5, 3},
                      {offsetof(ElfRela, r_addend), 8, 4}},
-    [RECORD_DYN] = {FIELD(Dyn, d_tag), {offsetof(ElfDyn, d_val), offsetof(Elf32_Dyn, d_un), 4}},
+    [RECORD_DYN] = {FIELD(Dyn, d_tag), FIELD(Dyn, d_val)},
     [RECORD_CHDR] = {FIELD(Chdr, ch_type), FIELD(Chdr, ch_size), FIELD(Chdr, ch_addralign)},
 };
 

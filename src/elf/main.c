@@ -4,20 +4,14 @@
 
 #include "base/file.h"
 #include "cli/link_process.h"
+#include "cli/run.h"
+#include "elf/foreign.h"
 #include "elf/input/paths.h"
 #include "elf/link.h"
 #include "elf/script/default_script.h"
+#include "elf/version_line.h"
 
 #include <stdio.h>
-
-// Build systems decide from this line what a linker can do, and some accept only GNU ld's wording.
-// So weld uses that wording when it is run under one of GNU ld's names.
-static void print_version(const char *program) {
-  if (matches_one_of(program, "ld ld.bfd *-ld"))
-    puts("GNU ld (2.40 compatible; this is weld " WELD_VERSION ", not GNU Binutils) 2.40");
-  else
-    puts("weld v" WELD_VERSION " (compatible with GNU ld 2.40)");
-}
 
 // Builds such as glibc's take the default script from between the two lines of = signs.
 static void print_default_script(const ElfOptions *options, const Target *target) {
@@ -39,15 +33,17 @@ static bool has_input_files(const ElfOptions *options) {
 
 // Prints what options such as --version ask for. Returns whether any such option was given.
 static bool print_information(const ElfOptions *options, const char *program) {
-  const Target *named = options->emulation ? NULL : target_of_triple(program);
-  const Target *target = named ? named : find_target(options->emulation);
-  bool shows_version = options->show_version || options->version || options->verbose;
+  const Target *target = find_target(options->emulation);
+  bool shows_version =
+      options->show_version || options->show_emulations || options->version || options->verbose;
   if (options->common.help)
     print_help(&elf_dialect, options->common.help);
   if (options->common.help == HELP_PLAIN)
     print_targets();
   if (shows_version)
-    print_version(program);
+    puts(version_line(program));
+  if (options->show_emulations)
+    print_emulations();
   if (options->verbose)
     print_default_script(options, target);
   if (options->print_output_format)
@@ -59,8 +55,16 @@ static bool print_information(const ElfOptions *options, const char *program) {
 }
 
 void elf_main(int argc, char **argv) {
+  const char *program = base_name(argv[0]);
+  const char *foreign = is_under_run() ? find_foreign_processor(argc, argv) : NULL;
+  if (foreign)
+    run_usual_linker(argv, foreign);
+  // A name such as aarch64-linux-gnu-ld has the default of the cross linker that it stands in for.
+  const Target *named = target_of_triple(program);
+  if (named)
+    set_default_target(named);
   ElfOptions options = parse_elf_options(argc, argv);
-  bool has_printed = print_information(&options, base_name(argv[0]));
+  bool has_printed = print_information(&options, program);
   if (has_input_files(&options) && !options.common.help && !options.version) {
     start_any_replay(&options.common);
     check_written_paths(&options);

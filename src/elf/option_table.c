@@ -511,7 +511,8 @@ static const Option option_table[] = {
   {"print-output-format", NULL, "Print the name of the output's format", SET(options.print_output_format, true)},
   {"print-sysroot", NULL, "Print the system root", SET(options.print_sysroot, true)},
   {"verbose dll-verbose", "[LEVEL]", "Print the version, the built-in linker script and each attempt to open a library", CALL(set_verbose)},
-  {"v V", NULL, "Print the version, then link if there are inputs", SET(options.show_version, true)},
+  {"v", NULL, "Print the version, then link if there are inputs", SET(options.show_version, true)},
+  {"V", NULL, "Act as -v, and list the emulations too", SET(options.show_emulations, true)},
   {"version", NULL, "Print the version and stop", SET(options.version, true)},
   {0},
 };

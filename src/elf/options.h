@@ -196,7 +196,8 @@ typedef struct ElfOptions {
   u32 trace; // How many times it was given.
   bool cref, print_gc_sections, print_memory_usage;
   bool warn_common, warn_backrefs, warn_execstack, warn_rwx_segments;
-  bool show_version; // -v, which goes on to link.
+  bool show_version;    // -v, which goes on to link.
+  bool show_emulations; // -V
   bool verbose, version, print_output_format, print_sysroot;
 } ElfOptions;
 

@@ -7,15 +7,32 @@
 
 #include <stdio.h>
 
-// The first is the default.
 static const Target *const targets[] = {&x86_64_target, &i386_target, &aarch64_target,
                                         &riscv64_target, &riscv32_target};
 
-const Target *find_target(const char *emulation) {
+// As with GNU ld, the default is the host's processor.
+#if defined(__aarch64__)
+static const Target *default_target = &aarch64_target;
+#elif defined(__riscv)
+static const Target *default_target = &riscv64_target;
+#else
+static const Target *default_target = &x86_64_target;
+#endif
+
+void set_default_target(const Target *target) { default_target = target; }
+
+const Target *target_of_emulation(const char *emulation) {
   for (u32 i = 0; i < COUNT_OF(targets); i++)
-    if (!emulation || strstr(format(" %s ", targets[i]->emulations), format(" %s ", emulation)))
+    if (strstr(format(" %s ", targets[i]->emulations), format(" %s ", emulation)))
       return targets[i];
-  fatal("unsupported emulation: -m %s", emulation);
+  return NULL;
+}
+
+const Target *find_target(const char *emulation) {
+  const Target *target = emulation ? target_of_emulation(emulation) : default_target;
+  if (!target)
+    fatal("unsupported emulation: -m %s", emulation);
+  return target;
 }
 
 const Target *target_of_elf(Bytes file) {
@@ -55,6 +72,15 @@ void print_targets(void) {
   for (u32 i = 0; i < COUNT_OF(targets); i++)
     printf(" %s", targets[i]->emulations);
   printf("\n");
+}
+
+void print_emulations(void) {
+  puts("  Supported emulations:");
+  for (u32 i = 0; i < COUNT_OF(targets); i++) {
+    StringList names = split_string(targets[i]->emulations, " ");
+    EACH(name, names)
+      printf("   %s\n", *name);
+  }
 }
 
 static bool has_name(const RelocTable *table, u32 type) {

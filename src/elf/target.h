@@ -209,14 +209,18 @@ extern const Target x86_64_target, i386_target, aarch64_target, riscv64_target, 
 
 // The target that -m names, or the default one for NULL. An unknown name ends the process.
 const Target *find_target(const char *emulation);
+void set_default_target(const Target *target);
 
-// The target of an ELF file, of an LLVM triple, or of a BFD format name. NULL if weld has none.
+// The target of an emulation, an ELF file, an LLVM triple or a BFD format. NULL if weld has none.
+const Target *target_of_emulation(const char *emulation);
 const Target *target_of_elf(Bytes file);
 const Target *target_of_triple(const char *triple);
 const Target *target_of_format(const char *format);
 
 // Prints the lines by which libtool learns that weld makes ELF shared libraries.
 void print_targets(void);
+// Prints the list that follows the version under -V.
+void print_emulations(void);
 
 const char *reloc_name(const Target *target, u32 type);
 

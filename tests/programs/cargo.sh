@@ -22,5 +22,5 @@ check() {
 }
 "$WELD" --run cargo build --offline --target-dir by-run
 check by-run
-RUSTFLAGS="-Clinker=clang -Clink-arg=--ld-path=$("$WELD" --print-ld-dir)/ld" cargo build --offline --target-dir by-flags
+RUSTFLAGS="-Clinker=$("$WELD" --print-ld-dir)/run/cc" cargo build --offline --target-dir by-flags
 check by-flags

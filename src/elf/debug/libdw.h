@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/types.h"
+#include "elf/format.h" // It must come before the <elf.h> that libdw includes.
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>

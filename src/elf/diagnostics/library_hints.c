@@ -13,6 +13,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifndef __GLIBC__
+#define mmap64 mmap
+#endif
+
 typedef struct {
   const char *path;
   const char *binary_path; // The same as `path`, unless that is a linker script.

@@ -38,8 +38,7 @@ SearchPath make_search_path(const ElfOptions *options, const Target *target) {
   return search;
 }
 
-// An archive's target is taken to be that of its first member.
-static Bytes first_member_or_self(const char *path, Bytes bytes) {
+Bytes first_member_or_self(const char *path, Bytes bytes) {
   Archive archive;
   Origin first = {0};
   return is_archive(bytes) && !open_archive(&archive, path, bytes) &&

@@ -37,6 +37,9 @@ const char *find_script(const SearchPath *search, const char *name);
 // Returns a file's target, or NULL if weld knows none for it. An archive has its first member's.
 const Target *target_of_file(const char *path, Bytes bytes);
 
+// An archive's target is taken to be that of its first member.
+Bytes first_member_or_self(const char *path, Bytes bytes);
+
 // Returns a line for the error about a missing -lNAME that points out a similar file, or "".
 const char *explain_missing_library(const SearchPath *search, const char *name);
 

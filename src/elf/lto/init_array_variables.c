@@ -9,10 +9,10 @@
 
 #include "elf/sections/contents.h"
 
-_Static_assert(offsetof(Elf32_Rela, r_addend) == 2 * sizeof(u32) &&
+_Static_assert(offsetof(Elf32Rela, r_addend) == 2 * sizeof(u32) &&
                    offsetof(ElfRela, r_addend) == 2 * sizeof(u64),
                "r_addend is the third word");
-_Static_assert(offsetof(Elf32_Sym, st_value) == sizeof(u32) &&
+_Static_assert(offsetof(Elf32Sym, st_value) == sizeof(u32) &&
                    offsetof(ElfSym, st_value) == sizeof(u64),
                "st_value is the second word");
 

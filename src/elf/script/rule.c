@@ -1,7 +1,7 @@
 // Input section descriptions: parsing them, and matching files against their file patterns.
 #include "elf/script/rule.h"
 
-#include <elf.h>
+#include "elf/constants.h"
 
 static Glob glob_of(Word word) {
   // In GNU ld a backslash escapes only where there is a wildcard.

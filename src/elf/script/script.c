@@ -7,9 +7,9 @@
 #include "elf/script/script.h"
 
 #include "base/file.h"
+#include "elf/constants.h"
 
 #include <ctype.h>
-#include <elf.h>
 #include <stdlib.h>
 
 enum { DEEPEST_INCLUDE = 16 };

@@ -16,10 +16,6 @@
 #include "elf/arch/aarch64/aarch64.h"
 #include "elf/sections/input_sections.h"
 
-#ifndef GNU_PROPERTY_AARCH64_FEATURE_PAUTH
-#define GNU_PROPERTY_AARCH64_FEATURE_PAUTH 0xc0000001
-#endif
-
 enum { FEATURE_TAG_LIMIT = 32 };
 
 typedef struct {

@@ -135,10 +135,6 @@
 
 enum { TYPE_LIMIT = 1033 };
 
-#ifndef SHT_AARCH64_MEMTAG_GLOBALS_STATIC
-#define SHT_AARCH64_MEMTAG_GLOBALS_STATIC 0x70000007
-#endif
-
 static PropertyRule property_rule(u32 type) {
   return type == GNU_PROPERTY_AARCH64_FEATURE_1_AND ? PROPERTY_AND : PROPERTY_DROPPED;
 }

@@ -74,7 +74,7 @@ static void write_entry(const PltImage *image, u32 number) {
   }
   u8 *code = memcpy(image->plt + offset, lazy_entry, sizeof lazy_entry);
   store_got_plt_operand(image, code, slot);
-  store32(code + 7, number * sizeof(Elf32_Rel));
+  store32(code + 7, number * sizeof(Elf32Rel));
   store32(code + 12, -(offset + PLT_ENTRY_SIZE));
   store32(image->got_plt + slot * sizeof(u32), address + 6);
 }

@@ -24,37 +24,6 @@
 
 #include "elf/target.h"
 
-// Names from the psABI that older versions of <elf.h> lack.
-#ifndef R_RISCV_SET_ULEB128
-#define R_RISCV_SET_ULEB128 60
-#define R_RISCV_SUB_ULEB128 61
-#endif
-#ifndef R_RISCV_TLSDESC
-#define R_RISCV_TLSDESC 12
-#endif
-#ifndef R_RISCV_TLSDESC_HI20
-#define R_RISCV_TLSDESC_HI20 62
-#define R_RISCV_TLSDESC_LOAD_LO12 63
-#define R_RISCV_TLSDESC_ADD_LO12 64
-#define R_RISCV_TLSDESC_CALL 65
-#endif
-#ifndef EF_RISCV_RVE
-#define EF_RISCV_RVE 0x8
-#define EF_RISCV_TSO 0x10
-#endif
-#ifndef SHT_RISCV_ATTRIBUTES
-#define SHT_RISCV_ATTRIBUTES 0x70000003
-#endif
-#ifndef PT_RISCV_ATTRIBUTES
-#define PT_RISCV_ATTRIBUTES 0x70000003
-#endif
-#ifndef DT_RISCV_VARIANT_CC
-#define DT_RISCV_VARIANT_CC 0x70000001
-#endif
-#ifndef GNU_PROPERTY_RISCV_FEATURE_1_AND
-#define GNU_PROPERTY_RISCV_FEATURE_1_AND 0xc0000000
-#endif
-
 // The values of RelocType.form. Most are the instruction formats of the ISA manual, each of which
 // scatters the bits of its immediate in its own way.
 typedef enum {

@@ -11,14 +11,6 @@
 
 #include "elf/arch/x86.h"
 
-// Older versions of <elf.h> lack the types for instructions with the two-byte REX2 prefix of APX.
-#ifndef R_X86_64_CODE_4_GOTTPOFF
-#define R_X86_64_CODE_4_GOTTPOFF 44
-#endif
-#ifndef R_X86_64_CODE_4_GOTPC32_TLSDESC
-#define R_X86_64_CODE_4_GOTPC32_TLSDESC 45
-#endif
-
 // Loads from the GOT
 
 // A symbol that is defined in this module and cannot be preempted is at a known distance, so the
