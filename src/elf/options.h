@@ -236,7 +236,8 @@ typedef struct ElfOptions {
   bool warn_common, warn_backrefs, error_execstack, error_rwx_segments;
   StackWarning warn_execstack;
   Choice warn_rwx_segments;
-  bool show_version; // -v, which goes on to link.
+  bool show_version;    // -v, which goes on to link.
+  bool show_emulations; // -V
   bool verbose, version, print_output_format, print_sysroot;
 } ElfOptions;
 

@@ -11,9 +11,9 @@
 #include "elf/script/amendments.h"
 #include "elf/script/section_classes.h"
 #include "elf/sections/sframe.h"
+#include "elf/constants.h"
 
 #include <ctype.h>
-#include <elf.h>
 #include <stdlib.h>
 
 enum { DEEPEST_INCLUDE = 16 };
