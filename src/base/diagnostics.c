@@ -30,8 +30,7 @@ u64 most_errors_shown(void) { return style.error_limit ? style.error_limit : UIN
 
 static void record(Diagnostic diagnostic) {
   pthread_mutex_lock(&lock);
-  if (diagnostic.is_error || !style.no_warnings)
-    PUSH(&pending, diagnostic);
+  PUSH(&pending, diagnostic);
   pthread_mutex_unlock(&lock);
 }
 
@@ -48,9 +47,7 @@ void report_recoverable(u64 order, const char *pattern, ...) {
   RECORD(order, !style.noinhibit_exec, pattern);
 }
 
-void report_warning(u64 order, const char *pattern, ...) {
-  RECORD(order, style.fatal_warnings && !style.no_warnings, pattern);
-}
+void report_warning(u64 order, const char *pattern, ...) { RECORD(order, false, pattern); }
 
 static int compare_diagnostics(const void *left, const void *right) {
   const Diagnostic *a = left, *b = right;
@@ -80,11 +77,24 @@ static void print_diagnostic(const Diagnostic *diagnostic) {
     fprintf(stderr, "weld: %s: %s\n", label, text);
 }
 
+// This waits until the diagnostics are printed, since a warning about one option may be reported
+// before --fatal-warnings or -w has been read.
+static void apply_warning_options(void) {
+  u32 kept = 0;
+  EACH(diagnostic, pending)
+    if (diagnostic->is_error || !style.no_warnings) {
+      diagnostic->is_error |= style.fatal_warnings && !style.noinhibit_exec;
+      pending.items[kept++] = *diagnostic;
+    }
+  pending.count = kept;
+}
+
 // Returns the number of errors.
 static u64 print_pending(void) {
   u64 errors = 0;
   fflush(stdout);
   clear_status_line();
+  apply_warning_options();
   qsort(pending.items, pending.count, sizeof(Diagnostic), compare_diagnostics);
   EACH(diagnostic, pending)
     if (map_add(&printed, text_of(diagnostic->text)) &&

@@ -160,13 +160,15 @@ static Text split_value(const char *text, const char **value) {
   return (Text){text, end - text};
 }
 
+// Each release of binutils adds keywords, and compilers soon pass them, so an unknown one is only a
+// warning. Configure scripts look for the words "-z NAME ignored".
 static void parse_keyword(ArgumentParser *parser, const char *keyword) {
   const char *value;
   Text name = split_value(keyword, &value);
   const Option *option = find_option(parser->dialect->keywords, name, false);
   if (!option)
-    report_error(parser->next, "unknown option: -z %s%s", keyword,
-                 suggest(parser->dialect->keywords, name, true));
+    report_warning(parser->next, "-z %s ignored, since weld does not know it%s", keyword,
+                   suggest(parser->dialect->keywords, name, true));
   else if (value ? !option->argument : needs_argument(option))
     report_error(parser->next, "option -z %s %s", keyword,
                  value ? "takes no value" : "needs a value");

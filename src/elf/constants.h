@@ -80,9 +80,13 @@
 #define SHT_SYMTAB_SHNDX 18
 #define SHT_RELR 19
 #define SHT_CREL 0x40000014 // LLVM's number, until the gABI assigns one.
+#define SHT_ANDROID_REL 0x60000001
+#define SHT_ANDROID_RELA 0x60000002
 #define SHT_LLVM_ADDRSIG 0x6fff4c03
 #define SHT_LLVM_DEPENDENT_LIBRARIES 0x6fff4c04
 #define SHT_LLVM_CALL_GRAPH_PROFILE 0x6fff4c09
+#define SHT_ANDROID_RELR 0x6fffff00
+#define SHT_GNU_SFRAME 0x6ffffff4
 #define SHT_GNU_HASH 0x6ffffff6
 #define SHT_GNU_verdef 0x6ffffffd
 #define SHT_GNU_verneed 0x6ffffffe
@@ -171,6 +175,7 @@
 #define PT_GNU_STACK 0x6474e551
 #define PT_GNU_RELRO 0x6474e552
 #define PT_GNU_PROPERTY 0x6474e553
+#define PT_GNU_SFRAME 0x6474e554
 #define PT_GNU_MBIND_LO 0x6474e555
 #define PT_GNU_MBIND_NUM 4096 // How many types there are from PT_GNU_MBIND_LO on.
 
@@ -233,6 +238,15 @@
 #define DT_AUXILIARY 0x7ffffffd
 #define DT_FILTER 0x7fffffff
 
+// Android's tags, from Bionic's <elf.h>. Those for RELR are older than the gABI's.
+#define DT_ANDROID_REL 0x6000000f
+#define DT_ANDROID_RELSZ 0x60000010
+#define DT_ANDROID_RELA 0x60000011
+#define DT_ANDROID_RELASZ 0x60000012
+#define DT_ANDROID_RELR 0x6fffe000
+#define DT_ANDROID_RELRSZ 0x6fffe001
+#define DT_ANDROID_RELRENT 0x6fffe003
+
 // The value of DT_FLAGS.
 #define DF_ORIGIN 0x1
 #define DF_SYMBOLIC 0x2
@@ -260,11 +274,13 @@
 // n_type. The last is from systemd's "Package Metadata for Executable Files".
 #define NT_GNU_BUILD_ID 3
 #define NT_GNU_PROPERTY_TYPE_0 5
+#define NT_ANDROID_TYPE_MEMTAG 4
 #define NT_FDO_PACKAGING_METADATA 0xcafe1a7e
 
 // pr_type. The range that a type is in says how the inputs' values are combined.
 #define GNU_PROPERTY_STACK_SIZE 1
 #define GNU_PROPERTY_NO_COPY_ON_PROTECTED 2
+#define GNU_PROPERTY_MEMORY_SEAL 3 // Asks the loader to call mseal. Only an option sets it.
 #define GNU_PROPERTY_UINT32_AND_LO 0xb0000000
 #define GNU_PROPERTY_UINT32_AND_HI 0xb0007fff
 #define GNU_PROPERTY_UINT32_OR_LO 0xb0008000

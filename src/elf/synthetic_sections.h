@@ -7,11 +7,6 @@
 #include "elf/class.h"
 #include "elf/format.h"
 
-// Android's section types, from Bionic's <elf.h>.
-#define SHT_ANDROID_REL 0x60000001
-#define SHT_ANDROID_RELA 0x60000002
-#define SHT_ANDROID_RELR 0x6fffff00
-
 typedef enum {
   SYN_INTERP,
   SYN_GNU_PROPERTY,

@@ -2,7 +2,11 @@
 echo '.globl _start; _start: ret' | assemble a
 refused 'no input files' weld
 refused 'unknown option: --frobnicate' weld a.o --frobnicate
-refused 'unknown option: -z frobnicate' weld a.o -z frobnicate
+weld a.o -z frobnicate=3 -z relor 2> warnings
+has 'warning: -z frobnicate=3 ignored' cat warnings
+has 'did you mean .*relro' cat warnings
+refused '-z frobnicate ignored' weld a.o -z frobnicate --fatal-warnings
+same "$(weld a.o -z frobnicate -w 2>&1)" ''
 refused 'option -o needs an argument' weld a.o -o
 refused 'option --gc-sections=yes takes no argument' weld a.o --gc-sections=yes
 refused "threads needs a number, not 'many'" weld a.o --threads=many

@@ -16,6 +16,7 @@ lacks $'\e' cat screen
 weld a.o --noinhibit-exec -o forgiven 2> errors
 has 'warning: undefined symbol: missing1$' cat errors
 [ -x forgiven ]
+weld a.o --noinhibit-exec --fatal-warnings
 refused 'error: undefined' weld a.o --warn-unresolved-symbols --fatal-warnings
 same "$(weld a.o --warn-unresolved-symbols --fatal-warnings -w 2>&1)" ''
 

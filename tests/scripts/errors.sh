@@ -20,6 +20,9 @@ check 'PHDRS { a PT_LOAD; } SECTIONS { .text : { *(.text) } :b }' 'PHDRS has no 
 check 'SECTIONS { .text 0x100 : { *(.text) } .data 0x110 : { *(.data) } }' 'sections .text \[0x100, 0x167\] and .data \[0x110, 0x137\] overlap'
 weld -T script a.o --no-check-sections
 check 'SECTIONS { .text : { *(.text .far) } .data 0x900 : AT(8) { *(.data) } }' 'overlap where they are loaded'
+# The second section of an overlay may start anywhere in the memory that the overlays share.
+echo 'SECTIONS { .text 0x100 : { *(.text) } .far 0x100 : AT(0x1000) { *(.far) } .data 0x110 : AT(0x2000) { *(.data) } }' > script
+weld -T script a.o
 check 'NOCROSSREFS(.text .far)' 'forbids this reference from .text to .?far in .far'
 check 'NOCROSSREFS_TO(.far .text)' 'forbids this reference'
 echo 'NOCROSSREFS_TO(.text .far)' > script

@@ -67,12 +67,12 @@ static IrModule *read_gcc_module(ElfFile *file) {
 }
 
 static bool are_all_builtins(StringList names) {
-  Map builtins = {0};
+  StringSet builtins = {0};
   StringList list = list_builtins();
   EACH(name, list)
     add_to_set(&builtins, *name);
   EACH(name, names)
-    if (!map_get(&builtins, text_of(*name)))
+    if (!number_in_set(&builtins, text_of(*name)))
       return false;
   return true;
 }

@@ -67,7 +67,7 @@ static u64 start_of(const OutputSection *output, bool by_lma) {
   return by_lma ? output->lma : output->vma;
 }
 
-static void check_overlaps(const Layout *layout, bool by_lma) {
+static void check_overlaps(const Layout *layout, bool by_lma, bool skips_same_addresses) {
   OutputList outputs = sort_alloc_outputs(layout, by_lma);
   const OutputSection *last = NULL;
   EACH(item, outputs) {
@@ -75,20 +75,37 @@ static void check_overlaps(const Layout *layout, bool by_lma) {
     if (!takes_memory(output) || (by_lma && !has_file_bytes(output)))
       continue;
     u64 start = start_of(output, by_lma), last_start = last ? start_of(last, by_lma) : 0;
-    // Sections with the same VMA and different LMAs are overlays, which are meant to overlap.
-    bool is_overlay = last && !by_lma && start == last_start &&
-                      (last->lma != output->lma ||
-                       layout->plan->outputs.items[output - layout->outputs]->is_overlay);
-    // If both LMAs equal their VMAs, the check by VMA has reported the overlap already.
-    bool is_unreported =
-        by_lma ? last && (start != output->vma || last_start != last->vma) : !is_overlay;
-    if (last && start - last_start < last->size && is_unreported)
+    if (last && start - last_start < last->size &&
+        !(skips_same_addresses && start == output->vma && last_start == last->vma))
       report_error(start, "sections %s [%#lx, %#lx] and %s [%#lx, %#lx] overlap%s", last->name,
                    last_start, last_start + last->size - 1, output->name, start,
                    start + output->size - 1, by_lma ? " where they are loaded" : "");
     if (!last || start + output->size > last_start + last->size)
       last = output;
   }
+}
+
+// Sections that start at the same VMA are overlays: they use the same memory at different times.
+static bool has_overlays(const Layout *layout) {
+  OutputList outputs = sort_alloc_outputs(layout, false);
+  const OutputSection *last = NULL;
+  EACH(output, outputs) {
+    if (!takes_memory(*output))
+      continue;
+    if (last && last->vma == (*output)->vma)
+      return true;
+    last = *output;
+  }
+  return false;
+}
+
+// An overlay may consist of several sections, of which only the first shows that it is one. So, as
+// in GNU ld, one overlay turns off the check of VMAs. An overlap by both addresses is reported once.
+static void check_all_overlaps(const Layout *layout) {
+  bool checks_vmas = !has_overlays(layout);
+  if (checks_vmas)
+    check_overlaps(layout, false, false);
+  check_overlaps(layout, true, checks_vmas);
 }
 
 static void check_output(const Layout *layout, OutputId id, const ElfClass *class,
@@ -146,8 +163,7 @@ void check_layout(const Layout *layout, const Link *link) {
     check_code_has_no_data(layout, link->sections);
   if (link->options->no_check_sections)
     return;
-  check_overlaps(layout, false);
-  check_overlaps(layout, true);
+  check_all_overlaps(layout);
 }
 
 // Padding

@@ -2,10 +2,6 @@
 // the memory regions.
 #include "elf/layout/output_sections.h"
 
-// The section has only instructions, and no data that they read ("Section Attribute Flags" in ELF
-// for the Arm 64-bit Architecture).
-#define SHF_AARCH64_PURECODE 0x20000000
-
 // The output has a flag in `from_any` if any input has it, and one in `from_all` if every input
 // does.
 static u32 flags_for(CombinedHeader header, const ElfOptions *options, const Target *target) {
@@ -143,8 +139,8 @@ void describe_outputs(Layout *layout, const Link *link) {
       continue;
     output->end_input = inputs->step_starts[i];
     output->is_present |= has_sections && has_sections[step->output];
-    if (step->output == sframe_output(layout, sections, &synthetic->sframe))
-      header.type = synthetic->sframe.type;
+    if (step->output == sframe_output(layout, link->sections, &link->synthetic->sframe))
+      header.type = link->synthetic->sframe.type;
     set_type_and_flags(output, layout->plan->outputs.items[step->output], header, link->options,
                        link->target);
   }

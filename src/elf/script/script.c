@@ -553,7 +553,6 @@ static void add_overlay(Parser *parser, OutputStatements sections, const OutputS
     section->lma_region = overlay->lma_region;
     section->phdrs = section->phdrs.count ? section->phdrs : overlay->phdrs;
     section->fill = section->fill ? section->fill : overlay->fill;
-    section->is_overlay = true;
     size = make_expression(OP_MAX, builtin_of(OP_SIZEOF, section), size);
     if (i + 1 == sections.count)
       section->overlay_end = make_expression(OP_ADD, builtin_of(OP_ADDR, sections.items[0]), size);

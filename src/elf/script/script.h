@@ -120,7 +120,7 @@ typedef struct {
   const Expression *overlay_end;
   OutputType type;
   u32 elf_type; // From (TYPE = SHT_...), or 0.
-  bool is_read_only, align_with_input, is_overlay;
+  bool is_read_only, align_with_input;
   bool is_orphan; // It is from OVERWRITE_SECTIONS, and no SECTIONS command gives it a position.
   OutputConstraint constraint;
   Statements body;

@@ -9,10 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// This property asks the loader to seal the segments with mseal. It has no data, and only an option
-// sets it.
-#define GNU_PROPERTY_MEMORY_SEAL 3
-
 // Notes
 
 static const char owner[] = "GNU";

@@ -28,9 +28,6 @@
 
 #include "elf/sections/input_sections.h"
 
-#define SHT_GNU_SFRAME 0x6ffffff4
-#define PT_GNU_SFRAME 0x6474e554
-
 enum { SFRAME_MAGIC = 0xdee2 };
 enum { SFRAME_VERSION_1 = 1, SFRAME_VERSION_2, SFRAME_VERSION_3 };
 enum {

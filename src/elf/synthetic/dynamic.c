@@ -11,15 +11,6 @@
 
 #include <stdlib.h>
 
-// Android's tags, from Bionic's <elf.h>. Those for RELR are older than the gABI's.
-#define DT_ANDROID_REL 0x6000000f
-#define DT_ANDROID_RELSZ 0x60000010
-#define DT_ANDROID_RELA 0x60000011
-#define DT_ANDROID_RELASZ 0x60000012
-#define DT_ANDROID_RELR 0x6fffe000
-#define DT_ANDROID_RELRSZ 0x6fffe001
-#define DT_ANDROID_RELRENT 0x6fffe003
-
 static void add_entry(Dynamic *dynamic, u64 tag, DynamicValueKind kind, u64 value) {
   PUSH(&dynamic->entries, (DynamicEntry){tag, kind, value});
 }

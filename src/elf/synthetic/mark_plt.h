@@ -16,10 +16,6 @@
 
 #include "elf/synthetic/plt.h"
 
-#define DT_X86_64_PLT (DT_LOPROC + 0)
-#define DT_X86_64_PLTSZ (DT_LOPROC + 1)
-#define DT_X86_64_PLTENT (DT_LOPROC + 3)
-
 static inline bool marks_plt(const Link *link) {
   return link->options->z_mark_plt && link->target->machine == EM_X86_64;
 }

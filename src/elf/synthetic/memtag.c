@@ -3,10 +3,6 @@
 
 #include "base/diagnostics.h"
 
-#define DT_AARCH64_MEMTAG_MODE 0x70000009
-#define DT_AARCH64_MEMTAG_HEAP 0x7000000b
-#define DT_AARCH64_MEMTAG_STACK 0x7000000c
-
 // The bits of the note's word, from Bionic's <sys/elf_note.h>.
 enum {
   NT_MEMTAG_LEVEL_ASYNC = 1,

@@ -12,8 +12,6 @@
 #include <nettle/sha2.h>
 #include <sys/random.h>
 
-#define NT_ANDROID_TYPE_MEMTAG 4
-
 static u64 descriptor_offset(const char *owner) {
   return sizeof(ElfNhdr) + align_up(strlen(owner) + 1, 4);
 }
