@@ -43,7 +43,7 @@ ALIASES += $(DISTCC_PROGRAMS:%=$(BUILD)/%)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
-.PHONY: all install uninstall deb packages unit-tests test fuzz world demo bench lint format clean FORCE
+.PHONY: all install uninstall deb packages unit-tests test fuzz world distro demo bench lint format clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -156,6 +156,10 @@ fuzz: all
 
 world: all
 	@tests/large/world $(BUILD)/weld $(BUILD)/world $(PROJECTS)
+
+DISTRO_DIR ?= $(BUILD)/distro
+distro:
+	@MAKEFLAGS= tests/distro/run $(DISTRO_DIR) $(PACKAGES)
 
 demo: all
 	@demo/run $(BUILD)
