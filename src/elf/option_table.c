@@ -652,7 +652,7 @@ static const Option unused_option_table[] = {
   {"mmap-output-file no-mmap-output-file quick-exit no-quick-exit", NULL, "These tune other linkers", IGNORED},
   {"warn-once warn-textrel warn-shared-textrel", NULL, "weld warns in this way by default", IGNORED},
   {"lto-pgo-warn-mismatch no-lto-pgo-warn-mismatch time-trace-granularity", "[N]", "These tune what lld reports", IGNORED},
-  {"gnu-unique fortran-common no-debug-names no-separate-debug-file detach no-detach", NULL, "This is how weld behaves by default", IGNORED},
+  {"gnu-unique fortran-common no-separate-debug-file detach no-detach", NULL, "This is how weld behaves by default", IGNORED},
   {"ctf-variables ctf-share-types", "[METHOD]", "CTF is copied as it is", IGNORED},
   {"warn-constructors warn-multiple-gp warn-section-align warn-alternate-em", NULL, "weld has no such warning", IGNORED},
   {"no-warn-search-mismatch no-accept-unknown-input-arch", NULL, "weld refuses an object for another processor, and skips such a library", IGNORED},
@@ -780,7 +780,6 @@ static const Option keyword_table[] = {
 
   HEADING("Keywords that are refused"),
   {"noreloc-overflow", NULL, "An address that does not fit would be cut short at run time", REFUSED},
-  {"dead-reloc-in-nonalloc", "RULE", "Debug information for dropped code always has the values that GNU ld gives it", REFUSED},
   {"extern-protected-data", NULL, "The program and the library would have a variable each", REFUSED},
   {"retpolineplt ifunc-noplt", NULL, "weld makes no such PLT", REFUSED},
   {0},

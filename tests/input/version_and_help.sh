@@ -12,3 +12,8 @@ lacks emulations weld -v
 refused 'unknown option: --no-such' weld -v --no-such
 has 'supported targets:.* elf64-x86-64' weld --help
 has ' -plugin PLUGIN ' weld --help
+
+# A second row for an option would never be used, but --help would still show it.
+weld --help=bash | sed -n "s/^ *words='\(.*\)'$/\1/p" > lists
+same "$(count '' lists)" 2
+while read -r names; do same "$(tr ' ' '\n' <<< "$names" | sort | uniq -d)" ''; done < lists
