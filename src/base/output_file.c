@@ -312,11 +312,20 @@ static bool is_standard_output(const char *path, OutputFileKind kind) {
   return kind != AS_REPORT && equal(path, "-");
 }
 
+static int standard_output = STDOUT_FILENO;
+
+void reserve_standard_output(const char *path) {
+  if (!is_standard_output(path, AS_PROGRAM))
+    return;
+  standard_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 static void open_stream(OutputFile *output) {
   if (is_standard_output(output->path, output->kind)) {
     fflush(stdout);
     output->path = "the standard output";
-    output->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    output->fd = fcntl(standard_output, F_DUPFD_CLOEXEC, 0);
     check_write(output->path, output->fd < 0 ? errno : 0);
     return;
   }

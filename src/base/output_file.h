@@ -34,6 +34,10 @@ typedef struct {
   bool mapped;
 } OutputFile;
 
+// If `path` is "-", keeps the standard output for that file. From then on, whatever weld or a child
+// prints there goes to the standard error instead.
+void reserve_standard_output(const char *path);
+
 // This and the functions below end the process if the file cannot be written.
 OutputFile open_output(const char *path, u64 size, OutputFileKind kind);
 

@@ -3,6 +3,7 @@
 #include "elf/main.h"
 
 #include "base/file.h"
+#include "base/output_file.h"
 #include "cli/link_process.h"
 #include "cli/run.h"
 #include "elf/foreign.h"
@@ -64,8 +65,11 @@ void elf_main(int argc, char **argv) {
   if (named)
     set_default_target(named);
   ElfOptions options = parse_elf_options(argc, argv);
+  bool links = has_input_files(&options) && !options.common.help && !options.version;
+  if (links)
+    reserve_standard_output(options.common.output);
   bool has_printed = print_information(&options, program);
-  if (has_input_files(&options) && !options.common.help && !options.version) {
+  if (links) {
     start_any_replay(&options.common);
     check_written_paths(&options);
     begin_link(&options.common);

@@ -17,3 +17,10 @@ for option in -r --oformat=binary --compress-debug-sections=zlib; do
 done
 [ ! -e - ]
 refused 'cannot write the standard output: No space' weld a.o -o - > /dev/full
+
+# What weld would otherwise print there goes to the standard error, and does not spoil the program.
+weld a.o -o expected
+for option in -v -M --trace --print-archive-stats=- --print-memory-usage; do
+  weld "$option" a.o -o - 2> messages | cmp - expected
+  same "$(sed 's/OUTPUT(.*//' messages)" "$(weld "$option" a.o -o other | sed 's/OUTPUT(.*//')"
+done
