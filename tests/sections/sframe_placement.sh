@@ -58,3 +58,18 @@ while read -r place _ _ symbol _ _ addend; do
   same $((0x$symbol + 0x$addend - 0x$place)) "$(od -An -td4 -j $field -N 4 table | xargs)"
   field=$((field + 20))
 done < relocs
+
+# The table does not spill to the middle of another section, where no reader would find it.
+cat > banks.ld <<'EOF'
+MEMORY { code : o = 0x10000, l = 4K  small : o = 0x20000, l = 80  large : o = 0x30000, l = 4K }
+SECTIONS {
+  .text : { *(.text*) } >code
+  .first : { *(.constants) } >small
+  .sframe : { *(.sframe) } >small
+  .second : { *(.other) *(.constants .sframe) } >large
+}
+EOF
+echo '.section .constants, "a"; .zero 64; .section .other, "a"; .zero 8' | assemble constants
+weld -e f32 -T banks.ld --enable-non-contiguous-regions constants.o b.o -o prog
+has GNU_SFRAME readelf -lW prog
+lists prog 2 f32

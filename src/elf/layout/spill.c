@@ -12,7 +12,7 @@
 static bool may_spill(const Link *link, SectionId id) {
   const InputSections *sections = link->sections;
   return link->liveness->live[id] && sections->rules[id] != ORPHAN &&
-         sections->kinds[id] != SECTION_EH_FRAME &&
+         sections->kinds[id] != SECTION_EH_FRAME && sections->kinds[id] != SECTION_SFRAME &&
          (sections->traits[id] & (TRAIT_ALLOC | TRAIT_TLS | TRAIT_SPECIAL_TYPE)) == TRAIT_ALLOC;
 }
 
