@@ -31,14 +31,32 @@ static const Option *option_named(const char *word) {
   return NULL;
 }
 
+// Returns the format that the word at `position` chooses for later inputs, or NULL.
+static const char *format_at(StringList words, u32 position) {
+  const char *word = words.items[position];
+  if (matches_one_of(word, "-b -format --format"))
+    return position + 1 < words.count ? words.items[position + 1] : NULL;
+  if (matches_one_of(word, "-format=* --format=*"))
+    return strchr(word, '=') + 1;
+  return matches_one_of(word, "-bbinary -bdefault -belf*") ? word + strlen("-b") : NULL;
+}
+
+// A file under `-b binary` is only data, though it may be a program for some other processor.
 static Evidence gather_evidence(StringList words) {
   Evidence evidence = {0};
+  bool is_binary = false;
   for (u32 i = 0; i < words.count; i++) {
     const char *word = words.items[i];
-    const Option *option = *word == '-' ? option_named(word) : NULL;
-    if (*word != '-')
-      PUSH(&evidence.files, word);
-    else if (equal(word, "-EB") || equal(word, "-EL"))
+    if (*word != '-') {
+      if (!is_binary)
+        PUSH(&evidence.files, word);
+      continue;
+    }
+    const Option *option = option_named(word);
+    const char *input_format = format_at(words, i);
+    if (input_format)
+      is_binary = equal(input_format, "binary");
+    if (equal(word, "-EB") || equal(word, "-EL"))
       evidence.is_big_endian = equal(word, "-EB");
     else if (equal(word, "-m") && i + 1 < words.count)
       evidence.emulation = words.items[++i];

@@ -36,6 +36,16 @@ cp x32.o out
 "$WELD" --run x86_64-linux-gnu-ld.gold -o out -soname -mine -shared @<(echo native.o)
 linked_by_weld out
 refused '^weld: error: x32.o' "$WELD" --run ld.gold native.o x32.o
+
+# Nor is a file that is embedded as raw data, such as firmware for a coprocessor.
+for format in '-b binary' -bbinary --format=binary '--format binary'; do
+  # shellcheck disable=SC2086
+  "$WELD" --run ld.gold -r $format x32.o -o data.o
+  has _binary_x32_o_start nm data.o
+  rm data.o
+done
+has '^[^ ]*tools/ld.gold -b binary' "$WELD" --run ld.gold -b binary native.o -b default x32.o
+
 refused 'there is no other ld.weld' "$WELD" --run ld.weld -m elf32_x86_64 x32.o
 
 refused 'unsupported emulation' gcc -B"$LD_DIR/run" -mx32 -nostdlib x32.o
