@@ -277,6 +277,12 @@
 #define NT_ANDROID_TYPE_MEMTAG 4
 #define NT_FDO_PACKAGING_METADATA 0xcafe1a7e
 
+// The word in an NT_ANDROID_TYPE_MEMTAG note, from Bionic's <sys/elf_note.h>.
+#define NT_MEMTAG_LEVEL_ASYNC 1
+#define NT_MEMTAG_LEVEL_SYNC 2
+#define NT_MEMTAG_HEAP 0x4
+#define NT_MEMTAG_STACK 0x8
+
 // pr_type. The range that a type is in says how the inputs' values are combined.
 #define GNU_PROPERTY_STACK_SIZE 1
 #define GNU_PROPERTY_NO_COPY_ON_PROTECTED 2

@@ -100,7 +100,8 @@ static bool has_overlays(const Layout *layout) {
 }
 
 // An overlay may consist of several sections, of which only the first shows that it is one. So, as
-// in GNU ld, one overlay turns off the check of VMAs. An overlap by both addresses is reported once.
+// in GNU ld, one overlay turns off the check of VMAs. Two sections that overlap by both VMA and LMA
+// are reported once.
 static void check_all_overlaps(const Layout *layout) {
   bool checks_vmas = !has_overlays(layout);
   if (checks_vmas)

@@ -8,10 +8,9 @@
 
 #include "base/file.h"
 #include "cli/help.h"
+#include "elf/constants.h"
 #include "elf/script/amendments.h"
 #include "elf/script/section_classes.h"
-#include "elf/sections/sframe.h"
-#include "elf/constants.h"
 
 #include <ctype.h>
 #include <stdlib.h>

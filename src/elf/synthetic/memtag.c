@@ -3,14 +3,6 @@
 
 #include "base/diagnostics.h"
 
-// The bits of the note's word, from Bionic's <sys/elf_note.h>.
-enum {
-  NT_MEMTAG_LEVEL_ASYNC = 1,
-  NT_MEMTAG_LEVEL_SYNC = 2,
-  NT_MEMTAG_HEAP = 4,
-  NT_MEMTAG_STACK = 8,
-};
-
 static bool has_mte(const Target *target) { return target->machine == EM_AARCH64; }
 
 // GNU ld leaves out the tag for memory that is not to be tagged. lld gives it the value 0, and

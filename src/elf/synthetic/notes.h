@@ -25,6 +25,6 @@ typedef struct {
 
 Notes make_notes(const Link *link);
 
-// Fills in the build id, when all other bytes are final. The usual, fast hash of the output
-// is computed from `span_digests` (write/write.h).
+// Fills in the build id, when all other bytes are final. The default, fast hash is computed
+// from `span_digests` (write/write.h).
 void write_build_id(const struct Image *image, Bytes span_digests);
