@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/output_file.h"
 #include "base/process.h"
+#include "base/split_arguments.h"
 
 #include <pthread.h>
 
@@ -81,13 +82,6 @@ static void write_entry(const char *name, char type, Bytes contents) {
   tar.is_whole = type != 'L';
 }
 
-static void add_quoted(Buffer *text, const char *argument) {
-  PUSH(text, '"');
-  for (const char *at = argument; *at; at++)
-    append_format(text, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
-  append_format(text, "\"\n");
-}
-
 void start_recording(const char *tar_path, StringList arguments) {
   Bytes old = {0};
   tar.replaced = destination_of(tar_path, AS_REPORT) ? identify_file(tar_path) : (FileIdentity){0};
@@ -101,9 +95,9 @@ void start_recording(const char *tar_path, StringList arguments) {
   tar.folder = real_path(".");
 
   Buffer text = {0};
-  add_quoted(&text, format("--replay=%s", tar.folder));
+  append_argument(&text, format("--replay=%s", tar.folder));
   EACH(argument, arguments)
-    add_quoted(&text, *argument);
+    append_argument(&text, *argument);
   write_entry(format("%s/response.txt", tar.top), '0', (Bytes){text.items, text.count});
 }
 

@@ -52,6 +52,16 @@ StringList split_arguments(const char *text, const char *path) {
   return arguments;
 }
 
+void append_argument(Buffer *text, const char *argument) {
+  PUSH(text, '"');
+  for (; *argument; argument++) {
+    if (*argument == '"' || *argument == '\\')
+      PUSH(text, '\\');
+    PUSH(text, *argument);
+  }
+  append(text, "\"\n", 2);
+}
+
 #define WINDOWS_SPACE " \t\r\n"
 
 // Before a quote, each pair of backslashes stands for one, and an odd one escapes the quote.

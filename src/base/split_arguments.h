@@ -8,6 +8,9 @@
 // text in errors.
 StringList split_arguments(const char *text, const char *path);
 
+// Adds a line to a response file, which split_arguments and LLVM's tools read back as `argument`.
+void append_argument(Buffer *text, const char *argument);
+
 // Splits text as a Windows program splits its command line. Only double quotes keep an argument
 // together, and a backslash is an ordinary character unless it comes before one:
 //

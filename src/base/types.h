@@ -1,6 +1,7 @@
 // The basic types and helpers that every file uses: integers, byte ranges, strings and arithmetic.
 #pragma once
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -65,6 +66,13 @@ static inline bool starts_with(const char *string, const char *prefix) {
 static inline bool ends_with(const char *string, const char *suffix) {
   u64 size = strlen(string), tail = strlen(suffix);
   return size >= tail && equal(string + size - tail, suffix);
+}
+
+static inline bool is_c_identifier(const char *name) {
+  bool valid = *name != '.' && *name && !isdigit((u8)*name);
+  for (; valid && *name; name++)
+    valid = isalnum((u8)*name) || *name == '_';
+  return valid;
 }
 
 static inline bool bytes_contain(Bytes bytes, const char *string) {

@@ -12,8 +12,6 @@
 #include "elf/sections/init_array.h"
 #include "elf/sections/sframe.h"
 
-#include <ctype.h>
-
 typedef struct {
   InputSections *sections;
   const ElfOptions *options;
@@ -135,13 +133,6 @@ void classify_section(InputSections *sections, SectionId id, SectionKind kind, u
   sections->kinds[id] = sections->all[id].kind = kind;
   sections->traits[id] = kind == SECTION_DROPPED ? 0 : traits_of(&sections->all[id]);
   sections->rules[id] = rule;
-}
-
-static bool is_c_identifier(const char *name) {
-  bool valid = *name != '.' && *name && !isdigit((u8)*name);
-  for (; valid && *name; name++)
-    valid = isalnum((u8)*name) || *name == '_';
-  return valid;
 }
 
 // A reference to `__start_NAME` or `__stop_NAME` keeps the sections called NAME alive. If a script

@@ -129,6 +129,11 @@ static inline SectionId synthetic_section_id(const InputSections *sections,
   return sections->first_synthetic + synthetic;
 }
 
+// A linker script may discard a synthetic section, and the options leave out one form of .rela.dyn.
+static inline bool is_kept_synthetic(const InputSections *sections, SyntheticSection synthetic) {
+  return sections->kinds[synthetic_section_id(sections, synthetic)] != SECTION_DROPPED;
+}
+
 // An .eh_frame section counts as read-only whatever its flags say, because its records are moved
 // and shared between files.
 static inline bool is_writable(const InputSection *section) {

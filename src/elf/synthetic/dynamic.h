@@ -52,11 +52,6 @@ typedef struct {
   bool has_relr, has_android_relocs;
 } Dynamic;
 
-// A linker script may discard a synthetic section, and the options leave out one form of .rela.dyn.
-static inline bool is_kept_synthetic(const InputSections *sections, SyntheticSection synthetic) {
-  return sections->kinds[synthetic_section_id(sections, synthetic)] != SECTION_DROPPED;
-}
-
 // Adds the entries that hold names, such as DT_NEEDED. They come before the tables are planned,
 // because .gnu.version_r shares the libraries' names. Returns the offset of each of those in
 // .dynstr, indexed by FileId.

@@ -35,12 +35,10 @@ static void add_ranges(PltUnwind *unwind, const PltShape *shape, u32 count) {
 }
 
 PltUnwind plan_plt_unwind(const Link *link, const PltShape *shape, const PltEntries *entries) {
-  const InputSections *sections = link->sections;
   PltUnwind unwind = {.frames = shape->frames};
   if (!link->options->no_ld_generated_unwind_info)
     add_ranges(&unwind, shape, plt_count(entries));
-  if (link->kept_eh_frames->count &&
-      sections->kinds[synthetic_section_id(sections, SYN_PLT_EH_FRAME)] != SECTION_DROPPED)
+  if (link->kept_eh_frames->count && is_kept_synthetic(link->sections, SYN_PLT_EH_FRAME))
     unwind.eh_fde_count = unwind.ranges.count;
   return unwind;
 }

@@ -7,6 +7,7 @@
 #include "base/glob.h"
 #include "base/output_file.h"
 #include "base/scratch.h"
+#include "base/split_arguments.h"
 #include "base/subprocess.h"
 #include "lto/itanium.h"
 #include "lto/llvm/settings.h"
@@ -49,10 +50,6 @@ static SharedFacts find_shared_facts(const LtoRequest *request) {
   return facts;
 }
 
-static bool is_c_identifier(const char *name) {
-  return matches_one_of(name, "[A-Za-z_]*") && !matches_one_of(name, "*[!A-Za-z0-9_]*");
-}
-
 static const char *spell_resolution(const LtoRequest *request, const SharedFacts *facts, u32 input,
                                     const IrSymbol *symbol) {
   ld_plugin_symbol_resolution resolution = resolve(request, input, symbol);
@@ -70,16 +67,6 @@ static const char *spell_resolution(const LtoRequest *request, const SharedFacts
     is_visible |= is_elsewhere || resolution == LDPR_RESOLVED_EXEC ||
                   resolution == LDPR_PREEMPTED_REG || map_get(&facts->exported_classes, class);
   return format("%s%s%s", prevails ? "p" : "", is_final ? "l" : "", is_visible ? "x" : "");
-}
-
-// In a response file, a backslash protects the next character.
-static void append_argument(Buffer *text, const char *argument) {
-  for (; *argument; argument++) {
-    if (strchr("\\\"' \t\r\n", *argument))
-      PUSH(text, '\\');
-    PUSH(text, *argument);
-  }
-  PUSH(text, '\n');
 }
 
 // The arguments would be too long for a command line. Returns the one that names their file.
