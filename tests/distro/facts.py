@@ -124,7 +124,8 @@ class Output:
 
     def name_at(self, address: int) -> str:
         """Names the function there. Of several names, both linkers' outputs give the same one."""
-        names = [s.name for s in self.symtab if s.value == address and s.type == "FUNC"]
+        functions = (s for s in self.symtab if s.type == "FUNC" and s.section != "UND")
+        names = [s.name.partition("@")[0] for s in functions if s.value == address]
         return min(names, default="something" if address else "nothing")
 
 

@@ -11,6 +11,16 @@ echo 'int old(void) { return 0; } __attribute__((used, section(".gnu.warning.old
 echo 'int old(void); int main(void) { return old(); }' | object user
 refused 'user.o.*too old' cc user.o old.o -Wl,--fatal-warnings
 
+# A library passes the warning on to its users. That of a whole object ends with the object's link.
+echo '.section .gnu.warning; .string "whole"; .section .gnu.warning.older; .string "far too old"' | assemble texts
+echo 'int older(void) { return 0; }' | library old old.o texts.o -Wl,--gc-sections 2> errors
+has 'texts.o: whole' cat errors
+echo 'int older(void); int main(void) { return older(); }' | object other
+refused 'other.o.*far too old' cc other.o libold.so -Wl,--fatal-warnings
+lacks whole strings libold.so
+cc -shared old.o -o libold.so
+refused 'user.o.*too old' cc user.o libold.so -Wl,--fatal-warnings
+
 echo 'int shared; int main(void) { return 0; }' | object a -fcommon
 echo 'int shared;' | object b -fcommon
 echo 'int shared = 1; int late(void) { return 0; }' | object c

@@ -95,6 +95,7 @@ typedef struct {
   IrRule ir;
   bool wants_fat_ir[COMPILER_COUNT]; // Whether to prefer a fat object's IR to its machine code.
   bool is_relocatable;               // With -r, sections meant for the final link are kept.
+  bool is_shared;                    // A library keeps the warnings that are meant for its users.
   const LtoOptions *lto;             // NULL if no plugin may be asked for a file's symbols.
 } ParseRules;
 

@@ -396,7 +396,7 @@ static void complete_layout(InputReader *reader, const Target *target) {
 // By default, the IR of a fat object is used only if the link was given its compiler's plugin.
 static ParseRules choose_parse_rules(const Target *target, const ElfOptions *options) {
   ParseRules rules = {target, .is_relocatable = is_relocatable(options),
-                      .lto = &options->common.lto};
+                      .is_shared = is_shared(options), .lto = &options->common.lto};
   for (Compiler compiler = 0; compiler < COMPILER_COUNT; compiler++)
     rules.wants_fat_ir[compiler] = options->common.fat_lto_objects == CHOICE_DEFAULT
                                        ? options->common.lto.plugins[compiler] != NULL

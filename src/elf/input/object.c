@@ -116,7 +116,8 @@ static bool read_section(ElfFile *file, u32 index, const ParseRules *rules,
     if (section->sh_type == SHT_STRTAB &&
         section_bytes(file, index).data == (const u8 *)file->section_names.data)
       return true;
-    if (!(section->sh_flags & SHF_GROUP) && !rules->is_relocatable && note_warning(file, index))
+    if (!(section->sh_flags & SHF_GROUP) && !rules->is_relocatable && note_warning(file, index) &&
+        (!rules->is_shared || equal(section_name(file, index), WARNING_SECTION)))
       return true;
     if ((section->sh_flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
       read_link_once(file, index);

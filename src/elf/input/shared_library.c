@@ -108,8 +108,7 @@ bool parse_shared(ElfFile *file) {
         (type == SHT_GNU_verdef && !read_verdef(file, i, shared)) ||
         (type == SHT_GNU_verneed && !read_verneed(file, i, shared)))
       return false;
-    if (!(file->sections[i].sh_flags & SHF_ALLOC))
-      note_warning(file, i);
+    note_warning(file, i);
     note_split_stack(file, i);
     if (type == SHT_GNU_versym)
       versym = section_bytes(file, i);

@@ -5,8 +5,8 @@
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "elf/layout/plan.h"
-#include "elf/synthetic/memtag.h"
 #include "elf/synthetic/mark_plt.h"
+#include "elf/synthetic/memtag.h"
 #include "elf/write/image.h"
 
 #include <stdlib.h>
