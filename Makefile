@@ -49,8 +49,8 @@ UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/unit/%)
 
 all: $(BUILD)/weld $(ALIASES)
 
-$(BUILD)/weld: $(OBJECTS)
-	$(CC) $(FLAGS) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+$(BUILD)/weld: $(OBJECTS) $(BUILD)/obj/LIBRARIES.value
+	$(CC) $(FLAGS) $(CFLAGS) $(LDFLAGS) $(OBJECTS) $(LIBRARIES) -o $@
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(filter-out %/main.o,$(OBJECTS))
 	@mkdir -p $(@D)
@@ -75,13 +75,15 @@ ifneq ($(findstring x86_64,$(HOST_TRIPLET)),)
 $(BUILD)/obj/src/base/digest_avx2.o: FLAGS += -mavx2
 endif
 
-# weld finds its folder of links by a relative path. The file changes only when that path does.
+# weld finds its folder of links by a relative path.
 LD_FOLDER = $(shell realpath -ms --relative-to="$(PREFIX)/bin" "$(LIBEXECDIR)/weld")
 $(BUILD)/obj/src/cli/run.o: FLAGS += -DINSTALLED_LD_FOLDER='"$(LD_FOLDER)"'
-$(BUILD)/obj/src/cli/run.o: $(BUILD)/obj/ld-folder
-$(BUILD)/obj/ld-folder: FORCE
+$(BUILD)/obj/src/cli/run.o: $(BUILD)/obj/LD_FOLDER.value
+
+# NAME.value changes only when the variable NAME does.
+$(BUILD)/obj/%.value: FORCE
 	@mkdir -p $(@D)
-	@echo '$(LD_FOLDER)' | cmp -s - $@ || echo '$(LD_FOLDER)' > $@
+	@echo '$($*)' | cmp -s - $@ || echo '$($*)' > $@
 
 $(BUILD)/ld.weld: | $(BUILD)/weld
 	ln -sf weld $@
@@ -100,10 +102,10 @@ $(BUILD)/libexec/weld/%: | $(BUILD)/weld
 # weld prints its own manual page and completions. A cross-compiled weld cannot run here, so a second
 # one is built for that, unless NATIVE_WELD is a command that runs one.
 NATIVE_WELD ?= $(BUILD)/native-weld
+NATIVE_MAKE = env -i PATH="$$PATH" $(MAKE) $(filter -j% -s,$(MFLAGS)) CC='$(CC_FOR_BUILD)' CFLAGS=-O0
 $(BUILD)/native-weld: $(BUILD)/weld
 	if $< --version > /dev/null 2>&1; then ln -sf weld $@; else \
-	  env -i PATH="$$PATH" $(MAKE) $(filter -j% -s,$(MFLAGS)) BUILD=$(BUILD)/native CC='$(CC_FOR_BUILD)' \
-	    CFLAGS=-O0 $(BUILD)/native/weld && ln -sf native/weld $@; fi
+	  $(NATIVE_MAKE) BUILD=$(BUILD)/native $(BUILD)/native/weld && ln -sf native/weld $@; fi
 
 # Every link is relative, so that the tree can be moved.
 ROOT = "$(DESTDIR)$(PREFIX)"
@@ -125,6 +127,7 @@ install: all $(filter $(BUILD)/native-weld,$(NATIVE_WELD))
 	$(NATIVE_WELD) --help=man > $(MAN_ROOT)/weld.1
 	$(NATIVE_WELD) --help=bash > $(BASH_ROOT)/weld
 	$(NATIVE_WELD) --help=zsh > $(ZSH_ROOT)/_weld
+	chmod 644 $(MAN_ROOT)/weld.1 $(BASH_ROOT)/weld $(ZSH_ROOT)/_weld
 
 uninstall:
 	rm -rf $(LD_ROOT) $(ROOT)/share/weld $(ROOT)/share/doc/weld

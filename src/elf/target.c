@@ -19,7 +19,20 @@ static const Target *default_target = &riscv64_target;
 static const Target *default_target = &x86_64_target;
 #endif
 
-void set_default_target(const Target *target) { default_target = target; }
+static bool is_cross_linker;
+
+void set_default_target(const Target *target) {
+  default_target = target;
+  is_cross_linker = true;
+}
+
+static u32 family_of(const Target *target) {
+  return target->machine == EM_386 ? EM_X86_64 : target->machine;
+}
+
+bool may_be_inferred(const Target *target) {
+  return !is_cross_linker || family_of(target) == family_of(default_target);
+}
 
 const Target *target_of_emulation(const char *emulation) {
   for (u32 i = 0; i < COUNT_OF(targets); i++)

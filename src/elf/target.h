@@ -222,6 +222,10 @@ extern const Target x86_64_target, i386_target, aarch64_target, riscv64_target, 
 const Target *find_target(const char *emulation);
 void set_default_target(const Target *target);
 
+// Whether an input may choose this target. A linker that is named for one processor refuses the
+// files of another, so that a cross build notices when it has run the wrong compiler.
+bool may_be_inferred(const Target *target);
+
 // The target of an emulation, an ELF file, an LLVM triple or a BFD format. NULL if weld has none.
 const Target *target_of_emulation(const char *emulation);
 const Target *target_of_elf(Bytes file);

@@ -42,7 +42,7 @@ for mode in llvm llvm-thin; do
 
   # The same cache serves both files of clusters. The blocks that they leave out are cold.
   printf '%s\n' pick.cold main pick pick.__part.1 > order
-  printf 'v1\nf pick\nc 0 1 3\n' > clusters
+  printf '\xef\xbb\xbfv1\r\nf pick\r\nc 0 1 3\r\n' > clusters
   unchanged link -Wl,--lto-basic-block-sections=clusters,--symbol-ordering-file=order,-w
   same "$(parts warm.prog)" 'pick.cold main pick'
   printf 'v1\nf pick\nc 0\nc 1\n' > clusters

@@ -54,3 +54,5 @@ refused '^weld: error: x32.o' "$LD_DIR/run/ld.gold" x32.o
 # A triplet in weld's name chooses the processor when no input does.
 "$WELD" --run aarch64-linux-gnu-ld -r -b binary start.c -o data.o
 has AArch64 readelf -h data.o
+refused 'native.o.*x86-64' "$WELD" --run aarch64-linux-gnu-ld native.o
+"$WELD" --run i686-linux-gnu-ld -r native.o

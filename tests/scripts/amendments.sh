@@ -30,6 +30,8 @@ at c=0x2000 mark=0x2004 b=0x2004 a=0x2008
 has order cat deps
 echo '.nowhere : { *(.d.a) }' > order
 refused 'order:1:1: the linker script has no output section .nowhere' weld --section-ordering-file order a.o
+printf '.text.a\n.text.b\n' > order
+refused 'order: a list of section names, as gold reads' weld --section-ordering-file order a.o
 
 # Both work with the built-in layout, which keeps its own rules and symbols.
 object main -ffunction-sections <<'EOF'

@@ -372,7 +372,7 @@ static const Target *choose_target(const ElfOptions *options, const OpenedFile *
       target = target_of_file(files[i].path, files[i].bytes);
   if (!target && !options->emulation && options->oformat)
     target = target_of_format(options->oformat);
-  return target ? target : find_target(options->emulation);
+  return target && may_be_inferred(target) ? target : find_target(options->emulation);
 }
 
 // If no -T script has a layout, the -dT script is used, or else the built-in one. The built-in

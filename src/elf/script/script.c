@@ -6,6 +6,7 @@
 // the closing one. A function that returns bool consumes nothing if its construct is not next.
 #include "elf/script/script.h"
 
+#include "base/diagnostics.h"
 #include "base/file.h"
 #include "cli/help.h"
 #include "elf/constants.h"
@@ -824,6 +825,10 @@ void finish_script(Script *script, u32 first_built_in) {
 
 void parse_section_ordering(Script *script, const char *text, const char *path,
                             StringList folders) {
+  if (!strpbrk(text, ":/#") && !strstr(text, "INCLUDE") && strchr(text, '.'))
+    fatal("%s: a list of section names, as gold reads, is not supported. Write "
+          "'.text : { *(NAME) ... }', or use --symbol-ordering-file",
+          path);
   OutputStatements outputs = {0};
   Parser parser = {.lexer = new_lexer(text, path),
                    .script = script,

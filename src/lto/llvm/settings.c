@@ -5,6 +5,8 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/glob.h"
+#include "base/output_file.h"
+#include "base/scratch.h"
 
 enum { FIRST_WITH_UNIFIED_LTO = 17, FIRST_WITH_ADDRESS_MAP = 19 };
 
@@ -97,10 +99,28 @@ static void check_files(StringList options) {
   }
 }
 
+// LLVM takes a byte-order mark for part of the first line, and then silently ignores the file.
+static StringList settle_cluster_file(StringList options) {
+  options = copy_strings(options);
+  EACH(option, options) {
+    Bytes bytes;
+    if (!names_cluster_file(*option) || read_file(strchr(*option, '=') + 1, &bytes))
+      continue;
+    const char *text = bytes_as_string(bytes);
+    if (!text || strlen(text) == bytes.size)
+      continue;
+    const char *copy = format("%s/clusters", scratch_folder());
+    write_whole_file(copy, (Bytes){(const u8 *)text, strlen(text)});
+    *option = format(BLOCK_SECTIONS "=%s", copy);
+  }
+  return options;
+}
+
 StringList settle_llvm_options(const Backend *backend) {
   StringList options = without_options(backend->options, BLOCK_SECTIONS "=none " EMIT_INDEX_FILES);
   if (!first_match(options, "thinlto-index-only*"))
     options = without_options(options, "thinlto-emit-imports-files");
   check_files(options);
+  options = settle_cluster_file(options);
   return settle_validation(settle_address_map(settle_unified_mode(options, backend), backend));
 }
