@@ -151,6 +151,15 @@ static bool has_provided_bound(const SectionReader *reader, const InputSection *
   return false;
 }
 
+// An unwinder finds .eh_frame through .eh_frame_hdr, through the start-up code's call of
+// __register_frame_info, or by the symbols of a script that places it. Firmware often has none of
+// these, and relies on GC to remove the records.
+static bool collects_orphan_eh_frame(const SectionReader *reader) {
+  const ElfOptions *options = reader->options;
+  return options->gc_sections && !options->eh_frame_hdr && !is_relocatable(options) &&
+         !find_symbol(reader->sections->resolution, text_of("__register_frame_info"));
+}
+
 // Matches a section against the script's rules, classifies it, and decides whether it is a GC root.
 // Returns false if the section is discarded.
 static bool apply_rules(const SectionReader *reader, SectionId id, SectionKind kind) {
@@ -168,6 +177,8 @@ static bool apply_rules(const SectionReader *reader, SectionId id, SectionKind k
     entry = &reader->sections->script_rules->entries[rule = ORPHAN];
   if (entry->discards ||
       (!rule && reader->options->orphan_handling == ORPHANS_DISCARDED && section->file))
+    return false;
+  if (!rule && kind == SECTION_EH_FRAME && collects_orphan_eh_frame(reader))
     return false;
   if (rule && entry->output->type == OUTPUT_NOLOAD && kind != SECTION_SYNTHETIC)
     kind = SECTION_PLAIN;
@@ -382,6 +393,22 @@ static void add_file_sections(void *context, FileId id) {
 
 // The whole link
 
+// GNU ld makes a section of dynamic relocations for each section that has some, such as .rela.data
+// for .data. A script that was written for it may place only those, and discard everything else. So
+// the one table goes by the first of these names that the script places.
+static const char *name_dynamic_relocs(const SectionReader *reader, const InputSection *section) {
+  static const char *const suffixes[] = {"dyn", "data", "got", "data.rel.ro", "rodata", "text"};
+  const ScriptRules *rules = reader->sections->script_rules;
+  const Origin *origin = &file_of(reader, section)->base.origin;
+  for (u32 i = 0; i < COUNT_OF(suffixes); i++) {
+    const char *name = format(".%s.%s", reloc_prefix(reader->target->class), suffixes[i]);
+    u32 rule = match_rule(rules, origin, name, section->flags).number;
+    if (rule != ORPHAN && !rules->entries[rule].discards)
+      return name;
+  }
+  return section->name;
+}
+
 // Returns the kind of a synthetic section. The contents of .comment, and of .note.GNU-stack under
 // -r, are known already, so those two are treated like an object's sections.
 static SectionKind fill_in_synthetic(const SectionReader *reader, SyntheticSection synthetic,
@@ -396,6 +423,8 @@ static SectionKind fill_in_synthetic(const SectionReader *reader, SyntheticSecti
     section->name = reader->target->attributes.name;
     section->type = reader->target->attributes.type;
   }
+  if (synthetic == SYN_RELA_DYN || synthetic == SYN_ANDROID_RELA)
+    section->name = name_dynamic_relocs(reader, section);
   if (synthetic == SYN_RELR_DYN && reader->options->use_android_relr_tags)
     section->type = SHT_ANDROID_RELR;
   if (synthetic == SYN_DYNAMIC && reader->options->z_rodynamic)

@@ -2,6 +2,7 @@
 // PROVIDEs that take effect.
 #include "elf/symbols/linker_defined.h"
 
+#include "base/glob.h"
 #include "elf/input/symbol_builder.h"
 #include "elf/synthetic_sections.h"
 #include "symbols/wrap.h"
@@ -61,11 +62,13 @@ static void add_assigned_symbol(SymbolBuilder *builder, const Assignment *assign
   // A provided `__start_X` is protected, as the linker's own is, so that the loader cannot bind it
   // to another module's section X.
   bool is_section_bound = assignment->provide && section_bounded_by(text_of(assignment->symbol));
+  // Start-up code reads these before any relocation is done, so no other module may interpose them.
+  bool is_own_table = matches_one_of(assignment->symbol, "_DYNAMIC _GLOBAL_OFFSET_TABLE_");
   define(builder, assignment->symbol, (SymbolAnchor){ANCHOR_ASSIGNED, assignment->number},
          assignment->provide,
-         assignment->hidden ? STV_HIDDEN
-         : is_section_bound ? STV_PROTECTED
-                            : STV_DEFAULT);
+         assignment->hidden || is_own_table ? STV_HIDDEN
+         : is_section_bound                 ? STV_PROTECTED
+                                            : STV_DEFAULT);
   if (!assignment->provide)
     return;
   EACH(operand, assignment->operands)

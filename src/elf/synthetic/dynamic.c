@@ -233,11 +233,11 @@ static void add_flags(Dynamic *dynamic, const Liveness *liveness, const ExportPo
     add_number(dynamic, DT_GNU_FLAGS_1, 1); // DF_GNU_1_UNIQUE
   if (text)
     add_number(dynamic, DT_TEXTREL, 0);
+  if (symbolic)
+    add_number(dynamic, DT_SYMBOLIC, 0);
   // --disable-new-dtags is for loaders that predate DT_RUNPATH, and so DT_FLAGS too.
   if (options->z_now && !options->enable_new_dtags)
     add_number(dynamic, DT_BIND_NOW, 0);
-  if (symbolic && !options->enable_new_dtags)
-    add_number(dynamic, DT_SYMBOLIC, 0);
   if (flags)
     add_number(dynamic, DT_FLAGS, flags);
   if (flags_1)

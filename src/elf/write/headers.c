@@ -28,7 +28,8 @@ static u64 entry_point(const Image *image) {
   symbol = is_defined(symbol)
                ? symbol
                : placed_symbol_named(image->link->addresses, image->link->resolution, name);
-  if (is_relocatable(options))
+  // Under -r the value is an offset in the symbol's section. Linux's kexec runs its purgatory so.
+  if (is_relocatable(options) && !options->entry)
     return 0;
   if (is_defined(symbol))
     return symbol.value;
@@ -37,7 +38,7 @@ static u64 entry_point(const Image *image) {
   if (!*end)
     return number;
   // A library needs no entry point unless -e names one. GNU ld's script for it has ENTRY(_start).
-  if (is_shared(options) && options->entry == script->entry)
+  if (is_relocatable(options) || (is_shared(options) && options->entry == script->entry))
     return 0;
   u64 text = layout->outputs[find_output(layout->plan, ".text")].vma;
   if (!options->oformat_binary && (options->entry || !script->has_own_layout))
