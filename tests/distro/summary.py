@@ -76,7 +76,7 @@ def sort_differences(result: Path, links: list[Link], uses: Counter[str]) -> lis
     for link in links:
         reasons = set()
         for line in link.differences:
-            line = f"{result.name} {Path(link.output).name}: {line}"
+            line = f"{result.name} {Path(link.output).name}{link.uses_lto * ' with LTO'}: {line}"
             if reason := next((r for r, pattern in accepted.items() if pattern.search(line)), None):
                 reasons.add(reason)
             else:

@@ -150,8 +150,10 @@ static void add_code(Buffer *script, const ElfOptions *options) {
 
 static void add_read_only_part(Buffer *script, const ElfOptions *options, const Target *target) {
   u64 base = is_pic(options) ? 0 : align_up(target->image_base, max(options->z_max_page_size, 1));
-  append_format(script, "  PROVIDE(__executable_start = SEGMENT_START(\"text-segment\", %#lx));\n",
-                base);
+  // A library that refers to this symbol wants the executable's.
+  if (!is_shared(options))
+    append_format(script,
+                  "  PROVIDE(__executable_start = SEGMENT_START(\"text-segment\", %#lx));\n", base);
   append_format(script, "  . = SEGMENT_START(\"text-segment\", %#lx) + SIZEOF_HEADERS;\n", base);
   add(script, loader_tables);
   add(script, options->z_rodynamic ? dynamic_section : "");
