@@ -17,10 +17,12 @@ done
 echo 'int end = 5, etext = 6; int main(void) { return end + etext; }' | cc -xc - -o prog
 exits 11 ./prog
 
-# A library finds the executable's start, and has none of its own.
-echo 'extern char __executable_start[]; void *start(void) { return __executable_start; }' | library start
-echo 'extern char __ehdr_start[]; void *start(void); int main(void) { return start() == __ehdr_start; }' |
-  cc -xc - -xnone libstart.so -o prog
+# A library finds the executable's bounds, and not its own.
+echo 'extern char __executable_start[], end[]; char *bounds[] = {__executable_start, end};' | library bounds
+cc -no-pie -xc - -xnone libbounds.so -o prog <<'EOF'
+extern char __ehdr_start[], _end[], *bounds[];
+int main(void) { return bounds[0] == __ehdr_start && bounds[1] == _end; }
+EOF
 exits 1 ./prog
 
 # __ehdr_start is there only if the header is loaded. A weak reference then finds it null.

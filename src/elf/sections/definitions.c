@@ -132,7 +132,7 @@ static Symbol define_by_linker(SymbolDefiner *definer, SymbolId id) {
     return define_version_name(resolution, id);
   // Debuggers look for _DYNAMIC, so it needs no reference.
   bool is_dynamic_symbol = anchor.kind == ANCHOR_SYNTHETIC && anchor.number == SYN_DYNAMIC;
-  if (!is_referenced(&resolution->resolved[id]) && !is_dynamic_symbol)
+  if (!(resolution->resolved[id].flags & WANTS_PROVIDE) && !is_dynamic_symbol)
     return (Symbol){.kind = SYMBOL_UNUSED};
   if (is_anchor_missing(definer, anchor))
     return define_without_anchor(definer, id, anchor);

@@ -53,7 +53,8 @@ static void assign_slots(AssignmentAnalysis *analysis, bool to_provides) {
     if (assignment->provide != to_provides || slot == NO_SLOT)
       continue;
     ScriptSymbol *script_symbol = &analysis->symbols[slot];
-    if (to_provides && (script_symbol->is_assigned || !is_referenced(&resolution->resolved[id])))
+    if (to_provides &&
+        (script_symbol->is_assigned || !(resolution->resolved[id].flags & WANTS_PROVIDE)))
       continue;
     script_symbol->reads_overridden |= !script_symbol->is_assigned && reads_itself(assignment);
     script_symbol->is_assigned = true;

@@ -119,7 +119,7 @@ void reference_provide_operands(Resolver *resolver) {
   // What IR uses is known for certain only once it is compiled, so until then every PROVIDE counts.
   for (u32 i = 0; i < internal->global_count; i++)
     if (rank_of(internal, i) == RANK_PROVIDED &&
-        (resolver->flags[names[i]] & REFERENCED || resolver->resolution->has_ir))
+        (resolver->flags[names[i]] & WANTS_PROVIDE || resolver->resolution->has_ir))
       add_provider(resolver, names[i], &providers);
   // An operand may be a provided symbol in its turn.
   bool *is_done = NEW_ARRAY(bool, internal->global_count);

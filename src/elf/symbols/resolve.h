@@ -18,6 +18,8 @@ enum {
   REPLACEABLE_BY_FUNCTION = FIRST_FORMAT_FLAG << 4,
   REPLACEABLE_BY_VARIABLE = FIRST_FORMAT_FLAG << 5,
   REPLACEABLE = REPLACEABLE_BY_FUNCTION | REPLACEABLE_BY_VARIABLE,
+  // A PROVIDE takes effect for these. A library that uses `end` defines it too, as a fallback.
+  WANTS_PROVIDE = REFERENCED | REPLACEABLE,
 };
 
 // A file's sections, less those of its COMDAT groups that have been discarded.
