@@ -61,12 +61,12 @@ def compare_package(result: Path) -> list[Link]:
     return [Link(**fields) for fields in json.loads(saved.read_text())]
 
 
-def read_accepted() -> dict[str, re.Pattern[str]]:
+def read_accepted() -> dict[str, list[re.Pattern[str]]]:
     """Each paragraph but the first is a reason, in comments, and then its patterns."""
     accepted = {}
     for paragraph in (HERE / "accepted").read_text().strip().split("\n\n")[1:]:
         lines = paragraph.split("\n")
-        accepted[lines[0][2:]] = re.compile("|".join(f"(?:{x})" for x in lines if x[0] != "#"))
+        accepted[lines[0][2:]] = [re.compile(line) for line in lines if line[0] != "#"]
     return accepted
 
 
@@ -77,7 +77,10 @@ def sort_differences(result: Path, links: list[Link], uses: Counter[str]) -> lis
         reasons = set()
         for line in link.differences:
             line = f"{result.name} {Path(link.output).name}{link.uses_lto * ' with LTO'}: {line}"
-            if reason := next((r for r, pattern in accepted.items() if pattern.search(line)), None):
+            matching = (
+                r for r, patterns in accepted.items() if any(p.search(line) for p in patterns)
+            )
+            if reason := next(matching, None):
                 reasons.add(reason)
             else:
                 others.append(f"{line}  [{link.folder}]")

@@ -10,3 +10,9 @@ static int bump(const char *path) { return ((int (*)(void))dlsym(dlopen(path, RT
 int main(void) { bump("./liba.so"); return bump("./libb.so"); }
 EOF
 exits 2 ./prog
+
+# An executable's copy of such a variable is an ordinary global, and the library uses it.
+echo 'extern int _ZZ7countervE1n; int bump(void); int main(void) { bump(); return _ZZ7countervE1n; }' |
+  cc -fno-pic -no-pie -xc - -xnone liba.so -o prog
+has 'OBJECT +GLOBAL .*counter' readelf -W --dyn-syms prog
+exits 1 ./prog

@@ -299,6 +299,9 @@ static u32 describe_external(const Link *link, SymbolId id, ElfSym *entry) {
   Symbol symbol = link->addresses->globals[id];
   const CopyReloc *copy = copy_reloc_of(&link->synthetic->copies, id);
   if (copy) {
+    // The executable is searched first, so its copy is unique without GNU's extension.
+    if (st_bind(entry) == STB_GNU_UNIQUE)
+      entry->st_info = ELF64_ST_INFO(STB_GLOBAL, st_type(entry));
     entry->st_other = STV_DEFAULT;
     return set_value_and_section(
         link->addresses, symbol,
