@@ -238,10 +238,8 @@ def relocation_facts(output: Output) -> Iterator[Fact]:
         kind = re.sub(r"^(X86_64|386|AARCH64|RISCV)_", "", relocation.type)
         kind = "address" if kind in ("32", "64", "ABS64", "GLOB_DAT", "JUMP_SLOT") else kind
         if kind == "COPY":  # Any of the variable's names will do.
-            yield (
-                f"copy of {min(s.name for s in output.dynsym if s.value == relocation.address)}",
-                kind,
-            )
+            names = (s.name for s in output.dynsym if s.value == relocation.address and s.size)
+            yield f"copy of {min(names, default='nothing')}", kind
         elif relocation.table in dynamic:
             yield f"relocation to {relocation.symbol or 'itself'}", kind
 

@@ -14,3 +14,9 @@ if [ "$TARGET" = riscv64 ]; then ./prog; else same "$(./prog | xargs)" "up down"
 has 'RUNPATH.*\[/nowhere:.ORIGIN/lib\]' readelf -d prog
 cc main.o -Wl,--disable-new-dtags,-rpath,/x -o prog
 has '\(RPATH\).*\[/x\]' readelf -d prog
+cc main.o -Wl,--disable-new-dtags,-z,now,-Bsymbolic -shared -o old.so
+same "$(readelf -d old.so | grep -oE '\((BIND_NOW|SYMBOLIC|FLAGS)\)' | xargs)" '(SYMBOLIC) (BIND_NOW)'
+
+echo 'int shared_name;' | library path -s -Wl,-rpath,shared_name
+has 'RUNPATH.*\[shared_name\]' readelf -d libpath.so
+same "$(strings libpath.so | count shared_name)" 1

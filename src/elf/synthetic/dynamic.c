@@ -25,21 +25,29 @@ static void add_synthetic(Dynamic *dynamic, u64 tag, SyntheticSection synthetic)
 
 // Entries that hold names
 
+// A string that is also a symbol's name is stored once. Tools such as patchelf expect that.
+static void add_name(Dynamic *dynamic, const Resolution *resolution, u64 tag, Text name) {
+  u32 index = dynamic->dynsym.indexes[find_symbol(resolution, name)];
+  if (index && dynamic_name_of(resolution, dynamic->dynsym.symbols[index]).size == name.size)
+    add_entry(dynamic, tag, ENTRY_SYMBOL_NAME, index);
+  else
+    add_number(dynamic, tag, add_string(&dynamic->strings, copy_text(name)));
+}
+
 // Adds one entry whose string is the distinct paths, joined by colons.
-static void add_path_list(Dynamic *dynamic, u64 tag, StringList paths) {
+static void add_path_list(Dynamic *dynamic, const Resolution *resolution, u64 tag,
+                          StringList paths) {
   Map seen = {0};
   Buffer joined = {0};
   EACH(path, paths)
     if (map_add(&seen, text_of(*path)))
       append_format(&joined, "%s:", *path);
   if (joined.count)
-    add_number(dynamic, tag,
-               add_string(&dynamic->strings,
-                          copy_text((Text){(const char *)joined.items, joined.count - 1})));
+    add_name(dynamic, resolution, tag, (Text){(const char *)joined.items, joined.count - 1});
 }
 
-static void add_filters_and_auditors(Dynamic *dynamic, const LazyIndex *lazy,
-                                     const ElfOptions *options) {
+static void add_filters_and_auditors(Dynamic *dynamic, const Resolution *resolution,
+                                     const LazyIndex *lazy, const ElfOptions *options) {
   EACH(name, options->filter)
     add_number(dynamic, DT_FILTER, add_string(&dynamic->strings, *name));
   EACH(name, options->auxiliary)
@@ -53,8 +61,8 @@ static void add_filters_and_auditors(Dynamic *dynamic, const LazyIndex *lazy,
     if (shared && shared->auditors)
       inherited = join_lists(inherited, split_string(shared->auditors, ":"));
   }
-  add_path_list(dynamic, DT_AUDIT, options->audit);
-  add_path_list(dynamic, DT_DEPAUDIT, inherited);
+  add_path_list(dynamic, resolution, DT_AUDIT, options->audit);
+  add_path_list(dynamic, resolution, DT_DEPAUDIT, inherited);
 }
 
 // The loader searches libraries in the order of DT_NEEDED, which must be that of the command line.
@@ -81,7 +89,8 @@ static u32 *add_library_names(Dynamic *dynamic, const Resolution *resolution,
   }
   if (options->soname)
     add_number(dynamic, DT_SONAME, add_string(&dynamic->strings, options->soname));
-  add_path_list(dynamic, options->enable_new_dtags ? DT_RUNPATH : DT_RPATH, options->rpath);
+  add_path_list(dynamic, resolution, options->enable_new_dtags ? DT_RUNPATH : DT_RPATH,
+                options->rpath);
   return library_names;
 }
 
@@ -89,7 +98,7 @@ const u32 *start_dynamic(Dynamic *dynamic, const Resolution *resolution, const L
                          const ElfOptions *options) {
   add_string(&dynamic->strings, "");
   const u32 *library_names = add_library_names(dynamic, resolution, options);
-  add_filters_and_auditors(dynamic, lazy, options);
+  add_filters_and_auditors(dynamic, resolution, lazy, options);
   return library_names;
 }
 
@@ -238,7 +247,7 @@ static void add_flags(Dynamic *dynamic, const Liveness *liveness, const ExportPo
   // --disable-new-dtags is for loaders that predate DT_RUNPATH, and so DT_FLAGS too.
   if (options->z_now && !options->enable_new_dtags)
     add_number(dynamic, DT_BIND_NOW, 0);
-  if (flags)
+  if (flags && (options->enable_new_dtags || flags & DF_STATIC_TLS))
     add_number(dynamic, DT_FLAGS, flags);
   if (flags_1)
     add_number(dynamic, DT_FLAGS_1, flags_1);
@@ -282,6 +291,9 @@ static u64 value_of_entry(const Image *image, const DynamicEntry *entry) {
     return link->layout->outputs[entry->value].vma;
   case ENTRY_OUTPUT_SIZE:
     return link->layout->outputs[entry->value].size;
+  case ENTRY_SYMBOL_NAME:
+    return link->synthetic->dynamic.strings.count +
+           link->synthetic->dynamic.dynsym.name_offsets[entry->value];
   case ENTRY_SYMBOL:
     return link->addresses->globals[entry->value].value;
   case ENTRY_NUMBER:

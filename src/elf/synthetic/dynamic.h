@@ -33,6 +33,7 @@ typedef enum {
   ENTRY_SYNTHETIC_SIZE, // The size of a SyntheticSection.
   ENTRY_OUTPUT,         // The address of an output section, given its OutputId.
   ENTRY_OUTPUT_SIZE,    // The size of an output section.
+  ENTRY_SYMBOL_NAME,    // The offset of a name in .dynstr, given its symbol's index in .dynsym.
   ENTRY_SYMBOL,         // The address of a global symbol.
 } DynamicValueKind;
 
@@ -52,8 +53,8 @@ typedef struct {
   bool has_relr, has_android_relocs;
 } Dynamic;
 
-// Adds the entries that hold names, such as DT_NEEDED. They come before the tables are planned,
-// because .gnu.version_r shares the libraries' names. Returns the offset of each of those in
+// Adds the entries that hold names, such as DT_NEEDED. They come after .dynsym is planned, and
+// before .gnu.version_r, which shares the libraries' names. Returns the offset of each of those in
 // .dynstr, indexed by FileId.
 const u32 *start_dynamic(Dynamic *dynamic, const Resolution *resolution, const LazyIndex *lazy,
                          const ElfOptions *options);

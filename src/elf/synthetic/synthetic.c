@@ -11,8 +11,8 @@
 static Dynamic plan_dynamic_linking(const Link *link, const Got *got, const CopyRelocs *copies,
                                     const PltShape *plt) {
   Dynamic dynamic = {.has_relr = uses_relr(link->liveness, got)};
-  const u32 *library_names = start_dynamic(&dynamic, link->resolution, link->lazy, link->options);
   dynamic.dynsym = plan_dynsym(link, copies);
+  const u32 *library_names = start_dynamic(&dynamic, link->resolution, link->lazy, link->options);
   dynamic.versions = plan_versions(link, &dynamic.dynsym, got, library_names, &dynamic.strings);
   dynamic.relocs = plan_rela_dyn(link->sections, link->liveness, link->folding, got, copies);
   dynamic.has_android_relocs =
