@@ -212,7 +212,7 @@ def version_facts(output: Output) -> Iterator[Fact]:
     for _, lines in output.parts("Version (needs) section"):
         for file, names in re.findall(r"File: (\S+).*\n((?:.*Name.*\n)*)", lines):
             for name, flags in re.findall(r"Name: (\S+) +Flags: (.*?) +Version", names):
-                yield f"needed version {name} of {file}", flags
+                yield f"needed version {name} of {file}", f"flags {flags}"
 
 
 def note_facts(output: Output) -> Iterator[Fact]:
