@@ -20,3 +20,5 @@ same "$(readelf -d old.so | grep -oE '\((BIND_NOW|SYMBOLIC|FLAGS)\)' | xargs)" '
 echo 'int shared_name;' | library path -s -Wl,-rpath,shared_name
 has 'RUNPATH.*\[shared_name\]' readelf -d libpath.so
 same "$(strings libpath.so | count shared_name)" 1
+
+same "$(readelf -d prog | grep -oE '\((PLT|JMP)\w+' | xargs)" '(PLTGOT (PLTRELSZ (PLTREL (JMPREL'

@@ -193,15 +193,16 @@ static void add_relocations(Dynamic *dynamic, const Link *link) {
                dynamic->relocs.first_symbolic);
 }
 
-// .rela.iplt follows .rela.plt, and DT_JMPREL describes the two as one table.
+// .rela.iplt follows .rela.plt, and DT_JMPREL describes the two as one table. The tags are in GNU
+// ld's order, because Syslinux's loader takes the later of DT_PLTREL and DT_JMPREL for the address.
 static void add_plt_relocations(Dynamic *dynamic, const ElfClass *class, const Got *got) {
   u64 count = (u64)jump_slot_count(&got->plt) + irelative_count(got);
   if (!count)
     return;
   add_synthetic(dynamic, DT_PLTGOT, SYN_GOT_PLT);
-  add_synthetic(dynamic, DT_JMPREL, jump_slot_count(&got->plt) ? SYN_RELA_PLT : SYN_RELA_IPLT);
   add_number(dynamic, DT_PLTRELSZ, count * class->sizes[RECORD_RELA]);
   add_number(dynamic, DT_PLTREL, class->is_rela ? DT_RELA : DT_REL);
+  add_synthetic(dynamic, DT_JMPREL, jump_slot_count(&got->plt) ? SYN_RELA_PLT : SYN_RELA_IPLT);
 }
 
 // These tags are the psABI's own, such as DT_AARCH64_VARIANT_PCS and DT_AARCH64_BTI_PLT.
