@@ -9,6 +9,7 @@ CLANG=${CLANG:-clang}
 # For what only recent versions of LLVM can do.
 NEW_CLANG=clang-22
 [[ $CLANG != clang-2[3-9] ]] || NEW_CLANG=$CLANG
+use_new_clang() { CLANG=$NEW_CLANG; }
 
 # For another processor, the usual names of the tools stand for those that suit it.
 stand_in() {

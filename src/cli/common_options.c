@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "cli/response_file.h"
 #include "lto/itanium.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 
 #include <stdlib.h>
 

@@ -8,7 +8,7 @@
 #include "base/process.h"
 #include "base/reproduce.h"
 #include "base/resources.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 
 #include <stdlib.h>
 

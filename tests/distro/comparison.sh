@@ -11,7 +11,7 @@ gcc -c -fPIC lib.c
 echo 'V1 { global: root; };' > versions
 
 differences() {
-  PYTHONPATH=$tests/distro python3 -B -c 'import facts, pathlib
+  PYTHONPATH=${tests:?}/distro python3 -B -c 'import facts, pathlib
 print(*facts.differences(pathlib.Path("usual.so"), pathlib.Path("other.so")), sep="\n")'
 }
 # sees PATTERN ARGUMENT... links again with these arguments first.

@@ -2,7 +2,7 @@
 # Targets: x86_64
 # shellcheck source=tests/jobs/compare.bash
 source "${tests:?}/jobs/compare.bash"
-CLANG=$NEW_CLANG
+use_new_clang
 cat > pick.c <<'EOF'
 volatile int left, right;
 #define PICK(name) __attribute__((noinline)) int name(int n) { if (n > 1) left = right * n; else right = left + 7; return n; }

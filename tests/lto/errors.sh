@@ -23,6 +23,7 @@ echo 'int main(void) { return 0; }' > quiet.c
 structured=json # GCC 16 has only SARIF, which GCC 13 added.
 [ "$(gcc -dumpversion | cut -d. -f1)" -lt 13 ] || structured=sarif-stderr
 for form in -w -fdiagnostics-format=$structured; do
+  # shellcheck disable=SC2086
   cc -flto $form quiet.c -o prog 2> messages
   lacks ' ipa-cdtor' cat messages
 done

@@ -2,7 +2,7 @@
 # Targets: x86_64 aarch64
 # shellcheck source=tests/jobs/compare.bash
 source "${tests:?}/jobs/compare.bash"
-CLANG=$NEW_CLANG
+use_new_clang
 echo '__attribute__((noinline)) int helper(int x) { return x + 1; }' > helper.c
 echo 'int helper(int); int main(int argc, char **argv) { return helper(argc); }' > main.c
 link() { lto_cc main.o helper.o "$@"; }

@@ -2,7 +2,7 @@
 # Targets: x86_64
 # shellcheck source=tests/jobs/compare.bash
 source "${tests:?}/jobs/compare.bash"
-CLANG=$NEW_CLANG
+use_new_clang
 cat > shape.h <<'EOF'
 struct Shape { virtual int sides() = 0; };
 struct Lonely { virtual int count(); };

@@ -10,24 +10,8 @@
 // lists their symbols afresh, and enlarges .symtab and .strtab to hold them.
 #pragma once
 
-#include "elf/link.h"
+#include "elf/synthetic/symtab.h"
 #include "passes/thunks.h"
-
-typedef struct {
-  const char *name;
-  u32 section; // The SectionId of the input section that the thunk follows.
-  u32 size;    // 0 for a mapping symbol.
-  u64 address;
-} ThunkSymbol;
-
-typedef VEC(ThunkSymbol) ThunkSymbolList;
-
-// Both lists are in the order of the output.
-typedef struct {
-  ThunkSymbolList all;
-  ThunkSymbolList listed; // Those that go in .symtab, under the names that they have there.
-  u64 names_size;         // The room that those take in .strtab.
-} ThunkSymbols;
 
 // The state of naming the thunks, one after another.
 typedef struct {

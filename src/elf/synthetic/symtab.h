@@ -16,7 +16,6 @@
 #pragma once
 
 #include "base/map.h"
-#include "elf/layout/thunk_symbols.h"
 #include "elf/synthetic/dynsym.h"
 #include "elf/synthetic/emit_relocs.h"
 
@@ -42,6 +41,22 @@ Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelo
 void size_symtab(Extent *extents, const Symtab *symtab, const struct Plan *plan,
                  const EmittedRelocs *emitted, const ElfClass *class);
 void write_symtab(const struct Image *image);
+
+typedef struct {
+  const char *name;
+  u32 section; // The SectionId of the input section that the thunk follows.
+  u32 size;    // 0 for a mapping symbol.
+  u64 address;
+} ThunkSymbol;
+
+typedef VEC(ThunkSymbol) ThunkSymbolList;
+
+// Both lists are in the order of the output.
+typedef struct {
+  ThunkSymbolList all;
+  ThunkSymbolList listed; // Those that go in .symtab, under the names that they have there.
+  u64 names_size;         // The room that those take in .strtab.
+} ThunkSymbols;
 
 // Decides which of the thunks' symbols are listed. The layout calls this.
 ThunkSymbols choose_thunk_symbols(const Link *link, ThunkSymbolList all);

@@ -8,7 +8,7 @@
 #include "lto/init_array.h"
 #include "lto/llvm/constructors.h"
 #include "lto/llvm/scan.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 #include "lto/plugin/request.h"
 
 // What all requests have in common

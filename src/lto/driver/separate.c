@@ -12,7 +12,7 @@
 #include "lto/init_array.h"
 #include "lto/itanium.h"
 #include "lto/llvm/scan.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 
 // Symbols
 

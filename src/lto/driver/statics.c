@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 #include "lto/assembly.h"
 #include "lto/driver/state.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 
 typedef struct {
   const LtoState *lto;

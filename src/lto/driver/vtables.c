@@ -13,7 +13,7 @@
 #include "base/glob.h"
 #include "lto/driver/state.h"
 #include "lto/itanium.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 
 #include <stdio.h>
 

@@ -10,7 +10,7 @@
 #include "base/split_arguments.h"
 #include "base/subprocess.h"
 #include "lto/itanium.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 #include "lto/plugin/process.h"
 
 #include <poll.h>

@@ -1,45 +1,8 @@
-// lld's LTO settings that LLVM's plugin has no option for, or spells in another way.
-//
-// They travel in the list of the plugin's options, in the spellings below, so that they reach the
-// cache key as the others do. settle_llvm_options rewrites the list before any program sees it.
+// Turns the settings of lto/llvm_options.h into options that one version of LLVM understands.
 #pragma once
 
 #include "lto/backend.h"
-
-// These are followed by "=" and a value.
-#define UNIFIED_MODE "lto"
-#define KNOWN_SAFE_VTABLES "known-safe-vtables"
-#define BLOCK_SECTIONS "-basic-block-sections"
-// These have the names that llvm-lto2 gives them, since only it can obey them. See lto2.h.
-#define PASS_PLUGIN "load-pass-plugin"
-#define OPT_PIPELINE "opt-pipeline"
-#define AA_PIPELINE "aa-pipeline"
-#define CG_OPT_LEVEL "cg-opt-level"
-
-// Clang's flag for a file of basic block clusters.
-#define CLANG_CLUSTER_FLAG "-fbasic-block-sections=list="
-
-#define BLOCK_ADDRESS_MAP "-basic-block-address-map"
-#define UNIQUE_BLOCK_NAMES "-unique-basic-block-section-names"
-#define EMIT_INDEX_FILES "thinlto-emit-index-files"
-#define WHOLE_PROGRAM_VISIBILITY "whole-program-visibility"
-// The user asks for the first. The driver adds the second if the check passes (driver/vtables.c).
-#define VALIDATE_VTABLES "validate-all-vtables-have-type-infos"
-#define VTABLES_ARE_VALID "all-vtables-have-type-infos"
-
-// Patterns for the settings that change which passes run.
-#define PASS_SETTINGS PASS_PLUGIN "=* " OPT_PIPELINE "=* " AA_PIPELINE "=*"
-
-// `patterns` are globs, separated by spaces. A value is what follows an option's first "=".
-StringList without_options(StringList options, const char *patterns);
-StringList option_values(StringList options, const char *patterns);
-
-// Whether an option names a file of basic block clusters, or the path of a pass plugin.
-bool names_cluster_file(const char *option);
-bool names_plugin_file(const char *option);
-
-// Whether unified LTO is to merge all modules, though each has a summary for ThinLTO.
-bool merges_thin_modules(StringList options);
+#include "lto/llvm_options.h"
 
 // Returns the options for this version of LLVM. Any that it cannot obey is a fatal error.
 StringList settle_llvm_options(const Backend *backend);

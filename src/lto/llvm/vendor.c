@@ -3,7 +3,7 @@
 #include "lto/llvm/vendor.h"
 
 #include "base/file.h"
-#include "lto/llvm/settings.h"
+#include "lto/llvm_options.h"
 
 #include <ctype.h>
 
