@@ -62,8 +62,8 @@ typedef struct {
 } ByteWriter;
 
 static ALWAYS_INLINE void put_bytes(ByteWriter *out, const void *bytes, u64 size) {
-  for (u64 i = 0; out->data && i < size; i++)
-    out->data[out->size + i] = ((const u8 *)bytes)[i];
+  if (out->data && size)
+    memcpy(out->data + out->size, bytes, size);
   out->size += size;
 }
 
@@ -229,7 +229,7 @@ static void translate_series(EntryTranslator *translator, u32 name) {
   *entries = (Reader){.rest = index->entry_pool};
   read_part(entries, table_item(index->entry_offsets, name));
   const u8 *start = entries->rest.data;
-  for (Entry entry; !translator->problem;) {
+  for (Entry entry = {0}; !translator->problem;) {
     u32 offset = entries->rest.data - index->entry_pool.data;
     u64 code = read_unsigned(entries);
     if (!code)

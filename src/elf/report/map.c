@@ -117,10 +117,10 @@ static void put_symbol(MapWriter *writer, u64 address, const char *text) {
   append_format(&writer->text, "%16s0x%0*lx%16s%s\n", "", writer->digits, address, "", text);
 }
 
-static void put_fill(MapWriter *writer, u64 start, u64 end) {
-  if (end <= start)
+static void put_fill(MapWriter *writer, u64 from, u64 to) {
+  if (to <= from)
     return;
-  put_extent(writer, " *fill*", start, end - start);
+  put_extent(writer, " *fill*", from, to - from);
   append_format(&writer->text, " \n");
 }
 
