@@ -86,7 +86,10 @@ u32 append(Buffer *buffer, const void *data, u32 size) {
   return offset;
 }
 
-char *copy_text(Text text) { return memcpy(allocate((u64)text.size + 1), text.data, text.size); }
+char *copy_text(Text text) {
+  char *copy = allocate((u64)text.size + 1);
+  return text.size ? memcpy(copy, text.data, text.size) : copy;
+}
 
 char *format_list(const char *pattern, va_list arguments) {
   va_list again;
