@@ -20,8 +20,7 @@ static inline Bytes read_part(Reader *reader, u64 size) {
 static inline u64 read_fixed(Reader *reader, u32 size) {
   u64 value = 0;
   Bytes part = read_part(reader, size);
-  if (part.size)
-    memcpy(&value, part.data, part.size);
+  memcpy(&value, part.data, part.size);
   return value;
 }
 

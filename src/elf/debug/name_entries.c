@@ -171,6 +171,7 @@ typedef struct {
   const IndexAbbreviation *abbreviation;
   NewAbbreviation translated;
   Bytes values[MOST_INDEX_ATTRIBUTES];
+  u32 value_count;
   u32 units[DW_IDX_type_unit + 1]; // By attribute: the unit's number in the output.
 } Entry;
 
@@ -180,7 +181,8 @@ static bool read_entry(EntryTranslator *translator, Entry *entry) {
   entry->translated =
       translator->input->abbreviations[entry->abbreviation - index->abbreviations.items];
   entry->units[DW_IDX_compile_unit] = entry->units[DW_IDX_type_unit] = 0;
-  for (u32 i = 0; i < entry->abbreviation->count; i++) {
+  entry->value_count = entry->abbreviation->count;
+  for (u32 i = 0; i < entry->value_count; i++) {
     IndexAttribute attribute = entry->abbreviation->attributes[i];
     entry->values[i] = read_attribute(&translator->entries, attribute);
     if (treatment_of(attribute) == ATTRIBUTE_UNIT)
@@ -205,7 +207,7 @@ static void put_entry(EntryTranslator *translator, const Entry *entry, u32 input
   if (out->data)
     PUSH(&translator->moves, keyed(input_offset, out->size));
   put_unsigned(out, entry->translated.code);
-  for (u32 i = 0; i < entry->abbreviation->count; i++) {
+  for (u32 i = 0; i < entry->value_count; i++) {
     IndexAttribute attribute = entry->abbreviation->attributes[i];
     Treatment treatment = treatment_of(attribute);
     if (treatment == ATTRIBUTE_COPIED) {
@@ -229,7 +231,7 @@ static void translate_series(EntryTranslator *translator, u32 name) {
   *entries = (Reader){.rest = index->entry_pool};
   read_part(entries, table_item(index->entry_offsets, name));
   const u8 *start = entries->rest.data;
-  for (Entry entry = {0}; !translator->problem;) {
+  for (Entry entry; !translator->problem;) {
     u32 offset = entries->rest.data - index->entry_pool.data;
     u64 code = read_unsigned(entries);
     if (!code)
