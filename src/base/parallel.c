@@ -102,10 +102,12 @@ static int start_helper(u32 *number) {
   size_t usual;
   pthread_attr_getstacksize(&attributes, &usual);
   pthread_attr_setstacksize(&attributes, max(usual, STACK_SIZE));
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t thread;
   int error = pthread_create(&thread, &attributes, run_helper, number);
   pthread_attr_destroy(&attributes);
+  // Only this call makes the thread sanitizer forget the id, which a forked child may use again.
+  if (!error)
+    pthread_detach(thread);
   return error;
 }
 
