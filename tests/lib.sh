@@ -10,6 +10,7 @@ CLANG=${CLANG:-clang}
 NEW_CLANG=clang-22
 [[ $CLANG != clang-2[3-9] ]] || NEW_CLANG=$CLANG
 use_new_clang() { CLANG=$NEW_CLANG; }
+previous_gcc() { echo "gcc-$(($(gcc -dumpversion) - 1))"; }
 
 # For another processor, the usual names of the tools stand for those that suit it.
 stand_in() {

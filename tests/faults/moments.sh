@@ -35,7 +35,7 @@ try_each_moment() {
 for mode in gcc llvm-thin; do
   use_lto $mode
   lto_cc -fPIC -c one.c two.c
-  (start --no-lto-cache)
+  (start --lto-cache=empty-$mode) # With GCC 15 or later, a cache changes the partitions.
   mv out/lib.so expected
   for signal in TERM ABRT KILL; do try_each_moment $signal; done
 done

@@ -10,7 +10,7 @@ servers=()
 trap 'kill "${servers[@]}" 2> /dev/null || true; rm -rf "$farm"' EXIT
 cp -r "$tests/../distcc" "$farm"
 mkdir "$farm/wrong"
-for name in gcc {x86_64-linux-gnu-,}"gcc-$(gcc -dumpversion)"; do ln -s "$(command -v gcc-11)" "$farm/wrong/$name"; done
+for name in gcc {x86_64-linux-gnu-,}"gcc-$(gcc -dumpversion)"; do ln -s "$(command -v "$(previous_gcc)")" "$farm/wrong/$name"; done
 chmod -R a+rwX "$farm"
 
 # serve NAME PATH [COMMAND] starts a server, which runs COMMAND before each job.

@@ -17,8 +17,8 @@ refused 'gcc.o holds IR from GCC [0-9.]+.*no compiler was found' env PATH=/nowhe
 has 'install GCC [0-9]+ ' cat errors
 refused 'true is not a GCC' weld -shared --lto-gcc true gcc.o
 
-echo 'int from_old(void) { return 0; }' | gcc-11 -O2 -flto -c -xc - -o old.o
-refused 'gcc.o holds IR from GCC .*, and old.o holds IR from GCC 11' cc main.o gcc.o llvm.o old.o
+echo 'int from_old(void) { return 0; }' | "$(previous_gcc)" -O2 -flto -c -xc - -o old.o
+refused "gcc.o holds IR from GCC .*, and old.o holds IR from GCC $("$(previous_gcc)" -dumpversion)" cc main.o gcc.o llvm.o old.o
 archive old old.o
 cc main.o gcc.o llvm.o libold.a -o prog
 echo 'int from_old(void); int main(void) { return from_old(); }' | object main
