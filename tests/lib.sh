@@ -48,6 +48,11 @@ llvm_ar() { llvm_tool ar "$@"; }
 object() { gcc -c -xc - -o "$1.o" "${@:2}"; }
 assemble() { gcc -c -xassembler - -Wa,--noexecstack -o "$1.o" "${@:2}"; }
 
+# Binutils 2.44 and later refuse unusual instructions with TLS relocations, which older objects have.
+assemble_any_tls() {
+  if as -mtls-check=no --version &> /dev/null; then assemble "$1" -Wa,-mtls-check=no; else assemble "$1"; fi
+}
+
 # library NAME [FLAG...] makes the C on standard input into libNAME.so.
 library() { cc -shared -fPIC -xc - -xnone -o "lib$1.so" "${@:2}"; }
 

@@ -16,6 +16,10 @@ for mode in "${LTO_MODES[@]}"; do
   use_lto "$mode"
   lto_cc -shared -fPIC -Wl,--version-script=versions lib.c more.c -o libv.so
   same "$(exports libv.so)" 'f@@V2 f@V1 listed@@V1'
+  if [ "$mode" = llvm ] && ! "$CLANG" -flto -fuse-ld=bfd main.c -L. -lv 2> errors && grep -q lto_discard errors; then
+    skip_part 'with any linker, this LLVM fails on a reference to a version'
+    continue
+  fi
   lto_cc main.c more.c -Wl,--dynamic-list=list -L. -lv -o prog
   exits 12 ./prog
   same "$(exports prog)" listed

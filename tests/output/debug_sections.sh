@@ -37,6 +37,7 @@ for flags in -g '-g -gdwarf-4 -fdebug-types-section' '-g -gsplit-dwarf'; do
   g++ $flags -c shapes.cc main.cc
   cxx shapes.o main.o -Wl,--gdb-index -o prog
   has 'gdb_index: version 8' gdb -batch -nx -ex 'maint print objfiles' prog
+  has ' shapes::Square:' readelf --debug-dump=gdb_index prog
   check
 done
 

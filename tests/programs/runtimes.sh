@@ -28,7 +28,8 @@ build llvm_cc -fprofile-instr-generate -Wl,--gc-sections sum.c
 exits 45 ./prog
 has 'Total functions: 1' "$("$CLANG" -print-prog-name=llvm-profdata)" show default.profraw
 
+# With -B, musl-gcc takes that folder for GCC's own, where GCC 16 has libraries that every link needs.
 for kind in -pie -static; do
-  build musl-gcc -B"$LD_DIR" $kind sum.c
+  build musl-gcc -B"$LD_DIR" -L"$(dirname "$(gcc -print-libgcc-file-name)")" $kind sum.c
   exits 45 ./prog
 done

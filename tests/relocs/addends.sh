@@ -25,7 +25,7 @@ case $TARGET in
     check own 'mov pair@gottpoff+4(%rip), %rax; mov %fs:(%rax), %eax'
     check own 'lea pair@tlsdesc+4(%rip), %rax; call *pair@tlscall(%rax); mov %fs:(%rax), %eax'
     check own '.byte 0x66; lea pair@tlsgd+4(%rip), %rdi; .byte 0x66, 0x66, 0x48; call __tls_get_addr@plt; mov (%rax), %eax'
-    echo "cmpq \$0, pair@gottpoff(%rip)" | assemble immediate
+    echo "cmpq \$0, pair@gottpoff(%rip)" | assemble_any_tls immediate
     cc -shared immediate.o
     ;;
   i386)

@@ -8,7 +8,7 @@
   done
   echo 'push x@gottpoff(%rip); pop %rax; cmpq $2, %fs:(%rax)'
   echo '1: setne %al; movzbl %al, %eax; pop %r13; pop %r12; ret'
-} | assemble main
+} | assemble_any_tls main
 for kind in "${KINDS[@]}"; do
   cc "$kind" main.o -o prog
   ./prog

@@ -86,7 +86,9 @@ static void add_definition(const DieVisitor *visitor, Dwarf_Die *die, const char
 static void visit_die(const DieVisitor *visitor, Dwarf_Die *die, const char *scope, u32 depth) {
   const Libdw *dw = visitor->dw;
   int tag = dw->dwarf_tag(die);
-  if (tag == DW_TAG_member || dw->dwarf_hasattr(die, DW_AT_declaration))
+  // GCC defines a type unit's type at the top level. Only its declaration is in the right scope.
+  if (tag == DW_TAG_member ||
+      (dw->dwarf_hasattr(die, DW_AT_declaration) && !visitor->unit->is_type))
     return;
   const char *own = dw->dwarf_diename(die);
   own = own && strchr(own, '<') ? as_gdb_spells(own) : own;
