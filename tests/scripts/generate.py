@@ -13,6 +13,9 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+# After 2.40, GNU ld lets a small SUBALIGN lower the output section's alignment too. weld does not.
+LEAST_SUBALIGN = 1 if b" 2.40" in subprocess.check_output(["ld.bfd", "-v"]) else 64
+
 KINDS = {"text": '"ax"', "rodata": '"a"', "data": '"aw"', "bss": '"aw", @nobits'}
 SORTS = [
     "SORT(%s)",
@@ -132,7 +135,7 @@ class Case:
         if self.maybe(0.2, "ALIGN"):
             head += f" ALIGN({self.power()})"
         if self.maybe(0.1, "SUBALIGN"):
-            head += f" SUBALIGN({self.power()})"
+            head += f" SUBALIGN({max(self.power(), LEAST_SUBALIGN)})"
         if self.has_segments:
             tail += f" :{kind}"
         fill = " =0xc3d4e5" if kind == "text" else ""

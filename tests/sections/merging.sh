@@ -23,5 +23,7 @@ EOF
 cc main.o a.o b.o -o prog
 ./prog
 constants_in() { python3 -c 'import struct, sys; print(sys.stdin.buffer.read().count(struct.pack("<d", 1234.5678)))' < "$1"; }
-for file in a.o b.o prog; do same "$(constants_in $file)" 1; done
+for file in a.o b.o; do same "$(constants_in $file)" 1; done
+# For AArch64, GCC 16 does not mark the constant as mergeable.
+if [[ $TARGET != aarch64 || $(readelf -SW a.o) == *.cst8* ]]; then same "$(constants_in prog)" 1; fi
 same "$(readelf -p .comment prog | grep -c GCC)" "$(readelf -p .comment prog | grep -o 'GCC.*' | sort -u | wc -l)"
