@@ -10,7 +10,7 @@ else
   rom=0x80000000 ram=0x80100000 serial=0x10000000
   flags=(-march=rv32imac -mabi=ilp32) llvm_flags=(--target=riscv32-linux-gnu)
   start='.option push; .option norelax; lla gp, __global_pointer$; .option pop
-    lla sp, stack_top; call run; li a0, 0x100000; li a1, 0x5555; sw a1, (a0)'
+    lla sp, stack_top; call run; li a0, 0x100000; li a1, 0x5555; sw a1, (a0); j .'
   machine=(qemu-system-riscv32 -M virt)
 fi
 cat > rom.ld <<EOF
