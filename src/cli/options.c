@@ -140,17 +140,21 @@ typedef struct {
   StringList arguments;
   u32 next;
   void *state;
+  OptionAction *visit; // For visit_arguments, and otherwise NULL.
 } ArgumentParser;
 
 static void apply(const ArgumentParser *parser, const Option *option, const char *spelling,
                   const char *argument) {
-  option->action(parser->state, (OptionUse){option, spelling, argument});
+  OptionAction *action = parser->visit ? parser->visit : option->action;
+  action(parser->state, (OptionUse){option, spelling, argument});
 }
 
 static const char *take_argument(ArgumentParser *parser, const char *spelling) {
-  if (parser->next == parser->arguments.count)
+  if (parser->next < parser->arguments.count)
+    return parser->arguments.items[parser->next++];
+  if (!parser->visit)
     fatal("option %s needs an argument", spelling);
-  return parser->arguments.items[parser->next++];
+  return "";
 }
 
 // Splits NAME=VALUE. The value is NULL if there is no `=`.
@@ -163,6 +167,8 @@ static Text split_value(const char *text, const char **value) {
 // Each release of binutils adds keywords, and compilers soon pass them, so an unknown one is only a
 // warning. Configure scripts look for the words "-z NAME ignored".
 static void parse_keyword(ArgumentParser *parser, const char *keyword) {
+  if (parser->visit)
+    return;
   const char *value;
   Text name = split_value(keyword, &value);
   const Option *option = find_option(parser->dialect->keywords, name, false);
@@ -186,7 +192,7 @@ static bool parse_long(ArgumentParser *parser, const char *spelling, bool may_be
   if (!option ||
       (!has_two_dashes && *name.data == 'o' && !starts_with(name.data, "orphan-handling")))
     return false;
-  if (value && !option->argument)
+  if (value && !option->argument && !parser->visit)
     fatal("option %s takes no argument", spelling);
   if (!value && needs_argument(option))
     value = take_argument(parser, spelling);
@@ -219,17 +225,23 @@ static bool parse_flag_letters(ArgumentParser *parser, const char *spelling) {
 
 static void parse_argument(ArgumentParser *parser, const char *argument) {
   if (argument[0] != '-' || !argument[1]) {
-    parser->dialect->add_file(parser->state, (OptionUse){.argument = argument});
+    apply(parser, &(Option){.action = parser->dialect->add_file}, NULL, argument);
   } else if (!parse_long(parser, argument, false) && !parse_short(parser, argument) &&
-             !parse_long(parser, argument, true) && !parse_flag_letters(parser, argument)) {
+             !parse_long(parser, argument, true) && !parse_flag_letters(parser, argument) &&
+             !parser->visit) {
     Text name = split_value(argument + strspn(argument, "-"), &(const char *){0});
     report_error(parser->next, "unknown option: %s%s", argument,
                  suggest(parser->dialect->options, name, false));
   }
 }
 
-void parse_arguments(const Dialect *dialect, StringList arguments, void *state) {
-  ArgumentParser parser = {.dialect = dialect, .arguments = arguments, .state = state};
+void visit_arguments(const Dialect *dialect, StringList arguments, OptionAction *visit,
+                     void *state) {
+  ArgumentParser parser = {dialect, arguments, .state = state, .visit = visit};
   while (parser.next < arguments.count)
     parse_argument(&parser, arguments.items[parser.next++]);
+}
+
+void parse_arguments(const Dialect *dialect, StringList arguments, void *state) {
+  visit_arguments(dialect, arguments, NULL, state);
 }

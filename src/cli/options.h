@@ -47,6 +47,11 @@ typedef struct {
 // over, and a bad value ends the process.
 void parse_arguments(const Dialect *dialect, StringList arguments, void *state);
 
+// Reads the arguments in the same way, but calls `visit` in place of each action, with a NULL
+// spelling for a file. It passes over -z keywords and all that it cannot read, in silence.
+void visit_arguments(const Dialect *dialect, StringList arguments, OptionAction *visit,
+                     void *state);
+
 // Rows
 
 // The offset of a field. An enum counts as u32.

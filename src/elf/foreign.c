@@ -17,55 +17,25 @@
 typedef struct {
   const char *emulation;
   bool is_big_endian;
+  bool is_binary; // `-b binary` is in effect.
   StringList files;
 } Evidence;
 
-// Returns the option that a word names in full, or NULL.
-static const Option *option_named(const char *word) {
-  const char *name = word + strspn(word, "-");
-  u64 size = strcspn(name, "=");
-  EACH_OPTION(option, elf_dialect.options)
-    for (const char *at = option->names; at && *at; at += strcspn(at, " "), at += *at == ' ')
-      if (strncmp(at, name, size) == 0 && (at[size] == ' ' || !at[size]))
-        return option;
-  return NULL;
-}
-
-// Returns the format that the word at `position` chooses for later inputs, or NULL.
-static const char *format_at(StringList words, u32 position) {
-  const char *word = words.items[position];
-  if (matches_one_of(word, "-b -format --format"))
-    return position + 1 < words.count ? words.items[position + 1] : NULL;
-  if (matches_one_of(word, "-format=* --format=*"))
-    return strchr(word, '=') + 1;
-  return matches_one_of(word, "-bbinary -bdefault -belf*") ? word + strlen("-b") : NULL;
-}
-
-// A file under `-b binary` is only data, though it may be a program for some other processor.
-static Evidence gather_evidence(StringList words) {
-  Evidence evidence = {0};
-  bool is_binary = false;
-  for (u32 i = 0; i < words.count; i++) {
-    const char *word = words.items[i];
-    if (*word != '-') {
-      if (!is_binary)
-        PUSH(&evidence.files, word);
-      continue;
-    }
-    const Option *option = option_named(word);
-    const char *input_format = format_at(words, i);
-    if (input_format)
-      is_binary = equal(input_format, "binary");
-    if (equal(word, "-EB") || equal(word, "-EL"))
-      evidence.is_big_endian = equal(word, "-EB");
-    else if (equal(word, "-m") && i + 1 < words.count)
-      evidence.emulation = words.items[++i];
-    else if (!option && starts_with(word, "-m") && !strpbrk(word + 2, "-="))
-      evidence.emulation = word + 2;
-    else if (option && needs_argument(option) && !strchr(word, '='))
-      i++;
+// A file under `-b binary` is only data, though it may be a program for some other processor. An
+// unknown option such as -mcpu=cortex-m4 reads as -m, but no emulation's name has its punctuation.
+static void note_evidence(void *state, OptionUse use) {
+  Evidence *evidence = state;
+  const char *names = use.option->names;
+  if (!use.spelling) {
+    if (!evidence->is_binary)
+      PUSH(&evidence->files, use.argument);
+  } else if (equal(names, "b format")) {
+    evidence->is_binary = equal(use.argument, "binary");
+  } else if (equal(names, "EB") || equal(names, "EL")) {
+    evidence->is_big_endian = equal(names, "EB");
+  } else if (equal(names, "m") && !strpbrk(use.argument, "-=")) {
+    evidence->emulation = use.argument;
   }
-  return evidence;
 }
 
 // Whether a file says which processor it is for. A script does not, and nor does a damaged file.
@@ -103,7 +73,8 @@ static StringList list_words(int argc, char **argv) {
 }
 
 const char *find_foreign_processor(int argc, char **argv) {
-  Evidence evidence = gather_evidence(list_words(argc, argv));
+  Evidence evidence = {0};
+  visit_arguments(&elf_dialect, list_words(argc, argv), note_evidence, &evidence);
   if (evidence.is_big_endian)
     return "-EB";
   if (evidence.emulation)

@@ -2,7 +2,7 @@
 # Targets: x86_64
 # shellcheck source=tests/jobs/compare.bash
 source "${tests:?}/jobs/compare.bash"
-CLANG=$NEW_CLANG
+use_new_clang
 # LLVM's C++ headers take long to compile, so the pass's result comes from a small file of its own.
 cat > pass.cc <<'EOF'
 #include "llvm/Passes/PassBuilder.h"

@@ -3,7 +3,7 @@ cat > shapes.cc <<'EOF'
 #include <string>
 namespace shapes {
 enum Colour { RED, GREEN };
-struct Square { int side; int area() const; };
+struct Square { int side; enum Corner { ROUND } corner; int area() const; };
 int Square::area() const { return side * side; }
 int count = 3;
 }
@@ -38,6 +38,9 @@ for flags in -g '-g -gdwarf-4 -fdebug-types-section' '-g -gsplit-dwarf'; do
   cxx shapes.o main.o -Wl,--gdb-index -o prog
   has 'gdb_index: version 8' gdb -batch -nx -ex 'maint print objfiles' prog
   has ' shapes::Square:' readelf --debug-dump=gdb_index prog
+  # With split DWARF the names are the compiler's own list, which has no nested types.
+  [[ $flags = *split* ]] || for name in Corner ROUND; do has " shapes::Square::$name:" readelf --debug-dump=gdb_index prog; done
+  lacks '\] (Square|Corner|ROUND):' readelf --debug-dump=gdb_index prog
   check
 done
 

@@ -50,14 +50,19 @@ typedef struct {
 } UnitReader;
 
 typedef struct {
+  u64 offset;
+  const char *scope;
+} Declaration;
+
+typedef struct {
   const Libdw *dw;
   DebugUnit *unit;
-  bool is_c;            // In C, types and enumerators are private to their unit.
-  bool nests_functions; // In Fortran, a function's children can be functions.
+  VEC(Declaration) declarations; // Those so far that are inside a scope, sorted by offset.
+  bool is_c;                     // In C, types and enumerators are private to their unit.
+  bool nests_functions;          // In Fortran, a function's children can be functions.
 } DieVisitor;
 
-static void visit_children(const DieVisitor *visitor, Dwarf_Die *parent, const char *scope,
-                           u32 depth);
+static void visit_children(DieVisitor *visitor, Dwarf_Die *parent, const char *scope, u32 depth);
 
 // GCC and gdb spell the integer types in a template's arguments differently.
 static const char *as_gdb_spells(const char *name) {
@@ -72,8 +77,7 @@ static const char *as_gdb_spells(const char *name) {
   return name;
 }
 
-static void add_definition(const DieVisitor *visitor, Dwarf_Die *die, const char *qualified,
-                           u8 kind) {
+static void add_definition(DieVisitor *visitor, Dwarf_Die *die, const char *qualified, u8 kind) {
   const char *linkage_name = linkage_name_of(visitor->dw, die);
   bool is_external = visitor->dw->dwarf_hasattr_integrate(die, DW_AT_external);
   const char *name = linkage_name && starts_with(linkage_name, "_Z")
@@ -83,13 +87,38 @@ static void add_definition(const DieVisitor *visitor, Dwarf_Die *die, const char
     PUSH(&visitor->unit->names, (DebugName){name, kind | (is_external ? 0 : NAME_IS_STATIC)});
 }
 
-static void visit_die(const DieVisitor *visitor, Dwarf_Die *die, const char *scope, u32 depth) {
+// For bsearch among records that start with an offset.
+static int compare_offsets(const void *offset, const void *record) {
+  u64 a = load64(offset), b = load64(record);
+  return (a > b) - (a < b);
+}
+
+// GCC puts many definitions at the top level. DW_AT_specification then leads to a declaration,
+// which is in the true scope.
+static const char *true_scope(const DieVisitor *visitor, Dwarf_Die *die, const char *scope) {
+  const Libdw *dw = visitor->dw;
+  Dwarf_Attribute attribute;
+  Dwarf_Die declared;
+  if (!visitor->declarations.count ||
+      !dw->dwarf_formref_die(dw->dwarf_attr_integrate(die, DW_AT_specification, &attribute),
+                             &declared))
+    return scope;
+  const Declaration *found =
+      bsearch(&(u64){dw->dwarf_dieoffset(&declared)}, visitor->declarations.items,
+              visitor->declarations.count, sizeof *found, compare_offsets);
+  return found ? found->scope : scope;
+}
+
+static void visit_die(DieVisitor *visitor, Dwarf_Die *die, const char *scope, u32 depth) {
   const Libdw *dw = visitor->dw;
   int tag = dw->dwarf_tag(die);
-  // GCC defines a type unit's type at the top level. Only its declaration is in the right scope.
-  if (tag == DW_TAG_member ||
-      (dw->dwarf_hasattr(die, DW_AT_declaration) && !visitor->unit->is_type))
+  bool is_declaration = dw->dwarf_hasattr(die, DW_AT_declaration);
+  if (is_declaration && *scope)
+    PUSH(&visitor->declarations, (Declaration){dw->dwarf_dieoffset(die), scope});
+  // A type unit declares the classes that enclose its type.
+  if (tag == DW_TAG_member || (is_declaration && !visitor->unit->is_type))
     return;
+  scope = true_scope(visitor, die, scope);
   const char *own = dw->dwarf_diename(die);
   own = own && strchr(own, '<') ? as_gdb_spells(own) : own;
   own = own || tag != DW_TAG_namespace ? own : "(anonymous namespace)";
@@ -132,8 +161,7 @@ static void visit_die(const DieVisitor *visitor, Dwarf_Die *die, const char *sco
   }
 }
 
-static void visit_children(const DieVisitor *visitor, Dwarf_Die *parent, const char *scope,
-                           u32 depth) {
+static void visit_children(DieVisitor *visitor, Dwarf_Die *parent, const char *scope, u32 depth) {
   enum { DEEPEST_SCOPE = 64 };
   Dwarf_Die die;
   for (int end = visitor->dw->dwarf_child(parent, &die); !end && depth < DEEPEST_SCOPE;
@@ -193,11 +221,6 @@ static void list_units(UnitReader *dwarf, Bytes info) {
     }
     PUSH(&dwarf->units, unit);
   }
-}
-
-static int compare_offsets(const void *offset, const void *unit) {
-  u64 a = *(const u64 *)offset, b = ((const DebugUnit *)unit)->offset;
-  return (a > b) - (a < b);
 }
 
 // A list has a version, its unit's offset and size, and then entries of a DIE's offset, a byte of
