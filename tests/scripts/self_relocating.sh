@@ -1,7 +1,7 @@
 # Boot code that relocates itself has a script that names each section it wants, and discards the rest.
 assemble a <<'EOF'
 .globl _start; .text; _start: nop
-.data; pointer: .dc.a pointer
+.data; .balign 8; pointer: .dc.a pointer
 EOF
 rel=$([ "$TARGET" = i386 ] && echo rel || echo rela)
 link() {
@@ -14,7 +14,7 @@ SECTIONS {
   $2
 }
 EOF
-  weld -shared -Bsymbolic --hash-style=sysv -T script a.o -o boot
+  weld -shared -Bsymbolic --hash-style=sysv -T script a.o -o boot "${@:3}"
 }
 tag() { readelf -dW boot | awk -v name="($1)" '$2 == name { print $3 }'; }
 
@@ -36,3 +36,9 @@ has 'Entry point address: +0x18$' readelf -h c.o
 echo '.skip 8' | assemble first
 weld -r first.o b.o -o c.o
 has 'Entry point address: +0x0$' readelf -h c.o
+
+# Packed relocations are never lost in silence either.
+table=".table : { *(.$rel.data) }"
+link "$table" '/DISCARD/ : { *(*) }' --pack-dyn-relocs=android
+has "^0*$(printf %x "$(address_of pointer boot)") .*RELATIVE" llvm_tool readelf -r boot
+refused 'discards .relr.dyn' link "$table" '/DISCARD/ : { *(*) }' -z pack-relative-relocs

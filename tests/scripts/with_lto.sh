@@ -9,3 +9,15 @@ for mode in "${LTO_MODES[@]}"; do
   lto_cc -no-pie -T script -Wl,--gc-sections handler.o fast.o main.o -o prog
   exits 9 ./prog
 done
+
+# PROVIDE overrides a library's definition, and a library's warning reaches a caller in IR.
+echo 'int fast(void) { return 9; } int vector(void) { return 1; } char fast_start[1];
+  __attribute__((used, section(".gnu.warning.fast"))) static const char text[] = "too fast";' | library other
+echo 'PROVIDE(vector = handler);' > script
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  lto_cc -c handler.c main.c
+  lto_cc handler.o main.o ./libother.so script -o prog 2> errors
+  has 'too fast' cat errors
+  exits 17 ./prog
+done
