@@ -60,6 +60,18 @@ static bool starts_message(Bytes messages, u64 at) {
   return at == messages.size || (messages.data[at - 1] == '\n' && messages.data[at] != ' ');
 }
 
+static bool is_json(Bytes message) { return *message.data == '[' || *message.data == '{'; }
+
+// GCC 16 spreads a JSON document over many lines, and a pipe may deliver only some of them.
+u64 size_of_whole_messages(Bytes text) {
+  while (text.size && text.data[text.size - 1] != '\n')
+    text.size--;
+  u64 last = text.size - !!text.size;
+  while (last && !starts_message(text, last))
+    last--;
+  return text.size && is_json((Bytes){text.data + last, text.size - last}) ? last : text.size;
+}
+
 #define NOTE_MARK " " CDTOR_PASS
 
 // One JSON document holds all the compiler's messages. With -fdiagnostics-format=json it is an
@@ -92,7 +104,7 @@ Bytes without_cdtor_note(Bytes messages) {
     Bytes message = {messages.data + start, end - start};
     if (!bytes_contain(message, NOTE_MARK))
       append(&kept, message.data, message.size);
-    else if (*message.data == '[' || *message.data == '{')
+    else if (is_json(message))
       append_format(&kept, "%s", without_note_in_json(message));
     start = end;
   }

@@ -28,7 +28,11 @@ bool has_warning(Bytes messages);
 #define CDTOR_PASS "ipa-cdtor"
 #define DISABLE_CDTOR_PASS "-fdisable-" CDTOR_PASS
 
-// Removes the note in which GCC says that the pass is disabled. `messages` must be whole lines.
+// Returns how much of a compiler's output so far is whole: every line that has ended, except those
+// of a JSON document that may yet go on.
+u64 size_of_whole_messages(Bytes text);
+
+// Removes the note in which GCC says that the pass is disabled. `messages` must be whole.
 Bytes without_cdtor_note(Bytes messages);
 
 // Rewrites what Clang has printed in the wording of LLVM's plugin. Returns false if the plugin's

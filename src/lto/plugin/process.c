@@ -81,16 +81,14 @@ typedef struct {
   bool is_complete;
 } PluginProcess;
 
-// Only whole lines are forwarded, so that the status line never cuts into one.
+// Only whole messages are forwarded, so that the status line never cuts into one.
 static void forward_messages(PluginProcess *process, bool is_last) {
   Buffer *pending = &process->pending;
   if (process->messages >= 0 && !read_waiting(process->messages, pending)) {
     close(process->messages);
     process->messages = -1;
   }
-  u32 size = pending->count;
-  while (size && !is_last && pending->items[size - 1] != '\n')
-    size--;
+  u32 size = is_last ? pending->count : size_of_whole_messages(bytes_in(*pending));
   if (!size)
     return;
   report_messages(process->session,
