@@ -24,10 +24,11 @@ static inline bool set_once(bool *flag) {
   return !LOAD_RELAXED(flag) && !__atomic_exchange_n(flag, true, __ATOMIC_RELAXED);
 }
 
-// Raises `*maximum` to `value` if that is larger.
-static inline void atomic_max(u64 *maximum, u64 value) {
+// Raises `*maximum` to `value` if that is larger, and returns whether it was.
+static inline bool atomic_max(u64 *maximum, u64 value) {
   u64 seen = LOAD_RELAXED(maximum);
   while (value > seen && !__atomic_compare_exchange_n(maximum, &seen, value, true, __ATOMIC_RELAXED,
                                                       __ATOMIC_RELAXED))
     ;
+  return value > seen;
 }

@@ -6,9 +6,9 @@
 // another thread fills the slot first, the loser compares the two strings, and either returns the
 // winner's number or goes on probing.
 //
-// The table is not lock-free. Every batch holds a read-write lock for reading, which lets any
-// number of threads insert at once. A thread that must grow the table takes the lock for writing,
-// and all other threads wait until it has rehashed. Lookups by find_interned take no lock.
+// Any number of threads insert at once, and they share no lock. Each sets a flag of its own while
+// it is in the table. A thread that must grow the table says so, and waits until no flag is set.
+// The others then wait until it has rehashed.
 //
 // Each thread reserves numbers in blocks. That keeps the shared counter cold, and gives strings
 // that are met together neighbouring numbers, so arrays indexed by them are read nearly in order.
@@ -21,13 +21,16 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 
-enum { BLOCK_SIZE = 16 * INTERN_CHUNK };
+enum { BLOCK_SIZE = 4 * INTERN_CHUNK };
 
 // The numbers that one thread has reserved and not yet used.
 typedef struct {
   u32 next, end;
-  u8 rest_of_cache_line[56];
+  _Atomic bool is_inserting;
+  u8 rest_of_cache_line[55];
 } NumberBlock;
 
 struct Interner {
@@ -36,8 +39,9 @@ struct Interner {
   u32 slot_bits;
   u32 capacity;        // The length of `strings`, which is three quarters of the number of slots.
   NumberBlock *blocks; // Indexed by thread number.
+  _Atomic bool is_growing;
   u8 rest_of_cache_line[64]; // Keeps the often written fields below away from those above.
-  pthread_rwlock_t lock;
+  pthread_mutex_t growth; // The thread that grows the table holds this.
   u32 limit; // The first number that no thread has reserved.
 };
 
@@ -75,37 +79,40 @@ static void resize(Interner *interner, u64 wanted) {
 
 Interner *new_interner(u64 expected) {
   Interner *interner = NEW(Interner);
-  pthread_rwlockattr_t attributes;
-  pthread_rwlockattr_init(&attributes);
-#ifdef __GLIBC__
-  // Without this, a writer waits until the readers have used up their blocks too.
-  pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
-#endif
-  pthread_rwlock_init(&interner->lock, &attributes);
+  pthread_mutex_init(&interner->growth, NULL);
   interner->blocks = NEW_ARRAY(NumberBlock, MOST_THREADS);
   interner->limit = 1;
-  resize(interner, expected + (u64)thread_count() * BLOCK_SIZE);
+  resize(interner, expected + min(thread_count(), 2 + expected / INTERN_CHUNK) * BLOCK_SIZE + 1);
   return interner;
 }
 
-// Takes the read lock, with at least `count` numbers in the calling thread's block.
-static NumberBlock *lock_with_room(Interner *interner, u32 count) {
-  NumberBlock *block = &interner->blocks[thread_number()];
-  pthread_rwlock_rdlock(&interner->lock);
-  if (block->end - block->next >= count)
-    return block;
-  block->next = ATOMIC_ADD(&interner->limit, BLOCK_SIZE);
-  block->end = block->next + BLOCK_SIZE;
-  if (block->end <= interner->capacity)
-    return block;
+static void grow_to_hold(Interner *interner, u32 limit) {
+  pthread_mutex_lock(&interner->growth);
+  if (limit > interner->capacity) {
+    interner->is_growing = true;
+    for (u32 thread = 0; thread < thread_count(); thread++)
+      while (interner->blocks[thread].is_inserting)
+        sched_yield();
+    resize(interner, (u64)limit * 3 / 2);
+    interner->is_growing = false;
+  }
+  pthread_mutex_unlock(&interner->growth);
+}
 
-  pthread_rwlock_unlock(&interner->lock);
-  pthread_rwlock_wrlock(&interner->lock);
-  if (block->end > interner->capacity)
-    resize(interner, 2 * (u64)block->end);
-  pthread_rwlock_unlock(&interner->lock);
-  pthread_rwlock_rdlock(&interner->lock);
-  return block;
+// Sets the calling thread's flag, and returns its block, which has at least `count` numbers.
+static NumberBlock *start_inserting(Interner *interner, u32 count) {
+  NumberBlock *block = &interner->blocks[thread_number()];
+  if (block->end - block->next < count) {
+    block->next = ATOMIC_ADD(&interner->limit, BLOCK_SIZE);
+    block->end = block->next + BLOCK_SIZE;
+  }
+  for (;;) {
+    block->is_inserting = true;
+    if (!interner->is_growing && block->end <= interner->capacity)
+      return block;
+    block->is_inserting = false;
+    grow_to_hold(interner, block->end);
+  }
 }
 
 static bool slot_holds(const Interner *interner, u64 entry, Text string, u32 hash) {
@@ -115,7 +122,7 @@ static bool slot_holds(const Interner *interner, u64 entry, Text string, u32 has
   return held.size == string.size && memcmp(held.data, string.data, string.size) == 0;
 }
 
-static u32 insert(Interner *interner, NumberBlock *block, Text string, u32 hash) {
+static ALWAYS_INLINE u32 insert(Interner *interner, NumberBlock *block, Text string, u32 hash) {
   for (u64 slot = first_slot(interner, hash);; slot = next_slot(interner, slot)) {
     u64 entry = __atomic_load_n(&interner->slots[slot], __ATOMIC_ACQUIRE);
     if (!entry) {
@@ -131,37 +138,50 @@ static u32 insert(Interner *interner, NumberBlock *block, Text string, u32 hash)
   }
 }
 
-// A string that is present costs three dependent cache misses: its slot, its entry in `strings`,
-// and its bytes. Taking the whole batch through each step in turn lets them overlap.
-static void prefetch_matches(const Interner *interner, const u32 *hashes, u32 count) {
-  u32 likely[INTERN_CHUNK];
-  for (u32 i = 0; i < count; i++) {
-    u64 entry =
-        __atomic_load_n(&interner->slots[first_slot(interner, hashes[i])], __ATOMIC_ACQUIRE);
-    likely[i] = entry >> 32 == hashes[i] ? (u32)entry : 0;
-    __builtin_prefetch(&interner->strings[likely[i]]);
-  }
-  for (u32 i = 0; i < count; i++)
-    __builtin_prefetch(interner->strings[likely[i]].data);
+static void stop_inserting(NumberBlock *block) {
+  atomic_store_explicit(&block->is_inserting, false, memory_order_release);
 }
 
+// Returns the number in the first slot for a hash, if it has that hash. Otherwise 0.
+static ALWAYS_INLINE u32 likely_number(const Interner *interner, u32 hash) {
+  u64 entry = __atomic_load_n(&interner->slots[first_slot(interner, hash)], __ATOMIC_ACQUIRE);
+  return entry & -(u64)(entry >> 32 == hash);
+}
+
+static ALWAYS_INLINE void prefetch_ends(Text text) {
+  prefetch(text.data);
+  prefetch(text.size ? text.data + text.size - 1 : text.data);
+}
+
+// A string that is present costs three dependent cache misses: its slot, its entry in `strings`,
+// and its bytes. So the loop is a pipeline of four stages, each a few strings behind the one
+// before, and one string's miss passes while others are hashed and compared.
 void intern_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbers) {
+  enum { LAG = 8 };
   assert(count <= INTERN_CHUNK);
   u32 hashes[INTERN_CHUNK];
-  NumberBlock *block = lock_with_room(interner, count);
-  for (u32 i = 0; i < count; i++) {
-    hashes[i] = hash_text(strings[i]);
-    __builtin_prefetch(&interner->slots[first_slot(interner, hashes[i])]);
+  NumberBlock *block = start_inserting(interner, count);
+  for (u32 step = 0, i; step < count + 3 * LAG; step++) {
+    if ((i = step) < count) {
+      hashes[i] = hash_text(strings[i]);
+      prefetch(&interner->slots[first_slot(interner, hashes[i])]);
+    }
+    if ((i = step - LAG) < count) {
+      numbers[i] = likely_number(interner, hashes[i]);
+      prefetch(&interner->strings[numbers[i]]);
+    }
+    if ((i = step - 2 * LAG) < count)
+      prefetch_ends(interner->strings[numbers[i]]);
+    if ((i = step - 3 * LAG) < count)
+      numbers[i] = insert(interner, block, strings[i], hashes[i]);
   }
-  prefetch_matches(interner, hashes, count);
-  for (u32 i = 0; i < count; i++)
-    numbers[i] = insert(interner, block, strings[i], hashes[i]);
-  pthread_rwlock_unlock(&interner->lock);
+  stop_inserting(block);
 }
 
 u32 intern(Interner *interner, Text string) {
-  u32 number;
-  intern_chunk(interner, &string, 1, &number);
+  NumberBlock *block = start_inserting(interner, 1);
+  u32 number = insert(interner, block, string, hash_text(string));
+  stop_inserting(block);
   return number;
 }
 

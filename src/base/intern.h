@@ -15,7 +15,7 @@ typedef struct Interner Interner;
 Interner *new_interner(u64 expected);
 
 // Callers gather this many strings at a time, so that their cache misses overlap.
-enum { INTERN_CHUNK = 128 };
+enum { INTERN_CHUNK = 256 };
 
 // Stores the number of each of `count` strings in `numbers`. `count` is at most INTERN_CHUNK, and
 // no number is 0. The strings' bytes are not copied, so they must not move or change.

@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/process.h"
 
 #include <errno.h>
@@ -284,6 +285,33 @@ static int create_temporary(OutputFile *output, mode_t mode) {
   return fd;
 }
 
+typedef struct {
+  const OutputFile *output;
+  int advice;
+} Advice;
+
+static void advise_on_huge_page(void *context, u32 index) {
+  const Advice *advice = context;
+  u64 offset = (u64)index * HUGE_PAGE;
+  madvise(advice->output->data + offset, min(advice->output->size - offset, HUGE_PAGE), advice->advice);
+}
+
+// Faulting pages in and unmapping them are much of the cost of a large output. Threads that each
+// take a huge page's range do neither twice, and do not wait for one another's locks.
+static void advise_in_parallel(const OutputFile *output, int advice) {
+  parallel_for(divide_up(output->size, HUGE_PAGE), advise_on_huge_page, &(Advice){output, advice});
+}
+
+static void map_output(OutputFile *output) {
+  enum { POPULATE_WRITE = 23 }; // Older C libraries lack MADV_POPULATE_WRITE.
+  output->data = mmap(NULL, output->size, PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
+  output->mapped = output->data != MAP_FAILED;
+  if (!output->mapped)
+    return;
+  madvise(output->data, output->size, MADV_HUGEPAGE);
+  advise_in_parallel(output, POPULATE_WRITE);
+}
+
 static void open_temporary(OutputFile *output) {
   bool is_large = output->size >= SMALLEST_MAPPED_OUTPUT;
   mode_t mode = output->kind == AS_PROGRAM ? 0777 : 0666;
@@ -302,10 +330,8 @@ static void open_temporary(OutputFile *output) {
     if (error)
       return;
   }
-  if (is_large) {
-    output->data = mmap(NULL, output->size, PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
-    output->mapped = output->data != MAP_FAILED;
-  }
+  if (is_large)
+    map_output(output);
 }
 
 static bool is_standard_output(const char *path, OutputFileKind kind) {
@@ -372,10 +398,12 @@ static bool is_in_memory(const OutputFile *output) {
 
 void close_output(const OutputFile *output) {
   // While a writable mapping or descriptor remains, running the file fails with ETXTBSY.
-  if (output->mapped)
+  if (output->mapped) {
+    advise_in_parallel(output, MADV_DONTNEED); // The pages stay in the page cache.
     munmap(output->data, output->size);
-  else
+  } else {
     check_write(output->path, write_descriptor(output->fd, (Bytes){output->data, output->size}));
+  }
   if (!is_in_memory(output) && close(output->fd) != 0)
     check_write(output->path, errno);
 }

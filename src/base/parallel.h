@@ -9,7 +9,9 @@
 // Indexes run in no particular order, on any thread. The calling thread takes part, and returns
 // when every index is done, after which it sees all that the bodies wrote. To keep the output
 // deterministic, a body writes only to its own index's results, or uses the operations in atomic.h.
-// A loop that is started inside another loop runs serially.
+//
+// Loops nest. A task that finds much to do, such as one for a very large file, starts a loop of its
+// own, and threads that have run out of work join that.
 #pragma once
 
 #include "base/arena.h"
@@ -24,7 +26,7 @@ u32 thread_count(void);
 // Returns the calling thread's number, which is 0 for the main thread.
 u32 thread_number(void);
 
-// Waits until every helper thread has finished starting and is asleep. Call it before a fork, so
+// Waits until every helper thread has finished starting. Call it before a fork, so
 // that the child does not inherit a lock that a helper holds.
 void wait_for_idle_threads(void);
 

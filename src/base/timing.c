@@ -12,7 +12,7 @@
 // The totals so far, at the end of a phase.
 typedef struct {
   const char *name;
-  double wall, processor, parallel;
+  double wall, processor, parallel, path;
 } PhaseEnd;
 
 // One thread's part in one parallel loop.
@@ -25,6 +25,7 @@ typedef VEC(WorkInterval) WorkIntervals;
 
 static struct {
   double origin, parallel;
+  double off_path; // The time so far that is not on the critical path.
   VEC(PhaseEnd) phase_ends;
   WorkIntervals *intervals; // Indexed by thread number. NULL if timing is off.
 } timing;
@@ -52,7 +53,7 @@ void note_phase(const char *name) {
     PUSH(&timing.phase_ends, (PhaseEnd){.name = name,
                                         .wall = timing_start(),
                                         .processor = read_clock(CLOCK_PROCESS_CPUTIME_ID),
-                                        .parallel = timing.parallel});
+                                        .parallel = timing.parallel, .path = critical_path()});
 }
 
 void note_work(u32 thread, double start) {
@@ -61,6 +62,10 @@ void note_work(u32 thread, double start) {
 }
 
 void note_loop(double start) { timing.parallel += timing_start() - start; }
+
+bool measures_critical_path(void) { return timing.intervals && thread_count() == 1; }
+double critical_path(void) { return timing_start() - timing.off_path; }
+void set_critical_path(double length) { timing.off_path = timing_start() - length; }
 
 PhaseTimes list_phase_times(void) {
   PhaseTimes times = {0};
@@ -93,9 +98,12 @@ static json_t *trace_event(const char *name, u32 thread, double start, double en
 void write_time_trace(const char *path) {
   const PhaseEnd *phase_ends = timing.phase_ends.items;
   json_t *events = json_array();
-  PhaseTimes phases = list_phase_times();
-  EACH(phase, phases)
-    json_array_append_new(events, trace_event(phase->name, 0, phase->start, phase->end));
+  for (const PhaseEnd *end = phase_ends + 1; end < phase_ends + timing.phase_ends.count; end++) {
+    json_t *event = trace_event(end->name, 0, end[-1].wall, end->wall);
+    if (measures_critical_path())
+      json_object_set_new(event, "args", json_pack("{sf}", "critical_path", (end->path - end[-1].path) * 1e3));
+    json_array_append_new(events, event);
+  }
   for (u32 thread = 0; thread < MOST_THREADS; thread++) {
     if (thread && !timing.intervals[thread].count)
       continue;

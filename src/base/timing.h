@@ -21,6 +21,13 @@ void note_work(u32 thread, double start);
 // of a phase's time counts as serial.
 void note_loop(double start);
 
+// The *critical path* is how long the link would take with unlimited processors: its serial
+// stretches, plus the longest task of each loop. Only a link on one thread measures it. These read
+// and set its length so far, which otherwise grows as time passes.
+bool measures_critical_path(void);
+double critical_path(void);
+void set_critical_path(double length);
+
 typedef struct {
   const char *name;
   double start, end;

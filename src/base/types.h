@@ -110,7 +110,16 @@ static inline u32 count_bits(u64 bits) {
   return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
 }
 
+// The empty statement counts as an effect. Without one, GCC removes a call of a function that does
+// nothing but prefetch.
+static ALWAYS_INLINE void prefetch(const void *address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");
+}
+
 static inline void prefetch_bytes(const void *start, u64 size) {
   for (u64 offset = 0; offset < size; offset += 64)
-    __builtin_prefetch((const u8 *)start + offset);
+    prefetch((const u8 *)start + offset);
+  if (size)
+    prefetch((const u8 *)start + size - 1);
 }

@@ -8,8 +8,9 @@
 
 #include "base/arena.h"
 
-// Visits `item`, and pushes onto `found` each item that it is the first to reach.
-typedef void Visitor(void *context, u32 item, IdList *found);
+// Visits a batch of items, and pushes onto `found` each item that it is the first to reach.
+typedef void Visitor(void *context, const u32 *items, u32 count, IdList *found);
 
-// Visits the seeds and all that is reachable from them, in no particular order.
-void parallel_traverse(IdList seeds, Visitor *visit, void *context);
+// Visits the seeds and all that is reachable from them, in no particular order. A batch has at most
+// `grain` items.
+void parallel_traverse(IdList seeds, u32 grain, Visitor *visit, void *context);

@@ -1,17 +1,20 @@
 // String merging, which merge_strings.h explains. There are three parallel passes over the
 // sections: splitting them and interning the fragments, choosing which copy of each fragment to
 // keep, and assigning offsets to those copies. Tail merging comes between the last two.
+//
+// One section may hold most of a link's strings, so each pass divides a large section into *parts*.
+// A part is a range of the bitmap, and has the fragments that start in that range.
 #include "passes/merge_strings.h"
 
 #include "base/atomic.h"
 #include "base/parallel.h"
-#include "base/sort.h"
-
-#include <stdlib.h>
+#include "passes/tail_merge.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+enum { BLOCKS_PER_PART = FINEST_GRAIN ? 2 : 4096 };
 
 // The arrays are indexed by a fragment's number.
 typedef struct {
@@ -24,17 +27,30 @@ typedef struct {
 } Pool;
 
 typedef struct {
-  const MergeInput *inputs;
-  MergeableSection *sections; // Parallel to `inputs`.
-  Pool *pools;
-} Merger;
+  u32 first_block, end_block;
+  // What the first block's RankBlock will have. At first they are the part's own count of
+  // fragments, and the start of its last.
+  u32 earlier, earlier_start;
+  Fragments candidates; // The copies that had the highest priority so far when they were seen.
+} Part;
+
+// The work on one section.
+typedef struct {
+  const MergeInput *input;
+  u32 index; // Its position in link order.
+  Pool *pool;
+  MergeableSection *mergeable;
+  Part *parts;
+  u32 part_count;
+} SectionMerger;
 
 // Splitting sections into fragments
 
 // Returns a bit for each zero among at most 64 bytes.
-static u64 find_zeros(const u8 *data, u64 size) {
+static ALWAYS_INLINE u64 find_zeros(const u8 *data, u64 size) {
   u64 zeros = 0, done = 0;
 #ifdef __SSE2__
+#pragma GCC unroll 4
   for (; done + 16 <= size; done += 16) {
     __m128i bytes = _mm_loadu_si128((const __m128i *)(data + done));
     zeros |= (u64)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())) << done;
@@ -46,191 +62,211 @@ static u64 find_zeros(const u8 *data, u64 size) {
 }
 
 // A string starts at offset 0, and after every NUL but the last.
-static void mark_string_starts(Bytes bytes, RankBlock *blocks) {
-  u64 carry = 1, at = 0;
-  for (; at + 64 < bytes.size; at += 64) {
-    u64 zeros = find_zeros(bytes.data + at, 64);
-    blocks[at / 64].starts = zeros << 1 | carry;
-    carry = zeros >> 63;
-  }
-  blocks[at / 64].starts = find_zeros(bytes.data + at, bytes.size - at - 1) << 1 | carry;
+static ALWAYS_INLINE u64 find_string_starts(Bytes bytes, u64 at) {
+  enum { PREFETCH_DISTANCE = 2048 }; // The processor's own prefetcher stops at the end of a page.
+  prefetch(bytes.data + min(at + PREFETCH_DISTANCE, bytes.size));
+  u64 zeros = LIKELY(at + 64 < bytes.size) ? find_zeros(bytes.data + at, 64)
+                                           : find_zeros(bytes.data + at, bytes.size - at - 1);
+  return zeros << 1 | (!at || !bytes.data[at - 1]);
 }
 
 // This slower loop handles constants, and strings of wide characters.
-static void mark_entry_starts(const MergeInput *input, RankBlock *blocks) {
-  bool is_start = true;
-  for (u64 at = 0; at < input->bytes.size; at += input->entry_size) {
-    blocks[at / 64].starts |= (u64)is_start << at % 64;
-    is_start = true;
-    for (u32 i = 0; input->is_strings && i < input->entry_size; i++)
-      is_start &= input->bytes.data[at + i] == 0;
+static u64 find_entry_starts(const MergeInput *input, u64 block_start) {
+  u64 starts = 0, size = input->entry_size, end = min(block_start + 64, input->bytes.size);
+  for (u64 at = divide_up(block_start, size) * size; at < end; at += size) {
+    bool is_start = true;
+    for (u32 i = 1; input->is_strings && at && i <= size; i++)
+      is_start &= input->bytes.data[at - i] == 0;
+    starts |= (u64)is_start << at % 64;
+  }
+  return starts;
+}
+
+// Returns the start of the block's last fragment, or `otherwise` if none starts in it.
+static ALWAYS_INLINE u32 last_start_in(u64 starts, u32 block, u32 otherwise) {
+  u32 last = block * 64 + 63 - __builtin_clzll(starts | 1);
+  return starts ? last : otherwise;
+}
+
+// For now, each block's `earlier` holds its own count.
+static void mark_starts(void *context, u32 number) {
+  const SectionMerger *merger = context;
+  const MergeInput input = *merger->input;
+  Part *part = &merger->parts[number];
+  RankBlock *blocks = merger->mergeable->blocks;
+  u32 count = 0, last_start = 0;
+  for (u32 i = part->first_block; i < part->end_block; i++) {
+    u64 starts = input.is_strings && input.entry_size == 1
+                     ? find_string_starts(input.bytes, (u64)i * 64)
+                     : find_entry_starts(&input, (u64)i * 64);
+    blocks[i] = (RankBlock){.starts = starts, .earlier = count_bits(starts)};
+    count += blocks[i].earlier;
+    last_start = last_start_in(starts, i, last_start);
+  }
+  part->earlier = count;
+  part->earlier_start = last_start;
+}
+
+static void rank_blocks(RankBlock *blocks, const Part *part) {
+  u32 earlier = part->earlier, earlier_start = part->earlier_start;
+  for (u32 i = part->first_block; i < part->end_block; i++) {
+    u32 own = blocks[i].earlier;
+    blocks[i].earlier = earlier;
+    blocks[i].earlier_start = earlier_start;
+    earlier += own;
+    earlier_start = last_start_in(blocks[i].starts, i, earlier_start);
   }
 }
 
-static MergeableSection split_section(const MergeInput *input) {
-  u32 size = input->bytes.size, last = size / 64, count = 0;
-  RankBlock *blocks = NEW_ARRAY(RankBlock, last + 1);
-  if (input->is_strings && input->entry_size == 1)
-    mark_string_starts(input->bytes, blocks);
-  else
-    mark_entry_starts(input, blocks);
-  for (u32 i = 0; i <= last; i++) {
-    blocks[i].earlier = count;
-    count += count_bits(blocks[i].starts);
+// Returns the first start of a fragment from `offset` on, or else the section's size.
+static u32 next_start(const MergeableSection *mergeable, u32 offset) {
+  for (u64 at = offset; at < mergeable->size; at = at / 64 * 64 + 64) {
+    u64 later = mergeable->blocks[at / 64].starts >> at % 64;
+    if (later)
+      return at + __builtin_ctzll(later);
   }
-  blocks[last].starts |= (u64)1 << size % 64; // This sentinel ends the last fragment.
-  return (MergeableSection){.section = input->section,
-                            .size = size,
-                            .fragment_count = count,
-                            .blocks = blocks,
-                            .numbers = NEW_ARRAY(u32, count)};
+  return mergeable->size;
 }
 
-static ALWAYS_INLINE u32 fragment_end(const MergeableSection *mergeable, u32 start) {
-  u32 block = start / 64;
-  u64 later = mergeable->blocks[block].starts & (~(u64)1 << start % 64);
-  while (!later)
-    later = mergeable->blocks[++block].starts;
-  return block * 64 + __builtin_ctzll(later);
+// Goes through the fragments of a part, a chunk at a time. Those of the current chunk have the
+// indexes from `first` on. Fragment `first + i` is from `starts[i]` to `starts[i + 1]`.
+typedef struct {
+  const MergeableSection *mergeable;
+  u32 next_block, end_block;
+  u32 first, count;
+  u32 listed; // How many of `starts` are filled in, which is usually more than the chunk needs.
+  u32 starts[INTERN_CHUNK + 2 * 64];
+} FragmentReader;
+
+static FragmentReader read_part(const MergeableSection *mergeable, const Part *part) {
+  return (FragmentReader){mergeable, part->first_block, part->end_block, .first = part->earlier};
 }
 
-static void intern_fragments(void *context, u32 index) {
-  const Merger *merger = context;
-  const MergeInput *input = &merger->inputs[index];
-  const char *data = (const char *)input->bytes.data;
-  MergeableSection *mergeable = &merger->sections[index];
-  *mergeable = split_section(input);
-  for (u32 first = 0, start = 0; first < mergeable->fragment_count; first += INTERN_CHUNK) {
-    Text batch[INTERN_CHUNK];
-    u32 count = min(mergeable->fragment_count - first, INTERN_CHUNK);
-    for (u32 i = 0; i < count; i++) {
-      batch[i] = (Text){data + start, fragment_end(mergeable, start) - start};
-      start += batch[i].size;
+// Few blocks have more than four starts. Storing that many every time, and overwriting those that
+// are not real, costs less than a branch that the processor cannot predict.
+static ALWAYS_INLINE u32 list_starts(u64 bits, u32 base, u32 *out) {
+  u32 count = 0;
+  do {
+#pragma GCC unroll 4
+    for (u32 i = 0; i < 4; i++) {
+      out[count] = base + __builtin_ctzll(bits | (u64)1 << 63);
+      count += bits != 0;
+      bits &= bits - 1;
     }
-    intern_chunk(merger->pools[input->pool].interner, batch, count, mergeable->numbers + first);
+  } while (bits);
+  return count;
+}
+
+static bool next_chunk(FragmentReader *reader) {
+  u32 *starts = reader->starts, listed = reader->listed - reader->count, block = reader->next_block;
+  memmove(starts, starts + reader->count, listed * sizeof *starts);
+  for (; listed <= INTERN_CHUNK && block < reader->end_block; block++)
+    listed += list_starts(reader->mergeable->blocks[block].starts, block * 64, starts + listed);
+  if (listed && listed <= INTERN_CHUNK)
+    starts[listed] = next_start(reader->mergeable, block * 64);
+  reader->first += reader->count;
+  reader->count = min(listed, INTERN_CHUNK);
+  reader->listed = listed;
+  reader->next_block = block;
+  return listed;
+}
+
+static void intern_part(void *context, u32 number) {
+  const SectionMerger *merger = context;
+  const char *data = (const char *)merger->input->bytes.data;
+  rank_blocks(merger->mergeable->blocks, &merger->parts[number]);
+  for (FragmentReader at = read_part(merger->mergeable, &merger->parts[number]); next_chunk(&at);) {
+    Text texts[INTERN_CHUNK];
+    for (u32 i = 0; i < at.count; i++)
+      texts[i] = (Text){data + at.starts[i], at.starts[i + 1] - at.starts[i]};
+    intern_chunk(merger->pool->interner, texts, at.count, merger->mergeable->numbers + at.first);
   }
+}
+
+// Returns the number of fragments in the section.
+static u32 sum_parts(Part *parts, u32 part_count) {
+  u32 count = 0, last_start = 0;
+  for (Part *part = parts; part < parts + part_count; part++) {
+    Part own = *part;
+    part->earlier = count;
+    part->earlier_start = last_start;
+    count += own.earlier;
+    last_start = max(last_start, own.earlier_start);
+  }
+  return count;
+}
+
+static void split_and_intern(void *mergers, u32 index) {
+  SectionMerger *merger = (SectionMerger *)mergers + index;
+  MergeableSection *mergeable = merger->mergeable;
+  u32 size = merger->input->bytes.size, block_count = divide_up(size, 64);
+  *mergeable = (MergeableSection){.data = merger->input->bytes.data,
+                                  .size = size,
+                                  .blocks = NEW_SHARED_ARRAY(RankBlock, block_count)};
+  merger->part_count = divide_up(block_count, BLOCKS_PER_PART);
+  merger->parts = NEW_ARRAY(Part, merger->part_count);
+  for (u32 i = 0; i < merger->part_count; i++)
+    merger->parts[i] = (Part){.first_block = i * BLOCKS_PER_PART,
+                              .end_block = min((u64)(i + 1) * BLOCKS_PER_PART, block_count)};
+  parallel_for(merger->part_count, mark_starts, merger);
+  mergeable->numbers = NEW_SHARED_ARRAY(u32, sum_parts(merger->parts, merger->part_count));
+  parallel_for(merger->part_count, intern_part, merger);
 }
 
 // Choosing the copy to keep
 
-// Returns the alignment that the fragment at `*start` has in its input, and advances `*start` to
-// the next fragment. An unaligned section, which is the usual kind, skips the cost of advancing.
-static ALWAYS_INLINE u32 next_align_log2(const MergeableSection *mergeable, const MergeInput *input,
-                                         u32 *start) {
-  if (input->align_log2 == 0)
-    return 0;
-  u32 align_log2 = __builtin_ctzll(*start | (u64)1 << input->align_log2);
-  *start = fragment_end(mergeable, *start);
-  return align_log2;
+// Returns the alignment that a fragment has in its input.
+static ALWAYS_INLINE u32 align_log2_at(const MergeInput *input, u32 start) {
+  return __builtin_ctzll(start | (u64)1 << input->align_log2);
 }
 
 // The copy with the highest priority is kept: the most aligned, then the one in the first input,
 // then the first in that input. The three fields have 5, 28 and 31 bits. No priority is 0.
-enum { LAST_INPUT = (1 << 28) - 1, LAST_FRAGMENT = INT32_MAX };
-
-static ALWAYS_INLINE u64 priority_of(u32 align_log2, u32 input, u32 fragment) {
-  return (u64)(align_log2 + 1) << 59 | (u64)(LAST_INPUT - input) << 31 | (LAST_FRAGMENT - fragment);
+static ALWAYS_INLINE u64 priority_of(const SectionMerger *merger, u32 start) {
+  enum { LAST_INPUT = (1 << 28) - 1 };
+  return (u64)(align_log2_at(merger->input, start) + 1) << 59 |
+         (u64)(LAST_INPUT - merger->index) << 31 | (INT32_MAX - start);
 }
 
-static bool needs_alignment(u64 priority) { return priority > priority_of(0, 0, 0); }
+static bool needs_alignment(u64 priority) { return priority >> 59 > 1; }
 
-static void choose_copies(void *context, u32 index) {
-  const Merger *merger = context;
-  const MergeInput *input = &merger->inputs[index];
-  const MergeableSection *mergeable = &merger->sections[index];
-  u64 *priorities = merger->pools[input->pool].priorities;
-  for (u32 fragment = 0, start = 0; fragment < mergeable->fragment_count; fragment++)
-    atomic_max(&priorities[mergeable->numbers[fragment]],
-               priority_of(next_align_log2(mergeable, input, &start), index, fragment));
+static void choose_in_part(void *context, u32 number) {
+  const SectionMerger merger = *(SectionMerger *)context;
+  Part *part = &merger.parts[number];
+  u64 *priorities = merger.pool->priorities;
+  for (FragmentReader at = read_part(merger.mergeable, part); next_chunk(&at);) {
+    const u32 *numbers = merger.mergeable->numbers + at.first;
+    for (u32 i = 0; i < at.count; i++)
+      prefetch(&priorities[numbers[i]]);
+    for (u32 i = 0; i < at.count; i++)
+      if (atomic_max(&priorities[numbers[i]], priority_of(&merger, at.starts[i])))
+        PUSH(&part->candidates, (Fragment){numbers[i], at.starts[i], at.starts[i + 1] - at.starts[i]});
+  }
+}
+
+static void choose_copies(void *mergers, u32 index) {
+  SectionMerger *merger = (SectionMerger *)mergers + index;
+  parallel_for(merger->part_count, choose_in_part, merger);
 }
 
 // Tail merging
 
-// The strings are sorted by their bytes from last to first, with a string after all those that end
-// in it: "weld", "old", "ld". One pass then finds every tail. Strings that differ in the byte
-// before the NUL cannot share a tail, so that byte divides them into buckets for the threads.
-
-enum { BUCKET_COUNT = 256 };
-
-typedef struct {
-  const Pool *pool;
-  Keyed *strings; // The key is a string's bucket, and the value is its number.
-  u32 count;
-} TailBuckets;
-
-static u32 common_tail_size(Text a, Text b) {
-  u32 size = 0;
-  while (size < min(a.size, b.size) && a.data[a.size - size - 1] == b.data[b.size - size - 1])
-    size++;
-  return size;
+static bool is_used(const void *priorities, u32 number) {
+  return ((const u64 *)priorities)[number];
 }
 
-static int compare_backwards(const void *left, const void *right, void *interner) {
-  Text a = interned_text(interner, value_of(*(const Keyed *)left)),
-       b = interned_text(interner, value_of(*(const Keyed *)right));
-  u32 same = common_tail_size(a, b);
-  if (same == a.size || same == b.size)
-    return (a.size < b.size) - (a.size > b.size);
-  return (u8)a.data[a.size - same - 1] - (u8)b.data[b.size - same - 1];
+static void find_tails(void *pools, u32 index) {
+  Pool *pool = ((Pool **)pools)[index];
+  IdList numbers = parallel_filter(interned_limit(pool->interner), is_used, pool->priorities);
+  pool->containers = find_containers(pool->interner, numbers);
+  EACH(number, numbers)
+    if (needs_alignment(pool->priorities[*number]))
+      pool->containers[*number] = 0;
 }
 
-// A container is never itself a tail, so tails can be placed in any order.
-static void find_tails_in_bucket(void *context, u32 bucket) {
-  const TailBuckets *buckets = context;
-  const Pool *pool = buckets->pool;
-  u32 begin = find_key(buckets->strings, buckets->count, bucket),
-      end = find_key(buckets->strings, buckets->count, bucket + 1);
-  qsort_r(buckets->strings + begin, end - begin, sizeof(Keyed), compare_backwards, pool->interner);
-  for (u32 i = begin, container = 0; i < end; i++) {
-    u32 number = value_of(buckets->strings[i]);
-    Text string = interned_text(pool->interner, number);
-    if (!container ||
-        common_tail_size(interned_text(pool->interner, container), string) < string.size)
-      container = number;
-    else if (!needs_alignment(pool->priorities[number]))
-      pool->containers[number] = container;
-  }
-}
-
-static void find_tails(Pool *pool) {
-  u32 limit = interned_limit(pool->interner), count = 0;
-  Keyed *strings = NEW_ARRAY(Keyed, limit);
-  for (u32 number = 0; number < limit; number++)
-    if (pool->priorities[number]) {
-      Text string = interned_text(pool->interner, number);
-      strings[count++] = keyed(string.size > 1 ? (u8)string.data[string.size - 2] : 0, number);
-    }
-  pool->containers = NEW_ARRAY(u32, limit);
-  TailBuckets buckets = {pool, sort_by_key(strings, count, BUCKET_COUNT - 1), count};
-  parallel_for(BUCKET_COUNT, find_tails_in_bucket, &buckets);
-}
-
-// Assigning offsets
-
-static void place_kept_fragments(void *context, u32 index) {
-  const Merger *merger = context;
-  const MergeInput *input = &merger->inputs[index];
-  MergeableSection *mergeable = &merger->sections[index];
-  const Pool *pool = &merger->pools[input->pool];
-  u32 offset = 0;
-  for (u32 fragment = 0, start = 0; fragment < mergeable->fragment_count; fragment++) {
-    u32 number = mergeable->numbers[fragment];
-    u32 align_log2 = next_align_log2(mergeable, input, &start);
-    if (pool->priorities[number] != priority_of(align_log2, index, fragment) ||
-        (UNLIKELY(pool->containers) && pool->containers[number]))
-      continue;
-    offset = align_up(offset, (u64)1 << align_log2);
-    pool->places[number] = (FragmentPlace){mergeable->section, offset};
-    offset += interned_text(pool->interner, number).size;
-    PUSH(&mergeable->kept, number);
-  }
-  mergeable->kept_size = offset;
-  mergeable->places = pool->places;
-  mergeable->contents = pool->interner;
-}
-
-static void place_tails(Pool *pool) {
-  for (u32 number = 0; number < interned_limit(pool->interner); number++) {
+static void place_tails(void *context, u32 begin, u32 end) {
+  const Pool *pool = context;
+  for (u32 number = begin; number < end; number++) {
     u32 container = pool->containers[number];
     if (!container)
       continue;
@@ -238,6 +274,29 @@ static void place_tails(Pool *pool) {
     pool->places[number].offset +=
         interned_text(pool->interner, container).size - interned_text(pool->interner, number).size;
   }
+}
+
+// Assigning offsets
+
+// A section with one part, which is the usual kind, keeps its fragments in that part's array.
+static void place_kept_fragments(void *mergers, u32 index) {
+  const SectionMerger *merger = (const SectionMerger *)mergers + index;
+  const Pool *pool = merger->pool;
+  Fragments kept = {merger->parts->candidates.items, 0, merger->parts->candidates.capacity};
+  u32 offset = 0;
+  for (const Part *part = merger->parts; part < merger->parts + merger->part_count; part++)
+    EACH(fragment, part->candidates) {
+      if (pool->priorities[fragment->number] != priority_of(merger, fragment->start) ||
+          (UNLIKELY(pool->containers) && pool->containers[fragment->number]))
+        continue;
+      offset = align_up(offset, (u64)1 << align_log2_at(merger->input, fragment->start));
+      pool->places[fragment->number] = (FragmentPlace){merger->input->section, offset};
+      offset += fragment->size;
+      PUSH(&kept, *fragment);
+    }
+  merger->mergeable->kept = kept;
+  merger->mergeable->kept_size = offset;
+  merger->mergeable->places = pool->places;
 }
 
 // The passes in order
@@ -259,40 +318,73 @@ static PoolList start_pools(Pool *pools, u32 pool_count, const MergeInput *input
 
 const MergeableSection *merge_fragments(const MergeInput *inputs, u32 count, u32 pool_count,
                                         bool merges_tails) {
-  Merger merger = {inputs, NEW_ARRAY(MergeableSection, count), NEW_ARRAY(Pool, pool_count)};
-  PoolList pools = start_pools(merger.pools, pool_count, inputs, count);
-  parallel_for(count, intern_fragments, &merger);
+  Pool *all_pools = NEW_ARRAY(Pool, pool_count);
+  PoolList pools = start_pools(all_pools, pool_count, inputs, count);
+  MergeableSection *sections = NEW_ARRAY(MergeableSection, count);
+  SectionMerger *mergers = NEW_ARRAY(SectionMerger, count);
+  for (u32 i = 0; i < count; i++)
+    mergers[i] = (SectionMerger){&inputs[i], i, &all_pools[inputs[i].pool], .mergeable = &sections[i]};
+  parallel_for(count, split_and_intern, mergers);
   EACH(pool, pools) {
     u32 limit = interned_limit((*pool)->interner);
     (*pool)->priorities = NEW_SHARED_ARRAY(u64, limit);
     (*pool)->places = NEW_SHARED_ARRAY(FragmentPlace, limit);
   }
-  parallel_for(count, choose_copies, &merger);
+  parallel_for(count, choose_copies, mergers);
+  if (merges_tails)
+    parallel_for(pools.count, find_tails, pools.items);
+  parallel_for(count, place_kept_fragments, mergers);
   if (merges_tails)
     EACH(pool, pools)
-      find_tails(*pool);
-  parallel_for(count, place_kept_fragments, &merger);
-  if (merges_tails)
-    EACH(pool, pools)
-      place_tails(*pool);
-  return merger.sections;
+      parallel_ranges(interned_limit((*pool)->interner), FINE_GRAIN, place_tails, *pool);
+  return sections;
 }
 
 // Using the result
 
-void write_fragments(const MergeableSection *mergeable, u8 *out) {
-  u32 done = 0;
-  EACH(number, mergeable->kept) {
-    Text fragment = interned_text(mergeable->contents, *number);
-    u32 offset = mergeable->places[*number].offset;
+typedef struct {
+  const MergeableSection *mergeable;
+  u8 *out;
+} FragmentWriter;
+
+// Each fragment is written with the padding before it.
+static void write_range(void *context, u32 begin, u32 end) {
+  const FragmentWriter *writer = context;
+  const FragmentPlace *places = writer->mergeable->places;
+  const Fragment *kept = writer->mergeable->kept.items;
+  u32 done = begin ? places[kept[begin - 1].number].offset + kept[begin - 1].size : 0;
+  for (const Fragment *fragment = kept + begin; fragment < kept + end; fragment++) {
+    u32 offset = places[fragment->number].offset;
     if (offset != done)
-      memset(out + done, 0, offset - done);
-    memcpy(out + offset, fragment.data, fragment.size);
-    done = offset + fragment.size;
+      memset(writer->out + done, 0, offset - done);
+    memcpy(writer->out + offset, writer->mergeable->data + fragment->start, fragment->size);
+    done = offset + fragment->size;
   }
 }
 
-void prefetch_map(const MergeableSection *mergeable) {
-  prefetch_bytes(mergeable->blocks, (mergeable->size / 64 + 1) * sizeof(RankBlock));
-  prefetch_bytes(mergeable->numbers, mergeable->fragment_count * sizeof(u32));
+void write_fragments(const MergeableSection *mergeable, u8 *out) {
+  parallel_ranges(mergeable->kept.count, 2 * FINE_GRAIN, write_range, &(FragmentWriter){mergeable, out});
+}
+
+// A lookup is three loads, each of which needs the one before and may miss the cache. Taking all
+// the offsets through each load in turn lets the misses overlap.
+void find_merged_addresses(const MergeableSection *mergeable, const u64 *section_addresses,
+                           u64 *offsets, u32 count) {
+  u32 fragments[MERGED_ADDRESS_BATCH];
+  for (u32 i = 0; i < count; i++)
+    prefetch(&mergeable->blocks[offsets[i] / 64]);
+  for (u32 i = 0; i < count; i++) {
+    FragmentStart found = fragment_at(mergeable, offsets[i]);
+    prefetch(&mergeable->numbers[found.index]);
+    fragments[i] = found.index;
+    offsets[i] -= found.start;
+  }
+  for (u32 i = 0; i < count; i++) {
+    fragments[i] = mergeable->numbers[fragments[i]];
+    prefetch(&mergeable->places[fragments[i]]);
+  }
+  for (u32 i = 0; i < count; i++) {
+    FragmentPlace place = mergeable->places[fragments[i]];
+    offsets[i] += section_addresses[place.section] + place.offset;
+  }
 }

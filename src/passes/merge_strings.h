@@ -15,7 +15,7 @@
 //   b.o      weld.blue.ld.    blue.ld.    blue.
 //
 // *Tail merging* also drops a string that is the end of another, as "ld" is of "weld". It needs a
-// sort, so it is optional.
+// sort (see tail_merge.h), so it is optional.
 //
 // Code may rely on a fragment being as aligned as it was in its input section. If the copies of a
 // fragment differ in alignment, the first of the most aligned copies is kept. A fragment that needs
@@ -60,20 +60,27 @@ typedef struct {
 
 // The part of the bitmap that covers 64 bytes of a section.
 typedef struct {
-  u64 starts;  // Bit n is set if a fragment starts at byte n, or if the section ends there.
-  u64 earlier; // The number of fragments that start in earlier blocks.
+  u64 starts;        // Bit n is set if a fragment starts at byte n.
+  u32 earlier;       // The number of fragments that start in earlier blocks.
+  u32 earlier_start; // Where the last of those starts.
 } RankBlock;
 
-// A section after merging. Equal fragments of a pool have the same *number*, from its interner.
+// Equal fragments of a pool have the same *number*, from its interner.
 typedef struct {
-  u32 section;
+  u32 number;
+  u32 start, size; // In the input section.
+} Fragment;
+
+typedef VEC(Fragment) Fragments;
+
+// A section after merging.
+typedef struct {
+  const u8 *data;
   u32 size, kept_size; // Before and after merging.
-  u32 fragment_count;
   RankBlock *blocks;
   u32 *numbers;                // The number of each of the section's fragments, in input order.
   const FragmentPlace *places; // Indexed by number, and shared by the pool.
-  const Interner *contents;    // The pool's interner.
-  IdList kept;                 // The numbers of the fragments that this section keeps, in order.
+  Fragments kept;              // The fragments that this section keeps, in order.
 } MergeableSection;
 
 // Returns an array that is parallel to `inputs`, which are in link order.
@@ -83,8 +90,18 @@ const MergeableSection *merge_fragments(const MergeInput *inputs, u32 count, u32
 // Writes the section's `kept_size` bytes.
 void write_fragments(const MergeableSection *mergeable, u8 *out);
 
-// Prefetches the offset map, for a caller that is about to look up most fragments in random order.
-void prefetch_map(const MergeableSection *mergeable);
+typedef struct {
+  u32 index; // Among the section's fragments.
+  u32 start;
+} FragmentStart;
+
+// Finds the fragment that has the byte at an offset inside the section.
+static ALWAYS_INLINE FragmentStart fragment_at(const MergeableSection *mergeable, u32 offset) {
+  const RankBlock *block = &mergeable->blocks[offset / 64];
+  u64 starts = block->starts << (63 - offset % 64); // The byte's own bit is now the highest.
+  return (FragmentStart){block->earlier + count_bits(starts) - 1,
+                         starts ? offset - __builtin_clzll(starts) : block->earlier_start};
+}
 
 // A FragmentPlace for any byte. The offset is wider, because it may lie far outside the section.
 typedef struct {
@@ -98,14 +115,9 @@ static ALWAYS_INLINE MergedPlace merged_place(const MergeableSection *mergeable,
   u64 inside = LIKELY((u64)offset < mergeable->size) ? (u64)offset
                : offset < 0                          ? 0
                                                      : mergeable->size - 1;
-  const RankBlock *block = &mergeable->blocks[inside / 64];
-  u64 starts = block->starts & (UINT64_MAX >> (63 - inside % 64));
-  FragmentPlace place =
-      mergeable->places[mergeable->numbers[block->earlier + count_bits(starts) - 1]];
-  while (!starts) // The fragment starts in an earlier block.
-    starts = (--block)->starts;
-  u64 start = (block - mergeable->blocks) * 64 + 63 - __builtin_clzll(starts);
-  return (MergedPlace){place.section, place.offset + (offset - start)};
+  FragmentStart fragment = fragment_at(mergeable, inside);
+  FragmentPlace place = mergeable->places[mergeable->numbers[fragment.index]];
+  return (MergedPlace){place.section, place.offset + ((u64)offset - fragment.start)};
 }
 
 // `section_addresses` is indexed by the format's section numbers.
@@ -114,3 +126,8 @@ static ALWAYS_INLINE u64 merged_address(const MergeableSection *mergeable,
   MergedPlace place = merged_place(mergeable, offset);
   return section_addresses[place.section] + place.offset;
 }
+
+// A faster merged_address for many offsets, all inside the section. It replaces each by its address.
+enum { MERGED_ADDRESS_BATCH = 256 };
+void find_merged_addresses(const MergeableSection *mergeable, const u64 *section_addresses,
+                           u64 *offsets, u32 count);

@@ -237,12 +237,12 @@ typedef struct {
   bool *is_followed; // Indexed by name.
 } Prefetch;
 
-static void follow_references(const Prefetch *prefetch, const InputFile *file, IdList *found) {
-  LazyIndex *lazy = prefetch->lazy;
+static void follow_references(const Prefetch *state, const InputFile *file, IdList *found) {
+  LazyIndex *lazy = state->lazy;
   for (u32 i = 0; i < file->global_count; i++) {
     NameId name = file->names[i];
     if ((rank_of(file, i) != RANK_UNDEFINED && rank_of(file, i) != RANK_HIDDEN_UNDEFINED) ||
-        !first_lazy_symbol(lazy, name) || !set_once(&prefetch->is_followed[name]))
+        !first_lazy_symbol(lazy, name) || !set_once(&state->is_followed[name]))
       continue;
     u32 definer = lazy->symbols[earliest_lazy_symbol(lazy, name)].file;
     if (set_once(&lazy->files[definer].is_prefetched))
@@ -250,13 +250,14 @@ static void follow_references(const Prefetch *prefetch, const InputFile *file, I
   }
 }
 
-static void prefetch_file(void *context, u32 number, IdList *found) {
-  const Prefetch *prefetch = context;
-  follow_references(prefetch, read_lazy_file(prefetch->lazy, number), found);
+static void prefetch_files(void *context, const u32 *numbers, u32 count, IdList *found) {
+  const Prefetch *state = context;
+  for (u32 i = 0; i < count; i++)
+    follow_references(state, read_lazy_file(state->lazy, numbers[i]), found);
 }
 
 static void prefetch_likely_files(LazyIndex *lazy) {
-  Prefetch prefetch = {lazy, NEW_ARRAY(bool, lazy->name_limit)};
+  Prefetch state = {lazy, NEW_ARRAY(bool, lazy->name_limit)};
   IdList seeds = {0};
   for (u32 i = 0; i < lazy->file_count; i++) {
     const InputSource *source = source_at(lazy, lazy->files[i].source);
@@ -265,8 +266,8 @@ static void prefetch_likely_files(LazyIndex *lazy) {
       PUSH(&seeds, i);
     }
   }
-  follow_references(&prefetch, lazy->internal, &seeds);
-  parallel_traverse(seeds, prefetch_file, &prefetch);
+  follow_references(&state, lazy->internal, &seeds);
+  parallel_traverse(seeds, 1, prefetch_files, &state);
 }
 
 // Symbol indexes that omit symbols of GCC's IR
@@ -336,7 +337,7 @@ static u64 guess_name_count(const LazyIndex *lazy) {
   for (u32 i = 0; i < lazy->source_count; i++) {
     const Archive *archive = &lazy->sources[i].archive;
     if (source_at(lazy, i)->kind == SOURCE_SHARED)
-      count += NAMES_PER_LIBRARY;
+      count += NAMES_PER_LIBRARY + source_at(lazy, i)->bytes.size / BYTES_PER_NAME;
     else if (archive->has_index)
       count += archive->index.count;
     else

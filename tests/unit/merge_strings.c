@@ -2,6 +2,7 @@
 // which compares every pair of fragments. No object file is involved.
 #include "check.h"
 
+#include "base/map.h"
 #include "base/parallel.h"
 #include "passes/merge_strings.h"
 
@@ -10,9 +11,9 @@ enum { MOST_INPUTS = 6, POOL_COUNT = 3, FIRST_SECTION = 10 };
 typedef struct {
   const MergeInput *input;
   u32 start, size, align;
-} Fragment;
+} Copy;
 
-typedef VEC(Fragment) Fragments;
+typedef VEC(Copy) Copies;
 
 // Appends a string or a constant. Few letters make for many repeats, and a long string spans
 // several blocks of the offset map.
@@ -26,7 +27,7 @@ static void append_random_fragment(Buffer *bytes, const MergeInput *input) {
     append(bytes, &(u32){0}, input->entry_size);
 }
 
-static void make_random_input(MergeInput *input, u32 section, Fragments *fragments) {
+static void make_random_input(MergeInput *input, u32 section, Copies *fragments) {
   *input = (MergeInput){.section = section,
                         .pool = random_below(POOL_COUNT),
                         .expected_fragments = 1,
@@ -35,7 +36,7 @@ static void make_random_input(MergeInput *input, u32 section, Fragments *fragmen
                         .is_strings = random_below(4)};
   Buffer bytes = {0};
   for (u32 left = 1 + random_below(random_below(20) ? 20 : 300); left; left--) {
-    Fragment fragment = {.input = input, .start = bytes.count, .align = 1 << input->align_log2};
+    Copy fragment = {.input = input, .start = bytes.count, .align = 1 << input->align_log2};
     append_random_fragment(&bytes, input);
     fragment.size = bytes.count - fragment.start;
     while (fragment.start % fragment.align)
@@ -45,17 +46,17 @@ static void make_random_input(MergeInput *input, u32 section, Fragments *fragmen
   input->bytes = bytes_in(bytes);
 }
 
-static const u8 *data_of(const Fragment *fragment) {
+static const u8 *data_of(const Copy *fragment) {
   return fragment->input->bytes.data + fragment->start;
 }
 
-static bool is_tail_of(const Fragment *tail, const Fragment *whole) {
+static bool is_tail_of(const Copy *tail, const Copy *whole) {
   return tail->input->pool == whole->input->pool && tail->size <= whole->size &&
          memcmp(data_of(tail), data_of(whole) + whole->size - tail->size, tail->size) == 0;
 }
 
-static const Fragment *best_copy(Fragments all, const Fragment *fragment) {
-  const Fragment *best = NULL;
+static const Copy *best_copy(Copies all, const Copy *fragment) {
+  const Copy *best = NULL;
   EACH(other, all)
     if (other->size == fragment->size && is_tail_of(fragment, other) &&
         (!best || other->align > best->align))
@@ -63,17 +64,15 @@ static const Fragment *best_copy(Fragments all, const Fragment *fragment) {
   return best;
 }
 
-// A fragment of one byte is merged only into a fragment whose last byte but one is zero.
-static bool is_merged_as_tail(Fragments all, const Fragment *fragment) {
+static bool is_merged_as_tail(Copies all, const Copy *fragment) {
   EACH(other, all)
-    if (fragment->align == 1 && other->size > fragment->size && is_tail_of(fragment, other) &&
-        (fragment->size > 1 || !data_of(other)[other->size - 2]))
+    if (fragment->align == 1 && other->size > fragment->size && is_tail_of(fragment, other))
       return true;
   return false;
 }
 
 // Checks the place of each fragment that should be kept, and that nothing else is kept.
-static void check_layout(const MergeableSection *merged, u32 count, Fragments all,
+static void check_layout(const MergeableSection *merged, u32 count, Copies all,
                          bool merges_tails) {
   u32 sizes[MOST_INPUTS] = {0};
   EACH(fragment, all) {
@@ -91,7 +90,7 @@ static void check_layout(const MergeableSection *merged, u32 count, Fragments al
 
 // Checks that every offset of the fragment leads into one whole, aligned copy in the same pool.
 static void check_offsets(const MergeInput *inputs, const MergeableSection *merged,
-                          const Fragment *fragment) {
+                          const Copy *fragment) {
   const MergeableSection *mergeable = &merged[fragment->input - inputs];
   MergedPlace place = merged_place(mergeable, fragment->start);
   u32 index = place.section - FIRST_SECTION;
@@ -113,7 +112,7 @@ static void check_offsets(const MergeInput *inputs, const MergeableSection *merg
 
 static void check_random_sections(bool merges_tails) {
   MergeInput inputs[MOST_INPUTS] = {0};
-  Fragments all = {0};
+  Copies all = {0};
   u32 count = random_below(MOST_INPUTS + 1);
   for (u32 i = 0; i < count; i++)
     make_random_input(&inputs[i], FIRST_SECTION + i, &all);
@@ -123,8 +122,32 @@ static void check_random_sections(bool merges_tails) {
     check_offsets(inputs, merged, fragment);
 }
 
+// A section that is divided among threads, with one string that is longer than a thread's part.
+static void check_large_section(bool merges_tails) {
+  Buffer bytes = {0};
+  Map seen = {0};
+  u32 distinct_size = 0;
+  for (u32 i = 0; i < 60000; i++) {
+    const char *string = i == 30000 ? memset(allocate(700001), 'x', 700000) : random_string("ab", 24);
+    append(&bytes, string, strlen(string) + 1);
+    distinct_size += map_add(&seen, text_of(string)) ? strlen(string) + 1 : 0;
+  }
+  MergeInput input = {bytes_in(bytes), .expected_fragments = 1, .entry_size = 1, .is_strings = true};
+  const MergeableSection *merged = merge_fragments(&input, 1, 1, merges_tails);
+  CHECK(merges_tails ? merged->kept_size < distinct_size : merged->kept_size == distinct_size);
+  u8 *out = allocate(merged->kept_size);
+  write_fragments(merged, out);
+  for (u32 i = 0; i < bytes.count; i++) {
+    u64 address = i;
+    find_merged_addresses(merged, &(u64){100}, &address, 1);
+    CHECK(address == merged_address(merged, &(u64){100}, i) && out[address - 100] == bytes.items[i]);
+  }
+}
+
 int main(void) {
   set_thread_count(3, false);
+  check_large_section(false);
+  check_large_section(true);
   for (u32 i = 0; i < 400; i++)
     check_random_sections(i % 2);
 }

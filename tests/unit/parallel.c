@@ -46,26 +46,48 @@ typedef struct {
   u32 visits[NODES];
 } Graph;
 
-static void visit(void *context, u32 node, IdList *found) {
+static void visit(void *context, const u32 *nodes, u32 count, IdList *found) {
   Graph *graph = context;
-  ATOMIC_ADD(&graph->visits[node], 1);
-  for (u32 i = 0; i < 2; i++)
-    if (set_once(&graph->reached[graph->edges[node][i]]))
-      PUSH(found, graph->edges[node][i]);
+  for (const u32 *node = nodes; node < nodes + count; node++) {
+    ATOMIC_ADD(&graph->visits[*node], 1);
+    for (u32 i = 0; i < 2; i++)
+      if (set_once(&graph->reached[graph->edges[*node][i]]))
+        PUSH(found, graph->edges[*node][i]);
+  }
 }
 
-static void check_traversal(void) {
+// If edges lead only a short way forward, the paths are far longer than loops may nest.
+static void check_traversal(u32 grain, u32 reach) {
   Graph *graph = NEW(Graph), *serial = NEW(Graph);
   for (u32 i = 0; i < 2 * NODES; i++)
-    graph->edges[i / 2][i % 2] = random_below(NODES);
+    graph->edges[i / 2][i % 2] = (i / 2 + 1 + i % 2 + random_below(reach)) % NODES;
   graph->reached[0] = true;
   *serial = *graph;
   IdList stack = {0};
   PUSH(&stack, 0);
-  parallel_traverse(stack, visit, graph);
+  parallel_traverse(stack, grain, visit, graph);
   while (stack.count)
-    visit(serial, stack.items[--stack.count], &stack);
+    visit(serial, &(u32){stack.items[--stack.count]}, 1, &stack);
   CHECK(memcmp(graph->visits, serial->visits, sizeof graph->visits) == 0);
+}
+
+typedef struct {
+  u32 depth;
+  u32 leaves[4]; // By index: how many tasks ran at the bottom of its loops.
+} Nest;
+
+static void count_leaves(void *context, u32 index) {
+  Nest *outer = context, inner = {.depth = outer->depth - 1};
+  if (outer->depth)
+    parallel_for(COUNT_OF(inner.leaves), count_leaves, &inner);
+  outer->leaves[index] = !outer->depth + inner.leaves[0] + inner.leaves[1] + inner.leaves[2] + inner.leaves[3];
+}
+
+// Each task runs once, and a loop returns only when the loops inside it have.
+static void check_nested_loops(void) {
+  Nest nest = {.depth = 6};
+  count_leaves(&nest, 0);
+  CHECK(nest.leaves[0] == 1U << 2 * nest.depth);
 }
 
 int main(void) {
@@ -78,6 +100,9 @@ int main(void) {
       for (u32 j = 0; j < COUNT_OF(largest_keys); j++)
         check_sort(counts[i], largest_keys[j]);
     }
-    check_traversal();
+    check_traversal(1, NODES);
+    check_traversal(16, NODES);
+    check_traversal(1, 3);
+    check_nested_loops();
   }
 }

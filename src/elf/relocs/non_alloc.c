@@ -75,8 +75,6 @@ static MainStrings find_main_strings(const RelocContext *context) {
     if (mergeable && (!largest.section || mergeable->size > largest.section->size))
       largest = (MainStrings){index, mergeable};
   }
-  if (largest.section && context->reloc_count > largest.section->size / 256)
-    prefetch_map(largest.section);
   return largest;
 }
 
@@ -140,27 +138,42 @@ static bool relocate_one(const RelocContext *context, const ElfRela *reloc, Relo
   return true;
 }
 
-// This loop takes most of the time in linking a debug build, so offsets into the main strings have
-// a fast path. The shorter that path is, the more of its cache misses the CPU can overlap.
-void relocate_non_alloc(RelocContext *context) {
-  const RelocTable types = context->link->target->relocs;
-  u32 offset_type = context->link->target->offset_reloc;
-  Tombstone tombstone = choose_tombstone(context->link, context->section);
-  u64 size = context->end;
-  MainStrings strings = find_main_strings(context);
-  const MergeableSection mergeable = strings.section ? *strings.section : (MergeableSection){0};
-  const u64 *addresses = context->link->layout->section_addresses;
-  u8 *out = context->image->data + context->file_offset;
-  for (const ElfRela *reloc = context->relocs, *end = reloc + context->reloc_count; reloc < end;
-       reloc++) {
-    if (reloc->r_sym == strings.symbol && reloc->r_type == offset_type &&
-        (u64)reloc->r_addend < mergeable.size && fits(reloc->r_offset, 4, size)) {
-      u64 value = merged_address(&mergeable, addresses, reloc->r_addend);
-      store32(out + reloc->r_offset, value);
-      if (LIKELY(value <= UINT32_MAX))
-        continue;
-    }
-    if (!relocate_one(context, reloc, look_up_reloc(&types, reloc->r_type), tombstone))
-      return;
+// Offsets into the main strings are most of the relocations in a debug build, so they are picked
+// out and translated together. Returns false if a relocation is damaged.
+static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u32 count,
+                           MainStrings strings, Tombstone tombstone) {
+  const Target *target = context->link->target;
+  const u64 strings_size = strings.section ? strings.section->size : 0, end = context->end;
+  const u32 offset_type = target->offset_reloc;
+  u64 values[MERGED_ADDRESS_BATCH];
+  u32 picked[MERGED_ADDRESS_BATCH], others[MERGED_ADDRESS_BATCH], picked_count = 0, other_count = 0;
+  for (u32 i = 0; i < count; i++) {
+    bool is_picked = (relocs[i].r_sym == strings.symbol) & (relocs[i].r_type == offset_type) &
+                     ((u64)relocs[i].r_addend < strings_size) & fits(relocs[i].r_offset, 4, end);
+    values[picked_count] = relocs[i].r_addend;
+    picked[picked_count] = others[other_count] = i;
+    picked_count += is_picked;
+    other_count += !is_picked;
   }
+  find_merged_addresses(strings.section, context->link->layout->section_addresses, values, picked_count);
+  u8 *out = context->image->data + context->file_offset;
+  for (u32 i = 0; i < picked_count; i++)
+    if (LIKELY(values[i] <= UINT32_MAX))
+      store32(out + relocs[picked[i]].r_offset, values[i]);
+    else
+      others[other_count++] = picked[i];
+  for (u32 i = 0; i < other_count; i++) {
+    const ElfRela *reloc = &relocs[others[i]];
+    if (!relocate_one(context, reloc, look_up_reloc(&target->relocs, reloc->r_type), tombstone))
+      return false;
+  }
+  return true;
+}
+
+void relocate_non_alloc(RelocContext *context) {
+  Tombstone tombstone = choose_tombstone(context->link, context->section);
+  MainStrings strings = find_main_strings(context);
+  for (u32 done = 0, count; (count = min(context->reloc_count - done, MERGED_ADDRESS_BATCH)); done += count)
+    if (!relocate_batch(context, context->relocs + done, count, strings, tombstone))
+      return;
 }

@@ -87,7 +87,7 @@ void scan_references(Scan *scan);
 
 static ALWAYS_INLINE void mark_section_live(const MarkLive *mark, SectionId id, IdList *found) {
   if (set_once(&mark->result->live[id])) {
-    __builtin_prefetch(&mark->sections->all[id]);
+    prefetch(&mark->sections->all[id]);
     PUSH(found, id);
   }
 }

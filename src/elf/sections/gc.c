@@ -64,21 +64,31 @@ static void visit_section(MarkLive *mark, SectionId id, IdList *found) {
   each_reloc_run(mark->link, section, id, visit_run, &(SectionVisit){mark, found});
 }
 
-static void visit_found(void *context, SectionId id, IdList *found) {
-  // The last section in `found` is visited next. Marking it prefetched its InputSection, so the
-  // pointer to its relocations can be read by now without a stall.
+static void visit_found(void *context, const SectionId *ids, u32 count, IdList *found) {
+  enum { FAR = 10, MIDDLE = 6, NEAR = 2 };
   MarkLive *mark = context;
-  if (found->count)
-    prefetch_relocs(&mark->sections->all[found->items[found->count - 1]]);
-  visit_section(mark, id, found);
+  for (u32 i = 0; i < count; i++) {
+    if (i + FAR < count)
+      prefetch(&mark->sections->all[ids[i + FAR]]);
+    if (i + MIDDLE < count) {
+      prefetch_relocs(&mark->sections->all[ids[i + MIDDLE]]);
+      prefetch(&mark->link->eh_frames->fdes_to_scan[ids[i + MIDDLE]]);
+      prefetch(&mark->symbols->views[mark->sections->all[ids[i + MIDDLE]].file]);
+    }
+    if (i + NEAR < count)
+      prefetch_symbols(mark->symbols, mark->symbols->globals, &mark->sections->all[ids[i + NEAR]]);
+    visit_section(mark, ids[i], found);
+  }
 }
 
 // Without --gc-sections, every section is visited in order.
 static void visit_all(void *context, u32 begin, u32 end) {
   MarkLive *mark = context;
   for (SectionId id = begin; id < end; id++) {
+    if (id + 8 < end && is_alloc(&mark->sections->all[id + 8]))
+      prefetch_relocs(&mark->sections->all[id + 8]);
     if (id + 3 < end && is_alloc(&mark->sections->all[id + 3]))
-      prefetch_relocs(&mark->sections->all[id + 3]);
+      prefetch_symbols(mark->symbols, mark->symbols->globals, &mark->sections->all[id + 3]);
     mark->result->live[id] = mark->sections->kinds[id] != SECTION_DROPPED;
     if (mark->result->live[id])
       visit_section(mark, id, NULL);
@@ -163,9 +173,9 @@ const Liveness *mark_live_and_scan(const Link *link) {
                    .start_stop_reached = NEW_ARRAY(bool, sections->limit),
                    .lock = PTHREAD_MUTEX_INITIALIZER};
   if (options->gc_sections) {
-    parallel_traverse(mark_roots(&mark), visit_found, &mark);
+    parallel_traverse(mark_roots(&mark), 128, visit_found, &mark);
   } else {
-    parallel_ranges(sections->limit, 128, visit_all, &mark);
+    parallel_ranges(sections->limit, 512, visit_all, &mark);
   }
   if (symbols->exports_ifuncs && !is_shared(options))
     give_ifuncs_plt_entries(symbols, &liveness);

@@ -89,9 +89,15 @@ static bool is_mergeable(const InputSection *section) {
   return true;
 }
 
+// -r merges only non-alloc sections, which are where the savings are. It leaves those of split
+// DWARF, which have SHF_EXCLUDE, because the offsets into them have no relocations.
+static bool may_merge(const ElfOptions *options, const InputSection *section) {
+  return !is_relocatable(options) || !(section->flags & (SHF_ALLOC | SHF_EXCLUDE));
+}
+
 static SectionKind kind_of(const SectionReader *reader, const InputSection *section) {
   if (section->flags & SHF_MERGE)
-    return is_mergeable(section) && !is_relocatable(reader->options) ? SECTION_MERGEABLE
+    return is_mergeable(section) && may_merge(reader->options, section) ? SECTION_MERGEABLE
                                                                      : SECTION_PLAIN;
   // Here and below, a test of one letter spares most sections the string comparison.
   bool is_eh_frame =

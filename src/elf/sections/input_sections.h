@@ -148,8 +148,9 @@ bool is_non_alloc_root(const InputSection *section);
 
 // Only the first few relocations are prefetched. After those, the processor's own prefetcher
 // follows.
+enum { PREFETCHED_RELOCS = 64 };
 static inline void prefetch_relocs(const InputSection *section) {
-  prefetch_bytes(section->relocs, min(section->reloc_count, 16) * sizeof(ElfRela));
+  prefetch_bytes(section->relocs, min(section->reloc_count, PREFETCHED_RELOCS) * sizeof(ElfRela));
 }
 
 // Whether a section gets an output section of its own, which no script rule may override except to

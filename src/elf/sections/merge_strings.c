@@ -13,7 +13,7 @@ static bool is_live_and_mergeable(const void *context, SectionId id) {
 // A good guess matters, because every thread waits while an interner grows. Debug information
 // repeats itself far more than a program's own strings do.
 static u32 expected_fragments(const InputSection *section) {
-  return divide_up(section->size, is_alloc(section) ? 32 : 256);
+  return divide_up(section->size, is_alloc(section) ? 32 : 512);
 }
 
 static MergeInput merge_input_for(const Link *link, SectionId id) {

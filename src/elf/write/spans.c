@@ -2,6 +2,8 @@
 // relocating its input sections and filling the gaps between them.
 #include "elf/write/spans.h"
 
+#include "base/atomic.h"
+#include "base/parallel.h"
 #include "elf/relocs/apply.h"
 #include "elf/sections/eh_frame.h"
 
@@ -84,10 +86,69 @@ static void copy_relaxed(u8 *out, const InputSection *section, const RelaxedSect
   memcpy(out + from - removed, section->data + from, section->size - from);
 }
 
+// A large non-alloc section, such as the .debug_info that LTO makes, is written in *slices*. A
+// slice is a run of its relocations, and the bytes from the first of those to the next slice's.
+enum { RELOCS_PER_SLICE = FINEST_GRAIN ? 16 : 8192 };
+
+typedef struct {
+  RelocContext whole;
+  bool is_unsorted;
+} Slicer;
+
+static void check_order(void *context, u32 begin, u32 end) {
+  Slicer *slicer = context;
+  const ElfRela *relocs = slicer->whole.relocs;
+  bool is_sorted = relocs[end - 1].r_offset <= slicer->whole.end;
+  for (u32 i = max(begin, 1); i < end; i++)
+    is_sorted &= relocs[i - 1].r_offset <= relocs[i].r_offset;
+  if (!is_sorted)
+    STORE_RELAXED(&slicer->is_unsorted, true);
+}
+
+// The relocations of one field stay in one slice, since they may add to one another.
+static u32 slice_boundary(const RelocContext *whole, u32 index) {
+  while (index && index < whole->reloc_count &&
+         whole->relocs[index].r_offset == whole->relocs[index - 1].r_offset)
+    index++;
+  return index;
+}
+
+static u64 offset_of_boundary(const RelocContext *whole, u32 index) {
+  return index == whole->reloc_count ? whole->end : index ? whole->relocs[index].r_offset : 0;
+}
+
+static void write_slice(void *context, u32 number) {
+  const RelocContext *whole = &((const Slicer *)context)->whole;
+  u32 first = slice_boundary(whole, number * RELOCS_PER_SLICE);
+  u32 end = slice_boundary(whole, min((number + 1) * (u64)RELOCS_PER_SLICE, whole->reloc_count));
+  u64 offset = offset_of_boundary(whole, first);
+  memcpy(whole->image->data + whole->file_offset + offset, whole->section->data + offset,
+         offset_of_boundary(whole, end) - offset);
+  RelocContext slice = *whole;
+  slice.relocs += first;
+  slice.reloc_count = end - first;
+  relocate_non_alloc(&slice);
+}
+
+// Returns false, having written nothing, unless the section is large and its relocations are sorted.
+static bool write_in_slices(const Image *image, SectionId id) {
+  const InputSection *section = &image->link->sections->all[id];
+  if (section->reloc_count <= 2 * RELOCS_PER_SLICE || is_alloc(section) ||
+      is_relocatable(image->link->options))
+    return false;
+  Slicer slicer = {.whole = make_reloc_context(image, id)};
+  parallel_ranges(section->reloc_count, 4 * RELOCS_PER_SLICE, check_order, &slicer);
+  if (!slicer.is_unsorted)
+    parallel_for(divide_up(section->reloc_count, RELOCS_PER_SLICE), write_slice, &slicer);
+  return !slicer.is_unsorted;
+}
+
 // Returns false if the range includes space for thunks after the section, which are written later.
 static bool write_plain(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
   const InputSection *section = &image->link->sections->all[id];
   const RelaxedSection *relaxed = relaxed_section_of(&image->link->layout->relaxation, id);
+  if (!relaxed && end - begin == section->size && write_in_slices(image, id))
+    return true;
   u64 own_end = section->data ? max(begin, min(end, offset + section->size)) : begin;
   if (relaxed && section->data)
     copy_relaxed(image->data + offset, section, relaxed);
@@ -128,17 +189,22 @@ static bool write_input(const Image *image, SectionId id, u64 offset, u64 begin,
 
 // Input sections are small and far apart in memory, so the processor cannot predict the next read.
 // The InputSection is fetched first, since it holds the addresses of the data and the relocations.
-static void prefetch_inputs(const Layout *layout, const InputSections *sections, u32 input,
-                            u32 end) {
-  enum { FAR = 8, NEAR = 3 };
-  const SectionId *ids = layout->inputs.ids;
-  if (input + FAR < end)
-    __builtin_prefetch(&sections->all[ids[input + FAR]]);
-  if (input + NEAR < end) {
-    const InputSection *section = &sections->all[ids[input + NEAR]];
-    prefetch_bytes(section->data, section->data ? min(section->size, 512) : 0);
+static void prefetch_inputs(const Link *link, u32 input, u32 end) {
+  enum { FAR = 12, MIDDLE = 6, NEAR = 2 };
+  const InputSection *all = link->sections->all;
+  const SectionId *ids = link->layout->inputs.ids;
+  if (input + FAR < end) {
+    prefetch_bytes(&all[ids[input + FAR]], 1);
+    prefetch(&link->layout->section_addresses[ids[input + FAR]]);
+    prefetch(&link->plan->section_steps[ids[input + FAR]]);
+  }
+  if (input + MIDDLE < end) {
+    const InputSection *section = &all[ids[input + MIDDLE]];
+    prefetch_bytes(section->data, section->data ? min(section->size, 2048) : 0);
     prefetch_relocs(section);
   }
+  if (input + NEAR < end)
+    prefetch_symbols(link->symbols, link->addresses->globals, &all[ids[input + NEAR]]);
 }
 
 // A file offset is congruent to its address, so the pattern's instructions come out aligned.
@@ -163,7 +229,7 @@ bool write_span(const Image *image, const Span *span) {
   bool is_final = !output->has_own_bytes && !is_relocatable(image->link->options);
   u64 done = span->begin;
   for (u32 i = span->first_input; i < span->end_input; i++) {
-    prefetch_inputs(image->link->layout, image->link->sections, i, span->end_input);
+    prefetch_inputs(image->link, i, span->end_input);
     u64 offset = input_offset(layout, output, i);
     u64 start = max(offset, span->begin), end = min(offset + layout->inputs.sizes[i], span->end);
     if (start >= end)

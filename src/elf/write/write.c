@@ -19,13 +19,36 @@ typedef struct {
   bool *is_hashed;
 } SpanWriter;
 
+// A span that is one large input section is hashed in pieces, and its hash is that of theirs.
+enum { LARGEST_HASHED_PIECE = 1 << 20 };
+
+typedef struct {
+  Bytes bytes;
+  Digest *digests;
+} PieceHasher;
+
+static void hash_piece(void *context, u32 number) {
+  const PieceHasher *hasher = context;
+  u64 offset = (u64)number * LARGEST_HASHED_PIECE;
+  hasher->digests[number] = digest((Bytes){hasher->bytes.data + offset, min(hasher->bytes.size - offset, LARGEST_HASHED_PIECE)}, 0);
+}
+
+static Digest digest_in_pieces(Bytes bytes) {
+  u32 count = divide_up(bytes.size, LARGEST_HASHED_PIECE);
+  if (count <= 1)
+    return digest(bytes, 0);
+  PieceHasher hasher = {bytes, NEW_ARRAY(Digest, count)};
+  parallel_for(count, hash_piece, &hasher);
+  return digest((Bytes){(const u8 *)hasher.digests, count * sizeof(Digest)}, 0);
+}
+
 static void hash_span(void *context, u32 number) {
   const SpanWriter *writer = context;
   const Span *span = &writer->spans.items[number];
   if (writer->is_hashed[number])
     return;
   writer->digests[number] =
-      digest((Bytes){writer->image->data + span->begin, span->end - span->begin}, 0);
+      digest_in_pieces((Bytes){writer->image->data + span->begin, span->end - span->begin});
   writer->is_hashed[number] = true;
 }
 
