@@ -11,7 +11,7 @@ FLAGS := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread $(WARNINGS)
 
 # Loading shared libraries would take longer than a small link does, so they are linked statically
 # unless SHARED_LIBRARIES is set. libiberty has no shared form.
-LIBRARY_NAMES := -liberty -ljansson -lnettle -lzstd -lz
+LIBRARY_NAMES := -liberty -ldeflate -ljansson -lnettle -lzstd -lz
 ifdef SHARED_LIBRARIES
 LIBRARIES ?= $(LIBRARY_NAMES)
 else
@@ -167,9 +167,10 @@ distro:
 demo: all
 	@demo/run $(BUILD)
 
-# The peers are the linkers on the PATH. The workloads take some minutes to make, once.
+# The peers and the workloads take some minutes to make, once.
 BENCH_DIR ?= $(BUILD)/bench
 bench: all
+	@bench/peers $(BENCH_DIR)/peers
 	@bench/workloads $(BENCH_DIR)
 	@MAKEFLAGS= python3 -B bench/run.py $(BUILD)/weld $(BENCH_DIR) $(BENCH_OPTIONS)
 

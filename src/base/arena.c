@@ -79,9 +79,7 @@ void *grow_array(const void *items, u32 *capacity, u64 item_size) {
 
 u32 append(Buffer *buffer, const void *data, u32 size) {
   u32 offset = buffer->count;
-  while (!buffer->items || buffer->capacity - offset < size)
-    buffer->items = grow_array(buffer->items, &buffer->capacity, 1);
-  memcpy(buffer->items + offset, data, size);
+  memcpy(reserve(buffer, size), data, size);
   buffer->count += size;
   return offset;
 }
@@ -116,12 +114,23 @@ const char *spell_size(u64 size) {
              : format("%lu B", size);
 }
 
+u8 *reserve(Buffer *buffer, u32 size) {
+  while (!buffer->items || buffer->capacity - buffer->count < size)
+    buffer->items = grow_array(buffer->items, &buffer->capacity, 1);
+  return buffer->items + buffer->count;
+}
+
+// Most texts fit in the room that the buffer has, and are formatted only once.
 void append_format(Buffer *buffer, const char *pattern, ...) {
-  va_list arguments;
-  va_start(arguments, pattern);
-  const char *text = format_list(pattern, arguments);
-  va_end(arguments);
-  append(buffer, text, strlen(text));
+  for (u32 size = 0, spare = 0; size >= spare;) {
+    char *out = (char *)reserve(buffer, size + 1);
+    spare = buffer->capacity - buffer->count;
+    va_list arguments;
+    va_start(arguments, pattern);
+    size = vsnprintf(out, spare, pattern, arguments);
+    va_end(arguments);
+    buffer->count += size < spare ? size : 0;
+  }
 }
 
 StringList copy_strings(StringList strings) {

@@ -73,6 +73,9 @@ typedef VEC(u32) IdList;
 typedef VEC(const char *) StringList;
 typedef VEC(u8) Buffer;
 
+// Makes room for `size` more bytes in a buffer, and returns where they would start.
+u8 *reserve(Buffer *buffer, u32 size);
+
 // Adds bytes to a buffer and returns the offset at which they start.
 u32 append(Buffer *buffer, const void *data, u32 size);
 void append_format(Buffer *buffer, const char *pattern, ...) PRINTF_LIKE(2);

@@ -2,9 +2,12 @@
 #include "base/compression.h"
 
 #include "base/arena.h"
+#include "base/deflate_shard.h"
 #include "base/diagnostics.h"
 #include "base/parallel.h"
 
+#include <libdeflate.h>
+#include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -26,9 +29,14 @@ static Bytes decompress_up_to(Compression method, Bytes compressed, u8 *data, u6
     size_t size = ZSTD_decompressDCtx(context, data, most, compressed.data, compressed.size);
     return ZSTD_isError(size) ? (Bytes){0} : (Bytes){data, size};
   }
-  uLongf size = most;
-  bool whole = uncompress(data, &size, compressed.data, compressed.size) == Z_OK;
-  return whole ? (Bytes){data, size} : (Bytes){0};
+  static _Thread_local struct libdeflate_decompressor *inflater;
+  if (!inflater && !(inflater = libdeflate_alloc_decompressor()))
+    die_out_of_memory();
+  size_t size;
+  return libdeflate_zlib_decompress(inflater, compressed.data, compressed.size, data, most,
+                                    &size) == LIBDEFLATE_SUCCESS
+             ? (Bytes){data, size}
+             : (Bytes){0};
 }
 
 bool allows_expansion(Bytes compressed, u64 size) {
@@ -71,29 +79,31 @@ CompressionLevels levels_of(Compression method) {
 
 // The input is split into shards that are compressed independently and then concatenated. With zstd
 // each shard is a frame, and a series of frames is a valid stream. With zlib each shard is raw
-// deflate data, flushed so that it ends on a byte boundary. One zlib header goes before the shards,
+// deflate data, as deflate_shard.h describes. One zlib header goes before the shards,
 // and the big-endian Adler-32 checksum of the whole input goes after them.
 enum { SHARD_SIZE = 1 << 20 };
 
 typedef struct {
   Compression method;
-  int level;
+  u32 level;
   Bytes bytes;
   Bytes *shards;
   u32 *checksums;
 } ShardedStream;
 
-static Bytes deflate_shard(Bytes shard, int level, bool is_last) {
-  enum { FLUSH_SIZE = 16, WINDOW_BITS = 15, MEMORY_LEVEL = 8 };
-  z_stream stream = {.next_in = (u8 *)shard.data, .avail_in = shard.size};
-  if (deflateInit2(&stream, level, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
-      Z_OK)
+// The room comes from malloc, so that the next shard can use it again.
+static Bytes make_zstd_frame(Bytes shard, u32 level) {
+  static _Thread_local ZSTD_CCtx *context;
+  u64 capacity = ZSTD_compressBound(shard.size);
+  u8 *room = malloc(capacity);
+  if (!room || (!context && !(context = ZSTD_createCCtx())))
     die_out_of_memory();
-  stream.avail_out = deflateBound(&stream, shard.size) + FLUSH_SIZE;
-  const u8 *start = stream.next_out = allocate(stream.avail_out);
-  deflate(&stream, is_last ? Z_FINISH : Z_SYNC_FLUSH);
-  deflateEnd(&stream);
-  return (Bytes){start, stream.total_out};
+  u64 size = ZSTD_compressCCtx(context, room, capacity, shard.data, shard.size, (int)level);
+  if (ZSTD_isError(size))
+    die_out_of_memory();
+  Bytes frame = {enlarge(room, size, size), size};
+  free(room);
+  return frame;
 }
 
 static void compress_shard(void *context, u32 number) {
@@ -103,21 +113,16 @@ static void compress_shard(void *context, u32 number) {
   if (stream->method == COMPRESSION_ZLIB) {
     stream->shards[number] =
         deflate_shard(shard, stream->level, start + shard.size == stream->bytes.size);
-    stream->checksums[number] = adler32(1, shard.data, shard.size);
-    return;
+    stream->checksums[number] = libdeflate_adler32(1, shard.data, shard.size);
+  } else {
+    stream->shards[number] = make_zstd_frame(shard, stream->level);
   }
-  u8 *out = allocate(ZSTD_compressBound(shard.size));
-  u64 size =
-      ZSTD_compress(out, ZSTD_compressBound(shard.size), shard.data, shard.size, stream->level);
-  if (ZSTD_isError(size))
-    die_out_of_memory();
-  stream->shards[number] = (Bytes){out, size};
 }
 
 void compress_in_parallel(Compression method, u32 level, Bytes bytes, ByteList *chunks) {
   u32 count = divide_up(bytes.size, SHARD_SIZE), *checksum = NEW(u32);
   ShardedStream stream = {.method = method,
-                          .level = (int)level,
+                          .level = level,
                           .bytes = bytes,
                           .shards = NEW_ARRAY(Bytes, count),
                           .checksums = NEW_ARRAY(u32, count)};

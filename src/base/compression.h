@@ -2,8 +2,7 @@
 // cache.
 #pragma once
 
-#include "base/arena.h"
-#include "base/types.h"
+#include "base/chunks.h"
 
 typedef enum { COMPRESSION_ZLIB, COMPRESSION_ZSTD } Compression;
 
@@ -13,8 +12,6 @@ const u8 *decompress(Compression method, Bytes compressed, u64 size);
 // Decompresses data whose method and size are not recorded. The result is stored in `buffer`, which
 // grows as needed. The result's `data` is NULL if the input is damaged or is not compressed.
 Bytes decompress_unlabelled(Bytes compressed, Buffer *buffer);
-
-typedef VEC(Bytes) ByteList;
 
 // A higher level takes longer, and gives a smaller result.
 typedef struct {

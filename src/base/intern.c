@@ -41,8 +41,8 @@ struct Interner {
   NumberBlock *blocks; // Indexed by thread number.
   _Atomic bool is_growing;
   u8 rest_of_cache_line[64]; // Keeps the often written fields below away from those above.
-  pthread_mutex_t growth; // The thread that grows the table holds this.
-  u32 limit; // The first number that no thread has reserved.
+  pthread_mutex_t growth;    // The thread that grows the table holds this.
+  u32 limit;                 // The first number that no thread has reserved.
 };
 
 static u64 first_slot(const Interner *interner, u32 hash) {

@@ -293,7 +293,8 @@ typedef struct {
 static void advise_on_huge_page(void *context, u32 index) {
   const Advice *advice = context;
   u64 offset = (u64)index * HUGE_PAGE;
-  madvise(advice->output->data + offset, min(advice->output->size - offset, HUGE_PAGE), advice->advice);
+  madvise(advice->output->data + offset, min(advice->output->size - offset, HUGE_PAGE),
+          advice->advice);
 }
 
 // Faulting pages in and unmapping them are much of the cost of a large output. Threads that each
@@ -435,11 +436,16 @@ void commit_output(const OutputFile *output) {
   publish_output(output);
 }
 
+OutputFile write_chunks(const char *path, ByteList chunks, OutputFileKind kind) {
+  OutputFile output = open_output(path, total_size(chunks), kind);
+  join_chunks(chunks, output.data);
+  close_output(&output);
+  return output;
+}
+
 void write_whole_file(const char *path, Bytes contents) {
-  OutputFile output = open_output(path, contents.size, AS_REPORT);
-  if (contents.size)
-    memcpy(output.data, contents.data, contents.size);
-  commit_output(&output);
+  OutputFile output = write_chunks(path, (ByteList){&contents, 1, 1}, AS_REPORT);
+  publish_output(&output);
 }
 
 void write_file_or_print(const char *path, Bytes contents) {

@@ -16,7 +16,7 @@
 //   standard output, if the path of a program or an object is "-".
 #pragma once
 
-#include "base/arena.h"
+#include "base/chunks.h"
 
 // If the path is a symbolic link, a program or an object replaces the link, as in GNU ld, but a
 // report is written to the file that the link points to. Only a program is made executable.
@@ -55,6 +55,9 @@ void commit_output(const OutputFile *output);
 
 // Returns the path that writing to `path` would replace, or NULL if `path` is a stream.
 const char *destination_of(const char *path, OutputFileKind kind);
+
+// Opens, fills and closes a file. It is left for the caller to publish.
+OutputFile write_chunks(const char *path, ByteList chunks, OutputFileKind kind);
 
 // Writes a file whose contents are already in memory, such as a report.
 void write_whole_file(const char *path, Bytes contents);

@@ -6,6 +6,8 @@
 
 #include "base/parallel.h"
 
+#include <stdlib.h>
+
 enum { MOST_DIGIT_BITS = 11, SORT_GRAIN = 1 << 15 };
 
 typedef struct {
@@ -76,6 +78,21 @@ Keyed *sort_by_key(Keyed *items, u32 count, u32 largest_key) {
 
 int compare_keyed(const void *a, const void *b) {
   return (*(const Keyed *)a > *(const Keyed *)b) - (*(const Keyed *)a < *(const Keyed *)b);
+}
+
+static int compare_ids(const void *a, const void *b) {
+  return (load32(a) > load32(b)) - (load32(a) < load32(b));
+}
+
+void sort_ids(IdList *ids) {
+  if (ids->count < 2)
+    return;
+  qsort(ids->items, ids->count, sizeof(u32), compare_ids);
+  u32 count = 1;
+  EACH(id, *ids)
+    if (*id != ids->items[count - 1])
+      ids->items[count++] = *id;
+  ids->count = count;
 }
 
 u32 find_key(const Keyed *items, u32 count, u32 key) {

@@ -18,5 +18,8 @@ Keyed *sort_by_key(Keyed *items, u32 count, u32 largest_key);
 // A comparison function for qsort, which is quicker than sort_by_key on short lists.
 int compare_keyed(const void *a, const void *b);
 
+// Sorts a short list of numbers, and removes any repeats.
+void sort_ids(IdList *ids);
+
 // Returns the position of the first of the sorted items whose key is at least `key`, or `count`.
 u32 find_key(const Keyed *items, u32 count, u32 key);

@@ -34,10 +34,10 @@ typedef struct Loop {
   void *context;
   u32 count;
   pthread_barrier_t *all_joined; // NULL unless each thread has a fixed share.
-  const struct Loop *outer; // The loop whose task started this one, or NULL.
-  struct Loop *older;       // The next in the list of open loops.
-  u32 next;                 // The first index that no thread has taken.
-  _Atomic u32 done;         // The number of tasks that have ended.
+  const struct Loop *outer;      // The loop whose task started this one, or NULL.
+  struct Loop *older;            // The next in the list of open loops.
+  u32 next;                      // The first index that no thread has taken.
+  _Atomic u32 done;              // The number of tasks that have ended.
 } Loop;
 
 // Why a thread has nothing to do. The values are bits for the futex.
@@ -130,8 +130,9 @@ static Loop *find_loop(const Loop *outer) {
 // A helper that may not work would not pass the call on, so if there is one, all are woken.
 static void call_for_help(const Loop *loop) {
   if (tasks_left(loop) > 1)
-    wake(IDLE_HELPER,
-         pool.allowed < pool.started || FINEST_GRAIN ? INT_MAX : min(tasks_left(loop) - 1, FAN_OUT));
+    wake(IDLE_HELPER, pool.allowed < pool.started || FINEST_GRAIN
+                          ? INT_MAX
+                          : min(tasks_left(loop) - 1, FAN_OUT));
 }
 
 // With FINEST_GRAIN, neighbouring indexes go to different threads. None starts until all have
@@ -250,7 +251,8 @@ static void run_alone(Loop loop) {
 }
 
 static void run_on_pool(Loop *loop) {
-  pool.wanted = max(pool.wanted, loop->outer || FINEST_GRAIN ? pool.allowed : min(pool.allowed, loop->count - 1));
+  pool.wanted = max(pool.wanted, loop->outer || FINEST_GRAIN ? pool.allowed
+                                                             : min(pool.allowed, loop->count - 1));
   start_helpers();
   if (FINEST_GRAIN && !loop->outer && !pool.is_out_of_threads) {
     loop->all_joined = NEW(pthread_barrier_t);

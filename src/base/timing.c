@@ -53,7 +53,8 @@ void note_phase(const char *name) {
     PUSH(&timing.phase_ends, (PhaseEnd){.name = name,
                                         .wall = timing_start(),
                                         .processor = read_clock(CLOCK_PROCESS_CPUTIME_ID),
-                                        .parallel = timing.parallel, .path = critical_path()});
+                                        .parallel = timing.parallel,
+                                        .path = critical_path()});
 }
 
 void note_work(u32 thread, double start) {
@@ -101,7 +102,8 @@ void write_time_trace(const char *path) {
   for (const PhaseEnd *end = phase_ends + 1; end < phase_ends + timing.phase_ends.count; end++) {
     json_t *event = trace_event(end->name, 0, end[-1].wall, end->wall);
     if (measures_critical_path())
-      json_object_set_new(event, "args", json_pack("{sf}", "critical_path", (end->path - end[-1].path) * 1e3));
+      json_object_set_new(event, "args",
+                          json_pack("{sf}", "critical_path", (end->path - end[-1].path) * 1e3));
     json_array_append_new(events, event);
   }
   for (u32 thread = 0; thread < MOST_THREADS; thread++) {

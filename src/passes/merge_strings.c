@@ -240,7 +240,8 @@ static void choose_in_part(void *context, u32 number) {
       prefetch(&priorities[numbers[i]]);
     for (u32 i = 0; i < at.count; i++)
       if (atomic_max(&priorities[numbers[i]], priority_of(&merger, at.starts[i])))
-        PUSH(&part->candidates, (Fragment){numbers[i], at.starts[i], at.starts[i + 1] - at.starts[i]});
+        PUSH(&part->candidates,
+             (Fragment){numbers[i], at.starts[i], at.starts[i + 1] - at.starts[i]});
   }
 }
 
@@ -323,7 +324,8 @@ const MergeableSection *merge_fragments(const MergeInput *inputs, u32 count, u32
   MergeableSection *sections = NEW_ARRAY(MergeableSection, count);
   SectionMerger *mergers = NEW_ARRAY(SectionMerger, count);
   for (u32 i = 0; i < count; i++)
-    mergers[i] = (SectionMerger){&inputs[i], i, &all_pools[inputs[i].pool], .mergeable = &sections[i]};
+    mergers[i] =
+        (SectionMerger){&inputs[i], i, &all_pools[inputs[i].pool], .mergeable = &sections[i]};
   parallel_for(count, split_and_intern, mergers);
   EACH(pool, pools) {
     u32 limit = interned_limit((*pool)->interner);
@@ -363,7 +365,8 @@ static void write_range(void *context, u32 begin, u32 end) {
 }
 
 void write_fragments(const MergeableSection *mergeable, u8 *out) {
-  parallel_ranges(mergeable->kept.count, 2 * FINE_GRAIN, write_range, &(FragmentWriter){mergeable, out});
+  parallel_ranges(mergeable->kept.count, 2 * FINE_GRAIN, write_range,
+                  &(FragmentWriter){mergeable, out});
 }
 
 // A lookup is three loads, each of which needs the one before and may miss the cache. Taking all

@@ -127,7 +127,8 @@ static ALWAYS_INLINE u64 merged_address(const MergeableSection *mergeable,
   return section_addresses[place.section] + place.offset;
 }
 
-// A faster merged_address for many offsets, all inside the section. It replaces each by its address.
+// A faster merged_address for many offsets, all inside the section. It replaces each by its
+// address.
 enum { MERGED_ADDRESS_BATCH = 256 };
 void find_merged_addresses(const MergeableSection *mergeable, const u64 *section_addresses,
                            u64 *offsets, u32 count);

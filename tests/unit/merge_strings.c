@@ -72,8 +72,7 @@ static bool is_merged_as_tail(Copies all, const Copy *fragment) {
 }
 
 // Checks the place of each fragment that should be kept, and that nothing else is kept.
-static void check_layout(const MergeableSection *merged, u32 count, Copies all,
-                         bool merges_tails) {
+static void check_layout(const MergeableSection *merged, u32 count, Copies all, bool merges_tails) {
   u32 sizes[MOST_INPUTS] = {0};
   EACH(fragment, all) {
     if (best_copy(all, fragment) != fragment || (merges_tails && is_merged_as_tail(all, fragment)))
@@ -128,11 +127,13 @@ static void check_large_section(bool merges_tails) {
   Map seen = {0};
   u32 distinct_size = 0;
   for (u32 i = 0; i < 60000; i++) {
-    const char *string = i == 30000 ? memset(allocate(700001), 'x', 700000) : random_string("ab", 24);
+    const char *string =
+        i == 30000 ? memset(allocate(700001), 'x', 700000) : random_string("ab", 24);
     append(&bytes, string, strlen(string) + 1);
     distinct_size += map_add(&seen, text_of(string)) ? strlen(string) + 1 : 0;
   }
-  MergeInput input = {bytes_in(bytes), .expected_fragments = 1, .entry_size = 1, .is_strings = true};
+  MergeInput input = {bytes_in(bytes), .expected_fragments = 1, .entry_size = 1,
+                      .is_strings = true};
   const MergeableSection *merged = merge_fragments(&input, 1, 1, merges_tails);
   CHECK(merges_tails ? merged->kept_size < distinct_size : merged->kept_size == distinct_size);
   u8 *out = allocate(merged->kept_size);
@@ -140,7 +141,8 @@ static void check_large_section(bool merges_tails) {
   for (u32 i = 0; i < bytes.count; i++) {
     u64 address = i;
     find_merged_addresses(merged, &(u64){100}, &address, 1);
-    CHECK(address == merged_address(merged, &(u64){100}, i) && out[address - 100] == bytes.items[i]);
+    CHECK(address == merged_address(merged, &(u64){100}, i) &&
+          out[address - 100] == bytes.items[i]);
   }
 }
 

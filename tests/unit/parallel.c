@@ -80,7 +80,8 @@ static void count_leaves(void *context, u32 index) {
   Nest *outer = context, inner = {.depth = outer->depth - 1};
   if (outer->depth)
     parallel_for(COUNT_OF(inner.leaves), count_leaves, &inner);
-  outer->leaves[index] = !outer->depth + inner.leaves[0] + inner.leaves[1] + inner.leaves[2] + inner.leaves[3];
+  outer->leaves[index] =
+      !outer->depth + inner.leaves[0] + inner.leaves[1] + inner.leaves[2] + inner.leaves[3];
 }
 
 // Each task runs once, and a loop returns only when the loops inside it have.

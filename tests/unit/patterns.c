@@ -13,6 +13,26 @@ static void check_globs(void) {
   }
 }
 
+static void set_flag_of(void *flags, u32 value) { ((bool *)flags)[value] = true; }
+
+static void check_glob_set(void) {
+  enum { GLOBS = 80 };
+  GlobSet set = {0};
+  for (u32 i = 0; i < GLOBS; i++)
+    add_to_glob_set(
+        &set, make_glob(format("%s%s*", i % 4 ? "*" : "", random_string("aaaabbbb**?[]!\\", 7))),
+        i);
+  finish_glob_set(&set);
+  CHECK(set.by_run.count);
+  for (u32 i = 0; i < 100; i++) {
+    const char *string = random_string("aaabbb[]", 12);
+    bool is_found[GLOBS] = {0};
+    visit_matching_globs(&set, string, set_flag_of, is_found);
+    EACH(entry, set.globs)
+      CHECK(is_found[entry->value] == (fnmatch(entry->glob.pattern, string, 0) == 0));
+  }
+}
+
 static void check_rules(void) {
   enum { RULES = 30 };
   static const char *const files[] = {"*", "*", "*", "*x.o", "x.o", "dir/x.o", "y.o"};
@@ -34,12 +54,15 @@ static void check_rules(void) {
     while (first < RULES && (fnmatch(patterns[first], name, 0) != 0 ||
                              (origin && fnmatch(file_patterns[first], path, 0) != 0)))
       first++;
-    CHECK(match_rule(rules, origin, name, 0).number == (first < RULES ? first + 1 : ORPHAN));
+    FileRules file = rules_for_file(rules, origin);
+    CHECK(match_rule(&file, name, 0).number == (first < RULES ? first + 1 : ORPHAN));
   }
 }
 
 int main(void) {
   check_globs();
-  for (u32 i = 0; i < 200; i++)
+  for (u32 i = 0; i < 200; i++) {
+    check_glob_set();
     check_rules();
+  }
 }

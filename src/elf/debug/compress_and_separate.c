@@ -5,10 +5,11 @@
 #include "base/compression.h"
 #include "base/file.h"
 #include "base/output_file.h"
+#include "base/parallel.h"
 #include "elf/debug/debug_names.h"
 #include "elf/debug/gdb_index.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 static Bytes compression_header(const ImageSection *section, DebugCompression style,
                                 const ElfClass *class) {
@@ -24,9 +25,20 @@ static Bytes compression_header(const ImageSection *section, DebugCompression st
   return (Bytes){out, class->sizes[RECORD_CHDR]};
 }
 
+typedef struct {
+  const ImageSections *sections;
+  const ElfOptions *options;
+} SectionCompressor;
+
 // A section that would not get smaller is left as it is.
-static void compress_section(ImageSection *section, const ElfOptions *options,
-                             const ElfClass *class) {
+static void compress_section(void *context, u32 index) {
+  const SectionCompressor *compressor = context;
+  const ElfOptions *options = compressor->options;
+  const ElfClass *class = compressor->sections->class;
+  ImageSection *section = &compressor->sections->all.items[index];
+  if (!is_debug_section(section) || !starts_with(section->name, ".debug_") ||
+      !section->contents.count)
+    return;
   DebugCompression style = options->compress_debug_sections;
   ByteList chunks = {0};
   PUSH(&chunks, compression_header(section, style, class));
@@ -40,13 +52,6 @@ static void compress_section(ImageSection *section, const ElfOptions *options,
   else
     section->header.sh_flags |= SHF_COMPRESSED;
   section->header.sh_addralign = style == DEBUG_ZLIB_GNU ? 1 : class->word;
-}
-
-static OutputFile write_chunks(const char *path, ByteList chunks, OutputFileKind kind) {
-  OutputFile output = open_output(path, total_size(chunks), kind);
-  join_chunks(chunks, output.data);
-  close_output(&output);
-  return output;
 }
 
 // Tools match a debug file to its program by their segments, so the debug file has the same ones,
@@ -92,7 +97,7 @@ static OutputFile separate_debug_sections(ImageSections *sections, const char *p
   ByteList file = make_debug_file(sections);
   u32 crc = 0;
   EACH(chunk, file)
-    crc = chunk->size ? crc32_z(crc, chunk->data, chunk->size) : crc;
+    crc = chunk->size ? libdeflate_crc32(crc, chunk->data, chunk->size) : crc;
   EACH(section, sections->all)
     section->is_dropped |= is_debug_section(section) || is_stripped(section, strip);
   u64 name_size = strlen(base_name(path)), size = align_up(name_size + 1, 4) + sizeof crc;
@@ -115,10 +120,8 @@ FileSizes rewrite_debug_sections(Bytes image, const Link *link) {
     merge_debug_names(&sections, link);
   if (options->gdb_index && find_image_section(&sections, ".debug_info"))
     add_image_section(&sections, ".gdb_index", make_gdb_index(image, &sections), 4);
-  EACH(section, sections.all)
-    if (options->compress_debug_sections && is_debug_section(section) &&
-        starts_with(section->name, ".debug_") && section->contents.count)
-      compress_section(section, options, sections.class);
+  if (options->compress_debug_sections)
+    parallel_for(sections.all.count, compress_section, &(SectionCompressor){&sections, options});
   // Neither file is renamed into place until both are complete.
   OutputFile debug =
       options->separate_debug_file

@@ -3,7 +3,6 @@
 #include "elf/debug/rewrite_non_alloc.h"
 
 #include "base/diagnostics.h"
-#include "base/parallel.h"
 #include "elf/input/file.h"
 
 ImageSections split_image(Bytes image) {
@@ -52,39 +51,6 @@ void replace_contents(ImageSections *sections, ImageSection *section, Bytes cont
   EACH(other, sections->all)
     if (other->header.sh_type == SHT_RELA || other->header.sh_type == SHT_REL)
       other->is_dropped |= other->header.sh_info == section - sections->all.items;
-}
-
-typedef struct {
-  ByteList chunks;
-  u64 *offsets;
-  u8 *out;
-} ChunkCopy;
-
-static void copy_chunk(void *context, u32 number) {
-  const ChunkCopy *copy = context;
-  memcpy(copy->out + copy->offsets[number], copy->chunks.items[number].data,
-         copy->chunks.items[number].size);
-}
-
-// Large chunks are divided, since one section can be most of the file.
-void join_chunks(ByteList chunks, u8 *out) {
-  enum { PIECE_SIZE = HUGE_PAGE };
-  ChunkCopy copy = {.out = out};
-  EACH(chunk, chunks)
-    for (u64 done = 0; done < chunk->size; done += PIECE_SIZE)
-      PUSH(&copy.chunks, (Bytes){chunk->data + done, min(chunk->size - done, PIECE_SIZE)});
-  copy.offsets = NEW_ARRAY(u64, copy.chunks.count);
-  for (u32 i = 0; i < copy.chunks.count; i++)
-    copy.offsets[i] = copy.chunks.items[i].size;
-  prefix_sum(copy.offsets, copy.chunks.count, 0);
-  parallel_for(copy.chunks.count, copy_chunk, &copy);
-}
-
-u64 total_size(ByteList chunks) {
-  u64 size = 0;
-  EACH(chunk, chunks)
-    size += chunk->size;
-  return size;
 }
 
 typedef struct {

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/compression.h"
+#include "base/chunks.h"
 #include "elf/class.h"
 #include "elf/format.h"
 
@@ -39,11 +39,6 @@ void replace_contents(ImageSections *sections, ImageSection *section, Bytes cont
 
 // Returns the new file, as byte ranges to be written one after another.
 ByteList assemble_file(const ImageSections *sections);
-
-u64 total_size(ByteList chunks);
-
-// Copies the chunks to `out`, one after another.
-void join_chunks(ByteList chunks, u8 *out);
 
 // The size of the ELF header and of the program headers, which follow it.
 static inline u64 size_of_headers(const ElfEhdr *header) {

@@ -1,5 +1,5 @@
 // Source lines, by way of libdw. An object's sections have no addresses yet, so libdw gives them
-// addresses of its entry_name and relocates the debug information to match. A lookup therefore adds
+// addresses of its own and relocates the debug information to match. A lookup therefore adds
 // its offset to the address that libdw chose for the section.
 #include "elf/diagnostics/source_line.h"
 
@@ -114,10 +114,12 @@ static const char *look_up_symbol(const void *file, u64 symbol, u64 unused) {
 static const char *look_up_in_child(HintFinder *find, const ElfFile *file, u64 index, u64 offset) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   static HintProcess process;
-  if (!has_lines(file))
-    return "";
+  static const ElfFile *last_file;
+  static bool last_has_lines;
   pthread_mutex_lock(&lock);
-  const char *found = find_hint(&process, find, file, index, offset);
+  last_has_lines = file == last_file ? last_has_lines : has_lines(file);
+  last_file = file;
+  const char *found = last_has_lines ? find_hint(&process, find, file, index, offset) : NULL;
   pthread_mutex_unlock(&lock);
   return found ? found : "";
 }

@@ -40,9 +40,11 @@ typedef struct {
   // The base names of the files that rules have added. Such a file is linked at the script's
   // position, even if a later argument names it.
   Map named_by_rules;
-  Map last_by_name; // From a base name to the last source that has it, as an index plus one.
-  // For each source, the previous one with its base name. This is filled on demand.
-  IdList same_name_before;
+  // These map a base name and a FileIdentity to the last source that has it, as an index plus one.
+  // They are filled on demand.
+  Map by_base_name, by_identity;
+  u32 sources_indexed;
+  u32 missing_libraries;
 } InputReader;
 
 // A file that has been opened. `is_source` is false for a script or an unknown format.
@@ -112,27 +114,25 @@ static void add_source(InputReader *reader, OpenedFile file, const char *given_n
 
 static void add_file(InputReader *reader, OpenedFile file, const char *given_name, InputMode mode);
 
-// Returns the index, plus one, of the last source with the path's base name, or 0 if there is none.
-static u32 last_with_base_name(InputReader *reader, const char *path) {
-  const InputSource *sources = reader->inputs->list.sources.items;
-  while (reader->same_name_before.count < reader->inputs->list.sources.count) {
-    u32 *last = map_slot(&reader->last_by_name,
-                         text_of(base_name(sources[reader->same_name_before.count].path)));
-    PUSH(&reader->same_name_before, *last);
-    *last = reader->same_name_before.count;
+static Text identity_of(const char *path) {
+  FileIdentity file = identify_file(locate_input(path));
+  return (Text){(const char *)NEW_COPY(file), file.inode ? offsetof(FileIdentity, size) : 0};
+}
+
+static const InputSource *look_up_source(InputReader *reader, const Map *map, Text key) {
+  const InputList *list = &reader->inputs->list;
+  while (reader->sources_indexed < list->sources.count) {
+    const char *path = list->sources.items[reader->sources_indexed++].path;
+    *map_slot(&reader->by_base_name, text_of(base_name(path))) = reader->sources_indexed;
+    *map_slot(&reader->by_identity, identity_of(path)) = reader->sources_indexed;
   }
-  return map_get(&reader->last_by_name, text_of(base_name(path)));
+  u32 number = key.size ? map_get(map, key) : 0;
+  return number ? &list->sources.items[number - 1] : NULL;
 }
 
 // Returns the source that is the same file as `path`, however each is spelt, or NULL.
 static const InputSource *find_source(InputReader *reader, const char *path) {
-  const InputSource *sources = reader->inputs->list.sources.items;
-  FileIdentity file = identify_file(locate_input(path));
-  for (u32 number = last_with_base_name(reader, path); number;
-       number = reader->same_name_before.items[number - 1])
-    if (is_same_file(identify_file(locate_input(sources[number - 1].path)), file))
-      return &sources[number - 1];
-  return NULL;
+  return look_up_source(reader, &reader->by_identity, identity_of(path));
 }
 
 static void add_found(InputReader *reader, FoundFile found, const char *name, InputMode mode,
@@ -143,7 +143,11 @@ static void add_found(InputReader *reader, FoundFile found, const char *name, In
     add_file(reader, classify(found.path, found.bytes), given_name, mode);
     return;
   }
-  const char *cause = starts_with(name, "-l") ? explain_missing_library(search, name + 2) : "";
+  // Looking for a similar file reads every folder, so only the first few errors get that hint.
+  enum { MOST_EXPLAINED = 20 };
+  const char *cause = starts_with(name, "-l") && reader->missing_libraries++ < MOST_EXPLAINED
+                          ? explain_missing_library(search, name + 2)
+                          : "";
   if (found.skipped)
     cause = format(" (%s is not for %s)", found.skipped, search->target->name);
   report_error(reader->position, "%s%scannot find %s%s", script, *script ? ": " : "", name, cause);
@@ -204,13 +208,13 @@ static void resolve_rule_file(InputReader *reader, const RuleFile *named) {
   const char *name = named->pattern->name.pattern;
   const InputSource *source = named->path ? find_source(reader, named->path) : NULL;
   named->pattern->path = source ? source->path : NULL;
-  u32 same_name = named->path ? 0 : last_with_base_name(reader, name);
+  const InputSource *same_name =
+      named->path ? NULL : look_up_source(reader, &reader->by_base_name, text_of(base_name(name)));
   if (same_name)
     report_error(reader->position,
                  "%s: cannot find %s, which an input section description names\n  the link has %s; "
                  "to take it from any folder, write */%s",
-                 named->script, name, reader->inputs->list.sources.items[same_name - 1].path,
-                 base_name(name));
+                 named->script, name, same_name->path, base_name(name));
 }
 
 static void add_script_file(InputReader *reader, ScriptInput input, const char *script,

@@ -29,6 +29,7 @@ SearchPath make_search_path(const ElfOptions *options, const Target *target) {
   SearchPath search = {.target = target,
                        .sysroot = equal(options->sysroot, "/") ? "" : options->sysroot,
                        .is_static = options->final_mode.bstatic,
+                       .index = options->verbose ? NULL : NEW(FolderIndex),
                        .is_verbose = options->verbose};
   EACH(folder, options->library_path)
     add_search_folder(&search, *folder);
@@ -80,22 +81,26 @@ static bool try_path(const SearchPath *search, const char *path, FoundFile *foun
   return true;
 }
 
-static FoundFile find_file(const SearchPath *search, const char *name, FoundFile found) {
-  EACH(folder, search->folders)
-    if (try_path(search, format("%s/%s", *folder, name), &found))
-      break;
+// Tries all the names in one folder before it goes on to the next.
+static FoundFile find_any_file(const SearchPath *search, StringList names, FoundFile found) {
+  IdList numbers =
+      folders_to_try(search->index ? search->index : &(FolderIndex){0}, search->folders, names);
+  EACH(number, numbers)
+    EACH(name, names)
+      if (try_path(search, format("%s/%s", search->folders.items[*number], *name), &found))
+        return found;
   return found;
 }
 
+static FoundFile find_file(const SearchPath *search, const char *name, FoundFile found) {
+  return find_any_file(search, STRINGS(name), found);
+}
+
 FoundFile find_library(const SearchPath *search, const char *name, bool static_only) {
-  FoundFile found = {0};
-  if (*name == ':')
-    return find_file(search, name + 1, found);
-  EACH(folder, search->folders)
-    if ((!static_only && try_path(search, format("%s/lib%s.so", *folder, name), &found)) ||
-        try_path(search, format("%s/lib%s.a", *folder, name), &found))
-      break;
-  return found;
+  const char *first = *name == ':' ? name + 1 : format("lib%s.%s", name, static_only ? "a" : "so");
+  return *name == ':' || static_only
+             ? find_file(search, first, (FoundFile){0})
+             : find_any_file(search, STRINGS(first, format("lib%s.a", name)), (FoundFile){0});
 }
 
 static bool is_in_sysroot(const SearchPath *search, const char *path) {
@@ -204,7 +209,8 @@ FoundFile find_needed_library(const ElfOptions *options, const SearchPath *searc
   add_folders(&own, own.sysroot, needer->shared->runpath, needer);
   add_configured_folders(&own, format("%s/etc/ld.so.conf", own.sysroot), 0);
   // GNU ld stops at the system's folders. Those given with -L can only help.
-  EACH(folder, search->folders)
-    PUSH(&own.folders, *folder);
-  return find_library(&own, format(":%s", name), false);
+  SearchPath quiet = *search;
+  quiet.is_verbose = false;
+  FoundFile found = find_file(&own, name, (FoundFile){0});
+  return found.path ? found : find_file(&quiet, name, found);
 }

@@ -5,6 +5,7 @@
 // another target is skipped, so that one search path can serve 32-bit and 64-bit links.
 #pragma once
 
+#include "base/folder_index.h"
 #include "elf/input/file.h"
 #include "elf/options.h"
 #include "elf/target.h"
@@ -13,6 +14,7 @@ typedef struct {
   const Target *target;
   const char *sysroot;
   StringList folders;
+  FolderIndex *index;         // NULL if each folder is to be tried.
   bool is_static, is_verbose; // Whether the command line ends under -Bstatic, and has --verbose.
 } SearchPath;
 

@@ -29,8 +29,9 @@ static void find_places(IdList *steps, const u32 *rule_steps, const InputSection
                         SectionId id) {
   const InputSection *section = &sections->all[id];
   const RuleEntry *entries = sections->script_rules->entries;
-  match_all_rules(sections->script_rules, &sections->resolution->files[section->file].file->origin,
-                  section->name, section->flags, steps);
+  FileRules file = rules_for_file(sections->script_rules,
+                                  &sections->resolution->files[section->file].file->origin);
+  match_all_rules(&file, section->name, section->flags, steps);
   u32 count = 0;
   EACH(rule, *steps)
     if (*rule == sections->rules[id] ||

@@ -16,7 +16,7 @@ typedef struct {
   LazyIndex *lazy;
   const ExportPolicy *policy;
   const ElfOptions *options;
-  const ScriptRules *script_rules;
+  FileRules script_rules; // For any file.
 } ElfLto;
 
 // Files
@@ -74,13 +74,13 @@ static bool has_symbol(const Resolution *resolution, const char *prefix, const c
 // A program walks such a section between two symbols: the script's, or `__start_` and `__stop_`.
 static bool is_table_section(void *format, const Resolution *resolution, const char *name) {
   const ElfLto *elf = format;
-  return match_rule(elf->script_rules, NULL, name, 0).is_kept ||
+  return match_rule(&elf->script_rules, name, 0).is_kept ||
          has_symbol(resolution, "__start_", name) || has_symbol(resolution, "__stop_", name);
 }
 
 static bool distinguishes(void *format, const Origin *a, const Origin *b) {
   const ElfLto *elf = format;
-  return distinguishes_files(elf->script_rules, a, b);
+  return distinguishes_files(elf->script_rules.rules, a, b);
 }
 
 // Archive members that a program would notice
@@ -204,7 +204,7 @@ static LtoResult compile_host_ir(ElfLto *elf, const Resolution *resolution, LtoL
     return (LtoResult){.resolution = resolution};
   end_phase("resolve IR");
   LtoSession *session = start_lto(&elf->options->common.lto);
-  elf->script_rules = compile_rules(&elf->inputs->script, resolution);
+  elf->script_rules = rules_for_file(compile_rules(&elf->inputs->script, resolution), NULL);
   LtoHost host = make_host(elf);
   LtoResult result = run_lto(&host, resolution, elf->lazy, session, log);
   finish_lto(session);

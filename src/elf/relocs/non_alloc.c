@@ -155,7 +155,8 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
     picked_count += is_picked;
     other_count += !is_picked;
   }
-  find_merged_addresses(strings.section, context->link->layout->section_addresses, values, picked_count);
+  find_merged_addresses(strings.section, context->link->layout->section_addresses, values,
+                        picked_count);
   u8 *out = context->image->data + context->file_offset;
   for (u32 i = 0; i < picked_count; i++)
     if (LIKELY(values[i] <= UINT32_MAX))
@@ -173,7 +174,8 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
 void relocate_non_alloc(RelocContext *context) {
   Tombstone tombstone = choose_tombstone(context->link, context->section);
   MainStrings strings = find_main_strings(context);
-  for (u32 done = 0, count; (count = min(context->reloc_count - done, MERGED_ADDRESS_BATCH)); done += count)
+  for (u32 done = 0, count; (count = min(context->reloc_count - done, MERGED_ADDRESS_BATCH));
+       done += count)
     if (!relocate_batch(context, context->relocs + done, count, strings, tombstone))
       return;
 }

@@ -12,15 +12,15 @@ void add_symbol_pattern(VersionScript *script, SymbolPattern pattern) {
     pattern.previous_exact = *last;
     *last = script->patterns.count + 1;
   } else {
-    add_glob(&lookup->wildcards, pattern.glob, script->patterns.count);
+    add_to_glob_set(&lookup->wildcards, pattern.glob, script->patterns.count);
   }
   PUSH(&script->patterns, pattern);
   script->has_cxx_patterns |= pattern.demangled;
 }
 
 void index_patterns(VersionScript *script) {
-  finish_glob_index(&script->plain.wildcards);
-  finish_glob_index(&script->demangled.wildcards);
+  finish_glob_set(&script->plain.wildcards);
+  finish_glob_set(&script->demangled.wildcards);
 }
 
 static bool accept_label(Lexer *lexer, const char *label) {
@@ -129,12 +129,11 @@ static u64 priority_of(const BestMatch *match, u32 index) {
   return (u64)(1 + 2 * !glob_matches_all(&pattern->glob) + !pattern->local) << 32 | index;
 }
 
-static void try_pattern(BestMatch *match, u32 index, const char *name) {
-  const SymbolPattern *pattern = &match->script->patterns.items[index];
+static void consider_match(void *context, u32 index) {
+  BestMatch *match = context;
   u64 priority = priority_of(match, index);
-  if (priority > match->priority &&
-      (pattern->glob.kind == GLOB_EXACT || glob_matches(&pattern->glob, name))) {
-    match->best = pattern;
+  if (priority > match->priority) {
+    match->best = &match->script->patterns.items[index];
     match->priority = priority;
   }
 }
@@ -143,10 +142,8 @@ static void try_patterns(BestMatch *match, const PatternLookup *lookup, Text nam
   const SymbolPattern *patterns = match->script->patterns.items;
   for (u32 number = map_get(&lookup->exact, name); number;
        number = patterns[number - 1].previous_exact)
-    try_pattern(match, number - 1, name.data);
-  for (const IndexedGlob *at = first_possible_match(&lookup->wildcards, name.data); at;
-       at = at->next)
-    try_pattern(match, at->value, name.data);
+    consider_match(match, number - 1);
+  visit_matching_globs(&lookup->wildcards, name.data, consider_match, match);
 }
 
 static const SymbolPattern *find_best_match(const VersionScript *script, u32 node, Text name) {
@@ -160,6 +157,9 @@ static const SymbolPattern *find_best_match(const VersionScript *script, u32 nod
 }
 
 const SymbolPattern *match_symbol(const VersionScript *script, Text name) {
+  // Many scripts are just `global: *`, and then no name has to be read.
+  if (script->patterns.count == 1 && glob_matches_all(&script->patterns.items->glob))
+    return script->patterns.items;
   return script->patterns.count ? find_best_match(script, ALL_NODES, name) : NULL;
 }
 

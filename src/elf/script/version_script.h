@@ -16,7 +16,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/glob.h"
+#include "base/glob_set.h"
 #include "base/map.h"
 #include "elf/script/lexer.h"
 
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
   Map exact; // Maps a name to its last exact pattern's index, plus 1.
-  GlobIndex wildcards;
+  GlobSet wildcards;
 } PatternLookup;
 
 // A zeroed VersionScript is empty, and several files may add to it.

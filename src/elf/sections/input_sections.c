@@ -18,6 +18,7 @@ typedef struct {
   const Target *target;
   u64 *first_ids;         // Indexed by FileId: the start of the file's range of SectionIds.
   FileSummary *summaries; // Indexed by FileId.
+  FileRules *file_rules;  // Indexed by FileId.
 } SectionReader;
 
 const char *describe_place(const InputSections *sections, SectionId id, u64 offset) {
@@ -98,7 +99,7 @@ static bool may_merge(const ElfOptions *options, const InputSection *section) {
 static SectionKind kind_of(const SectionReader *reader, const InputSection *section) {
   if (section->flags & SHF_MERGE)
     return is_mergeable(section) && may_merge(reader->options, section) ? SECTION_MERGEABLE
-                                                                     : SECTION_PLAIN;
+                                                                        : SECTION_PLAIN;
   // Here and below, a test of one letter spares most sections the string comparison.
   bool is_eh_frame =
       section->name[0] && section->name[1] == 'e' && equal(section->name, ".eh_frame");
@@ -170,9 +171,7 @@ static bool collects_orphan_eh_frame(const SectionReader *reader) {
 // Returns false if the section is discarded.
 static bool apply_rules(const SectionReader *reader, SectionId id, SectionKind kind) {
   InputSection *section = &reader->sections->all[id];
-  RuleMatch match =
-      match_rule(reader->sections->script_rules, &file_of(reader, section)->base.origin,
-                 section->name, section->flags);
+  RuleMatch match = match_rule(&reader->file_rules[section->file], section->name, section->flags);
   u32 rule = match.number;
   const RuleEntry *entry = &reader->sections->script_rules->entries[rule];
   // A script may neither discard the symbol table and the other sections from SYN_GNU_STACK on, nor
@@ -373,6 +372,7 @@ static void add_file_sections(void *context, FileId id) {
   const SectionReader *reader = context;
   const ElfFile *file = elf_file(reader->sections->resolution, id);
   const u8 *uses = kept_sections_of(reader->sections->resolution, id)->uses;
+  reader->file_rules[id] = rules_for_file(reader->sections->script_rules, &file->base.origin);
   if (file->base.kind != FILE_OBJECT)
     return;
   InputSection *all = reader->sections->all;
@@ -405,10 +405,9 @@ static void add_file_sections(void *context, FileId id) {
 static const char *name_dynamic_relocs(const SectionReader *reader, const InputSection *section) {
   static const char *const suffixes[] = {"dyn", "data", "got", "data.rel.ro", "rodata", "text"};
   const ScriptRules *rules = reader->sections->script_rules;
-  const Origin *origin = &file_of(reader, section)->base.origin;
   for (u32 i = 0; i < COUNT_OF(suffixes); i++) {
     const char *name = format(".%s.%s", reloc_prefix(reader->target->class), suffixes[i]);
-    u32 rule = match_rule(rules, origin, name, section->flags).number;
+    u32 rule = match_rule(&reader->file_rules[section->file], name, section->flags).number;
     if (rule != ORPHAN && !rules->entries[rule].discards)
       return name;
   }
@@ -534,7 +533,8 @@ const InputSections *gather_sections(const Link *link, ConstructorEntries constr
                           .options = link->options,
                           .target = link->target,
                           .first_ids = NEW_ARRAY(u64, file_count),
-                          .summaries = NEW_ARRAY(FileSummary, file_count)};
+                          .summaries = NEW_ARRAY(FileSummary, file_count),
+                          .file_rules = NEW_ARRAY(FileRules, file_count)};
   // Count the ids that each file needs. The prefix sum turns the counts into the starts of ranges.
   for (FileId id = 0; id < file_count; id++)
     reader.first_ids[id] =

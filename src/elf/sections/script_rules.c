@@ -3,23 +3,35 @@
 #include "elf/sections/script_rules.h"
 
 #include "base/atomic.h"
-#include "base/file.h"
 #include "base/parallel.h"
-
-#include <stdlib.h>
+#include "base/sort.h"
 
 // Indexing
 
-static GlobIndex *index_for(ScriptRules *rules, const Glob *file) {
-  if (file->kind != GLOB_EXACT)
+// A rule for an archive's members goes by the archive's pattern, unless that matches any. A plain
+// name also selects the file that it was found as.
+static GlobIndex *index_for(ScriptRules *rules, const FilePattern *file) {
+  bool is_by_archive =
+      file->has_colon && *file->archive.pattern && !glob_matches_all(&file->archive);
+  Glob glob = is_by_archive ? file->archive : file->name;
+  if (glob_matches_all(&glob))
     return &rules->any_file;
-  return MAP_ITEM(&rules->file_numbers, &rules->by_file, text_of(base_name(file->pattern)));
+  u32 known = rules->by_file.count;
+  const char *key = format("%d %u %s%s", glob.kind, glob.literal_size, glob.pattern,
+                           file->path ? file->path : "");
+  GlobIndex *index = MAP_ITEM(&rules->file_numbers, &rules->by_file, text_of(key));
+  if (rules->by_file.count > known)
+    add_to_glob_set(&rules->file_patterns, glob, known);
+  if (rules->by_file.count > known && file->path)
+    add_to_glob_set(&rules->file_patterns, make_literal_glob(file->path), known);
+  return index;
 }
 
 static void add_patterns(ScriptRules *rules, const InputRule *rule) {
   const Glob *file = &rule->file.name;
+  GlobIndex *index = index_for(rules, &rule->file);
   EACH(pattern, rule->patterns) {
-    add_glob(index_for(rules, file), pattern->name, rules->patterns.count);
+    add_glob(index, pattern->name, rules->patterns.count);
     bool tests_file_or_flags = !glob_matches_all(file) || rule->file.has_colon ||
                                pattern->excluded_files.count || rule->needed_flags ||
                                rule->forbidden_flags;
@@ -31,6 +43,7 @@ static void add_patterns(ScriptRules *rules, const InputRule *rule) {
 }
 
 static void finish_indexes(ScriptRules *rules) {
+  finish_glob_set(&rules->file_patterns);
   finish_glob_index(&rules->any_file);
   EACH(index, rules->by_file)
     finish_glob_index(index);
@@ -87,49 +100,44 @@ static void try_index(const ScriptRules *rules, SectionQuery *query, const GlobI
     try_pattern(rules, query, at->value);
 }
 
-static void try_rules_for(const ScriptRules *rules, SectionQuery *query, const char *path) {
-  u32 number = path ? map_get(&rules->file_numbers, text_of(base_name(path))) : 0;
-  if (number)
-    try_index(rules, query, &rules->by_file.items[number - 1]);
+static void add_index(void *indexes, u32 number) { PUSH((IdList *)indexes, number); }
+
+FileRules rules_for_file(const ScriptRules *rules, const Origin *origin) {
+  FileRules file = {.rules = rules, .origin = origin};
+  while (!origin && file.indexes.count < rules->by_file.count)
+    add_index(&file.indexes, file.indexes.count);
+  if (origin && origin->path)
+    visit_matching_globs(&rules->file_patterns, origin->path, add_index, &file.indexes);
+  if (origin && origin->member)
+    visit_matching_globs(&rules->file_patterns, origin->member, add_index, &file.indexes);
+  sort_ids(&file.indexes);
+  return file;
 }
 
-static void try_indexes(const ScriptRules *rules, SectionQuery *query) {
-  try_index(rules, query, &rules->any_file);
-  if (!query->origin) {
-    EACH(index, rules->by_file)
-      try_index(rules, query, index);
-  } else if (rules->by_file.count) {
-    try_rules_for(rules, query, query->origin->path);
-    try_rules_for(rules, query, query->origin->member);
-  }
+static SectionQuery try_indexes(const FileRules *file, const char *name, u64 flags,
+                                IdList *matches) {
+  const ScriptRules *rules = file->rules;
+  SectionQuery query = {file->origin, name, flags, .first_match = rules->patterns.count,
+                        .matches = matches};
+  try_index(rules, &query, &rules->any_file);
+  EACH(number, file->indexes)
+    try_index(rules, &query, &rules->by_file.items[*number]);
+  return query;
 }
 
-RuleMatch match_rule(const ScriptRules *rules, const Origin *origin, const char *section_name,
-                     u64 flags) {
-  SectionQuery query = {
-      .origin = origin, .name = section_name, .flags = flags, .first_match = rules->patterns.count};
-  try_indexes(rules, &query);
-  return (RuleMatch){query.first_match < rules->patterns.count
-                         ? rules->patterns.items[query.first_match].rule->number
+RuleMatch match_rule(const FileRules *file, const char *section_name, u64 flags) {
+  SectionQuery query = try_indexes(file, section_name, flags, NULL);
+  return (RuleMatch){query.first_match < file->rules->patterns.count
+                         ? file->rules->patterns.items[query.first_match].rule->number
                          : ORPHAN,
                      query.is_kept};
 }
 
-static int compare_positions(const void *left, const void *right) {
-  u32 a = *(const u32 *)left, b = *(const u32 *)right;
-  return (a > b) - (a < b);
-}
-
-void match_all_rules(const ScriptRules *rules, const Origin *origin, const char *section_name,
-                     u64 flags, IdList *numbers) {
+void match_all_rules(const FileRules *file, const char *section_name, u64 flags, IdList *numbers) {
+  const ScriptRules *rules = file->rules;
   numbers->count = 0;
-  try_indexes(rules, &(SectionQuery){.origin = origin,
-                                     .name = section_name,
-                                     .flags = flags,
-                                     .first_match = rules->patterns.count,
-                                     .matches = numbers});
-  if (numbers->count)
-    qsort(numbers->items, numbers->count, sizeof(u32), compare_positions);
+  try_indexes(file, section_name, flags, numbers);
+  sort_ids(numbers);
   // The patterns of one rule are neighbours, and several of them may have matched.
   u32 count = 0;
   EACH(position, *numbers) {
@@ -151,12 +159,11 @@ typedef struct {
 static void find_writable_section(void *context, FileId id) {
   ConstraintCheck *check = context;
   const ElfFile *file = elf_file(check->resolution, id);
+  FileRules rules = rules_for_file(&check->rules, &file->base.origin);
   for (u32 i = 1; file->base.kind == FILE_OBJECT && i < file->section_count; i++)
     if (kept_sections_of(check->resolution, id)->uses[i] >= USE_ALLOC &&
         file->sections[i].sh_flags & SHF_WRITE &&
-        match_rule(&check->rules, &file->base.origin, section_name(file, i),
-                   file->sections[i].sh_flags)
-            .number)
+        match_rule(&rules, section_name(file, i), file->sections[i].sh_flags).number)
       STORE_RELAXED(&check->is_writable, true);
 }
 

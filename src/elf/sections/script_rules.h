@@ -9,10 +9,10 @@
 //
 // A generated script may have a rule for each function or each file, so trying every rule on every
 // section would take quadratic time. Instead the patterns are indexed by section name, and a rule
-// that names one file is kept in an index for that file.
+// that is only for some files is kept in an index for its file pattern.
 #pragma once
 
-#include "base/glob.h"
+#include "base/glob_set.h"
 #include "elf/script/script.h"
 #include "elf/symbols/resolve.h"
 
@@ -35,9 +35,10 @@ typedef struct {
   RuleEntry *entries; // Indexed by rule number.
   u32 count;
   VEC(RulePattern) patterns; // In the order of matching. The indexes hold positions in this.
-  GlobIndex any_file;        // For the rules whose file pattern has wildcards.
-  VEC(GlobIndex) by_file;    // For the rules that name one file.
-  Map file_numbers;          // Maps a file's base name to its position in by_file, from 1.
+  GlobIndex any_file;        // For the rules that match every file.
+  VEC(GlobIndex) by_file;    // For the others, with one index for each file pattern.
+  Map file_numbers;          // For MAP_ITEM on by_file, keyed by that pattern.
+  GlobSet file_patterns;     // The values are positions in by_file.
   // Indexed by top-level statement: true for an output section whose ONLY_IF_RO or ONLY_IF_RW is
   // not met. The link ignores such a statement.
   bool *fails_constraint;
@@ -54,15 +55,22 @@ typedef struct {
   bool is_kept; // Some matching rule has KEEP, even if it is not the first.
 } RuleMatch;
 
-// If `origin` is NULL, only the section's name is tested: the result is for a section that may be
+// The rules that may select a file's sections.
+typedef struct {
+  const ScriptRules *rules;
+  const Origin *origin;
+  IdList indexes; // Positions in ScriptRules.by_file.
+} FileRules;
+
+// If `origin` is NULL, only a section's name is tested: the results are for a section that may be
 // in any file and have any flags.
-RuleMatch match_rule(const ScriptRules *rules, const Origin *origin, const char *section_name,
-                     u64 flags);
+FileRules rules_for_file(const ScriptRules *rules, const Origin *origin);
+
+RuleMatch match_rule(const FileRules *file, const char *section_name, u64 flags);
 
 // Replaces the contents of `numbers` by every rule that matches, in the order in which they are
 // tried.
-void match_all_rules(const ScriptRules *rules, const Origin *origin, const char *section_name,
-                     u64 flags, IdList *numbers);
+void match_all_rules(const FileRules *file, const char *section_name, u64 flags, IdList *numbers);
 
 // Whether some rule's file patterns match one of two files and not the other.
 bool distinguishes_files(const ScriptRules *rules, const Origin *a, const Origin *b);

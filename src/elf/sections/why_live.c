@@ -3,18 +3,20 @@
 #include "elf/sections/why_live.h"
 
 #include "base/demangle.h"
+#include "base/glob_set.h"
 #include "elf/diagnostics/places.h"
 #include "elf/sections/gc.h"
 #include "elf/sections/reachability.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 // The edge by which the search first reached a section.
 typedef struct {
   SectionId from;   // 0 for a root.
   u64 offset;       // Where in `from` the reference is.
   const char *text; // Describes a root, or an edge that is not an ordinary reference. Else NULL.
-  bool is_reached;
+  bool is_reached, is_on_path, is_printed;
 } Edge;
 
 typedef struct {
@@ -113,37 +115,32 @@ static const char *why_kept_without_path(const Link *link, SectionId id) {
                                     : "nothing uses it, but the link has no --gc-sections";
 }
 
-static void print_path(const PathSearch *search, FileId file_id, u32 index, SectionId id) {
-  const Link *link = search->link;
-  printf("live symbol: %s, in %s\n", describe_symbol(link->symbols, file_id, index),
-         file_name(link->resolution->files[file_id].file));
-  const Edge *edge = &search->edges[id];
-  for (; edge->from; edge = &search->edges[edge->from])
-    printf("  %s %s\n", edge->text ? edge->text : "referenced by",
-           describe_use(link->sections, link->symbols, edge->from, edge->offset));
-  printf("  %s\n", edge->text ? edge->text : why_kept_without_path(link, id));
-}
+typedef struct {
+  SymbolRef symbol; // Its index counts the file's local symbols too.
+  SectionId section;
+} AskedSymbol;
+
+typedef VEC(AskedSymbol) AskedSymbols;
+
+static void set_true(void *flag, u32 value) { *(bool *)flag = true; }
 
 // A pattern may match the mangled name, or the demangled one with or without its parameters.
-static bool is_asked_for(const char *name, StringList patterns) {
-  EACH(pattern, patterns) {
-    Glob glob = make_glob(*pattern);
-    if (glob_matches(&glob, name) ||
-        (*name == '_' && (glob_matches(&glob, demangle_name(text_of(name), false)) ||
-                          glob_matches(&glob, demangle_name(text_of(name), true)))))
-      return true;
-  }
-  return false;
+static bool is_asked_for(const char *name, const GlobSet *patterns) {
+  bool matches = false;
+  visit_matching_globs(patterns, name, set_true, &matches);
+  for (u32 with_parameters = 0; with_parameters < 2 && !matches && *name == '_'; with_parameters++)
+    visit_matching_globs(patterns, demangle_name(text_of(name), with_parameters), set_true,
+                         &matches);
+  return matches;
 }
 
-void explain_liveness(const Link *link) {
-  const InputSections *sections = link->sections;
+static AskedSymbols find_asked_symbols(const Link *link) {
   const Symbols *symbols = link->symbols;
-  PathSearch search = {.link = link, .edges = NEW_ARRAY(Edge, sections->limit)};
-  reach_roots(&search);
-  for (u32 next = 0; next < search.queue.count; next++)
-    follow_edges(&search, search.queue.items[next]);
-  bool any = false;
+  GlobSet patterns = {0};
+  EACH(pattern, link->options->common.why_live)
+    add_to_glob_set(&patterns, make_glob(*pattern), 0);
+  finish_glob_set(&patterns);
+  AskedSymbols asked = {0};
   for (FileId file_id = 0; file_id < link->resolution->file_count; file_id++) {
     const SymbolView *view = &symbols->views[file_id];
     for (u32 i = 1; i < view->table.count; i++) {
@@ -153,13 +150,68 @@ void explain_liveness(const Link *link) {
         symbol = link->resolution->resolved[id_in(view, i)].file == file_id
                      ? symbols->globals[id_in(view, i)]
                      : (Symbol){0};
-      if (!link->liveness->live[symbol.section] || symbol.flags & IS_SECTION ||
-          !is_asked_for(symbol_name(&view->table, i), link->options->common.why_live))
-        continue;
-      print_path(&search, file_id, i, symbol.section);
-      any = true;
+      if (link->liveness->live[symbol.section] && !(symbol.flags & IS_SECTION) &&
+          is_asked_for(symbol_name(&view->table, i), &patterns))
+        PUSH(&asked, (AskedSymbol){{file_id, i}, symbol.section});
     }
   }
-  if (!any)
+  return asked;
+}
+
+typedef VEC(DescribedUse) DescribedUses;
+
+static int compare_uses(const void *left, const void *right) {
+  const DescribedUse *a = left, *b = right;
+  return a->section != b->section ? (a->section > b->section) - (a->section < b->section)
+                                  : (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+// Paths share most of their edges, so each is described once.
+static DescribedUses describe_edges(const PathSearch *search, AskedSymbols asked) {
+  DescribedUses uses = {0};
+  EACH(symbol, asked)
+    for (Edge *edge = &search->edges[symbol->section]; edge->from && !edge->is_on_path;
+         edge = &search->edges[edge->from]) {
+      edge->is_on_path = true;
+      PUSH(&uses, (DescribedUse){.section = edge->from, .offset = edge->offset});
+    }
+  if (uses.count)
+    qsort(uses.items, uses.count, sizeof *uses.items, compare_uses);
+  describe_sorted_uses(search->link->sections, search->link->symbols, uses.items, uses.count);
+  return uses;
+}
+
+// A long path stops repeating an earlier one, or a chain of n calls would take n * n lines.
+static void print_path(const PathSearch *search, AskedSymbol asked, DescribedUses uses) {
+  enum { MOST_REPEATED = 32 };
+  const Link *link = search->link;
+  printf("live symbol: %s, in %s\n",
+         describe_symbol(link->symbols, asked.symbol.file, asked.symbol.index),
+         file_name(link->resolution->files[asked.symbol.file].file));
+  Edge *edge = &search->edges[asked.section];
+  for (u32 repeated = 0; edge->from; edge = &search->edges[edge->from]) {
+    if (edge->is_printed && repeated++ == MOST_REPEATED) {
+      puts("  and so on, as above");
+      return;
+    }
+    edge->is_printed = true;
+    const DescribedUse *use =
+        bsearch(&(DescribedUse){.section = edge->from, .offset = edge->offset}, uses.items,
+                uses.count, sizeof *use, compare_uses);
+    printf("  %s %s\n", edge->text ? edge->text : "referenced by", use->text);
+  }
+  printf("  %s\n", edge->text ? edge->text : why_kept_without_path(link, asked.section));
+}
+
+void explain_liveness(const Link *link) {
+  PathSearch search = {.link = link, .edges = NEW_ARRAY(Edge, link->sections->limit)};
+  reach_roots(&search);
+  for (u32 next = 0; next < search.queue.count; next++)
+    follow_edges(&search, search.queue.items[next]);
+  AskedSymbols asked = find_asked_symbols(link);
+  DescribedUses uses = describe_edges(&search, asked);
+  EACH(symbol, asked)
+    print_path(&search, *symbol, uses);
+  if (!asked.count)
     puts("no live symbol matches --why-live");
 }

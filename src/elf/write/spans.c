@@ -130,7 +130,8 @@ static void write_slice(void *context, u32 number) {
   relocate_non_alloc(&slice);
 }
 
-// Returns false, having written nothing, unless the section is large and its relocations are sorted.
+// Returns false, having written nothing, unless the section is large and its relocations are
+// sorted.
 static bool write_in_slices(const Image *image, SectionId id) {
   const InputSection *section = &image->link->sections->all[id];
   if (section->reloc_count <= 2 * RELOCS_PER_SLICE || is_alloc(section) ||

@@ -30,7 +30,9 @@ typedef struct {
 static void hash_piece(void *context, u32 number) {
   const PieceHasher *hasher = context;
   u64 offset = (u64)number * LARGEST_HASHED_PIECE;
-  hasher->digests[number] = digest((Bytes){hasher->bytes.data + offset, min(hasher->bytes.size - offset, LARGEST_HASHED_PIECE)}, 0);
+  hasher->digests[number] = digest(
+      (Bytes){hasher->bytes.data + offset, min(hasher->bytes.size - offset, LARGEST_HASHED_PIECE)},
+      0);
 }
 
 static Digest digest_in_pieces(Bytes bytes) {
