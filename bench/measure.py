@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 PR_SET_CHILD_SUBREAPER = 36
+DISCARD_OUTPUT = (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)
 
 Command = Sequence[str]
 
@@ -24,7 +25,8 @@ class Cost(NamedTuple):
 def measure(command: Command) -> Cost:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     start = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawnp(command[0], list(command), os.environ), 0)
+    child = os.posix_spawnp(command[0], list(command), os.environ, file_actions=[DISCARD_OUTPUT])
+    _, status, usage = os.wait4(child, 0)
     wall = time.perf_counter() - start
     usages = [usage]
     try:

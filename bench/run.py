@@ -1,12 +1,13 @@
-"""Benchmarks weld beside whichever other linkers are installed, and prints Markdown tables."""
+"""Benchmarks weld beside mold and lld, and prints Markdown tables."""
 
 import argparse
+import json
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,14 +15,22 @@ from chart import draw
 from generate import FUNCTIONS, generate
 from measure import Command, Cost, measure, race
 from relink import cold_links, cycles
+from searches import SEARCHES
 
 WORKLOADS = ["hello", "hello-cxx", "python-debug", "clang-tidy", "libllvm", "gdb-debug"]
 LARGEST = WORKLOADS[-3:]
-PEERS = {
-    "mold": ["mold"],
-    "wild": ["wild"],
-    "lld": [*(f"ld.lld-{version}" for version in range(30, 13, -1)), "ld.lld"],
-}
+PEERS = {"mold": "mold", "lld": "ld.lld"}
+
+# A job is a workload, followed by any options to add.
+SHAPES = [
+    *["thin", "one-object", "compressed", "partial", "big-dsos", "rust-debug"],
+    *["gdb-debug -Map", "gdb-debug --compress-debug-sections=zlib"],
+]
+OPTIONS = [
+    *["clang-tidy -Map", "clang-tidy --icf=all", "clang-tidy --emit-relocs"],
+    *["gdb-debug -O2", "gdb-debug --emit-relocs", "gdb-debug --compress-debug-sections=zstd"],
+    "gdb-pubnames --gdb-index",
+]
 
 
 @dataclass(frozen=True)
@@ -32,14 +41,16 @@ class Bench:
     seed: int
 
     def link(
-        self, workload: str, linkers: dict[str, Command], fresh: bool = False
+        self, job: str, linkers: dict[str, Command], fresh: bool = False
     ) -> tuple[dict[str, Cost], dict[str, float]]:
         """Each linker's cost, and its output's size in MiB. Every output is tried."""
+        workload, *options = job.split()
         folder = self.root / workload
         with tempfile.TemporaryDirectory(dir=self.root) as scratch:
+            options = [f"-Map={scratch}/map" if each == "-Map" else each for each in options]
             outputs = {name: Path(scratch, str(i)) for i, name in enumerate(linkers)}
             commands: dict[str, Command] = {
-                name: [*linker, f"@{folder / 'args'}", "-o", str(outputs[name])]
+                name: [*linker, f"@{folder / 'args'}", *options, "-o", str(outputs[name])]
                 for name, linker in linkers.items()
             }
             costs = race(
@@ -67,9 +78,9 @@ def ms(seconds: float) -> str:
 
 
 def over_best_peer(values: dict[str, float]) -> float:
-    """weld's value as a share of the least of the others', or 1 if there are none."""
+    """weld's value as a share of the least of the others'."""
     ours, *others = values.values()
-    return ours / min(others, default=ours)
+    return ours / min(others)
 
 
 def wall_times(bench: Bench, title: str, costs: dict[str, dict[str, Cost]]) -> None:
@@ -77,7 +88,9 @@ def wall_times(bench: Bench, title: str, costs: dict[str, dict[str, Cost]]) -> N
     shares = []
     for workload, results in costs.items():
         shares.append(over_best_peer({name: cost.wall for name, cost in results.items()}))
-        row([workload, *(ms(cost.wall) for cost in results.values()), f"{shares[-1]:.2f}"])
+        name, *options = workload.split()
+        label = " ".join([name, *(f"`{option}`" for option in options)])
+        row([label, *(ms(cost.wall) for cost in results.values()), f"{shares[-1]:.2f}"])
     row(["geometric mean", *[""] * len(bench.linkers), f"{statistics.geometric_mean(shares):.2f}"])
 
 
@@ -101,30 +114,39 @@ def fresh_links(bench: Bench) -> None:
     wall_times(bench, "Wall time in ms, with no previous output", costs)
 
 
-def processors(bench: Bench) -> None:
-    costs = {job: bench.link(job, bench.linkers)[0] for job in ("go-aarch64", "go-riscv64")}
-    wall_times(bench, "Wall time in ms, for other processors", costs)
+def compare(title: str, jobs: list[str]) -> Callable[[Bench], None]:
+    def run(bench: Bench) -> None:
+        wall_times(bench, title, {job: bench.link(job, bench.linkers)[0] for job in jobs})
+
+    return run
 
 
-def serial_share(bench: Bench, workload: str) -> float:
-    """The share of a one-thread link that is outside every parallel loop, by weld's own clock."""
-    arguments = [f"@{bench.root / workload / 'args'}", "-o", str(bench.root / "output")]
-    command = [*bench.linkers["weld"], "--threads=1", "--perf", *arguments]
-    totals = [subprocess.check_output(command).splitlines()[-1].split() for _ in range(5)]
-    (bench.root / "output").unlink()
-    return statistics.median(float(total[2]) / float(total[0]) for total in totals)
+def work_and_critical_path(bench: Bench, workload: str) -> tuple[float, float]:
+    """In seconds, from the traces of one-thread links."""
+    with tempfile.TemporaryDirectory(dir=bench.root) as scratch:
+        trace = Path(scratch, "trace.json")
+        arguments = [f"@{bench.root / workload / 'args'}", "-o", f"{scratch}/output"]
+        work, path = [], []
+        for _ in range(bench.rounds):
+            measure([*bench.linkers["weld"], "--threads=1", f"--time-trace={trace}", *arguments])
+            events = json.loads(trace.read_text())["traceEvents"]
+            phases = [event for event in events if "critical_path" in event.get("args", {})]
+            work.append(sum(phase["dur"] for phase in phases) / 1e6)
+            path.append(sum(phase["args"]["critical_path"] for phase in phases) / 1e6)
+    return statistics.median(work), statistics.median(path)
 
 
 def threads(bench: Bench) -> None:
     linkers: dict[str, Command] = {
-        f"{name}, 1 thread": [*linker, "--threads=1"] for name, linker in bench.linkers.items()
+        str(count): [*bench.linkers["weld"], f"--threads={count}"] for count in (1, 2, 64)
     }
-    linkers["weld, 2 threads"] = [*bench.linkers["weld"], "--threads=2"]
-    table("Wall time in ms, by threads", ["Workload", *linkers, "Speed-up", "Serial share"])
-    for workload in LARGEST:
-        walls = [cost.wall for cost in bench.link(workload, linkers)[0].values()]
-        share = serial_share(bench, workload)
-        row([workload, *map(ms, walls), f"{walls[0] / walls[-1]:.2f}", f"{share:.1%}"])
+    header = ["Speed-up on 2 threads", "CPU time of 64 over 2", "Work ms", "Critical path ms"]
+    table("Threads", ["Workload", *header, "Ratio"])
+    for workload in [*LARGEST, "one-object"]:
+        one, two, many = bench.link(workload, linkers)[0].values()
+        work, path = work_and_critical_path(bench, workload)
+        measured = [f"{one.wall / two.wall:.2f}", f"{many.cpu / two.cpu:.2f}"]
+        row([workload, *measured, ms(work), ms(path), f"{work / path:.0f}"])
 
 
 def loaded_size(path: Path) -> int:
@@ -132,23 +154,20 @@ def loaded_size(path: Path) -> int:
 
 
 def folding(bench: Bench) -> None:
-    names = " / ".join(bench.linkers)
-    table(f"With --icf=all: {names}", ["Workload", "Wall ms", "KiB less to load"])
-    linkers: dict[str, Command] = {
-        name: [*linker, "--icf=all"] for name, linker in bench.linkers.items()
-    }
+    table("KiB less to load with --icf=all", ["Workload", *bench.linkers])
     output = bench.root / "output"
     for workload in "clang-tidy", "libllvm":
         savings = []
-        for name in linkers:
+        for linker in bench.linkers.values():
             sizes = []
-            for linker in bench.linkers[name], linkers[name]:
-                measure([*linker, f"@{bench.root / workload / 'args'}", "-o", str(output)])
+            for options in [], ["--icf=all"]:
+                measure(
+                    [*linker, *options, f"@{bench.root / workload / 'args'}", "-o", str(output)]
+                )
                 sizes.append(loaded_size(output))
             savings.append(f"{(sizes[0] - sizes[1]) / 1024:,.0f}")
         output.unlink()
-        walls = [ms(cost.wall) for cost in bench.link(workload, linkers)[0].values()]
-        row([workload, " / ".join(walls), " / ".join(savings)])
+        row([workload, *savings])
 
 
 def growth(bench: Bench) -> None:
@@ -162,6 +181,20 @@ def growth(bench: Bench) -> None:
         cost = costs["weld"]
         counts = [f"{objects:,}", f"{objects * FUNCTIONS:,}", f"{sizes['weld']:.0f}"]
         row([*counts, ms(cost.wall), ms(cost.cpu), f"{cost.memory:.0f}"])
+
+
+def searches(bench: Bench) -> None:
+    sizes = (2_000, 20_000)
+    table("Growth of searches: CPU ms", ["Number of", *(f"{size:,}" for size in sizes), "Ratio"])
+    for name, make in SEARCHES.items():
+        times = []
+        for size in sizes:
+            with tempfile.TemporaryDirectory(dir=bench.root) as scratch:
+                arguments = Path(scratch, "args")
+                arguments.write_text("\n".join(f'"{each}"' for each in make(Path(scratch), size)))
+                command = [*bench.linkers["weld"], f"@{arguments}", "-o", f"{scratch}/output"]
+                times.append(race({name: command}, 1)[name].cpu)
+        row([name, *map(ms, times), f"{times[1] / times[0]:.1f}"])
 
 
 def lto(bench: Bench) -> None:
@@ -178,12 +211,9 @@ def lto(bench: Bench) -> None:
     row([*map(ms, walls.values()), f"{over_best_peer(walls):.2f}"])
 
 
-def find_linkers(weld: Path) -> dict[str, Command]:
+def find_linkers(weld: Path, peers: Path) -> dict[str, Command]:
     linkers: dict[str, Command] = {"weld": [str(weld.resolve())]}
-    for name, programs in PEERS.items():
-        path = next((found for program in programs if (found := shutil.which(program))), None)
-        if path:
-            linkers[name] = [path]
+    linkers |= {name: [str(peers / program)] for name, program in PEERS.items()}
     for linker in linkers.values():
         print(subprocess.check_output([*linker, "--version"], text=True).splitlines()[0])
     return linkers
@@ -193,21 +223,29 @@ def main() -> None:
     parts = {
         "relink": relinks,
         "fresh": fresh_links,
-        "processors": processors,
+        "shapes": compare("Wall time in ms, for other shapes of link", SHAPES),
+        "options": compare("Wall time in ms, with costly options", OPTIONS),
+        "processors": compare(
+            "Wall time in ms, for other processors", ["go-aarch64", "go-riscv64"]
+        ),
         "threads": threads,
         "folding": folding,
         "growth": growth,
+        "searches": searches,
         "lto": lto,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weld", type=Path)
-    parser.add_argument("folder", type=Path, help="that bench/workloads has filled")
+    parser.add_argument(
+        "folder", type=Path, help="that bench/workloads and bench/peers have filled"
+    )
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--seed", type=int, default=1, help="for the edits under LTO")
     options = parser.parse_args()
+    root = options.folder.resolve()
     bench = Bench(
-        options.folder.resolve(), find_linkers(options.weld), options.rounds, options.seed
+        root, find_linkers(options.weld, root / "peers/bin"), options.rounds, options.seed
     )
     for name in options.only or parts:
         parts[name](bench)
