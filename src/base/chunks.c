@@ -1,32 +1,45 @@
-// Joining chunks, in parallel.
+// Joining chunks. Any range of the result can be made by itself, so threads can share the work.
 #include "base/chunks.h"
 
 #include "base/parallel.h"
 
-typedef struct {
-  ByteList chunks;
-  u64 *offsets;
-  u8 *out;
-} ChunkCopy;
-
-static void copy_chunk(void *context, u32 number) {
-  const ChunkCopy *copy = context;
-  memcpy(copy->out + copy->offsets[number], copy->chunks.items[number].data,
-         copy->chunks.items[number].size);
+JoinedChunks locate_chunks(ByteList chunks) {
+  u64 *offsets = NEW_ARRAY(u64, chunks.count + 1);
+  for (u32 i = 0; i < chunks.count; i++)
+    offsets[i + 1] = offsets[i] + chunks.items[i].size;
+  return (JoinedChunks){chunks, offsets};
 }
 
-// Large chunks are divided, since one section can be most of the file.
+void copy_joined(const JoinedChunks *joined, u8 *out, u64 begin, u64 end) {
+  const u64 *offsets = joined->offsets;
+  u32 low = 0;
+  for (u32 high = joined->chunks.count; high - low > 1;) {
+    u32 middle = low + (high - low) / 2;
+    *(offsets[middle] <= begin ? &low : &high) = middle;
+  }
+  for (u32 i = low; begin < end; begin = offsets[++i])
+    if (joined->chunks.items[i].data)
+      memcpy(out + begin, joined->chunks.items[i].data + (begin - offsets[i]),
+             min(end, offsets[i + 1]) - begin);
+}
+
+enum { PIECE_SIZE = 512 << 10 };
+
+typedef struct {
+  JoinedChunks joined;
+  u8 *out;
+  u64 size;
+} ChunkCopy;
+
+static void copy_piece(void *context, u32 number) {
+  const ChunkCopy *copy = context;
+  u64 begin = (u64)number * PIECE_SIZE;
+  copy_joined(&copy->joined, copy->out, begin, min(begin + PIECE_SIZE, copy->size));
+}
+
 void join_chunks(ByteList chunks, u8 *out) {
-  enum { PIECE_SIZE = 512 << 10 };
-  ChunkCopy copy = {.out = out};
-  EACH(chunk, chunks)
-    for (u64 done = 0; done < chunk->size; done += PIECE_SIZE)
-      PUSH(&copy.chunks, (Bytes){chunk->data + done, min(chunk->size - done, PIECE_SIZE)});
-  copy.offsets = NEW_ARRAY(u64, copy.chunks.count);
-  for (u32 i = 0; i < copy.chunks.count; i++)
-    copy.offsets[i] = copy.chunks.items[i].size;
-  prefix_sum(copy.offsets, copy.chunks.count, 0);
-  parallel_for(copy.chunks.count, copy_chunk, &copy);
+  ChunkCopy copy = {locate_chunks(chunks), out, total_size(chunks)};
+  parallel_for(divide_up(copy.size, PIECE_SIZE), copy_piece, &copy);
 }
 
 u64 total_size(ByteList chunks) {

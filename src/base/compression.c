@@ -72,9 +72,11 @@ Bytes decompress_unlabelled(Bytes compressed, Buffer *buffer) {
 }
 
 CompressionLevels levels_of(Compression method) {
+  // On debug information, zstd's own default of 3 takes half as long again to save 2%.
+  enum { USUAL_ZSTD_LEVEL = 2 };
   return method == COMPRESSION_ZLIB
              ? (CompressionLevels){Z_NO_COMPRESSION, Z_BEST_SPEED, Z_BEST_COMPRESSION}
-             : (CompressionLevels){1, ZSTD_CLEVEL_DEFAULT, ZSTD_maxCLevel()};
+             : (CompressionLevels){1, USUAL_ZSTD_LEVEL, ZSTD_maxCLevel()};
 }
 
 // The input is split into shards that are compressed independently and then concatenated. With zstd

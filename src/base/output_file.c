@@ -3,6 +3,7 @@
 #include "base/output_file.h"
 
 #include "base/arena.h"
+#include "base/atomic.h"
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
@@ -140,7 +141,7 @@ static int move_to_temporary(const char *path, const char *temporary, const File
   if (fd >= 0 && read_attributes(fd, &old) && has_same_owner(&old.status, &wanted->status) &&
       old.flags == wanted->flags && unlink_if_exclusive(fd, path, old.status.st_ino) &&
       reserve_space(fd, size, system->fallocate_mode) == 0 &&
-      fchmod(fd, wanted->status.st_mode) == 0 && ftruncate(fd, (off_t)size) == 0)
+      fchmod(fd, wanted->status.st_mode) == 0)
     return fd;
   close(fd);
   // Restores the old name. The call fails harmlessly if the name was never removed, or if a newer
@@ -285,32 +286,35 @@ static int create_temporary(OutputFile *output, mode_t mode) {
   return fd;
 }
 
-typedef struct {
-  const OutputFile *output;
-  int advice;
-} Advice;
+static u32 page_count(const OutputFile *output) { return divide_up(output->size, HUGE_PAGE); }
 
-static void advise_on_huge_page(void *context, u32 index) {
-  const Advice *advice = context;
-  u64 offset = (u64)index * HUGE_PAGE;
-  madvise(advice->output->data + offset, min(advice->output->size - offset, HUGE_PAGE),
-          advice->advice);
+static u64 size_of_page(const OutputFile *output, u32 page) {
+  return min(output->size - (u64)page * HUGE_PAGE, HUGE_PAGE);
 }
 
-// Faulting pages in and unmapping them are much of the cost of a large output. Threads that each
-// take a huge page's range do neither twice, and do not wait for one another's locks.
-static void advise_in_parallel(const OutputFile *output, int advice) {
-  parallel_for(divide_up(output->size, HUGE_PAGE), advise_on_huge_page, &(Advice){output, advice});
+static void advise_on_page(const OutputFile *output, u32 page, int advice) {
+  if (output->mapped)
+    madvise(output->data + (u64)page * HUGE_PAGE, size_of_page(output, page), advice);
 }
 
 static void map_output(OutputFile *output) {
-  enum { POPULATE_WRITE = 23 }; // Older C libraries lack MADV_POPULATE_WRITE.
   output->data = mmap(NULL, output->size, PROT_READ | PROT_WRITE, MAP_SHARED, output->fd, 0);
   output->mapped = output->data != MAP_FAILED;
-  if (!output->mapped)
-    return;
-  madvise(output->data, output->size, MADV_HUGEPAGE);
-  advise_in_parallel(output, POPULATE_WRITE);
+  output->finished_sizes = NEW_ARRAY(u32, page_count(output));
+  if (output->mapped)
+    madvise(output->data, output->size, MADV_HUGEPAGE);
+}
+
+static void release_unfinished_page(void *context, u32 page) {
+  const OutputFile *output = context;
+  if (output->finished_sizes[page] < size_of_page(output, page))
+    advise_on_page(output, page, MADV_DONTNEED);
+}
+
+// munmap alone would do all the work on one thread.
+static void unmap_output(const OutputFile *output) {
+  parallel_for(page_count(output), release_unfinished_page, (void *)output);
+  munmap(output->data, output->size);
 }
 
 static void open_temporary(OutputFile *output) {
@@ -322,6 +326,7 @@ static void open_temporary(OutputFile *output) {
   output->fd = is_large && output->kind != AS_REPORT
                    ? reuse_file(output->destination, output->temporary, mode, output->size)
                    : -1;
+  output->may_be_longer = output->fd >= 0;
   if (output->fd < 0) {
     output->fd = create_temporary(output, mode);
     int error = reserve_space(output->fd, output->size, 0);
@@ -399,12 +404,12 @@ static bool is_in_memory(const OutputFile *output) {
 
 void close_output(const OutputFile *output) {
   // While a writable mapping or descriptor remains, running the file fails with ETXTBSY.
-  if (output->mapped) {
-    advise_in_parallel(output, MADV_DONTNEED); // The pages stay in the page cache.
-    munmap(output->data, output->size);
-  } else {
+  if (output->mapped)
+    unmap_output(output);
+  else
     check_write(output->path, write_descriptor(output->fd, (Bytes){output->data, output->size}));
-  }
+  if (output->may_be_longer && TEMP_FAILURE_RETRY(ftruncate(output->fd, (off_t)output->size)) != 0)
+    check_write(output->path, errno);
   if (!is_in_memory(output) && close(output->fd) != 0)
     check_write(output->path, errno);
 }
@@ -436,11 +441,92 @@ void commit_output(const OutputFile *output) {
   publish_output(output);
 }
 
+// --- Filling a file ------------------------------------------------------------------------------
+
+typedef struct {
+  const OutputFile *output;
+  PageTask *task;
+  void *context;
+} PageFiller;
+
+static void fill_page(void *context, u32 page) {
+  enum { POPULATE_WRITE = 23 }; // Older C libraries lack MADV_POPULATE_WRITE.
+  const PageFiller *filler = context;
+  u64 begin = (u64)page * HUGE_PAGE;
+  advise_on_page(filler->output, page, POPULATE_WRITE);
+  filler->task(filler->context, begin, begin + size_of_page(filler->output, page));
+}
+
+void fill_by_pages(const OutputFile *output, PageTask *task, void *context) {
+  parallel_for(page_count(output), fill_page, &(PageFiller){output, task, context});
+}
+
+// MADV_DONTNEED only unmaps a file's pages. They stay in the page cache, with their contents.
+void finish_range(const OutputFile *output, u64 begin, u64 end) {
+  for (u64 size; output->mapped && begin < end; begin += size) {
+    u32 page = begin / HUGE_PAGE;
+    size = min(end - begin, HUGE_PAGE - begin % HUGE_PAGE);
+    if (ATOMIC_ADD(&output->finished_sizes[page], size) + size == size_of_page(output, page))
+      advise_on_page(output, page, MADV_DONTNEED);
+  }
+}
+
+typedef struct {
+  const OutputFile *output;
+  JoinedChunks chunks;
+} ChunkWriter;
+
+static void copy_page(void *context, u64 begin, u64 end) {
+  const ChunkWriter *writer = context;
+  copy_joined(&writer->chunks, writer->output->data, begin, end);
+  finish_range(writer->output, begin, end);
+}
+
+static void fill_and_close(const OutputFile *output, ByteList chunks) {
+  fill_by_pages(output, copy_page, &(ChunkWriter){output, locate_chunks(chunks)});
+  close_output(output);
+}
+
 OutputFile write_chunks(const char *path, ByteList chunks, OutputFileKind kind) {
   OutputFile output = open_output(path, total_size(chunks), kind);
-  join_chunks(chunks, output.data);
-  close_output(&output);
+  fill_and_close(&output, chunks);
   return output;
+}
+
+// A chunk that is already at its offset needs no copying. One that is elsewhere in the file could
+// be overwritten before it is read, so it is saved first.
+static ByteList detach_chunks(const OutputFile *output, ByteList chunks) {
+  ByteList detached = {0};
+  u64 offset = 0;
+  EACH(chunk, chunks) {
+    u64 old_offset = (uintptr_t)chunk->data - (uintptr_t)output->data;
+    const u8 *data = old_offset >= output->size ? chunk->data
+                     : old_offset == offset     ? NULL
+                                                : enlarge(chunk->data, chunk->size, chunk->size);
+    PUSH(&detached, (Bytes){data, chunk->size});
+    offset += chunk->size;
+  }
+  return detached;
+}
+
+void rewrite_output(OutputFile *output, ByteList chunks) {
+  bool was_mapped = output->mapped;
+  if (was_mapped) {
+    chunks = detach_chunks(output, chunks);
+    unmap_output(output);
+  }
+  output->may_be_longer |= output->destination && total_size(chunks) < output->size;
+  output->size = total_size(chunks);
+  if (was_mapped) {
+    const FileSystem *system = output->temporary ? find_file_system(output->temporary) : NULL;
+    check_write(output->path,
+                reserve_space(output->fd, output->size, system ? system->fallocate_mode : 0));
+    map_output(output);
+    check_write(output->path, output->mapped ? 0 : errno);
+  } else {
+    output->data = allocate(output->size);
+  }
+  fill_and_close(output, chunks);
 }
 
 void write_whole_file(const char *path, Bytes contents) {

@@ -32,6 +32,8 @@ typedef struct {
   int fd;
   OutputFileKind kind;
   bool mapped;
+  bool may_be_longer;  // The file is cut to `size` when it is closed.
+  u32 *finished_sizes; // For each huge page of a mapped file: see finish_range.
 } OutputFile;
 
 // If `path` is "-", keeps the standard output for that file. From then on, whatever weld or a child
@@ -40,6 +42,16 @@ void reserve_standard_output(const char *path);
 
 // This and the functions below end the process if the file cannot be written.
 OutputFile open_output(const char *path, u64 size, OutputFileKind kind);
+
+// Faulting pages in and unmapping them are much of the cost of a large output. So this loop gives
+// each thread a huge page's range at a time, which it faults in with one call. Threads then do not
+// wait for one another's locks, and what the kernel has just cleared is still in cache.
+typedef void PageTask(void *context, u64 begin, u64 end);
+void fill_by_pages(const OutputFile *output, PageTask *task, void *context);
+
+// Says that some bytes are final. A huge page is unmapped once all its bytes are, so that the
+// output adds little to the link's memory. Reading it later is allowed, and only costs a fault.
+void finish_range(const OutputFile *output, u64 begin, u64 end);
 
 // close_output finishes writing, which can still fail for lack of space. publish_output then gives
 // the file its name. They are separate so that several files can be completed before any appears.
@@ -58,6 +70,9 @@ const char *destination_of(const char *path, OutputFileKind kind);
 
 // Opens, fills and closes a file. It is left for the caller to publish.
 OutputFile write_chunks(const char *path, ByteList chunks, OutputFileKind kind);
+
+// Gives an open file new contents, and closes it. The chunks may be parts of the old contents.
+void rewrite_output(OutputFile *output, ByteList chunks);
 
 // Writes a file whose contents are already in memory, such as a report.
 void write_whole_file(const char *path, Bytes contents);

@@ -113,13 +113,23 @@ bool rewrites_debug_sections(const Link *link) {
          debug_names_to_merge(link);
 }
 
-FileSizes rewrite_debug_sections(Bytes image, const Link *link) {
+static FileSizes measure_file(const ImageSections *sections, ByteList file) {
+  FileSizes sizes = {total_size(file), .are_non_alloc_changed = true};
+  EACH(section, sections->all)
+    if (section->contents.count && !section->is_dropped && !(section->header.sh_flags & SHF_ALLOC))
+      PUSH(&sizes.non_alloc,
+           (SectionSize){copy_text(text_of(section->name)), total_size(section->contents)});
+  return sizes;
+}
+
+FileSizes rewrite_debug_sections(OutputFile *output, const Link *link) {
   const ElfOptions *options = link->options;
+  Bytes image = {output->data, output->size};
   ImageSections sections = split_image(image);
   if (debug_names_to_merge(link))
     merge_debug_names(&sections, link);
   if (options->gdb_index && find_image_section(&sections, ".debug_info"))
-    add_image_section(&sections, ".gdb_index", make_gdb_index(image, &sections), 4);
+    add_image_section(&sections, ".gdb_index", make_gdb_index(image, &sections, link), 4);
   if (options->compress_debug_sections)
     parallel_for(sections.all.count, compress_section, &(SectionCompressor){&sections, options});
   // Neither file is renamed into place until both are complete.
@@ -128,13 +138,13 @@ FileSizes rewrite_debug_sections(Bytes image, const Link *link) {
           ? separate_debug_sections(&sections, options->separate_debug_file, options->strip)
           : (OutputFile){0};
   ByteList file = assemble_file(&sections);
-  OutputFile output =
-      write_chunks(options->common.output, file, is_relocatable(options) ? AS_OBJECT : AS_PROGRAM);
+  FileSizes sizes = measure_file(&sections, file);
+  if (output->path)
+    rewrite_output(output, file);
+  else
+    *output = write_chunks(options->common.output, file,
+                           is_relocatable(options) ? AS_OBJECT : AS_PROGRAM);
   publish_output(&debug);
-  publish_output(&output);
-  FileSizes sizes = {total_size(file), .are_non_alloc_changed = true};
-  EACH(section, sections.all)
-    if (section->contents.count && !section->is_dropped && !(section->header.sh_flags & SHF_ALLOC))
-      PUSH(&sizes.non_alloc, (SectionSize){section->name, total_size(section->contents)});
+  publish_output(output);
   return sizes;
 }

@@ -11,10 +11,11 @@
 // .gnu_debuglink section instead, with the file's name and its CRC-32. See "Debugging Information
 // in Separate Files" in gdb's manual.
 //
-// Both work on the complete image in memory, and so do --gdb-index and --debug-names, which are run
-// from here. A link that needs none of the four writes straight to its output.
+// Both work on the complete image in memory. --gdb-index and --debug-names are run from here too,
+// but they change little of the image, so it may already be in the output file.
 #pragma once
 
+#include "base/output_file.h"
 #include "elf/link.h"
 
 typedef struct {
@@ -31,5 +32,6 @@ typedef struct {
 
 bool rewrites_debug_sections(const Link *link);
 
-// Writes the output, and the debug file if there is to be one.
-FileSizes rewrite_debug_sections(Bytes image, const Link *link);
+// Writes the output, and the debug file if there is to be one. `output` holds the image. It has no
+// path if that is only in memory.
+FileSizes rewrite_debug_sections(OutputFile *output, const Link *link);

@@ -14,6 +14,7 @@
 #pragma once
 
 #include "elf/debug/rewrite_non_alloc.h"
+#include "elf/link.h"
 
 // `image` is the linked file, and `sections` is its list of sections.
-Bytes make_gdb_index(Bytes image, const ImageSections *sections);
+Bytes make_gdb_index(Bytes image, const ImageSections *sections, const Link *link);

@@ -1,5 +1,5 @@
 // One pass of the relaxation loop that relax.h explains: finds the code, computes provisional
-// symbol addresses, and calls the processor.
+// symbol addresses, and calls the processor. The bitmap of deletions comes last.
 #include "elf/layout/relax.h"
 
 #include "base/parallel.h"
@@ -32,4 +32,15 @@ bool run_relax_pass(Layout *layout, const Link *link) {
   if (has_changed)
     remeasure_inputs(&layout->inputs);
   return has_changed;
+}
+
+void mark_deletions(RelaxedSection *relaxed) {
+  DeletionBlock *blocks = relaxed->blocks, *end = blocks + deletion_block_count(relaxed);
+  memset(blocks, 0, (end - blocks) * sizeof *blocks);
+  u32 total = 0;
+  EACH(deletion, relaxed->deletions)
+    for (u32 at = deletion->offset; total < deletion->total; total++, at++)
+      blocks[at / 32].deleted |= 1U << at % 32;
+  for (DeletionBlock *block = blocks + 1; block < end; block++)
+    block->earlier = block[-1].earlier + count_bits(block[-1].deleted);
 }

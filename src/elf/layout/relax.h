@@ -30,8 +30,10 @@
 // Everything after a deletion moves: symbols, relocations, and whatever debug information points
 // at. weld does not edit those. They keep their input offsets, and the section gets a sorted list
 // of deletions, each with a running total. Here the list is {offset 4, total 4} and {offset 12,
-// total 8}. relaxed_offset finds the last deletion before an offset and subtracts its total, so `f`
-// goes from 20 to 12. An offset inside deleted bytes maps to the first byte that follows them.
+// total 8}. relaxed_offset subtracts the number of deleted bytes before an offset, so `f` goes from
+// 20 to 12. An offset inside deleted bytes maps to the first byte that follows them. Debug
+// information asks this millions of times, so the deleted bytes are also marked in a bitmap, in
+// which counting them takes constant time.
 //
 // Deleting bytes needs addresses and also changes them: one shortened call may bring another into
 // range, and the padding before aligned code may grow or shrink. So the layout loops:
@@ -56,7 +58,15 @@ typedef struct {
   u32 total;  // The size of this deletion and of all earlier ones in the section.
 } Deletion;
 
+// The part of the bitmap that covers 32 bytes of a section.
 typedef struct {
+  u32 deleted; // Bit n is set if byte n is deleted.
+  u32 earlier; // The number of deleted bytes in earlier blocks.
+} DeletionBlock;
+
+typedef struct {
+  DeletionBlock *blocks;   // They cover the offsets from 0 up to and including `size`.
+  u32 size;                // Before any deletion.
   VEC(Deletion) deletions; // Sorted by offset.
   u8 *types;               // By relocation: its new type, or 0 if its instruction is deleted.
   IdList candidates;       // The indexes of the relocations that may be relaxed.
@@ -91,20 +101,18 @@ typedef struct RelaxPass {
 // Runs one pass of Target.relax. Returns whether addresses must be assigned again.
 bool run_relax_pass(struct Layout *layout, const Link *link);
 
+// Makes the bitmap agree with the list of deletions.
+void mark_deletions(RelaxedSection *relaxed);
+
+static inline u32 deletion_block_count(const RelaxedSection *relaxed) {
+  return relaxed->size / 32 + 1;
+}
+
 // Returns how many bytes are deleted before an input offset.
-static inline u32 deleted_before(const RelaxedSection *relaxed, u64 offset) {
-  const Deletion *deletions = relaxed->deletions.items;
-  u32 low = 0;
-  for (u32 count = relaxed->deletions.count; count;) {
-    u32 half = count / 2;
-    bool is_before = deletions[low + half].offset < offset;
-    low += is_before ? half + 1 : 0;
-    count = is_before ? count - half - 1 : half;
-  }
-  if (!low)
-    return 0;
-  u32 earlier = low > 1 ? deletions[low - 2].total : 0;
-  return min(deletions[low - 1].total, earlier + (offset - deletions[low - 1].offset));
+static ALWAYS_INLINE u32 deleted_before(const RelaxedSection *relaxed, u64 offset) {
+  offset = min(offset, relaxed->size);
+  DeletionBlock block = relaxed->blocks[offset / 32];
+  return block.earlier + count_bits(block.deleted & ((1U << offset % 32) - 1));
 }
 
 static ALWAYS_INLINE const RelaxedSection *relaxed_section_of(const Relaxation *relaxation,

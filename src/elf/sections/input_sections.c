@@ -311,11 +311,27 @@ static bool links_to_kept_section(const ElfFile *file, const SectionId *ids, u32
   return true;
 }
 
-// Does the work that needs all of a file's sections and relocations: it reverses .ctors and .dtors,
-// and ties an SHF_LINK_ORDER section to the section that it describes.
+static bool is_only_for_gdb_index(const ElfOptions *options, const InputSection *section) {
+  return options->gdb_index && !is_alloc(section) && section->data &&
+         matches_one_of(section->name, ".debug_gnu_pubnames .debug_gnu_pubtypes");
+}
+
+static void drop_section(InputSections *sections, SectionId *id) {
+  classify_section(sections, *id, SECTION_DROPPED, sections->rules[*id]);
+  *id = 0;
+}
+
+// Does the work that needs all of a file's sections and relocations: it sets lists of public names
+// aside, reverses .ctors and .dtors, and ties an SHF_LINK_ORDER section to the one it describes.
 static void finish_section(const SectionReader *reader, SectionId *ids, u32 index) {
   InputSection *all = reader->sections->all, *section = &all[ids[index]];
   const ElfFile *file = file_of(reader, section);
+  if (is_only_for_gdb_index(reader->options, section)) {
+    sort_relocs(section);
+    PUSH(&reader->summaries[section->file].pubnames_sections, ids[index]);
+    drop_section(reader->sections, &ids[index]);
+    return;
+  }
   if (moves_to_init_or_fini_array(reader, ids[index]) && !is_relocatable(reader->options))
     reverse_pointers(section, reader->target->class->word);
   u32 link = section->flags & SHF_LINK_ORDER ? file->sections[index].sh_link : 0;
@@ -323,11 +339,8 @@ static void finish_section(const SectionReader *reader, SectionId *ids, u32 inde
     return;
   section->linked_to = ids[link];
   add_dependent(all, ids[link], ids[index]);
-  if (!links_to_kept_section(file, ids, index)) {
-    classify_section(reader->sections, ids[index], SECTION_DROPPED,
-                     reader->sections->rules[ids[index]]);
-    ids[index] = 0;
-  }
+  if (!links_to_kept_section(file, ids, index))
+    drop_section(reader->sections, &ids[index]);
 }
 
 // Makes a zero-filled section for one common symbol. The names are those that GNU ld scripts use.
@@ -363,8 +376,9 @@ static void add_commons(const SectionReader *reader, SectionId next, FileId id) 
 }
 
 // Most sections need no call of finish_section.
-static bool needs_finishing(const InputSection *section) {
-  return section->flags & SHF_LINK_ORDER || is_ctors_or_dtors(section->name);
+static bool needs_finishing(const ElfOptions *options, const InputSection *section) {
+  return section->flags & SHF_LINK_ORDER || is_ctors_or_dtors(section->name) ||
+         is_only_for_gdb_index(options, section);
 }
 
 // Uses the file's range of ids for its kept sections, and then for its common symbols.
@@ -383,7 +397,7 @@ static void add_file_sections(void *context, FileId id) {
     if (uses[i] < USE_ALLOC)
       continue;
     ids[i] = add_section(reader, next, id, i) ? next : 0;
-    if (ids[i] && needs_finishing(&all[next]))
+    if (ids[i] && needs_finishing(reader->options, &all[next]))
       PUSH(&unfinished, i);
     next++;
   }
@@ -501,6 +515,8 @@ static void merge_summaries(InputSections *sections, const FileSummary *summarie
     }
     EACH(section, summaries[id].sframe_sections)
       PUSH(&sections->sframe_sections, *section);
+    EACH(section, summaries[id].pubnames_sections)
+      PUSH(&sections->pubnames_sections, *section);
     if (summaries[id].wants_executable_stack && !sections->has_executable_stack) {
       sections->has_executable_stack = true;
       sections->executable_stack_asker = id;

@@ -79,7 +79,7 @@ typedef struct FileSummary {
   bool wants_executable_stack, has_code;
   u64 alloc_size;               // The total size of its SHF_ALLOC sections.
   IdList c_identifier_sections; // The sections that can have __start_ and __stop_ symbols.
-  IdList sframe_sections;
+  IdList sframe_sections, pubnames_sections;
 } FileSummary;
 
 typedef struct InputSections {
@@ -103,7 +103,8 @@ typedef struct InputSections {
   VEC(IdList) start_stop_sections;
   Map start_stop_numbers; // Maps a name to its position in start_stop_sections, from 1.
 
-  IdList sframe_sections; // Those of the kind SECTION_SFRAME, in order.
+  IdList sframe_sections;   // Those of the kind SECTION_SFRAME, in order.
+  IdList pubnames_sections; // Dropped, but read for --gdb-index: see debug/units.h.
 
   // The totals of the objects' summaries.
   Abi abi;

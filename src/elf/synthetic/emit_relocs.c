@@ -136,8 +136,11 @@ static void store_addend(const RelocContext *context, const ElfRela *reloc, i64 
 }
 
 // This function and the next return the position after what they have written.
-static u8 *write_reloc(const ElfClass *class, ElfRela reloc, u8 *out) {
-  narrow(class, RECORD_RELA, &reloc, 1, out);
+static ALWAYS_INLINE u8 *write_reloc(const ElfClass *class, ElfRela reloc, u8 *out) {
+  if (LIKELY(is_elf64(class)))
+    *(ElfRela *)out = reloc;
+  else
+    narrow(class, RECORD_RELA, (ElfRela[]){reloc}, 1, out);
   return out + class->sizes[RECORD_RELA];
 }
 

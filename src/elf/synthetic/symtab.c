@@ -8,18 +8,16 @@
 #include "elf/symbols/versions.h"
 #include "elf/write/image.h"
 
-enum { GLOBALS_PER_PART = GRAIN_OF(2048) };
+enum { SYMBOLS_PER_PART = GRAIN_OF(2048) };
 
 // Which symbols are listed
 
-// Everything that decides whether a symbol is listed, and under which name. Counting and writing
-// use the same filter, so that they agree.
+// Everything that decides whether a symbol is listed.
 typedef struct {
   const Link *link;
   const CopyRelocs *copies;
   const EmittedRelocs *emitted;
   const Map *retained; // As in Symtab.
-  const u32 *suffixes; // As in Symtab.
 } SymbolFilter;
 
 static bool is_used_by_emitted(const SymbolFilter *filter, SymbolId id) {
@@ -101,52 +99,80 @@ static u32 *number_duplicate_names(const SymbolFilter *filter) {
   return suffixes;
 }
 
-static Text local_name_of(const SymbolFilter *filter, const SymbolView *view, u32 index) {
+static Text local_name_of(const Symtab *symtab, const SymbolView *view, u32 index) {
   const char *name = symbol_name(&view->table, index);
-  if (UNLIKELY(filter->suffixes) && takes_suffix(view, index))
-    name = format("%s.%x", name, filter->suffixes[view->first_local + index]);
+  if (UNLIKELY(symtab->suffixes) && takes_suffix(view, index))
+    name = format("%s.%x", name, symtab->suffixes[view->first_local + index]);
   return text_of(name);
 }
 
 // Counting
 
-static SymtabCounts count_locals(const SymbolFilter *filter, const SymbolView *view) {
-  SymtabCounts counts = {0};
-  for (u32 i = 1; i < view->table.first_global; i++)
-    if (lists_local(filter, view, i)) {
-      counts.locals++;
-      counts.names_size += local_name_of(filter, view, i).size + 1;
-    }
-  return counts;
+typedef struct {
+  SymbolId begin, end;
+} Part;
+
+// The parts of local symbols come first in the table, though their ids come last.
+static Part part_at(const Symbols *symbols, u32 number) {
+  u32 local_parts = divide_up(symbols->limit - symbols->global_limit, SYMBOLS_PER_PART);
+  bool is_local = number < local_parts;
+  SymbolId begin = is_local ? symbols->global_limit + number * SYMBOLS_PER_PART
+                            : (number - local_parts) * SYMBOLS_PER_PART;
+  return (Part){begin,
+                min(begin + SYMBOLS_PER_PART, is_local ? symbols->limit : symbols->global_limit)};
 }
 
-static SymtabCounts count_globals(const SymbolFilter *filter, SymbolId begin) {
-  const Symbols *symbols = filter->link->symbols;
-  // An STT_FILE symbol covers the local symbols after it. A nameless one keeps the globals that
-  // have become local from seeming to belong to the last object.
-  SymtabCounts counts = {.locals = begin == 0 && !is_relocatable(filter->link->options)};
-  for (SymbolId id = begin; id < min(begin + GLOBALS_PER_PART, symbols->global_limit); id++)
-    if (lists_global(filter, id)) {
-      *(symbols->globals[id].flags & IS_LOCAL && is_defined(symbols->globals[id])
-            ? &counts.locals
-            : &counts.globals) += 1;
-      counts.names_size += listed_name_of(symbols->resolution, id).size + 1;
-    }
-  return counts;
+// Returns the view of a local symbol's file, which is `view` or a later one.
+static const SymbolView *advance_view(const SymbolView *view, SymbolId id) {
+  while (id - view->first_local >= view->table.first_global)
+    view++;
+  return view;
 }
 
 typedef struct {
   const SymbolFilter *filter;
-  SymtabCounts *counts; // Indexed by part.
+  Symtab *symtab;
 } PartCounter;
 
-static void count_part(void *context, u32 part) {
+static SymtabCounts count_locals(const PartCounter *counter, Part part) {
+  enum { AHEAD = 64 };
+  SymtabCounts counts = {0};
+  const SymbolView *view = view_of_local(counter->filter->link->symbols, part.begin);
+  for (SymbolId id = part.begin; id < part.end; id++) {
+    view = advance_view(view, id);
+    u32 index = id - view->first_local;
+    prefetch(&view->table.entries[min(index + AHEAD, view->table.first_global)]);
+    if (index && lists_local(counter->filter, view, index)) {
+      counter->symtab->is_listed[id] = true;
+      counts.locals++;
+      counts.names_size += local_name_of(counter->symtab, view, index).size + 1;
+    }
+  }
+  return counts;
+}
+
+static SymtabCounts count_globals(const PartCounter *counter, Part part) {
+  const Link *link = counter->filter->link;
+  const Symbol *globals = link->symbols->globals;
+  // An STT_FILE symbol covers the local symbols after it. A nameless one keeps the globals that
+  // have become local from seeming to belong to the last object.
+  SymtabCounts counts = {.locals = part.begin == 0 && !is_relocatable(link->options)};
+  for (SymbolId id = part.begin; id < part.end; id++)
+    if (lists_global(counter->filter, id)) {
+      counter->symtab->is_listed[id] = true;
+      *(globals[id].flags & IS_LOCAL && is_defined(globals[id]) ? &counts.locals
+                                                                : &counts.globals) += 1;
+      counts.names_size += listed_name_of(link->resolution, id).size + 1;
+    }
+  return counts;
+}
+
+static void count_part(void *context, u32 number) {
   const PartCounter *counter = context;
-  const SymbolFilter *filter = counter->filter;
-  u32 file_count = filter->link->resolution->file_count;
-  counter->counts[part] = part < file_count
-                              ? count_locals(filter, &filter->link->symbols->views[part])
-                              : count_globals(filter, (part - file_count) * GLOBALS_PER_PART);
+  const Symbols *symbols = counter->filter->link->symbols;
+  Part part = part_at(symbols, number);
+  counter->symtab->starts[number] =
+      (part.begin < symbols->global_limit ? count_globals : count_locals)(counter, part);
 }
 
 static void number_section_and_group_symbols(Symtab *symtab, const Plan *plan,
@@ -187,11 +213,12 @@ Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelo
   SymbolFilter filter = {
       .link = link, .copies = copies, .emitted = emitted, .retained = symtab.retained};
   if (options->z_unique_symbol)
-    filter.suffixes = symtab.suffixes = number_duplicate_names(&filter);
-  symtab.part_count =
-      symbols->resolution->file_count + divide_up(symbols->global_limit, GLOBALS_PER_PART);
+    symtab.suffixes = number_duplicate_names(&filter);
+  symtab.part_count = divide_up(symbols->limit - symbols->global_limit, SYMBOLS_PER_PART) +
+                      divide_up(symbols->global_limit, SYMBOLS_PER_PART);
+  symtab.is_listed = NEW_ARRAY(bool, symbols->limit);
   symtab.starts = NEW_ARRAY(SymtabCounts, symtab.part_count);
-  parallel_for(symtab.part_count, count_part, &(PartCounter){&filter, symtab.starts});
+  parallel_for(symtab.part_count, count_part, &(PartCounter){&filter, &symtab});
 
   symtab.total = (SymtabCounts){.locals = 1, .names_size = 1};
   if (emits_relocs(options))
@@ -385,29 +412,40 @@ static void write_symbol(SymtabWriter *writer, SymbolId id, ElfSym entry, u32 se
   writer->next.names_size += name.size + 1;
 }
 
-static void write_locals(SymtabWriter *writer, const SymbolFilter *filter, const SymbolView *view) {
-  const Link *link = filter->link;
-  for (u32 i = 1; i < view->table.first_global; i++) {
-    if (!lists_local(filter, view, i))
+static void write_locals(SymtabWriter *writer, const Link *link, Part part) {
+  const Symtab *symtab = &link->synthetic->symtab;
+  const SymbolView *view = view_of_local(link->symbols, part.begin);
+  for (SymbolId id = part.begin; id < part.end; id++) {
+    if (!symtab->is_listed[id])
       continue;
+    view = advance_view(view, id);
+    u32 i = id - view->first_local;
     ElfSym entry = view->table.entries[i];
     entry.st_info = ELF64_ST_INFO(STB_LOCAL, st_type(&entry));
     u32 section = describe_definition(link, place_symbol(link, own_symbol(view, i), 0), &entry);
-    write_symbol(writer, view->first_local + i, entry, section, local_name_of(filter, view, i));
+    write_symbol(writer, id, entry, section, local_name_of(symtab, view, i));
   }
 }
 
-static void write_globals(SymtabWriter *writer, const SymbolFilter *filter, SymbolId begin) {
-  const Link *link = filter->link;
-  const Symbols *symbols = link->symbols;
-  if (begin == 0 && !is_relocatable(link->options))
+static void prefetch_global(const Resolution *resolution, SymbolId id) {
+  Text name = name_of(resolution, id);
+  prefetch(elf_sym_of(resolution, id));
+  prefetch_bytes(name.data, min(name.size, 256));
+}
+
+static void write_globals(SymtabWriter *writer, const Link *link, Part part) {
+  enum { AHEAD = 8 };
+  const bool *is_listed = link->synthetic->symtab.is_listed;
+  if (part.begin == 0 && !is_relocatable(link->options))
     write_symbol(writer, 0, (ElfSym){.st_info = STT_FILE, .st_shndx = SHN_ABS}, 0, (Text){0});
-  for (SymbolId id = begin; id < min(begin + GLOBALS_PER_PART, symbols->global_limit); id++) {
-    if (!lists_global(filter, id))
+  for (SymbolId id = part.begin; id < part.end; id++) {
+    if (id + AHEAD < part.end && is_listed[id + AHEAD])
+      prefetch_global(link->resolution, id + AHEAD);
+    if (!is_listed[id])
       continue;
     ElfSym entry;
     u32 section = describe_global(link, id, &entry);
-    write_symbol(writer, id, entry, section, listed_name_of(symbols->resolution, id));
+    write_symbol(writer, id, entry, section, listed_name_of(link->resolution, id));
   }
 }
 
@@ -452,21 +490,11 @@ static void write_thunk_symbols(const Image *image) {
   }
 }
 
-static void write_part(void *context, u32 part) {
+static void write_part(void *context, u32 number) {
   const Link *link = ((const Image *)context)->link;
-  const Synthetic *synthetic = link->synthetic;
-  const Symtab *symtab = &synthetic->symtab;
-  SymbolFilter filter = {.link = link,
-                         .copies = &synthetic->copies,
-                         .emitted = &synthetic->emitted,
-                         .retained = symtab->retained,
-                         .suffixes = symtab->suffixes};
-  SymtabWriter writer = make_writer(context, symtab->starts[part]);
-  u32 file_count = link->resolution->file_count;
-  if (part < file_count)
-    write_locals(&writer, &filter, &link->symbols->views[part]);
-  else
-    write_globals(&writer, &filter, (part - file_count) * GLOBALS_PER_PART);
+  SymtabWriter writer = make_writer(context, link->synthetic->symtab.starts[number]);
+  Part part = part_at(link->symbols, number);
+  (part.begin < link->symbols->global_limit ? write_globals : write_locals)(&writer, link, part);
 }
 
 void write_symtab(const Image *image) {

@@ -11,7 +11,7 @@
 //   the other global symbols
 //
 // The table can have millions of entries, so it is divided into *parts* that threads count and
-// write independently. A part is either one object's local symbols or a range of global SymbolIds.
+// write independently. A part is a range of SymbolIds, either local ones or global ones.
 // A part of the second kind has a run of local entries and a run of global ones.
 #pragma once
 
@@ -27,6 +27,7 @@ typedef struct {
   // Indexed by SymbolId: how many earlier local symbols have the same name. It is NULL without
   // -z unique-symbol.
   u32 *suffixes;
+  bool *is_listed;      // Indexed by SymbolId.
   const Map *retained;  // The names in --retain-symbols-file, or NULL.
   u32 part_count;       // 0 if the output has no .symtab.
   SymtabCounts *starts; // Indexed by part. `globals` counts from the end of the local symbols.

@@ -2,6 +2,7 @@
 #include "elf/synthetic/synthetic.h"
 
 #include "base/diagnostics.h"
+#include "base/parallel.h"
 #include "elf/synthetic/android_relocs.h"
 #include "elf/synthetic/hash_tables.h"
 #include "elf/synthetic/notes.h"
@@ -99,22 +100,40 @@ const Synthetic *size_synthetic_sections(const Link *link) {
   return synthetic;
 }
 
-void write_synthetic_sections(const Image *image) {
+// Each of these groups of writers needs nothing from the others, so they run side by side.
+
+static void write_unwind_tables(const Image *image) {
   write_plt_eh_frame(image);
   write_eh_frame_hdr(image);
   write_sframe_table(image);
+}
+
+static void write_got_plt_and_relocs(const Image *image) {
   write_got(image);
   write_plt(image);
   write_copy_relocs(image);
-  if (image->link->mode->is_dynamic) {
-    write_dynamic(image);
-    write_dynsym(image);
-    write_hash_tables(image);
-    write_versions(image);
-    write_android_relocs(image);
-    write_relr(image);
-    sort_rela_dyn(image);
-  }
-  write_symtab(image);
+  if (!image->link->mode->is_dynamic)
+    return;
+  write_android_relocs(image);
+  write_relr(image);
+  sort_rela_dyn(image);
+}
+
+static void write_dynamic_symbols(const Image *image) {
+  if (!image->link->mode->is_dynamic)
+    return;
+  write_dynamic(image);
+  write_dynsym(image);
+  write_hash_tables(image);
+  write_versions(image);
+}
+
+static void (*const writers[])(const Image *) = {write_unwind_tables, write_got_plt_and_relocs,
+                                                 write_dynamic_symbols, write_symtab};
+
+static void run_writer(void *image, u32 number) { writers[number](image); }
+
+void write_synthetic_sections(const Image *image) {
+  parallel_for(COUNT_OF(writers), run_writer, (void *)image);
   write_emitted_relocs(image);
 }

@@ -73,6 +73,18 @@ Spans divide_into_spans(const Layout *layout, const InputSections *sections) {
   return spans;
 }
 
+u32 count_spans_up_to(Spans spans, u64 offset) {
+  u32 low = 0;
+  for (u32 high = spans.count; low < high;) {
+    u32 middle = low + (high - low) / 2;
+    if (spans.items[middle].end <= offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
 // Writing a span
 
 // Copies a section without the bytes that relaxation has deleted.

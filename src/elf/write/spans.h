@@ -15,5 +15,8 @@ typedef VEC(Span) Spans;
 // Returns spans that cover the whole file, in order.
 Spans divide_into_spans(const Layout *layout, const InputSections *sections);
 
+// Returns how many spans end at or before a file offset.
+u32 count_spans_up_to(Spans spans, u64 offset);
+
 // Returns whether the span's bytes are final. If not, a later writer fills some of them in.
 bool write_span(const Image *image, const Span *span);

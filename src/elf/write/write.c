@@ -13,6 +13,7 @@
 #include "elf/write/spans.h"
 
 typedef struct {
+  const OutputFile *output;
   const Image *image;
   Spans spans;
   Digest *digests; // Indexed by span. Both arrays are NULL unless the build id is a hash.
@@ -54,10 +55,27 @@ static void hash_span(void *context, u32 number) {
   writer->is_hashed[number] = true;
 }
 
-static void write_and_hash_span(void *context, u32 number) {
+// The spans that end in one huge page of the file.
+typedef struct {
+  const SpanWriter *writer;
+  u32 first;
+} PageOfSpans;
+
+static void write_and_hash_span(void *context, u32 index) {
+  const PageOfSpans *page = context;
+  const SpanWriter *writer = page->writer;
+  const Span *span = &writer->spans.items[page->first + index];
+  if (!write_span(writer->image, span))
+    return;
+  if (writer->digests)
+    hash_span((void *)writer, page->first + index);
+  finish_range(writer->output, span->begin, span->end);
+}
+
+static void write_page(void *context, u64 begin, u64 end) {
   const SpanWriter *writer = context;
-  if (write_span(writer->image, &writer->spans.items[number]) && writer->digests)
-    hash_span(context, number);
+  PageOfSpans page = {writer, begin ? count_spans_up_to(writer->spans, begin) : 0};
+  parallel_for(count_spans_up_to(writer->spans, end) - page.first, write_and_hash_span, &page);
 }
 
 // Hashes the spans that were not final when they were written, and returns the digests of all
@@ -104,10 +122,10 @@ static void narrow_synthetic_sections(const Image *image) {
   }
 }
 
-static void write_image(u8 *data, const Link *link) {
+static void write_image(const OutputFile *output, const Link *link) {
   const ElfOptions *options = link->options;
   const Target *target = link->target;
-  Image image = {.data = data, .link = link};
+  Image image = {.data = output->data, .link = link};
   locate_synthetic_sections(&image);
   if (emits_relocs(options))
     image.symbol_indexes = NEW_ARRAY(u32, link->symbols->limit);
@@ -115,13 +133,13 @@ static void write_image(u8 *data, const Link *link) {
     image.rewritten_relocs = NEW_ARRAY(ElfRela *, link->sections->limit);
   if (synthetic_size(&image, SYN_EH_FRAME_HDR))
     image.fde_table = NEW_ARRAY(u64, total_fde_count(link));
-  SpanWriter writer = {.image = &image, .spans = divide_into_spans(link->layout, link->sections)};
+  SpanWriter writer = {output, &image, .spans = divide_into_spans(link->layout, link->sections)};
   if (options->build_id == BUILD_ID_HASH) {
     writer.digests = NEW_ARRAY(Digest, writer.spans.count);
     writer.is_hashed = NEW_ARRAY(bool, writer.spans.count);
   }
 
-  parallel_for(writer.spans.count, write_and_hash_span, &writer);
+  fill_by_pages(output, write_page, &writer);
   if (target->write_thunks)
     target->write_thunks(&image);
   write_script_bytes(&image);
@@ -136,21 +154,23 @@ static void write_image(u8 *data, const Link *link) {
 FileSizes write_output(const Link *link) {
   const ElfOptions *options = link->options;
   const Layout *layout = link->layout;
-  bool is_direct = !options->oformat_binary && !rewrites_debug_sections(link);
-  OutputFile output = is_direct ? open_output(options->common.output, layout->file_size,
-                                              is_relocatable(options) ? AS_OBJECT : AS_PROGRAM)
-                                : (OutputFile){.data = allocate_for_threads(layout->file_size)};
+  bool is_direct = !options->oformat_binary && !options->compress_debug_sections &&
+                   !options->separate_debug_file;
+  OutputFile output =
+      is_direct ? open_output(options->common.output, layout->file_size,
+                              is_relocatable(options) ? AS_OBJECT : AS_PROGRAM)
+                : (OutputFile){allocate_for_threads(layout->file_size), .size = layout->file_size};
   end_phase("open output");
-  write_image(output.data, link);
+  write_image(&output, link);
   check_mappings();
   end_phase("write");
   FileSizes sizes = {.total = layout->file_size};
-  if (is_direct)
-    commit_output(&output);
-  else if (options->oformat_binary)
+  if (options->oformat_binary)
     sizes = (FileSizes){write_binary(output.data, layout, options), .are_non_alloc_changed = true};
+  else if (rewrites_debug_sections(link))
+    sizes = rewrite_debug_sections(&output, link);
   else
-    sizes = rewrite_debug_sections((Bytes){output.data, layout->file_size}, link);
+    commit_output(&output);
   end_phase("close output");
   return sizes;
 }

@@ -206,9 +206,13 @@ static RelaxedSection *find_candidates(const RelocContext *context) {
                    describe_place(context->link->sections, context->id, reloc->r_offset));
     end = max(end, reloc->r_offset + size_of_type(reloc->r_type));
   }
+  if (!relaxed.candidates.count)
+    return NULL;
+  relaxed.size = context->end;
+  relaxed.blocks = NEW_ARRAY(DeletionBlock, deletion_block_count(&relaxed));
   relaxed.deletions.items = NEW_ARRAY(Deletion, relaxed.candidates.count);
   relaxed.deletions.capacity = relaxed.candidates.count;
-  return relaxed.candidates.count ? memcpy(NEW(RelaxedSection), &relaxed, sizeof relaxed) : NULL;
+  return NEW_COPY(relaxed);
 }
 
 // One pass over all code
@@ -271,9 +275,11 @@ static void compute_deletions(void *argument, u32 begin, u32 end) {
       has_changed |= old->offset != new.offset || old->total != new.total;
       *old = new;
     }
-    if (has_changed || count != relaxed->deletions.count)
+    if (has_changed || count != relaxed->deletions.count) {
       STORE_RELAXED(&round->has_changed, true);
-    relaxed->deletions.count = count;
+      relaxed->deletions.count = count;
+      mark_deletions(relaxed);
+    }
     layout->inputs.sizes[layout->relaxation.code.items[i]] = context.section->size - total;
   }
 }
