@@ -13,6 +13,7 @@ enum { REGION_SIZE = 32 << 20, CACHE_LINE = 64 };
 // The unused part of the calling thread's current region.
 static _Thread_local u8 *cursor;
 static _Thread_local u64 room;
+static _Thread_local u8 *populated; // The pages before this need no more of `populate`.
 static bool huge_pages;
 
 void arena_use_huge_pages(void) {
@@ -32,6 +33,18 @@ static u8 *map_region(u64 size) {
   return start;
 }
 
+// A small link has small pages, and faulting those in one by one would be a fifth of its time. A
+// large allocation is left alone, since it may never be used in full.
+static void populate(u8 *start, u64 size, u64 most) {
+  enum { STEP = 64 << 10 };
+  u8 *end = start + min(most, align_up((uintptr_t)start + size, STEP) - (uintptr_t)start);
+  if (!LOAD_RELAXED(&huge_pages)) {
+    u8 *first = size > 4 * STEP ? end - STEP : populated;
+    madvise(first, end - first, POPULATE_WRITE);
+  }
+  populated = end;
+}
+
 // A very large allocation gets a region of its own, so that the rest of the current one is not
 // wasted. Allocations of 1 KiB or more start on a cache line.
 static void *bump(u64 size) {
@@ -39,11 +52,13 @@ static void *bump(u64 size) {
     return map_region(size);
   u64 padding = -(uintptr_t)cursor % (size >= 1024 ? CACHE_LINE : _Alignof(max_align_t));
   if (padding + size >= room) {
-    cursor = map_region(REGION_SIZE);
+    populated = cursor = map_region(REGION_SIZE);
     room = REGION_SIZE;
     padding = 0;
   }
   u8 *start = cursor + padding;
+  if (start + size > populated)
+    populate(start, size, room - padding);
   cursor = start + size;
   room -= padding + size;
   return start;

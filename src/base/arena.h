@@ -22,6 +22,7 @@ void *allocate(u64 size) __attribute__((malloc, returns_nonnull));
 // small link, but a large link saves most of its page faults.
 void arena_use_huge_pages(void);
 enum { HUGE_PAGE = 2 << 20 };
+enum { POPULATE_WRITE = 23 }; // Older C libraries lack MADV_POPULATE_WRITE.
 
 #define NEW(Type) ((Type *)allocate(sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type *)allocate(sizeof(Type) * (u64)(count)))

@@ -25,10 +25,12 @@ static inline bool set_once(bool *flag) {
 }
 
 // Raises `*maximum` to `value` if that is larger, and returns whether it was.
-static inline bool atomic_max(u64 *maximum, u64 value) {
-  u64 seen = LOAD_RELAXED(maximum);
-  while (value > seen && !__atomic_compare_exchange_n(maximum, &seen, value, true, __ATOMIC_RELAXED,
-                                                      __ATOMIC_RELAXED))
-    ;
-  return value > seen;
-}
+#define ATOMIC_MAX(maximum, value)                                                                 \
+  ({                                                                                               \
+    __auto_type maximum_ = (maximum);                                                              \
+    __typeof__(*maximum_) value_ = (value), seen_ = LOAD_RELAXED(maximum_);                        \
+    while (value_ > seen_ && !__atomic_compare_exchange_n(maximum_, &seen_, value_, true,          \
+                                                          __ATOMIC_RELAXED, __ATOMIC_RELAXED))     \
+      continue;                                                                                    \
+    value_ > seen_;                                                                                \
+  })

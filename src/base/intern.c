@@ -33,9 +33,15 @@ typedef struct {
   u8 rest_of_cache_line[55];
 } NumberBlock;
 
+typedef struct {
+  const char *data;
+  u32 size;
+  u32 priority; // The highest that intern_with_priorities has been given for the string.
+} Interned;
+
 struct Interner {
   u64 *slots;
-  Text *strings; // Indexed by number.
+  Interned *strings; // Indexed by number.
   u32 slot_bits;
   u32 capacity;        // The length of `strings`, which is three quarters of the number of slots.
   NumberBlock *blocks; // Indexed by thread number.
@@ -70,9 +76,9 @@ static void resize(Interner *interner, u64 wanted) {
   }
 
   u32 capacity = ((u64)3 << interner->slot_bits) / 4;
-  Text *strings = NEW_ARRAY(Text, capacity);
+  Interned *strings = NEW_ARRAY(Interned, capacity);
   if (interner->strings)
-    memcpy(strings, interner->strings, interner->capacity * sizeof(Text));
+    memcpy(strings, interner->strings, interner->capacity * sizeof *strings);
   interner->strings = strings;
   interner->capacity = capacity;
 }
@@ -115,10 +121,14 @@ static NumberBlock *start_inserting(Interner *interner, u32 count) {
   }
 }
 
-static bool slot_holds(const Interner *interner, u64 entry, Text string, u32 hash) {
+Text interned_text(const Interner *interner, u32 number) {
+  return (Text){interner->strings[number].data, interner->strings[number].size};
+}
+
+static ALWAYS_INLINE bool slot_holds(const Interner *interner, u64 entry, Text string, u32 hash) {
   if (entry >> 32 != hash)
     return false;
-  Text held = interner->strings[(u32)entry];
+  Text held = interned_text(interner, entry);
   return held.size == string.size && memcmp(held.data, string.data, string.size) == 0;
 }
 
@@ -126,12 +136,12 @@ static ALWAYS_INLINE u32 insert(Interner *interner, NumberBlock *block, Text str
   for (u64 slot = first_slot(interner, hash);; slot = next_slot(interner, slot)) {
     u64 entry = __atomic_load_n(&interner->slots[slot], __ATOMIC_ACQUIRE);
     if (!entry) {
-      interner->strings[block->next] = string;
+      interner->strings[block->next] = (Interned){string.data, .size = string.size};
       if (__atomic_compare_exchange_n(&interner->slots[slot], &entry, (u64)hash << 32 | block->next,
                                       false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return block->next++;
       // The number may stay unused, and must then have no text.
-      interner->strings[block->next] = (Text){0};
+      interner->strings[block->next] = (Interned){0};
     }
     if (slot_holds(interner, entry, string, hash))
       return (u32)entry;
@@ -156,7 +166,7 @@ static ALWAYS_INLINE void prefetch_ends(Text text) {
 // A string that is present costs three dependent cache misses: its slot, its entry in `strings`,
 // and its bytes. So the loop is a pipeline of four stages, each a few strings behind the one
 // before, and one string's miss passes while others are hashed and compared.
-void intern_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbers) {
+static NumberBlock *insert_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbers) {
   enum { LAG = 8 };
   assert(count <= INTERN_CHUNK);
   u32 hashes[INTERN_CHUNK];
@@ -171,11 +181,26 @@ void intern_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbe
       prefetch(&interner->strings[numbers[i]]);
     }
     if ((i = step - 2 * LAG) < count)
-      prefetch_ends(interner->strings[numbers[i]]);
+      prefetch_ends(interned_text(interner, numbers[i]));
     if ((i = step - 3 * LAG) < count)
       numbers[i] = insert(interner, block, strings[i], hashes[i]);
   }
+  return block;
+}
+
+void intern_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbers) {
+  stop_inserting(insert_chunk(interner, strings, count, numbers));
+}
+
+u32 intern_with_priorities(Interner *interner, const Text *strings, u32 count, u32 *numbers,
+                           const u32 *priorities, u32 *leaders) {
+  NumberBlock *block = insert_chunk(interner, strings, count, numbers);
+  u32 leader_count = 0;
+  for (u32 i = 0; i < count; i++)
+    if (ATOMIC_MAX(&interner->strings[numbers[i]].priority, priorities[i]))
+      leaders[leader_count++] = i;
   stop_inserting(block);
+  return leader_count;
 }
 
 u32 intern(Interner *interner, Text string) {
@@ -194,5 +219,8 @@ u32 find_interned(const Interner *interner, Text string) {
   }
 }
 
-Text interned_text(const Interner *interner, u32 number) { return interner->strings[number]; }
+u32 interned_priority(const Interner *interner, u32 number) {
+  return interner->strings[number].priority;
+}
+
 u32 interned_limit(const Interner *interner) { return interner->limit; }

@@ -22,8 +22,14 @@ enum { INTERN_CHUNK = 256 };
 void intern_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbers);
 u32 intern(Interner *interner, Text string);
 
-// These three must not run while another thread interns.
+// Works like intern_chunk, and has each distinct string remember the highest priority of any of its
+// copies. Lists in `leaders` the indexes of the copies that have raised that, and counts them.
+u32 intern_with_priorities(Interner *interner, const Text *strings, u32 count, u32 *numbers,
+                           const u32 *priorities, u32 *leaders);
+
+// These four must not run while another thread interns.
 u32 find_interned(const Interner *interner, Text string); // Returns 0 if the string is absent.
 // Returns an empty text if the number is unused.
 Text interned_text(const Interner *interner, u32 number);
+u32 interned_priority(const Interner *interner, u32 number); // Returns 0 if the number is unused.
 u32 interned_limit(const Interner *interner); // Returns a bound above every number in use.

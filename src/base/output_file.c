@@ -450,7 +450,6 @@ typedef struct {
 } PageFiller;
 
 static void fill_page(void *context, u32 page) {
-  enum { POPULATE_WRITE = 23 }; // Older C libraries lack MADV_POPULATE_WRITE.
   const PageFiller *filler = context;
   u64 begin = (u64)page * HUGE_PAGE;
   advise_on_page(filler->output, page, POPULATE_WRITE);

@@ -102,6 +102,24 @@ static inline void store16(void *to, u16 value) { memcpy(to, &value, sizeof valu
 static inline void store32(void *to, u32 value) { memcpy(to, &value, sizeof value); }
 static inline void store64(void *to, u64 value) { memcpy(to, &value, sizeof value); }
 
+// These take a size of 1, 2, 4 or 8. memcpy would be much slower, since the size is not constant.
+static inline u64 load_sized(const u8 *from, u32 size) {
+  if (size >= 4)
+    return size == 8 ? load64(from) : load32(from);
+  return size == 2 ? from[0] | from[1] << 8 : from[0];
+}
+
+static inline void store_sized(u8 *to, u32 size, u64 value) {
+  if (size == 8)
+    store64(to, value);
+  else if (size == 4)
+    store32(to, value);
+  else if (size == 2)
+    store16(to, value);
+  else
+    *to = value;
+}
+
 // Counts the set bits. __builtin_popcountll is a library call on baseline x86-64, which is too slow
 // for the hot loop that uses this.
 static inline u32 count_bits(u64 bits) {
@@ -122,4 +140,10 @@ static inline void prefetch_bytes(const void *start, u64 size) {
     prefetch((const u8 *)start + offset);
   if (size)
     prefetch((const u8 *)start + size - 1);
+}
+
+// A processor may drop prefetches that come too quickly, so a long range is really read.
+static inline void read_ahead(const void *start, u64 size) {
+  for (u64 offset = 0; offset < size; offset += 64)
+    (void)((const volatile u8 *)start)[offset];
 }

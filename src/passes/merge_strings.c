@@ -1,12 +1,12 @@
-// String merging, which merge_strings.h explains. There are three parallel passes over the
-// sections: splitting them and interning the fragments, choosing which copy of each fragment to
-// keep, and assigning offsets to those copies. Tail merging comes between the last two.
+// String merging, which merge_strings.h explains. There are two parallel passes over the sections.
+// The first splits them and interns the fragments, and the interner notes which copy of each is to
+// be kept. The second assigns offsets to those copies. Tail merging comes in between.
 //
-// One section may hold most of a link's strings, so each pass divides a large section into *parts*.
-// A part is a range of the bitmap, and has the fragments that start in that range.
+// One section may hold most of a link's strings, so the first pass divides a large section into
+// *parts*. A part is a range of the bitmap, and has the fragments that start in that range.
 #include "passes/merge_strings.h"
 
-#include "base/atomic.h"
+#include "base/diagnostics.h"
 #include "base/parallel.h"
 #include "passes/tail_merge.h"
 
@@ -14,13 +14,12 @@
 #include <emmintrin.h>
 #endif
 
-enum { BLOCKS_PER_PART = FINEST_GRAIN ? 2 : 4096 };
+enum { BLOCKS_PER_PART = FINEST_GRAIN ? 2 : 2048 };
 
 // The arrays are indexed by a fragment's number.
 typedef struct {
   u64 expected_fragments;
   Interner *interner;
-  u64 *priorities; // The highest priority of any copy, or 0 if the number is unused.
   FragmentPlace *places;
   // The fragment whose tail this one is merged into, or 0. It is NULL without tail merging.
   u32 *containers;
@@ -37,7 +36,7 @@ typedef struct {
 // The work on one section.
 typedef struct {
   const MergeInput *input;
-  u32 index; // Its position in link order.
+  u32 first_part; // Parts are numbered in link order, through all the sections.
   Pool *pool;
   MergeableSection *mergeable;
   Part *parts;
@@ -107,17 +106,6 @@ static void mark_starts(void *context, u32 number) {
   part->earlier_start = last_start;
 }
 
-static void rank_blocks(RankBlock *blocks, const Part *part) {
-  u32 earlier = part->earlier, earlier_start = part->earlier_start;
-  for (u32 i = part->first_block; i < part->end_block; i++) {
-    u32 own = blocks[i].earlier;
-    blocks[i].earlier = earlier;
-    blocks[i].earlier_start = earlier_start;
-    earlier += own;
-    earlier_start = last_start_in(blocks[i].starts, i, earlier_start);
-  }
-}
-
 // Returns the first start of a fragment from `offset` on, or else the section's size.
 static u32 next_start(const MergeableSection *mergeable, u32 offset) {
   for (u64 at = offset; at < mergeable->size; at = at / 64 * 64 + 64) {
@@ -128,58 +116,90 @@ static u32 next_start(const MergeableSection *mergeable, u32 offset) {
   return mergeable->size;
 }
 
-// Goes through the fragments of a part, a chunk at a time. Those of the current chunk have the
-// indexes from `first` on. Fragment `first + i` is from `starts[i]` to `starts[i + 1]`.
+// Goes through the fragments of a part, a chunk at a time, and completes the RankBlocks on the way.
+// Those of the current chunk have the indexes from `first` on. Fragment `first + i` is from
+// `starts[i]` to `starts[i + 1]`.
 typedef struct {
   const MergeableSection *mergeable;
   u32 next_block, end_block;
   u32 first, count;
-  u32 listed; // How many of `starts` are filled in, which is usually more than the chunk needs.
+  u32 last_start; // Before `next_block`.
+  u32 listed;     // How many of `starts` are filled in, which is usually more than the chunk needs.
   u32 starts[INTERN_CHUNK + 2 * 64];
 } FragmentReader;
 
 static FragmentReader read_part(const MergeableSection *mergeable, const Part *part) {
-  return (FragmentReader){mergeable, part->first_block, part->end_block, .first = part->earlier};
+  return (FragmentReader){mergeable, part->first_block, part->end_block, .first = part->earlier,
+                          .last_start = part->earlier_start};
 }
 
 // Few blocks have more than four starts. Storing that many every time, and overwriting those that
 // are not real, costs less than a branch that the processor cannot predict.
-static ALWAYS_INLINE u32 list_starts(u64 bits, u32 base, u32 *out) {
-  u32 count = 0;
+static ALWAYS_INLINE void list_starts(u64 bits, u32 base, u32 *out) {
   do {
 #pragma GCC unroll 4
     for (u32 i = 0; i < 4; i++) {
-      out[count] = base + __builtin_ctzll(bits | (u64)1 << 63);
-      count += bits != 0;
+      *out++ = base + __builtin_ctzll(bits | (u64)1 << 63);
       bits &= bits - 1;
     }
   } while (bits);
-  return count;
 }
 
 static bool next_chunk(FragmentReader *reader) {
   u32 *starts = reader->starts, listed = reader->listed - reader->count, block = reader->next_block;
   memmove(starts, starts + reader->count, listed * sizeof *starts);
-  for (; listed <= INTERN_CHUNK && block < reader->end_block; block++)
-    listed += list_starts(reader->mergeable->blocks[block].starts, block * 64, starts + listed);
+  u32 first = reader->first + reader->count, earlier_start = reader->last_start;
+  for (; listed <= INTERN_CHUNK && block < reader->end_block; block++) {
+    RankBlock *ranked = &reader->mergeable->blocks[block], own = *ranked;
+    list_starts(own.starts, block * 64, starts + listed);
+    ranked->earlier = first + listed;
+    ranked->earlier_start = earlier_start;
+    listed += own.earlier;
+    earlier_start = listed ? starts[listed - 1] : earlier_start;
+  }
+  reader->last_start = earlier_start;
   if (listed && listed <= INTERN_CHUNK)
     starts[listed] = next_start(reader->mergeable, block * 64);
-  reader->first += reader->count;
+  reader->first = first;
   reader->count = min(listed, INTERN_CHUNK);
   reader->listed = listed;
   reader->next_block = block;
   return listed;
 }
 
+// Returns the alignment that a fragment has in its input.
+static ALWAYS_INLINE u32 align_log2_at(const MergeInput *input, u32 start) {
+  return __builtin_ctzll(start | (u64)1 << input->align_log2);
+}
+
+// The copy with the highest priority is kept: the most aligned, and then the one in the first part.
+// A part's later copies do not raise the priority, and so never become candidates. No priority is
+// 0.
+enum { PART_BITS = 27, LAST_PART = (1 << PART_BITS) - 1 };
+
+static ALWAYS_INLINE u32 priority_of(const SectionMerger *merger, u32 part, u32 start) {
+  return (align_log2_at(merger->input, start) + 1) << PART_BITS |
+         (LAST_PART - merger->first_part - part);
+}
+
+static bool needs_alignment(u32 priority) { return priority >> PART_BITS > 1; }
+
 static void intern_part(void *context, u32 number) {
-  const SectionMerger *merger = context;
-  const char *data = (const char *)merger->input->bytes.data;
-  rank_blocks(merger->mergeable->blocks, &merger->parts[number]);
-  for (FragmentReader at = read_part(merger->mergeable, &merger->parts[number]); next_chunk(&at);) {
+  const SectionMerger merger = *(SectionMerger *)context;
+  const char *data = (const char *)merger.input->bytes.data;
+  Part *part = &merger.parts[number];
+  for (FragmentReader at = read_part(merger.mergeable, part); next_chunk(&at);) {
     Text texts[INTERN_CHUNK];
-    for (u32 i = 0; i < at.count; i++)
+    u32 priorities[INTERN_CHUNK], leaders[INTERN_CHUNK];
+    for (u32 i = 0; i < at.count; i++) {
       texts[i] = (Text){data + at.starts[i], at.starts[i + 1] - at.starts[i]};
-    intern_chunk(merger->pool->interner, texts, at.count, merger->mergeable->numbers + at.first);
+      priorities[i] = priority_of(&merger, number, at.starts[i]);
+    }
+    u32 *numbers = merger.mergeable->numbers + at.first;
+    u32 count = intern_with_priorities(merger.pool->interner, texts, at.count, numbers, priorities,
+                                       leaders);
+    for (const u32 *i = leaders; i < leaders + count; i++)
+      PUSH(&part->candidates, (Fragment){numbers[*i], at.starts[*i], texts[*i].size});
   }
 }
 
@@ -203,7 +223,6 @@ static void split_and_intern(void *mergers, u32 index) {
   *mergeable = (MergeableSection){.data = merger->input->bytes.data,
                                   .size = size,
                                   .blocks = NEW_SHARED_ARRAY(RankBlock, block_count)};
-  merger->part_count = divide_up(block_count, BLOCKS_PER_PART);
   merger->parts = NEW_ARRAY(Part, merger->part_count);
   for (u32 i = 0; i < merger->part_count; i++)
     merger->parts[i] = (Part){.first_block = i * BLOCKS_PER_PART,
@@ -213,55 +232,18 @@ static void split_and_intern(void *mergers, u32 index) {
   parallel_for(merger->part_count, intern_part, merger);
 }
 
-// Choosing the copy to keep
-
-// Returns the alignment that a fragment has in its input.
-static ALWAYS_INLINE u32 align_log2_at(const MergeInput *input, u32 start) {
-  return __builtin_ctzll(start | (u64)1 << input->align_log2);
-}
-
-// The copy with the highest priority is kept: the most aligned, then the one in the first input,
-// then the first in that input. The three fields have 5, 28 and 31 bits. No priority is 0.
-static ALWAYS_INLINE u64 priority_of(const SectionMerger *merger, u32 start) {
-  enum { LAST_INPUT = (1 << 28) - 1 };
-  return (u64)(align_log2_at(merger->input, start) + 1) << 59 |
-         (u64)(LAST_INPUT - merger->index) << 31 | (INT32_MAX - start);
-}
-
-static bool needs_alignment(u64 priority) { return priority >> 59 > 1; }
-
-static void choose_in_part(void *context, u32 number) {
-  const SectionMerger merger = *(SectionMerger *)context;
-  Part *part = &merger.parts[number];
-  u64 *priorities = merger.pool->priorities;
-  for (FragmentReader at = read_part(merger.mergeable, part); next_chunk(&at);) {
-    const u32 *numbers = merger.mergeable->numbers + at.first;
-    for (u32 i = 0; i < at.count; i++)
-      prefetch(&priorities[numbers[i]]);
-    for (u32 i = 0; i < at.count; i++)
-      if (atomic_max(&priorities[numbers[i]], priority_of(&merger, at.starts[i])))
-        PUSH(&part->candidates,
-             (Fragment){numbers[i], at.starts[i], at.starts[i + 1] - at.starts[i]});
-  }
-}
-
-static void choose_copies(void *mergers, u32 index) {
-  SectionMerger *merger = (SectionMerger *)mergers + index;
-  parallel_for(merger->part_count, choose_in_part, merger);
-}
-
 // Tail merging
 
-static bool is_used(const void *priorities, u32 number) {
-  return ((const u64 *)priorities)[number];
+static bool is_used(const void *interner, u32 number) {
+  return interned_priority(interner, number);
 }
 
 static void find_tails(void *pools, u32 index) {
   Pool *pool = ((Pool **)pools)[index];
-  IdList numbers = parallel_filter(interned_limit(pool->interner), is_used, pool->priorities);
+  IdList numbers = parallel_filter(interned_limit(pool->interner), is_used, pool->interner);
   pool->containers = find_containers(pool->interner, numbers);
   EACH(number, numbers)
-    if (needs_alignment(pool->priorities[*number]))
+    if (needs_alignment(interned_priority(pool->interner, *number)))
       pool->containers[*number] = 0;
 }
 
@@ -285,9 +267,10 @@ static void place_kept_fragments(void *mergers, u32 index) {
   const Pool *pool = merger->pool;
   Fragments kept = {merger->parts->candidates.items, 0, merger->parts->candidates.capacity};
   u32 offset = 0;
-  for (const Part *part = merger->parts; part < merger->parts + merger->part_count; part++)
-    EACH(fragment, part->candidates) {
-      if (pool->priorities[fragment->number] != priority_of(merger, fragment->start) ||
+  for (u32 part = 0; part < merger->part_count; part++)
+    EACH(fragment, merger->parts[part].candidates) {
+      if (interned_priority(pool->interner, fragment->number) !=
+              priority_of(merger, part, fragment->start) ||
           (UNLIKELY(pool->containers) && pool->containers[fragment->number]))
         continue;
       offset = align_up(offset, (u64)1 << align_log2_at(merger->input, fragment->start));
@@ -323,16 +306,16 @@ const MergeableSection *merge_fragments(const MergeInput *inputs, u32 count, u32
   PoolList pools = start_pools(all_pools, pool_count, inputs, count);
   MergeableSection *sections = NEW_ARRAY(MergeableSection, count);
   SectionMerger *mergers = NEW_ARRAY(SectionMerger, count);
-  for (u32 i = 0; i < count; i++)
+  for (u32 i = 0, first_part = 0; i < count; first_part += mergers[i++].part_count) {
     mergers[i] =
-        (SectionMerger){&inputs[i], i, &all_pools[inputs[i].pool], .mergeable = &sections[i]};
-  parallel_for(count, split_and_intern, mergers);
-  EACH(pool, pools) {
-    u32 limit = interned_limit((*pool)->interner);
-    (*pool)->priorities = NEW_SHARED_ARRAY(u64, limit);
-    (*pool)->places = NEW_SHARED_ARRAY(FragmentPlace, limit);
+        (SectionMerger){&inputs[i], first_part, &all_pools[inputs[i].pool], &sections[i],
+                        .part_count = divide_up(inputs[i].bytes.size, 64 * BLOCKS_PER_PART)};
+    if (first_part + mergers[i].part_count > LAST_PART)
+      fatal("a link may have at most %d mergeable sections", LAST_PART);
   }
-  parallel_for(count, choose_copies, mergers);
+  parallel_for(count, split_and_intern, mergers);
+  EACH(pool, pools)
+    (*pool)->places = NEW_SHARED_ARRAY(FragmentPlace, interned_limit((*pool)->interner));
   if (merges_tails)
     parallel_for(pools.count, find_tails, pools.items);
   parallel_for(count, place_kept_fragments, mergers);
@@ -367,6 +350,11 @@ static void write_range(void *context, u32 begin, u32 end) {
 void write_fragments(const MergeableSection *mergeable, u8 *out) {
   parallel_ranges(mergeable->kept.count, 2 * FINE_GRAIN, write_range,
                   &(FragmentWriter){mergeable, out});
+}
+
+void load_into_cache(const MergeableSection *mergeable) {
+  read_ahead(mergeable->blocks, divide_up(mergeable->size, 64) * sizeof(RankBlock));
+  read_ahead(mergeable->numbers, fragment_at(mergeable, mergeable->size - 1).index * sizeof(u32));
 }
 
 // A lookup is three loads, each of which needs the one before and may miss the cache. Taking all

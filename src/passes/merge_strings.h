@@ -132,3 +132,6 @@ static ALWAYS_INLINE u64 merged_address(const MergeableSection *mergeable,
 enum { MERGED_ADDRESS_BATCH = 256 };
 void find_merged_addresses(const MergeableSection *mergeable, const u64 *section_addresses,
                            u64 *offsets, u32 count);
+
+// Reading the section's tables in order is quicker than missing the cache all over them.
+void load_into_cache(const MergeableSection *mergeable);

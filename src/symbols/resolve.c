@@ -123,7 +123,7 @@ static void submit_comdats(void *context, FileId id) {
     if (!key)
       continue;
     LtoPriority priority = max(least, lto_priority(resolver, linked, key, true));
-    atomic_max(&resolver->resolution->comdat_winners[key],
+    ATOMIC_MAX(&resolver->resolution->comdat_winners[key],
                make_precedence(RANK_NONE, priority, (SymbolRef){id, i}, false));
   }
 }
@@ -142,7 +142,7 @@ void submit_symbols(Resolver *resolver, SymbolRef first, u32 count, const u8 *ra
   for (u32 i = 0; i < count; i++) {
     ATOMIC_OR(&resolver->flags[names[i]], flags[i]);
     if (ranks[i] != RANK_NONE)
-      atomic_max(&resolver->best[names[i]],
+      ATOMIC_MAX(&resolver->best[names[i]],
                  make_precedence(ranks[i], lto_priority(resolver, linked, names[i], false),
                                  (SymbolRef){first.file, first.index + i},
                                  own_ranks[i] & HAS_VERSION));

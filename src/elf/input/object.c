@@ -159,10 +159,20 @@ static void add_non_split_symbol(ElfFile *file, const ParseRules *rules) {
   table->symtab_shndx = symtab_shndx;
 }
 
+// Assemblers put the groups first. Counting those spares the list from growing.
+static void make_room_for_groups(ElfFile *file) {
+  u32 count = 0;
+  while (count + 1 < file->section_count && file->sections[count + 1].sh_type == SHT_GROUP)
+    count++;
+  file->groups.items = NEW_ARRAY(SectionGroup, count);
+  file->groups.capacity = count;
+}
+
 bool parse_object(ElfFile *file, const ParseRules *rules) {
   DeferredSections deferred = {0};
   file->base.kind = FILE_OBJECT;
   file->section_uses = NEW_ARRAY(u8, file->section_count);
+  make_room_for_groups(file);
   u64 total_size = 0;
   for (u32 i = 1; i < file->section_count; i++) {
     if (!check_section_extent(file, i))

@@ -30,6 +30,7 @@ SearchPath make_search_path(const ElfOptions *options, const Target *target) {
                        .sysroot = equal(options->sysroot, "/") ? "" : options->sysroot,
                        .is_static = options->final_mode.bstatic,
                        .index = options->verbose ? NULL : NEW(FolderIndex),
+                       .files = NEW(FileCache),
                        .is_verbose = options->verbose};
   EACH(folder, options->library_path)
     add_search_folder(&search, *folder);
@@ -65,8 +66,21 @@ static bool is_for_other_target(const char *path, Bytes bytes, const Target *tar
   return describe_other_target(first_member_or_self(path, bytes), target);
 }
 
+// A compiler names its own libraries several times, and mapping a file again is not cheap.
+static int read_once(FileCache *cache, const char *path, Bytes *contents) {
+  u32 number = map_get(&cache->numbers, text_of(path));
+  if (number) {
+    *contents = cache->contents.items[number - 1];
+    return 0;
+  }
+  int error = read_input(path, contents);
+  if (!error)
+    *MAP_ITEM(&cache->numbers, &cache->contents, text_of(path)) = *contents;
+  return error;
+}
+
 static bool try_path(const SearchPath *search, const char *path, FoundFile *found) {
-  int error = read_input(path, &found->bytes);
+  int error = read_once(search->files, path, &found->bytes);
   if (search->is_verbose)
     printf("attempt to open %s %s\n", path, error ? "failed" : "succeeded");
   if (error == ENOENT || error == ENOTDIR || error == EISDIR || (error && !input_exists(path)))
@@ -196,7 +210,7 @@ static void add_configured_folders(SearchPath *search, const char *path, u32 dep
 
 FoundFile find_needed_library(const ElfOptions *options, const SearchPath *search,
                               const ElfFile *needer, const char *name) {
-  SearchPath own = {search->target, .sysroot = search->sysroot};
+  SearchPath own = {search->target, .sysroot = search->sysroot, .files = search->files};
   if (strchr(name, '/'))
     return find_script_input(&own, name, "");
   EACH(list, options->rpath_link)

@@ -6,14 +6,22 @@
 #pragma once
 
 #include "base/folder_index.h"
+#include "base/map.h"
 #include "elf/input/file.h"
 #include "elf/options.h"
 #include "elf/target.h"
+
+// The files that searches have read so far.
+typedef struct {
+  Map numbers; // For MAP_ITEM on `contents`, keyed by path.
+  VEC(Bytes) contents;
+} FileCache;
 
 typedef struct {
   const Target *target;
   const char *sysroot;
   StringList folders;
+  FileCache *files;
   FolderIndex *index;         // NULL if each folder is to be tried.
   bool is_static, is_verbose; // Whether the command line ends under -Bstatic, and has --verbose.
 } SearchPath;

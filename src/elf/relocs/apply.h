@@ -43,6 +43,7 @@ typedef struct RelocContext {
   // The indexes of the section's next entries in .rela.dyn. The scan counted those entries, and
   // applying must write exactly as many.
   DynRelocCounts next;
+  const u64 *local_addresses; // Those of the section's file, or NULL. See find_local_addresses.
   bool is_trial; // The addresses are provisional, so a value that does not fit is not reported.
 } RelocContext;
 
@@ -183,5 +184,18 @@ static ALWAYS_INLINE void note_new_type(const RelocContext *context, const ElfRe
 
 // Returns the value that a relocation's field gets in place of an address in a discarded section.
 u64 tombstone_for(const RelocContext *context, const ElfRela *reloc);
+
+// Debug information refers to its file's local symbols millions of times. So each file that has
+// non-alloc relocations gets a table of their addresses. An entry of 0 leaves the work to
+// symbol_for, as for a discarded symbol, or one whose address depends on the addend.
+u64 **find_local_addresses(const Link *link);
+
+// Works like symbol_for, but only the result's value and whether it is discarded can be relied on.
+static ALWAYS_INLINE Symbol quick_symbol_for(const RelocContext *context, const ElfRela *reloc) {
+  if (LIKELY(context->local_addresses && reloc->r_sym < context->view->table.first_global &&
+             context->local_addresses[reloc->r_sym]))
+    return (Symbol){context->local_addresses[reloc->r_sym], .kind = SYMBOL_ABSOLUTE};
+  return symbol_for(context, reloc);
+}
 
 void relocate_non_alloc(RelocContext *context);

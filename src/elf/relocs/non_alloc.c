@@ -4,6 +4,7 @@
 // relocation, and the scan skips them. Their relocations are therefore checked here. They may refer
 // to code that has been discarded, and such a field gets a *tombstone*: a value that debuggers take
 // to mean "no address".
+#include "base/parallel.h"
 #include "elf/relocs/apply.h"
 #include "elf/sections/icf.h"
 
@@ -51,6 +52,46 @@ static bool is_dead(const RelocContext *context, Tombstone tombstone, Symbol sym
           written_section(link->folding, symbol.section) != symbol.section) ||
          (tombstone.covers_redirected &&
           link->sections->all[symbol.section].file != context->section->file);
+}
+
+typedef struct {
+  const Link *link;
+  u64 **tables;
+  FileId file;
+} LocalPlacer;
+
+static void place_locals(void *context, u32 begin, u32 end) {
+  enum { AHEAD = 64 };
+  const LocalPlacer *placer = context;
+  const Link *link = placer->link;
+  const SymbolView view = link->symbols->views[placer->file];
+  u64 *table = placer->tables[placer->file];
+  for (u32 i = begin; i < end; i++) {
+    prefetch(&view.table.entries[min(i + AHEAD, end)]);
+    Symbol symbol = own_symbol(&view, i);
+    if (symbol.flags & IS_SECTION &&
+        (mergeable_section_of(link->merged, symbol.section) ||
+         relaxed_section_of(&link->layout->relaxation, symbol.section)))
+      continue;
+    symbol = place_symbol(link, symbol, 0);
+    table[i] = symbol.kind == SYMBOL_IN_SECTION ? symbol.value : 0;
+  }
+}
+
+static void place_locals_of_file(void *context, FileId id) {
+  LocalPlacer placer = *(LocalPlacer *)context;
+  if (!placer.link->sections->has_non_alloc_relocs[id])
+    return;
+  u32 count = placer.link->symbols->views[id].table.first_global;
+  placer.file = id;
+  placer.tables[id] = NEW_ARRAY(u64, count);
+  parallel_ranges(count, 4 * FINE_GRAIN, place_locals, &placer);
+}
+
+u64 **find_local_addresses(const Link *link) {
+  LocalPlacer placer = {link, .tables = NEW_ARRAY(u64 *, link->resolution->file_count)};
+  parallel_for(link->resolution->file_count, place_locals_of_file, &placer);
+  return placer.tables;
 }
 
 // The mergeable section that most of the relocations point into, which is usually .debug_str.
@@ -124,7 +165,7 @@ static bool relocate_one(const RelocContext *context, const ElfRela *reloc, Relo
   // No relocation for an instruction is allowed here. R_BRANCH makes apply_formula report that.
   if (UNLIKELY(type.form) && type.kind != R_ADD_SUB)
     type.kind = R_BRANCH;
-  Symbol symbol = symbol_for(context, reloc);
+  Symbol symbol = quick_symbol_for(context, reloc);
   u64 value = symbol.value + reloc->r_addend;
   if (UNLIKELY(type.kind != R_ABS && type.kind != R_ABS_WORD) &&
       !apply_formula(context, reloc, type.kind, &value))
@@ -144,17 +185,22 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
                            MainStrings strings, Tombstone tombstone) {
   const Target *target = context->link->target;
   const u64 strings_size = strings.section ? strings.section->size : 0, end = context->end;
-  const u32 offset_type = target->offset_reloc;
+  const u32 offset_type = target->offset_reloc,
+            rest = context->relocs + context->reloc_count - relocs;
   u64 values[MERGED_ADDRESS_BATCH];
   u32 picked[MERGED_ADDRESS_BATCH], others[MERGED_ADDRESS_BATCH], picked_count = 0, other_count = 0;
   for (u32 i = 0; i < count; i++) {
     bool is_picked = (relocs[i].r_sym == strings.symbol) & (relocs[i].r_type == offset_type) &
                      ((u64)relocs[i].r_addend < strings_size) & fits(relocs[i].r_offset, 4, end);
+    prefetch(&relocs[min(i + MERGED_ADDRESS_BATCH, rest)]);
     values[picked_count] = relocs[i].r_addend;
     picked[picked_count] = others[other_count] = i;
     picked_count += is_picked;
     other_count += !is_picked;
   }
+  for (u32 i = 0; context->local_addresses && i < other_count; i++)
+    prefetch(
+        &context->local_addresses[min(relocs[others[i]].r_sym, context->view->table.first_global)]);
   find_merged_addresses(strings.section, context->link->layout->section_addresses, values,
                         picked_count);
   u8 *out = context->image->data + context->file_offset;
@@ -173,7 +219,11 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
 
 void relocate_non_alloc(RelocContext *context) {
   Tombstone tombstone = choose_tombstone(context->link, context->section);
+  if (context->image->local_addresses && !tombstone.covers_folded && !tombstone.covers_redirected)
+    context->local_addresses = context->image->local_addresses[context->section->file];
   MainStrings strings = find_main_strings(context);
+  if (strings.section && context->reloc_count > strings.section->size / 256)
+    load_into_cache(strings.section);
   for (u32 done = 0, count; (count = min(context->reloc_count - done, MERGED_ADDRESS_BATCH));
        done += count)
     if (!relocate_batch(context, context->relocs + done, count, strings, tombstone))

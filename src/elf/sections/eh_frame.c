@@ -221,7 +221,7 @@ static void choose_first_copies(void *context, u32 index) {
   const CieMerger *merger = context;
   for (u32 i = 0; i < merger->result->all[index].input->cies.count; i++)
     if (merger->numbers[index][i])
-      atomic_max(&merger->first_copies[merger->numbers[index][i]], precedence_of(index, i));
+      ATOMIC_MAX(&merger->first_copies[merger->numbers[index][i]], precedence_of(index, i));
 }
 
 static void assign_cie_offsets(void *context, u32 index) {

@@ -46,8 +46,8 @@ static void measure_file(void *context, FileId id) {
   const InputFile *file = measuring->resolution->files[id].file;
   for (u32 i = 0; file->has_commons && i < file->global_count; i++)
     if (rank_of(file, i) == RANK_COMMON) {
-      atomic_max(&measuring->commons.sizes[file->names[i]], global_at(file, i)->st_size);
-      atomic_max(&measuring->commons.aligns[file->names[i]], global_at(file, i)->st_value);
+      ATOMIC_MAX(&measuring->commons.sizes[file->names[i]], global_at(file, i)->st_size);
+      ATOMIC_MAX(&measuring->commons.aligns[file->names[i]], global_at(file, i)->st_value);
     }
 }
 

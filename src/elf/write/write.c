@@ -6,6 +6,7 @@
 #include "base/mappings.h"
 #include "base/output_file.h"
 #include "base/parallel.h"
+#include "elf/relocs/apply.h"
 #include "elf/synthetic/notes.h"
 #include "elf/write/binary.h"
 #include "elf/write/headers.h"
@@ -127,6 +128,8 @@ static void write_image(const OutputFile *output, const Link *link) {
   const Target *target = link->target;
   Image image = {.data = output->data, .link = link};
   locate_synthetic_sections(&image);
+  if (!is_relocatable(options))
+    image.local_addresses = find_local_addresses(link);
   if (emits_relocs(options))
     image.symbol_indexes = NEW_ARRAY(u32, link->symbols->limit);
   if (options->emit_relocs)

@@ -323,8 +323,8 @@ static void relocate_branch(const RelocContext *context, const ElfRela *reloc, R
 // the same place. Debug information and exception tables are full of such pairs.
 
 // Relocations in non-alloc sections have not been scanned, so the index may be invalid.
-static Symbol symbol_of(const RelocContext *context, const ElfRela *reloc) {
-  return reloc->r_sym < context->view->table.count ? symbol_for(context, reloc) : (Symbol){0};
+static ALWAYS_INLINE Symbol symbol_of(const RelocContext *context, const ElfRela *reloc) {
+  return reloc->r_sym < context->view->table.count ? quick_symbol_for(context, reloc) : (Symbol){0};
 }
 
 static u64 operand_of(Symbol symbol, const ElfRela *reloc) {
@@ -375,12 +375,12 @@ void riscv_apply_add_sub(const RelocContext *context, const ElfRela *reloc, Relo
     apply_uleb128(context, reloc);
     return;
   }
-  u64 operand = operand_of(symbol_of(context, reloc), reloc), old = 0;
-  memcpy(&old, field_of(context, reloc), type.width);
+  u64 operand = operand_of(symbol_of(context, reloc), reloc);
+  u64 old = load_sized(field_of(context, reloc), type.width);
   u64 new = type.form == FORM_SET ? operand : type.form == FORM_ADD ? old + operand : old - operand;
   // SET6 and SUB6 are for DW_CFA_advance_loc, whose opcode is the top two bits of the byte.
   new = type.bits == 6 ? (old & 0xc0) | (new & 0x3f) : new;
-  memcpy(field_of(context, reloc), &new, type.width);
+  store_sized(field_of(context, reloc), type.width, new);
 }
 
 // The loop over a section
