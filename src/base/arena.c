@@ -14,12 +14,10 @@ enum { REGION_SIZE = 32 << 20, CACHE_LINE = 64 };
 static _Thread_local u8 *cursor;
 static _Thread_local u64 room;
 static _Thread_local u8 *populated; // The pages before this need no more of `populate`.
+static _Thread_local bool is_region_huge;
 static bool huge_pages;
 
-void arena_use_huge_pages(void) {
-  STORE_RELAXED(&huge_pages, true);
-  room = 0; // This thread's next allocation starts a new region.
-}
+void arena_use_huge_pages(void) { STORE_RELAXED(&huge_pages, true); }
 
 // The region is aligned to a huge page, since the kernel uses huge pages only for aligned ranges.
 static u8 *map_region(u64 size) {
@@ -35,13 +33,11 @@ static u8 *map_region(u64 size) {
 
 // A small link has small pages, and faulting those in one by one would be a fifth of its time. A
 // large allocation is left alone, since it may never be used in full.
-static void populate(u8 *start, u64 size, u64 most) {
+static void populate(u8 *start, u64 size) {
   enum { STEP = 64 << 10 };
-  u8 *end = start + min(most, align_up((uintptr_t)start + size, STEP) - (uintptr_t)start);
-  if (!LOAD_RELAXED(&huge_pages)) {
-    u8 *first = size > 4 * STEP ? end - STEP : populated;
-    madvise(first, end - first, POPULATE_WRITE);
-  }
+  u8 *end = start + size + -(uintptr_t)(start + size) % STEP;
+  u8 *first = size > 4 * STEP ? end - STEP : populated;
+  madvise(first, end - first, POPULATE_WRITE);
   populated = end;
 }
 
@@ -51,14 +47,15 @@ static void *bump(u64 size) {
   if (size > REGION_SIZE / 2)
     return map_region(size);
   u64 padding = -(uintptr_t)cursor % (size >= 1024 ? CACHE_LINE : _Alignof(max_align_t));
-  if (padding + size >= room) {
+  if (padding + size >= room || is_region_huge != LOAD_RELAXED(&huge_pages)) {
+    is_region_huge = LOAD_RELAXED(&huge_pages);
     populated = cursor = map_region(REGION_SIZE);
     room = REGION_SIZE;
     padding = 0;
   }
   u8 *start = cursor + padding;
-  if (start + size > populated)
-    populate(start, size, room - padding);
+  if (!is_region_huge && start + size > populated)
+    populate(start, size);
   cursor = start + size;
   room -= padding + size;
   return start;

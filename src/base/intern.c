@@ -136,6 +136,7 @@ static ALWAYS_INLINE u32 insert(Interner *interner, NumberBlock *block, Text str
   for (u64 slot = first_slot(interner, hash);; slot = next_slot(interner, slot)) {
     u64 entry = __atomic_load_n(&interner->slots[slot], __ATOMIC_ACQUIRE);
     if (!entry) {
+      prefetch(&interner->strings[min(block->next + 16, block->end)]);
       interner->strings[block->next] = (Interned){string.data, .size = string.size};
       if (__atomic_compare_exchange_n(&interner->slots[slot], &entry, (u64)hash << 32 | block->next,
                                       false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))

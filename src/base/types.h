@@ -142,8 +142,9 @@ static inline void prefetch_bytes(const void *start, u64 size) {
     prefetch((const u8 *)start + size - 1);
 }
 
-// A processor may drop prefetches that come too quickly, so a long range is really read.
+// A processor may drop prefetches that come too quickly, so a long range is really read. Only
+// as much is read as the cache can be expected to keep.
 static inline void read_ahead(const void *start, u64 size) {
-  for (u64 offset = 0; offset < size; offset += 64)
+  for (u64 offset = 0; offset < min(size, 1 << 20); offset += 64)
     (void)((const volatile u8 *)start)[offset];
 }

@@ -99,8 +99,10 @@ typedef struct {
 static ALWAYS_INLINE FragmentStart fragment_at(const MergeableSection *mergeable, u32 offset) {
   const RankBlock *block = &mergeable->blocks[offset / 64];
   u64 starts = block->starts << (63 - offset % 64); // The byte's own bit is now the highest.
-  return (FragmentStart){block->earlier + count_bits(starts) - 1,
-                         starts ? offset - __builtin_clzll(starts) : block->earlier_start};
+  u32 index = block->earlier + count_bits(starts) - 1;
+  if (LIKELY(starts >> 63))
+    return (FragmentStart){index, offset};
+  return (FragmentStart){index, starts ? offset - __builtin_clzll(starts) : block->earlier_start};
 }
 
 // A FragmentPlace for any byte. The offset is wider, because it may lie far outside the section.

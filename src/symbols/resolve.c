@@ -140,6 +140,10 @@ void submit_symbols(Resolver *resolver, SymbolRef first, u32 count, const u8 *ra
   const NameId *names = resolver->names[first.file] + first.index;
   const u8 *own_ranks = linked->file->ranks + first.index;
   for (u32 i = 0; i < count; i++) {
+    prefetch(&resolver->flags[names[i]]);
+    prefetch(&resolver->best[names[i]]);
+  }
+  for (u32 i = 0; i < count; i++) {
     ATOMIC_OR(&resolver->flags[names[i]], flags[i]);
     if (ranks[i] != RANK_NONE)
       ATOMIC_MAX(&resolver->best[names[i]],

@@ -1,5 +1,5 @@
-// Symbol addresses: see addresses.h. Linker-defined symbols come first, and then the table of
-// global symbols.
+// Symbol addresses: see addresses.h. Linker-defined symbols come first, and then the tables of
+// global and of local symbols.
 #include "elf/layout/addresses.h"
 
 #include "base/parallel.h"
@@ -112,4 +112,44 @@ const Addresses *find_addresses(const Link *link) {
     addresses.global_pointer = is_defined(pointer) ? pointer.value : 0;
   }
   return NEW_COPY(addresses);
+}
+
+typedef struct {
+  const Link *link;
+  u64 **tables;
+  FileId file;
+} LocalPlacer;
+
+static void place_locals(void *context, u32 begin, u32 end) {
+  enum { AHEAD = 64 };
+  const LocalPlacer *placer = context;
+  const Link *link = placer->link;
+  const SymbolView view = link->symbols->views[placer->file];
+  u64 *table = placer->tables[placer->file];
+  for (u32 i = begin; i < end; i++) {
+    prefetch(&view.table.entries[min(i + AHEAD, end)]);
+    Symbol symbol = own_symbol(&view, i);
+    if (symbol.flags & IS_SECTION &&
+        (mergeable_section_of(link->merged, symbol.section) ||
+         relaxed_section_of(&link->layout->relaxation, symbol.section)))
+      continue;
+    symbol = place_symbol(link, symbol, 0);
+    table[i] = symbol.kind == SYMBOL_IN_SECTION && !(symbol.flags & (IS_IFUNC | IS_TLS))
+                   ? symbol.value
+                   : 0;
+  }
+}
+
+static void place_locals_of_file(void *context, FileId id) {
+  LocalPlacer placer = *(LocalPlacer *)context;
+  u32 count = placer.link->symbols->views[id].table.first_global;
+  placer.file = id;
+  placer.tables[id] = NEW_ARRAY(u64, count);
+  parallel_ranges(count, 4 * FINE_GRAIN, place_locals, &placer);
+}
+
+u64 **find_local_addresses(const Link *link) {
+  LocalPlacer placer = {link, .tables = NEW_ARRAY(u64 *, link->resolution->file_count)};
+  parallel_for(link->resolution->file_count, place_locals_of_file, &placer);
+  return placer.tables;
 }

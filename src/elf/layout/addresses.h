@@ -3,8 +3,8 @@
 // Until now a symbol has been a section and an offset. Its address is usually the sum of the
 // section's address and that offset, but string merging and relaxation move bytes within a section,
 // a symbol that the linker defines has an anchor (symbols/linker_defined.h) instead of a section,
-// and an imported symbol may stand for its copy or its PLT entry. Global symbols are used many
-// times, so their addresses are computed once. Those of local symbols are computed at each use.
+// and an imported symbol may stand for its copy or its PLT entry. Global symbols get their
+// addresses in each pass of relaxation. Local ones get theirs once, when the layout is final.
 #pragma once
 
 #include "elf/layout/layout.h"
@@ -26,6 +26,11 @@ typedef struct Addresses {
 } Addresses;
 
 const Addresses *find_addresses(const Link *link);
+
+// Returns a table for each file, with the address of each of its ordinary local symbols. The others
+// have 0: those that are discarded, absolute, thread-local or ifuncs, and section symbols whose
+// addresses depend on the addend.
+u64 **find_local_addresses(const Link *link);
 
 // Returns the output section of a linker-defined symbol, or NULL if the symbol is absolute.
 const OutputSection *output_of_anchor(const Layout *layout, const InputSections *sections,

@@ -183,7 +183,7 @@ static u32 combine_types(u32 a, u32 b) {
   return a;
 }
 
-CombinedHeader combine_headers(CombinedHeader a, CombinedHeader b) {
+static ALWAYS_INLINE CombinedHeader combine_inline(CombinedHeader a, CombinedHeader b) {
   if (a.type == SHT_NULL || b.type == SHT_NULL)
     return a.type == SHT_NULL ? b : a;
   return (CombinedHeader){.type = combine_types(a.type, b.type),
@@ -192,6 +192,8 @@ CombinedHeader combine_headers(CombinedHeader a, CombinedHeader b) {
                           .entsize = a.entsize == b.entsize ? a.entsize : 0,
                           .align_log2 = max(a.align_log2, b.align_log2)};
 }
+
+CombinedHeader combine_headers(CombinedHeader a, CombinedHeader b) { return combine_inline(a, b); }
 
 static u64 align_for(const OrderedInputs *inputs, u32 input, u64 address) {
   return align_up(address, (u64)1 << inputs->align_log2s[input]);
@@ -217,7 +219,11 @@ static void measure_block(void *context, u32 number) {
   const InputOrdering *ordering = context;
   OrderedInputs *inputs = ordering->inputs;
   Block *block = &inputs->blocks.items[number];
+  enum { AHEAD = 16 };
+  CombinedHeader combined = block->header;
   for (u32 i = block->first; i < block->end; i++) {
+    prefetch(
+        &ordering->link->sections->all[value_of(ordering->order[min(i + AHEAD, block->end - 1)])]);
     SectionId id = inputs->ids[i] = value_of(ordering->order[i]);
     const InputSection *section = &ordering->link->sections->all[id];
     Extent extent = extent_of(ordering, id);
@@ -228,8 +234,9 @@ static void measure_block(void *context, u32 number) {
                              .all_flags = section->flags,
                              .entsize = section->entsize,
                              .align_log2 = inputs->align_log2s[i]};
-    block->header = combine_headers(block->header, header);
+    combined = combine_inline(combined, header);
   }
+  block->header = combined;
   remeasure_block(inputs, number);
 }
 

@@ -5,7 +5,7 @@
 #include "base/diagnostics.h"
 #include "elf/diagnostics/places.h"
 
-RelocContext dry_run_context(const Link *link, SectionId id) {
+static ALWAYS_INLINE RelocContext context_for(const Link *link, SectionId id) {
   const InputSection *section = &link->sections->all[id];
   return (RelocContext){.link = link,
                         .addresses = link->addresses,
@@ -19,10 +19,14 @@ RelocContext dry_run_context(const Link *link, SectionId id) {
                         .address = link->layout->section_addresses[id]};
 }
 
+RelocContext dry_run_context(const Link *link, SectionId id) { return context_for(link, id); }
+
 RelocContext make_reloc_context(const Image *image, SectionId id) {
   const DynRelocCounts *starts = image->link->synthetic->dynamic.relocs.section_starts;
-  RelocContext context = dry_run_context(image->link, id);
+  RelocContext context = context_for(image->link, id);
   context.image = image;
+  context.local_addresses =
+      image->local_addresses ? image->local_addresses[context.section->file] : NULL;
   context.file_offset = file_offset_of(image->link->layout, id);
   context.next = starts ? starts[id] : (DynRelocCounts){0};
   return context;

@@ -84,6 +84,15 @@ static ALWAYS_INLINE Symbol symbol_for(const RelocContext *context, const ElfRel
   return place_symbol(context->link, own_symbol(view, index), reloc->r_addend);
 }
 
+// Works like symbol_for, but a local symbol may lack its section, IS_SECTION and IS_FUNCTION. That
+// takes one cache miss instead of five.
+static ALWAYS_INLINE Symbol quick_symbol_for(const RelocContext *context, const ElfRela *reloc) {
+  if (reloc->r_sym < context->view->table.first_global && context->local_addresses &&
+      context->local_addresses[reloc->r_sym])
+    return (Symbol){context->local_addresses[reloc->r_sym], .kind = SYMBOL_IN_SECTION};
+  return symbol_for(context, reloc);
+}
+
 static ALWAYS_INLINE SymbolId id_of(const RelocContext *context, const ElfRela *reloc) {
   return id_in(context->view, reloc->r_sym);
 }
@@ -184,18 +193,5 @@ static ALWAYS_INLINE void note_new_type(const RelocContext *context, const ElfRe
 
 // Returns the value that a relocation's field gets in place of an address in a discarded section.
 u64 tombstone_for(const RelocContext *context, const ElfRela *reloc);
-
-// Debug information refers to its file's local symbols millions of times. So each file that has
-// non-alloc relocations gets a table of their addresses. An entry of 0 leaves the work to
-// symbol_for, as for a discarded symbol, or one whose address depends on the addend.
-u64 **find_local_addresses(const Link *link);
-
-// Works like symbol_for, but only the result's value and whether it is discarded can be relied on.
-static ALWAYS_INLINE Symbol quick_symbol_for(const RelocContext *context, const ElfRela *reloc) {
-  if (LIKELY(context->local_addresses && reloc->r_sym < context->view->table.first_global &&
-             context->local_addresses[reloc->r_sym]))
-    return (Symbol){context->local_addresses[reloc->r_sym], .kind = SYMBOL_ABSOLUTE};
-  return symbol_for(context, reloc);
-}
 
 void relocate_non_alloc(RelocContext *context);

@@ -51,7 +51,8 @@ static ALWAYS_INLINE void relocate_section(RelocContext *context, const RelocTab
   for (const ElfRela *reloc = context->relocs, *end = reloc + context->reloc_count; reloc < end;
        reloc++) {
     RelocType type = look_up_reloc(&types, reloc->r_type);
-    Symbol symbol = symbol_for(context, reloc);
+    Symbol symbol = type.kind < FIRST_ARCH_RELOC ? quick_symbol_for(context, reloc)
+                                                 : symbol_for(context, reloc);
     if (UNLIKELY(type.kind == R_NONE || symbol.kind == SYMBOL_DISCARDED))
       continue;
     if (type.kind >= FIRST_ARCH_RELOC)

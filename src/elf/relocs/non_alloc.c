@@ -4,7 +4,6 @@
 // relocation, and the scan skips them. Their relocations are therefore checked here. They may refer
 // to code that has been discarded, and such a field gets a *tombstone*: a value that debuggers take
 // to mean "no address".
-#include "base/parallel.h"
 #include "elf/relocs/apply.h"
 #include "elf/sections/icf.h"
 
@@ -52,46 +51,6 @@ static bool is_dead(const RelocContext *context, Tombstone tombstone, Symbol sym
           written_section(link->folding, symbol.section) != symbol.section) ||
          (tombstone.covers_redirected &&
           link->sections->all[symbol.section].file != context->section->file);
-}
-
-typedef struct {
-  const Link *link;
-  u64 **tables;
-  FileId file;
-} LocalPlacer;
-
-static void place_locals(void *context, u32 begin, u32 end) {
-  enum { AHEAD = 64 };
-  const LocalPlacer *placer = context;
-  const Link *link = placer->link;
-  const SymbolView view = link->symbols->views[placer->file];
-  u64 *table = placer->tables[placer->file];
-  for (u32 i = begin; i < end; i++) {
-    prefetch(&view.table.entries[min(i + AHEAD, end)]);
-    Symbol symbol = own_symbol(&view, i);
-    if (symbol.flags & IS_SECTION &&
-        (mergeable_section_of(link->merged, symbol.section) ||
-         relaxed_section_of(&link->layout->relaxation, symbol.section)))
-      continue;
-    symbol = place_symbol(link, symbol, 0);
-    table[i] = symbol.kind == SYMBOL_IN_SECTION ? symbol.value : 0;
-  }
-}
-
-static void place_locals_of_file(void *context, FileId id) {
-  LocalPlacer placer = *(LocalPlacer *)context;
-  if (!placer.link->sections->has_non_alloc_relocs[id])
-    return;
-  u32 count = placer.link->symbols->views[id].table.first_global;
-  placer.file = id;
-  placer.tables[id] = NEW_ARRAY(u64, count);
-  parallel_ranges(count, 4 * FINE_GRAIN, place_locals, &placer);
-}
-
-u64 **find_local_addresses(const Link *link) {
-  LocalPlacer placer = {link, .tables = NEW_ARRAY(u64 *, link->resolution->file_count)};
-  parallel_for(link->resolution->file_count, place_locals_of_file, &placer);
-  return placer.tables;
 }
 
 // The mergeable section that most of the relocations point into, which is usually .debug_str.
@@ -219,8 +178,8 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
 
 void relocate_non_alloc(RelocContext *context) {
   Tombstone tombstone = choose_tombstone(context->link, context->section);
-  if (context->image->local_addresses && !tombstone.covers_folded && !tombstone.covers_redirected)
-    context->local_addresses = context->image->local_addresses[context->section->file];
+  if (tombstone.covers_folded || tombstone.covers_redirected)
+    context->local_addresses = NULL; // is_dead needs each symbol's section.
   MainStrings strings = find_main_strings(context);
   if (strings.section && context->reloc_count > strings.section->size / 256)
     load_into_cache(strings.section);

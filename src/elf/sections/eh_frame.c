@@ -140,6 +140,10 @@ static void split_section(void *context, u32 number) {
       section->reloc_count, kept_sections_of(splitter->sections->resolution, section->file)->count);
   eh_section->fdes.items = NEW_ARRAY(EhRecord, eh_section->fdes.capacity);
 
+  const SymbolTable *table = &splitter->symbols->views[section->file].table;
+  read_ahead(section->data, section->size);
+  read_ahead(section->relocs, section->reloc_count * sizeof(ElfRela));
+  read_ahead(table->entries, min(table->first_global, 4 * section->reloc_count) * sizeof(ElfSym));
   u32 offset = 0;
   const char *problem = split_records(splitter, number, &offset);
   if (problem)
@@ -301,7 +305,7 @@ static u8 *write_record(const RelocContext *whole, const EhRecordIterator *at) {
 static Keyed search_table_entry(const RelocContext *context, const EhRecord *fde, u64 fde_address) {
   const ElfRela *reloc = &context->relocs[fde->first_reloc];
   u64 base = synthetic_address(context->link, SYN_EH_FRAME_HDR);
-  u64 function = symbol_for(context, reloc).value + reloc->r_addend - base,
+  u64 function = quick_symbol_for(context, reloc).value + reloc->r_addend - base,
       record = fde_address - base;
   const ElfClass *class = context->link->target->class;
   if (!is_in_sdata4_range(class, function) || !is_in_sdata4_range(class, record))

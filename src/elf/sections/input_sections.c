@@ -273,8 +273,6 @@ static void attach_relocs(const SectionReader *reader, InputSection *section,
     return;
   Bytes table = {file_of(reader, section)->base.origin.bytes.data + header->sh_offset,
                  header->sh_size};
-  if (!is_alloc(section))
-    reader->sections->has_non_alloc_relocs[section->file] = true;
   if (!read_relocs(section, header->sh_type, table, reader->target))
     refuse(reader, section, "its relocations are damaged");
   // Reading unwind tables and deleting bytes from code both need relocations in order of offset. A
@@ -546,8 +544,7 @@ const InputSections *gather_sections(const Link *link, ConstructorEntries constr
   u32 file_count = resolution->file_count;
   InputSections sections = {.resolution = resolution,
                             .script_rules = compile_rules(&link->inputs->script, resolution),
-                            .ids = NEW_ARRAY(SectionId *, file_count),
-                            .has_non_alloc_relocs = NEW_ARRAY(bool, file_count)};
+                            .ids = NEW_ARRAY(SectionId *, file_count)};
   SectionReader reader = {.sections = &sections,
                           .options = link->options,
                           .target = link->target,

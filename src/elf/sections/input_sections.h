@@ -95,9 +95,8 @@ typedef struct InputSections {
   u8 *kinds;  // A copy of InputSection.kind.
   u8 *traits;
 
-  SectionId **ids; // Indexed by FileId and then by section header. A discarded section has 0.
-  bool *has_non_alloc_relocs; // Indexed by FileId.
-  SectionId *commons;         // Indexed by SymbolId. NULL if the link has no common symbols.
+  SectionId **ids;    // Indexed by FileId and then by section header. A discarded section has 0.
+  SectionId *commons; // Indexed by SymbolId. NULL if the link has no common symbols.
 
   // If a section's name is a C identifier, the linker defines `__start_NAME` and `__stop_NAME`
   // around all the sections of that name. There is one list here for each such name.

@@ -64,6 +64,13 @@ static inline const ElfSym *elf_sym_of(const Resolution *resolution, SymbolId id
   return elf_sym_at(resolution, (SymbolRef){resolved->file, resolved->global});
 }
 
+// Prefetches a symbol's entry and its name, for a loop that will soon copy them.
+static inline void prefetch_global(const Resolution *resolution, SymbolId id) {
+  Text name = name_of(resolution, id);
+  prefetch(elf_sym_of(resolution, id));
+  prefetch_bytes(name.data, min(name.size, 256));
+}
+
 // The visibility of the linker's own definition counts only if that definition has won.
 static inline u8 merged_visibility(const Resolution *resolution, SymbolId id) {
   const ResolvedSymbol *resolved = &resolution->resolved[id];

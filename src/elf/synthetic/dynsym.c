@@ -49,6 +49,9 @@ static bool is_hashed(const DynsymBuilder *builder, SymbolId id) {
 static void hash_symbols(void *context, u32 begin, u32 end) {
   const DynsymBuilder *builder = context;
   for (u32 i = begin; i < end; i++) {
+    enum { AHEAD = 8 };
+    if (i + AHEAD < end)
+      prefetch_global(builder->link->resolution, builder->unsorted.items[i + AHEAD]);
     SymbolId id = builder->unsorted.items[i];
     u32 key = 0;
     if (is_hashed(builder, id)) {
@@ -147,8 +150,18 @@ static ElfSym write_name_and_describe(const Image *image, u32 index) {
 static void write_symbols(void *context, u32 begin, u32 end) {
   const Image *image = context;
   ElfSym *entries = synthetic_data(image, SYN_DYNSYM);
-  for (u32 i = begin; i < end; i++)
+  enum { FAR = 16, NEAR = 8 };
+  const Link *link = image->link;
+  const SymbolId *ids = link->synthetic->dynamic.dynsym.symbols;
+  for (u32 i = begin; i < end; i++) {
+    if (i + FAR < end) {
+      prefetch(&link->resolution->resolved[ids[i + FAR]]);
+      prefetch(&link->symbols->globals[ids[i + FAR]]);
+      prefetch(&link->addresses->globals[ids[i + FAR]]);
+      prefetch_global(link->resolution, ids[i + NEAR]);
+    }
     entries[i] = i ? write_name_and_describe(image, i) : (ElfSym){0};
+  }
 }
 
 void write_dynsym(const Image *image) {

@@ -427,12 +427,6 @@ static void write_locals(SymtabWriter *writer, const Link *link, Part part) {
   }
 }
 
-static void prefetch_global(const Resolution *resolution, SymbolId id) {
-  Text name = name_of(resolution, id);
-  prefetch(elf_sym_of(resolution, id));
-  prefetch_bytes(name.data, min(name.size, 256));
-}
-
 static void write_globals(SymtabWriter *writer, const Link *link, Part part) {
   enum { AHEAD = 8 };
   const bool *is_listed = link->synthetic->symtab.is_listed;

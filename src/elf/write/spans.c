@@ -202,7 +202,9 @@ static bool write_input(const Image *image, SectionId id, u64 offset, u64 begin,
 
 // Input sections are small and far apart in memory, so the processor cannot predict the next read.
 // The InputSection is fetched first, since it holds the addresses of the data and the relocations.
-static void prefetch_inputs(const Link *link, u32 input, u32 end) {
+static void prefetch_inputs(const Image *image, u32 input, u32 end) {
+  const Link *link = image->link;
+  const DynRelocCounts *first_dyn_relocs = link->synthetic->dynamic.relocs.section_starts;
   enum { FAR = 12, MIDDLE = 6, NEAR = 2 };
   const InputSection *all = link->sections->all;
   const SectionId *ids = link->layout->inputs.ids;
@@ -210,14 +212,19 @@ static void prefetch_inputs(const Link *link, u32 input, u32 end) {
     prefetch_bytes(&all[ids[input + FAR]], 1);
     prefetch(&link->layout->section_addresses[ids[input + FAR]]);
     prefetch(&link->plan->section_steps[ids[input + FAR]]);
+    if (first_dyn_relocs)
+      prefetch(&first_dyn_relocs[ids[input + FAR]]);
   }
   if (input + MIDDLE < end) {
     const InputSection *section = &all[ids[input + MIDDLE]];
     prefetch_bytes(section->data, section->data ? min(section->size, 2048) : 0);
     prefetch_relocs(section);
   }
-  if (input + NEAR < end)
-    prefetch_symbols(link->symbols, link->addresses->globals, &all[ids[input + NEAR]]);
+  if (input + NEAR < end && image->local_addresses) {
+    const InputSection *section = &all[ids[input + NEAR]];
+    prefetch_symbols_in(&link->symbols->views[section->file], link->addresses->globals,
+                        image->local_addresses[section->file], sizeof(u64), section);
+  }
 }
 
 // A file offset is congruent to its address, so the pattern's instructions come out aligned.
@@ -242,7 +249,7 @@ bool write_span(const Image *image, const Span *span) {
   bool is_final = !output->has_own_bytes && !is_relocatable(image->link->options);
   u64 done = span->begin;
   for (u32 i = span->first_input; i < span->end_input; i++) {
-    prefetch_inputs(image->link, i, span->end_input);
+    prefetch_inputs(image, i, span->end_input);
     u64 offset = input_offset(layout, output, i);
     u64 start = max(offset, span->begin), end = min(offset + layout->inputs.sizes[i], span->end);
     if (start >= end)

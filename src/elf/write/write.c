@@ -6,7 +6,6 @@
 #include "base/mappings.h"
 #include "base/output_file.h"
 #include "base/parallel.h"
-#include "elf/relocs/apply.h"
 #include "elf/synthetic/notes.h"
 #include "elf/write/binary.h"
 #include "elf/write/headers.h"

@@ -419,7 +419,8 @@ static ALWAYS_INLINE void relocate_one(RelocContext *context, const ElfRela *rel
     relocate_hi_lo(context, reloc, type);
     return;
   }
-  Symbol symbol = symbol_for(context, reloc);
+  Symbol symbol =
+      type.kind == R_TLS_LE ? symbol_for(context, reloc) : quick_symbol_for(context, reloc);
   if (UNLIKELY(symbol.kind == SYMBOL_DISCARDED))
     return;
   if (type.kind == R_BRANCH)
