@@ -1,9 +1,11 @@
-// Mapped inputs: a list of them, and the checks and fault handlers that read it. The checks may run
-// in a signal handler, so they use only system calls.
+// Mapped inputs: a list of them, and the checks and fault handlers that read it. look_for_changes
+// may run in a signal handler, so it uses only system calls.
 #include "base/mappings.h"
 
 #include "base/arena.h"
+#include "base/atomic.h"
 #include "base/file.h"
+#include "base/parallel.h"
 #include "base/process.h"
 
 #include <signal.h>
@@ -41,19 +43,44 @@ static _Noreturn void exit_with_error(const char *subject, const char *problem) 
 // A file that was deleted or replaced is harmless, because the mapping keeps the old inode. A new
 // modification time alone is no proof of a change, since builds touch files, but after a fault it
 // is taken as the explanation.
+static bool has_changed(const Mapping *mapping, bool has_faulted) {
+  const struct stat *then = &mapping->status;
+  struct stat now;
+  if (stat(mapping->path, &now) != 0 || now.st_ino != then->st_ino || now.st_dev != then->st_dev)
+    return false;
+  return now.st_size != then->st_size ||
+         (has_faulted && memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) != 0);
+}
+
 static void look_for_changes(bool has_faulted) {
-  for (const Mapping *mapping = mappings; mapping; mapping = mapping->next) {
-    const struct stat *then = &mapping->status;
-    struct stat now;
-    if (stat(mapping->path, &now) != 0 || now.st_ino != then->st_ino || now.st_dev != then->st_dev)
-      continue;
-    if (now.st_size != then->st_size ||
-        (has_faulted && memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) != 0))
+  for (const Mapping *mapping = mappings; mapping; mapping = mapping->next)
+    if (has_changed(mapping, has_faulted))
       exit_with_error(mapping->path, " was changed while weld was reading it\n");
-  }
 }
 
 void check_mappings(void) { look_for_changes(false); }
+
+typedef struct {
+  VEC(const Mapping *) all;
+  bool has_found;
+} MappingCheck;
+
+static void check_range(void *context, u32 begin, u32 end) {
+  MappingCheck *check = context;
+  for (u32 i = begin; i < end; i++)
+    if (has_changed(check->all.items[i], false))
+      STORE_RELAXED(&check->has_found, true);
+}
+
+// The main thread reports a change, since the cleanup actions expect no other to be at work.
+void check_mappings_in_parallel(void) {
+  MappingCheck check = {0};
+  for (const Mapping *mapping = mappings; mapping; mapping = mapping->next)
+    PUSH(&check.all, mapping);
+  parallel_ranges(check.all.count, 32, check_range, &check);
+  if (check.has_found)
+    check_mappings();
+}
 
 static void on_fault(int number) {
   look_for_changes(true);

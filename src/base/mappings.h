@@ -16,6 +16,7 @@ void note_mapping(const char *path, const struct stat *status);
 
 // Ends the process with an error if any recorded input has changed its size.
 void check_mappings(void);
+void check_mappings_in_parallel(void); // Quicker, but not for a link that is already failing.
 
 // Installs handlers for SIGBUS and SIGSEGV, which name the changed input if there is one.
 void install_fault_handlers(void);

@@ -132,6 +132,11 @@ static bool unlink_if_exclusive(int fd, const char *path, ino_t inode) {
   return is_exclusive;
 }
 
+// A file that is too long is cut only when it is closed, since the output may yet grow.
+static bool can_truncate(int fd) {
+  return ftruncate(fd, lseek(fd, 0, SEEK_END)) == 0 && lseek(fd, 0, SEEK_SET) == 0;
+}
+
 static int move_to_temporary(const char *path, const char *temporary, const FileAttributes *wanted,
                              const FileSystem *system, u64 size) {
   if (link(path, temporary) != 0)
@@ -141,7 +146,7 @@ static int move_to_temporary(const char *path, const char *temporary, const File
   if (fd >= 0 && read_attributes(fd, &old) && has_same_owner(&old.status, &wanted->status) &&
       old.flags == wanted->flags && unlink_if_exclusive(fd, path, old.status.st_ino) &&
       reserve_space(fd, size, system->fallocate_mode) == 0 &&
-      fchmod(fd, wanted->status.st_mode) == 0)
+      fchmod(fd, wanted->status.st_mode) == 0 && can_truncate(fd))
     return fd;
   close(fd);
   // Restores the old name. The call fails harmlessly if the name was never removed, or if a newer

@@ -201,9 +201,13 @@ static bool start_helper(u32 number) {
   size_t usual;
   pthread_attr_getstacksize(&attributes, &usual);
   pthread_attr_setstacksize(&attributes, max(usual, STACK_SIZE));
+  // A helper may get here while the main thread creates files, so it must not allocate: running out
+  // of memory then would leave those files behind.
+  static u32 numbers[MOST_THREADS];
+  numbers[number] = number;
   pthread_t thread;
   sigset_t previous = hold_signals();
-  int error = pthread_create(&thread, &attributes, run_helper, NEW_COPY(number));
+  int error = pthread_create(&thread, &attributes, run_helper, &numbers[number]);
   release_signals(previous);
   pthread_attr_destroy(&attributes);
   // Only this call makes the thread sanitizer forget the id, which a forked child may use again.

@@ -16,6 +16,9 @@
 
 enum { BYTES_PER_THREAD = 4 << 20, FILES_PER_THREAD = 64, LARGE_LINK = 16 << 20 };
 
+// The critical path is about a twentieth of a large link's work, so more threads would mostly wait.
+enum { MOST_USEFUL_THREADS = 32 };
+
 bool answer_common_questions(const CommonOptions *options) {
   if (options->print_ld_dir)
     puts(find_ld_folder());
@@ -56,7 +59,7 @@ void scale_to_inputs(const CommonOptions *options, u32 input_count, u64 input_si
   if (options->threads)
     set_thread_count(options->threads, false);
   else if (useful > 1)
-    set_thread_count(min(useful, available_processors()), true);
+    set_thread_count(min(min(useful, MOST_USEFUL_THREADS), available_processors()), true);
   if (input_size >= LARGE_LINK)
     arena_use_huge_pages();
 }

@@ -44,6 +44,39 @@ for flags in -g '-g -gdwarf-4 -fdebug-types-section' '-g -gsplit-dwarf'; do
   check
 done
 
+# The index replaces the lists of public names, however they arrive.
+names_in() { readelf --debug-dump=gdb_index "$1" | sed -n '/^Symbol table/,$s/^\[ *[0-9]*\]//p' | sort; }
+g++ -g -ggnu-pubnames -c shapes.cc main.cc
+cxx shapes.o main.o -Wl,--gdb-index -o prog
+lacks 'gnu_pub' readelf -SW prog
+has ' main: 1 \[global, function\]' names_in prog
+check
+names_in prog > expected
+weld -r shapes.o main.o -o both.o
+g++ -g -ggnu-pubnames -gz -c shapes.cc -o packed.o
+for inputs in both.o 'packed.o main.o'; do
+  # shellcheck disable=SC2086
+  cxx $inputs -Wl,--gdb-index,--gc-sections -o prog
+  names_in prog | cmp - expected
+done
+if [ "$(readelf -h prog | count ELF64)" = 1 ]; then
+  g++ -g -ggnu-pubnames -gdwarf64 -c shapes.cc -o wide.o
+  cxx wide.o main.o -Wl,--gdb-index -o prog
+  names_in prog | cmp - expected
+fi
+
+# A large output gets its index in place, over a longer file and a shorter one. A pipe has no place.
+echo '.data; .fill 3000000, 1, 7' | assemble filler
+for option in -O1 --emit-relocs; do
+  cxx shapes.o main.o filler.o -Wl,--gdb-index,$option -o /dev/stdout | cat > expected
+  for size in 2000000 5000000; do
+    head -c $size /dev/urandom > prog
+    cxx shapes.o main.o filler.o -Wl,--gdb-index,$option -o prog
+    cmp prog expected
+  done
+  check
+done
+
 g++ -g -c shapes.cc main.cc
 cxx shapes.o main.o -Wl,--separate-debug-file,--gdb-index,--compress-debug-sections=zlib -o prog
 lacks '\.debug_' readelf -SW prog

@@ -64,9 +64,9 @@ void script_error(ScriptLocation where, const char *pattern, ...) {
 // since text that is pasted from a web page has them. So do byte-order marks, which end up in the
 // middle of concatenated files.
 static u32 size_of_space(const char *at) {
-  if (starts_with(at, "\u00a0"))
-    return 2;
-  return starts_with(at, "\ufeff") ? 3 : isspace((u8)*at) != 0;
+  if (LIKELY((u8)*at < 0x80))
+    return *at == ' ' || (*at >= '\t' && *at <= '\r');
+  return starts_with(at, "\u00a0") ? 2 : starts_with(at, "\ufeff") ? 3 : 0;
 }
 
 char peek(Lexer *lexer) {

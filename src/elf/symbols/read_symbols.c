@@ -2,6 +2,8 @@
 // gets a key and a rank.
 #include "elf/symbols/read_symbols.h"
 
+#include "base/atomic.h"
+#include "base/parallel.h"
 #include "elf/input/binary_and_just_symbols.h"
 #include "elf/input/parse.h"
 #include "elf/symbols/versions.h"
@@ -47,17 +49,18 @@ static bool check_symbol(ElfFile *file, u32 index) {
 // This and read_shared_symbol set the symbol's rank, and return its key.
 static Text read_object_symbol(ElfFile *file, u32 global) {
   u32 index = file->symbols.first_global + global;
-  if (!check_symbol(file, index))
+  if (file->base.problem)
     return text_of("");
   SymbolRank rank = rank_in_object(file, &file->symbols.entries[index]);
   const char *name = symbol_name(&file->symbols, index);
   Text key = {name, strchrnul(name, '@') - name};
   file->base.ranks[global] = rank;
-  file->base.has_commons |= rank == RANK_COMMON;
+  if (rank == RANK_COMMON)
+    STORE_RELAXED(&file->base.has_commons, true);
   if (LIKELY(!name[key.size]))
     return key;
   file->base.ranks[global] |= HAS_VERSION;
-  file->has_versions = true;
+  STORE_RELAXED(&file->has_versions, true);
   return name_key(name);
 }
 
@@ -69,7 +72,7 @@ static Text read_shared_reference(ElfFile *file, u32 global, Text name, const ch
   if (!version)
     return name;
   file->base.ranks[global] |= HAS_VERSION;
-  file->has_versions = true;
+  STORE_RELAXED(&file->has_versions, true);
   return add_version(name, version);
 }
 
@@ -102,19 +105,37 @@ static NameId comdat_key_of(Interner *interner, const ElfFile *file, const Secti
   return intern(interner, text_of(signature_of(file, group)));
 }
 
+typedef struct {
+  ElfFile *file;
+  Interner *interner;
+} SymbolReader;
+
+static void read_range(void *context, u32 begin, u32 end) {
+  const SymbolReader *reader = context;
+  ElfFile *file = reader->file;
+  for (u32 size; (size = min(end - begin, INTERN_CHUNK)); begin += size) {
+    Text keys[INTERN_CHUNK];
+    for (u32 i = 0; i < size; i++)
+      keys[i] =
+          file->shared ? read_shared_symbol(file, begin + i) : read_object_symbol(file, begin + i);
+    intern_chunk(reader->interner, keys, size, file->base.names + begin);
+  }
+}
+
+// This runs on one thread, so that a file with several faults always gets the same message.
+static void check_symbols(ElfFile *file) {
+  for (u32 i = file->symbols.first_global; i < file->symbols.count && check_symbol(file, i); i++)
+    continue;
+}
+
 void read_elf_symbols(InputFile *input, Interner *interner) {
   ElfFile *file = (ElfFile *)input;
   u32 count = input->global_count = file->symbols.count - file->symbols.first_global;
   input->names = NEW_ARRAY(NameId, count);
   input->ranks = NEW_ARRAY(u8, count);
-  for (u32 begin = 0; begin < count; begin += INTERN_CHUNK) {
-    Text keys[INTERN_CHUNK];
-    u32 size = min(count - begin, INTERN_CHUNK);
-    for (u32 i = 0; i < size; i++)
-      keys[i] =
-          file->shared ? read_shared_symbol(file, begin + i) : read_object_symbol(file, begin + i);
-    intern_chunk(interner, keys, size, input->names + begin);
-  }
+  if (!file->shared)
+    check_symbols(file);
+  parallel_ranges(count, FINE_GRAIN, read_range, &(SymbolReader){file, interner});
   input->group_count = file->groups.count;
   input->comdat_keys = NEW_ARRAY(NameId, file->groups.count);
   for (u32 i = 0; i < file->groups.count; i++)

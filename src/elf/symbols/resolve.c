@@ -84,20 +84,22 @@ typedef struct {
   const ElfOptions *options;
 } Submission;
 
-static void submit_file(void *context, FileId id) {
-  const Submission *submission = context;
-  const Resolution *resolution = submission->resolver->resolution;
-  const LinkedFile *linked = &resolution->files[id];
+typedef struct {
+  const Submission *submission;
+  FileId id;
+} FileSubmission;
+
+static void submit_range(void *context, u32 begin, u32 end) {
+  const Submission *submission = ((const FileSubmission *)context)->submission;
+  FileId id = ((const FileSubmission *)context)->id;
+  const LinkedFile *linked = &submission->resolver->resolution->files[id];
   const ElfFile *file = as_elf(linked->file);
   bool is_replaced = is_replaced_ir(submission->resolver, linked);
   bool is_hidden_file = is_excluded(linked, submission->options);
-  KeptSections *kept = &submission->elf->kept_sections[id];
-  if (file->section_uses && !is_replaced)
-    *kept = discard_duplicate_groups(resolution, id);
-  for (u32 begin = 0; begin < file->base.global_count; begin += SUBMIT_CHUNK) {
+  const KeptSections *kept = &submission->elf->kept_sections[id];
+  for (u32 count; (count = min(end - begin, SUBMIT_CHUNK)); begin += count) {
     u8 ranks[SUBMIT_CHUNK];
     u16 flags[SUBMIT_CHUNK];
-    u32 count = min(file->base.global_count - begin, SUBMIT_CHUNK);
     for (u32 i = 0; i < count; i++) {
       // A declaration in IR limits a symbol's visibility even if its use was optimised away.
       if (UNLIKELY(is_replaced)) {
@@ -112,6 +114,16 @@ static void submit_file(void *context, FileId id) {
     }
     submit_symbols(submission->resolver, (SymbolRef){id, begin}, count, ranks, flags);
   }
+}
+
+static void submit_file(void *context, FileId id) {
+  const Submission *submission = context;
+  const Resolution *resolution = submission->resolver->resolution;
+  const LinkedFile *linked = &resolution->files[id];
+  if (as_elf(linked->file)->section_uses && !is_replaced_ir(submission->resolver, linked))
+    submission->elf->kept_sections[id] = discard_duplicate_groups(resolution, id);
+  parallel_ranges(linked->file->global_count, 2 * FINE_GRAIN, submit_range,
+                  &(FileSubmission){submission, id});
 }
 
 // Duplicate symbols

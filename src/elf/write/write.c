@@ -164,7 +164,7 @@ FileSizes write_output(const Link *link) {
                 : (OutputFile){allocate_for_threads(layout->file_size), .size = layout->file_size};
   end_phase("open output");
   write_image(&output, link);
-  check_mappings();
+  check_mappings_in_parallel();
   end_phase("write");
   FileSizes sizes = {.total = layout->file_size};
   if (options->oformat_binary)
