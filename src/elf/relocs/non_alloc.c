@@ -138,6 +138,33 @@ static bool relocate_one(const RelocContext *context, const ElfRela *reloc, Relo
   return true;
 }
 
+// Most other relocations are a local symbol's address plus an addend, in 4 or 8 bytes. This applies
+// those, moves the indexes of the rest to the front of `indexes`, and returns how many they are.
+static u32 relocate_simple(const RelocContext *context, const ElfRela *relocs, u32 *indexes,
+                           u32 count) {
+  const Target *target = context->link->target;
+  const u32 offset_type = target->offset_reloc, word_type = target->dynamic.abs_word,
+            local_count = context->local_addresses ? context->view->table.first_global : 0;
+  const u64 *addresses = context->local_addresses, end = context->end;
+  u8 *out = context->image->data + context->file_offset;
+  u32 rest = 0;
+  for (u32 i = 0; i < count; i++) {
+    ElfRela reloc = relocs[indexes[i]];
+    u64 address = reloc.r_sym < local_count ? addresses[reloc.r_sym] : 0;
+    u64 value = address + reloc.r_addend;
+    bool is_narrow = reloc.r_type == offset_type;
+    if (UNLIKELY(!((address != 0) & (is_narrow ? value <= UINT32_MAX : reloc.r_type == word_type) &
+                   fits(reloc.r_offset, sizeof(u64), end)))) {
+      indexes[rest++] = indexes[i];
+      continue;
+    }
+    // The widths alternate unpredictably, so a narrow field is simply stored twice.
+    store32(out + reloc.r_offset + (is_narrow ? 0 : 4), value >> 32);
+    store32(out + reloc.r_offset, value);
+  }
+  return rest;
+}
+
 // Offsets into the main strings are most of the relocations in a debug build, so they are picked
 // out and translated together. Returns false if a relocation is damaged.
 static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u32 count,
@@ -168,6 +195,7 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
       store32(out + relocs[picked[i]].r_offset, values[i]);
     else
       others[other_count++] = picked[i];
+  other_count = relocate_simple(context, relocs, others, other_count);
   for (u32 i = 0; i < other_count; i++) {
     const ElfRela *reloc = &relocs[others[i]];
     if (!relocate_one(context, reloc, look_up_reloc(&target->relocs, reloc->r_type), tombstone))
