@@ -1,5 +1,5 @@
-// Symbol addresses: see addresses.h. Linker-defined symbols come first, and then the tables of
-// global and of local symbols.
+// Symbol addresses: see addresses.h. Linker-defined symbols come first, then the global
+// symbols, and then each file's table.
 #include "elf/layout/addresses.h"
 
 #include "base/parallel.h"
@@ -118,38 +118,47 @@ typedef struct {
   const Link *link;
   u64 **tables;
   FileId file;
-} LocalPlacer;
+} TableFiller;
 
-static void place_locals(void *context, u32 begin, u32 end) {
+static ALWAYS_INLINE u64 own_address(Symbol placed) {
+  bool is_own =
+      (placed.kind == SYMBOL_IN_SECTION) & !(placed.flags & (IS_PREEMPTIBLE | IS_IFUNC | IS_TLS));
+  return placed.value & -(u64)is_own;
+}
+
+static ALWAYS_INLINE bool depends_on_addend(const Link *link, Symbol symbol) {
+  return symbol.flags & IS_SECTION &&
+         (mergeable_section_of(link->merged, symbol.section) ||
+          relaxed_section_of(&link->layout->relaxation, symbol.section));
+}
+
+static void fill_table(void *context, u32 begin, u32 end) {
   enum { AHEAD = 64 };
-  const LocalPlacer *placer = context;
-  const Link *link = placer->link;
-  const SymbolView view = link->symbols->views[placer->file];
-  u64 *table = placer->tables[placer->file];
-  for (u32 i = begin; i < end; i++) {
+  const TableFiller *filler = context;
+  const Link *link = filler->link;
+  const SymbolView view = link->symbols->views[filler->file];
+  const Symbol *globals = link->addresses->globals;
+  u64 *table = filler->tables[filler->file];
+  for (u32 i = begin; i < min(end, view.table.first_global); i++) {
     prefetch(&view.table.entries[min(i + AHEAD, end)]);
     Symbol symbol = own_symbol(&view, i);
-    if (symbol.flags & IS_SECTION &&
-        (mergeable_section_of(link->merged, symbol.section) ||
-         relaxed_section_of(&link->layout->relaxation, symbol.section)))
-      continue;
-    symbol = place_symbol(link, symbol, 0);
-    table[i] = symbol.kind == SYMBOL_IN_SECTION && !(symbol.flags & (IS_IFUNC | IS_TLS))
-                   ? symbol.value
-                   : 0;
+    if (!depends_on_addend(link, symbol))
+      table[i] = own_address(place_symbol(link, symbol, 0));
   }
+  for (u32 i = max(begin, view.table.first_global); i < end; i++)
+    table[i] = own_address(globals[view.globals[i - view.table.first_global]]);
 }
 
-static void place_locals_of_file(void *context, FileId id) {
-  LocalPlacer placer = *(LocalPlacer *)context;
-  u32 count = placer.link->symbols->views[id].table.first_global;
-  placer.file = id;
-  placer.tables[id] = NEW_ARRAY(u64, count);
-  parallel_ranges(count, 4 * FINE_GRAIN, place_locals, &placer);
+static void make_table(void *context, FileId id) {
+  TableFiller filler = *(TableFiller *)context;
+  u32 count = filler.link->symbols->views[id].table.count;
+  filler.file = id;
+  filler.tables[id] = NEW_ARRAY(u64, count);
+  parallel_ranges(count, 4 * FINE_GRAIN, fill_table, &filler);
 }
 
-u64 **find_local_addresses(const Link *link) {
-  LocalPlacer placer = {link, .tables = NEW_ARRAY(u64 *, link->resolution->file_count)};
-  parallel_for(link->resolution->file_count, place_locals_of_file, &placer);
-  return placer.tables;
+u64 **find_own_addresses(const Link *link) {
+  TableFiller filler = {link, .tables = NEW_ARRAY(u64 *, link->resolution->file_count)};
+  parallel_for(link->resolution->file_count, make_table, &filler);
+  return filler.tables;
 }

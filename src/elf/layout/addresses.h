@@ -27,10 +27,11 @@ typedef struct Addresses {
 
 const Addresses *find_addresses(const Link *link);
 
-// Returns a table for each file, with the address of each of its ordinary local symbols. The others
-// have 0: those that are discarded, absolute, thread-local or ifuncs, and section symbols whose
-// addresses depend on the addend.
-u64 **find_local_addresses(const Link *link);
+// Most relocations refer to the output's *own* symbols, of which only the address matters: those in
+// a live section that are not preemptible, thread-local or ifuncs. This returns a table for each
+// file, which maps a symbol's index to that address. Any other symbol has 0, and so does a section
+// symbol whose address depends on the addend.
+u64 **find_own_addresses(const Link *link);
 
 // Returns the output section of a linker-defined symbol, or NULL if the symbol is absolute.
 const OutputSection *output_of_anchor(const Layout *layout, const InputSections *sections,

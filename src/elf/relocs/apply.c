@@ -25,8 +25,7 @@ RelocContext make_reloc_context(const Image *image, SectionId id) {
   const DynRelocCounts *starts = image->link->synthetic->dynamic.relocs.section_starts;
   RelocContext context = context_for(image->link, id);
   context.image = image;
-  context.local_addresses =
-      image->local_addresses ? image->local_addresses[context.section->file] : NULL;
+  context.own_addresses = image->own_addresses ? image->own_addresses[context.section->file] : NULL;
   context.file_offset = file_offset_of(image->link->layout, id);
   context.next = starts ? starts[id] : (DynRelocCounts){0};
   return context;

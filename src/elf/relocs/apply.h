@@ -43,7 +43,7 @@ typedef struct RelocContext {
   // The indexes of the section's next entries in .rela.dyn. The scan counted those entries, and
   // applying must write exactly as many.
   DynRelocCounts next;
-  const u64 *local_addresses; // Those of the section's file, or NULL. See find_local_addresses.
+  const u64 *own_addresses; // Those of the section's file, or NULL. See find_own_addresses.
   bool is_trial; // The addresses are provisional, so a value that does not fit is not reported.
 } RelocContext;
 
@@ -84,13 +84,16 @@ static ALWAYS_INLINE Symbol symbol_for(const RelocContext *context, const ElfRel
   return place_symbol(context->link, own_symbol(view, index), reloc->r_addend);
 }
 
-// Works like symbol_for, but a local symbol may lack its section, IS_SECTION and IS_FUNCTION. That
-// takes one cache miss instead of five.
+// Returns 0 if find_own_addresses does not have the symbol.
+static ALWAYS_INLINE u64 own_address_for(const RelocContext *context, const ElfRela *reloc) {
+  return LIKELY(context->own_addresses) ? context->own_addresses[reloc->r_sym] : 0;
+}
+
+// Works like symbol_for, but an own symbol comes with no section and no flags. That takes one cache
+// miss, instead of up to five.
 static ALWAYS_INLINE Symbol quick_symbol_for(const RelocContext *context, const ElfRela *reloc) {
-  if (reloc->r_sym < context->view->table.first_global && context->local_addresses &&
-      context->local_addresses[reloc->r_sym])
-    return (Symbol){context->local_addresses[reloc->r_sym], .kind = SYMBOL_IN_SECTION};
-  return symbol_for(context, reloc);
+  u64 address = own_address_for(context, reloc);
+  return address ? (Symbol){address, .kind = SYMBOL_IN_SECTION} : symbol_for(context, reloc);
 }
 
 static ALWAYS_INLINE SymbolId id_of(const RelocContext *context, const ElfRela *reloc) {

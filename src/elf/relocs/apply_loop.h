@@ -42,6 +42,12 @@ static ALWAYS_INLINE u64 generic_value(RelocContext *context, const ElfRela *rel
   }
 }
 
+// Whether the kind's formula comes to S + A - P for one of the output's own symbols.
+static ALWAYS_INLINE bool is_pc_relative(RelocKind kind) {
+  _Static_assert(R_PC_DYNAMIC == R_PC + 1 && R_PLT_PC == R_PC + 2, "this tests for a range");
+  return kind >= R_PC && kind <= R_PLT_PC;
+}
+
 // `store_own` is for the types that have a `form`, and `store_undefined` for every relocation
 // against an undefined symbol whose value the loop computes. Either may be NULL.
 static ALWAYS_INLINE void relocate_section(RelocContext *context, const RelocTable *table,
@@ -51,6 +57,13 @@ static ALWAYS_INLINE void relocate_section(RelocContext *context, const RelocTab
   for (const ElfRela *reloc = context->relocs, *end = reloc + context->reloc_count; reloc < end;
        reloc++) {
     RelocType type = look_up_reloc(&types, reloc->r_type);
+    // Most relocations take this path, which has no branch that the processor could guess wrongly.
+    u64 address = own_address_for(context, reloc);
+    if (LIKELY((address != 0) & is_pc_relative(type.kind) & !(store_own && type.form))) {
+      store_field(context, reloc, type, field_of(context, reloc),
+                  address + reloc->r_addend - (context->address + reloc->r_offset));
+      continue;
+    }
     Symbol symbol = type.kind < FIRST_ARCH_RELOC ? quick_symbol_for(context, reloc)
                                                  : symbol_for(context, reloc);
     if (UNLIKELY(type.kind == R_NONE || symbol.kind == SYMBOL_DISCARDED))

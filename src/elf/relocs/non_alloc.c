@@ -138,19 +138,19 @@ static bool relocate_one(const RelocContext *context, const ElfRela *reloc, Relo
   return true;
 }
 
-// Most other relocations are a local symbol's address plus an addend, in 4 or 8 bytes. This applies
+// Most other relocations are an own symbol's address plus an addend, in 4 or 8 bytes. This applies
 // those, moves the indexes of the rest to the front of `indexes`, and returns how many they are.
 static u32 relocate_simple(const RelocContext *context, const ElfRela *relocs, u32 *indexes,
                            u32 count) {
   const Target *target = context->link->target;
   const u32 offset_type = target->offset_reloc, word_type = target->dynamic.abs_word,
-            local_count = context->local_addresses ? context->view->table.first_global : 0;
-  const u64 *addresses = context->local_addresses, end = context->end;
+            symbol_count = context->own_addresses ? context->view->table.count : 0;
+  const u64 *addresses = context->own_addresses, end = context->end;
   u8 *out = context->image->data + context->file_offset;
   u32 rest = 0;
   for (u32 i = 0; i < count; i++) {
     ElfRela reloc = relocs[indexes[i]];
-    u64 address = reloc.r_sym < local_count ? addresses[reloc.r_sym] : 0;
+    u64 address = reloc.r_sym < symbol_count ? addresses[reloc.r_sym] : 0;
     u64 value = address + reloc.r_addend;
     bool is_narrow = reloc.r_type == offset_type;
     if (UNLIKELY(!((address != 0) & (is_narrow ? value <= UINT32_MAX : reloc.r_type == word_type) &
@@ -184,9 +184,8 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
     picked_count += is_picked;
     other_count += !is_picked;
   }
-  for (u32 i = 0; context->local_addresses && i < other_count; i++)
-    prefetch(
-        &context->local_addresses[min(relocs[others[i]].r_sym, context->view->table.first_global)]);
+  for (u32 i = 0; context->own_addresses && i < other_count; i++)
+    prefetch(&context->own_addresses[min(relocs[others[i]].r_sym, context->view->table.count)]);
   find_merged_addresses(strings.section, context->link->layout->section_addresses, values,
                         picked_count);
   u8 *out = context->image->data + context->file_offset;
@@ -207,7 +206,7 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
 void relocate_non_alloc(RelocContext *context) {
   Tombstone tombstone = choose_tombstone(context->link, context->section);
   if (tombstone.covers_folded || tombstone.covers_redirected)
-    context->local_addresses = NULL; // is_dead needs each symbol's section.
+    context->own_addresses = NULL; // is_dead needs each symbol's section.
   MainStrings strings = find_main_strings(context);
   if (strings.section && context->reloc_count > strings.section->size / 256)
     load_into_cache(strings.section);

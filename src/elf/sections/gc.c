@@ -76,7 +76,7 @@ static void visit_found(void *context, const SectionId *ids, u32 count, IdList *
       prefetch(&mark->symbols->views[mark->sections->all[ids[i + MIDDLE]].file]);
     }
     if (i + NEAR < count)
-      prefetch_symbols(mark->symbols, &mark->sections->all[ids[i + NEAR]]);
+      prefetch_symbols(mark->symbols, mark->symbols->globals, &mark->sections->all[ids[i + NEAR]]);
     visit_section(mark, ids[i], found);
   }
 }
@@ -88,7 +88,7 @@ static void visit_all(void *context, u32 begin, u32 end) {
     if (id + 8 < end && is_alloc(&mark->sections->all[id + 8]))
       prefetch_relocs(&mark->sections->all[id + 8]);
     if (id + 3 < end && is_alloc(&mark->sections->all[id + 3]))
-      prefetch_symbols(mark->symbols, &mark->sections->all[id + 3]);
+      prefetch_symbols(mark->symbols, mark->symbols->globals, &mark->sections->all[id + 3]);
     mark->result->live[id] = mark->sections->kinds[id] != SECTION_DROPPED;
     if (mark->result->live[id])
       visit_section(mark, id, NULL);

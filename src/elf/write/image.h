@@ -16,7 +16,7 @@ typedef struct Image {
   // Indexed by SectionId, under --emit-relocs: the relocations of a section whose instructions were
   // rewritten, or NULL if the input's relocations still hold.
   ElfRela **rewritten_relocs;
-  u64 **local_addresses; // Indexed by FileId, or NULL. See find_local_addresses.
+  u64 **own_addresses; // Indexed by FileId, or NULL. See find_own_addresses.
 } Image;
 
 static inline void *synthetic_data(const Image *image, SyntheticSection synthetic) {

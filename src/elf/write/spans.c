@@ -220,10 +220,12 @@ static void prefetch_inputs(const Image *image, u32 input, u32 end) {
     prefetch_bytes(section->data, section->data ? min(section->size, 2048) : 0);
     prefetch_relocs(section);
   }
-  if (input + NEAR < end && image->local_addresses) {
+  if (input + NEAR < end && image->own_addresses) {
     const InputSection *section = &all[ids[input + NEAR]];
-    prefetch_symbols_in(&link->symbols->views[section->file], link->addresses->globals,
-                        image->local_addresses[section->file], sizeof(u64), section);
+    const SymbolView *view = &link->symbols->views[section->file];
+    const u64 *addresses = image->own_addresses[section->file];
+    for (u32 i = 0; i < min(section->reloc_count, PREFETCHED_RELOCS); i++)
+      prefetch(&addresses[min(section->relocs[i].r_sym, view->table.count)]);
   }
 }
 

@@ -128,7 +128,7 @@ static void write_image(const OutputFile *output, const Link *link) {
   Image image = {.data = output->data, .link = link};
   locate_synthetic_sections(&image);
   if (!is_relocatable(options))
-    image.local_addresses = find_local_addresses(link);
+    image.own_addresses = find_own_addresses(link);
   if (emits_relocs(options))
     image.symbol_indexes = NEW_ARRAY(u32, link->symbols->limit);
   if (options->emit_relocs)
