@@ -6,7 +6,7 @@
 
 // A zeroed index is ready for use.
 typedef struct {
-  u64 tries;   // How many folders the callers have been told to try.
+  u64 tries;   // How many tries the searches so far would take with no index.
   u32 listed;  // How many of the folders have been listed.
   Map numbers; // For MAP_ITEM on `holders`, keyed by a file's name in lower case.
   VEC(IdList) holders;

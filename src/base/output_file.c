@@ -1,5 +1,5 @@
-// Output files, in three parts: reusing the previous output, overwriting in place, and the life of
-// an OutputFile, which calls on the first two.
+// Output files, in four parts: reusing the previous output, overwriting in place, the life of an
+// OutputFile, which calls on the first two, and filling it in.
 #include "base/output_file.h"
 
 #include "base/arena.h"
@@ -132,7 +132,8 @@ static bool unlink_if_exclusive(int fd, const char *path, ino_t inode) {
   return is_exclusive;
 }
 
-// A file that is too long is cut only when it is closed, since the output may yet grow.
+// A file that is too long is cut only when it is closed, since the output may yet grow. A refusal
+// then would come too late, so this tries the call now, with the size that the file has.
 static bool can_truncate(int fd) {
   return ftruncate(fd, lseek(fd, 0, SEEK_END)) == 0 && lseek(fd, 0, SEEK_SET) == 0;
 }

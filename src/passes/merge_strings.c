@@ -128,7 +128,7 @@ typedef struct {
   u32 starts[INTERN_CHUNK + 2 * 64];
 } FragmentReader;
 
-static FragmentReader read_part(const MergeableSection *mergeable, const Part *part) {
+static FragmentReader start_reading(const MergeableSection *mergeable, const Part *part) {
   return (FragmentReader){mergeable, part->first_block, part->end_block, .first = part->earlier,
                           .last_start = part->earlier_start};
 }
@@ -188,7 +188,7 @@ static void intern_part(void *context, u32 number) {
   const SectionMerger merger = *(SectionMerger *)context;
   const char *data = (const char *)merger.input->bytes.data;
   Part *part = &merger.parts[number];
-  for (FragmentReader at = read_part(merger.mergeable, part); next_chunk(&at);) {
+  for (FragmentReader at = start_reading(merger.mergeable, part); next_chunk(&at);) {
     Text texts[INTERN_CHUNK];
     u32 priorities[INTERN_CHUNK], leaders[INTERN_CHUNK];
     for (u32 i = 0; i < at.count; i++) {

@@ -103,3 +103,10 @@ for levels in 'zlib:0 zlib:1' 'zstd:1 zstd:9'; do
 done
 refused "zlib needs a level from 0 to 9, not '10'" weld -r large.o --compress-debug-sections=zlib:10
 refused "zstd needs a level from 1 to 22, not '0'" weld -r large.o --compress-debug-sections=zstd:0
+
+# -r keeps one copy of each debug string, and the result still links to the same program.
+g++ -g -c shapes.cc main.cc
+weld -r shapes.o main.o -o both.o
+same "$(readelf -p .debug_str both.o | count '\] +work$')" 1
+cxx both.o -o prog
+check

@@ -3,11 +3,13 @@
 #include "elf/debug/compress_and_separate.h"
 
 #include "base/compression.h"
+#include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/output_file.h"
 #include "base/parallel.h"
 #include "elf/debug/debug_names.h"
 #include "elf/debug/gdb_index.h"
+#include "elf/debug/libdw.h"
 
 #include <libdeflate.h>
 
@@ -113,6 +115,12 @@ bool rewrites_debug_sections(const Link *link) {
          debug_names_to_merge(link);
 }
 
+// Without libdw the link may fail, and that should not cost the previous output.
+bool needs_image_in_memory(const ElfOptions *options) {
+  return options->compress_debug_sections || options->separate_debug_file ||
+         (options->gdb_index && !load_libdw());
+}
+
 static FileSizes measure_file(const ImageSections *sections, ByteList file) {
   FileSizes sizes = {total_size(file), .are_non_alloc_changed = true};
   EACH(section, sections->all)
@@ -130,6 +138,7 @@ FileSizes rewrite_debug_sections(OutputFile *output, const Link *link) {
     merge_debug_names(&sections, link);
   if (options->gdb_index && find_image_section(&sections, ".debug_info"))
     add_image_section(&sections, ".gdb_index", make_gdb_index(image, &sections, link), 4);
+  stop_on_errors();
   if (options->compress_debug_sections)
     parallel_for(sections.all.count, compress_section, &(SectionCompressor){&sections, options});
   // Neither file is renamed into place until both are complete.

@@ -31,6 +31,7 @@ typedef struct {
 } FileSizes;
 
 bool rewrites_debug_sections(const Link *link);
+bool needs_image_in_memory(const ElfOptions *options);
 
 // Writes the output, and the debug file if there is to be one. `output` holds the image. It has no
 // path if that is only in memory.

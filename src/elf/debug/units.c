@@ -243,6 +243,23 @@ typedef struct {
 
 enum { HEADER_SIZE_32 = 14, HEADER_SIZE_64 = 30 };
 
+// On RISC-V a length can be the difference of two labels in the section. That has been dropped, so
+// each label is replaced by its offset.
+static const ElfRela *without_own_labels(const RelocContext *context) {
+  ElfRela *relocs = ENLARGE(context->relocs, context->reloc_count, context->reloc_count);
+  for (ElfRela *reloc = relocs; reloc < relocs + context->reloc_count; reloc++) {
+    if (look_up_reloc(&context->link->target->relocs, reloc->r_type).kind != R_ADD_SUB ||
+        reloc->r_sym >= context->view->table.first_global)
+      continue;
+    Symbol label = own_symbol(context->view, reloc->r_sym);
+    if (label.kind == SYMBOL_DISCARDED)
+      *reloc = (ElfRela){.r_offset = reloc->r_offset,
+                         .r_type = reloc->r_type,
+                         .r_addend = (i64)(reloc->r_addend + label.value)};
+  }
+  return relocs;
+}
+
 // Copies the header at `offset` and relocates it. `rest` has the relocations from there on.
 static Bytes relocate_header(RelocContext *rest, u64 offset, u8 *copy) {
   const InputSection *section = rest->section;
@@ -258,11 +275,13 @@ static Bytes relocate_header(RelocContext *rest, u64 offset, u8 *copy) {
   for (context.reloc_count = 0; context.reloc_count < rest->reloc_count &&
                                 rest->relocs[context.reloc_count].r_offset < context.end;)
     context.reloc_count++;
+  context.relocs = without_own_labels(&context);
   relocate_non_alloc(&context);
   return (Bytes){copy, header.size};
 }
 
-static KeyedList read_entries(Reader entries, u32 offset_size, Interner *interner) {
+static KeyedList read_entries(Reader *list, u32 offset_size, Interner *interner) {
+  Reader entries = *list;
   enum { USUAL_ENTRY_SIZE = 64, PREFETCH_DISTANCE = 2048 };
   u32 guess = min(entries.rest.size / USUAL_ENTRY_SIZE, INT32_MAX);
   NameCollector names = {interner, .list = {NEW_ARRAY(Keyed, guess), 0, guess}};
@@ -273,6 +292,7 @@ static KeyedList read_entries(Reader entries, u32 offset_size, Interner *interne
     if (*name)
       add_name(&names, (Text){name, (const char *)entries.rest.data - name - 1}, kind);
   }
+  list->failed = entries.failed || entries.rest.size < offset_size;
   return collected_names(&names);
 }
 
@@ -283,14 +303,21 @@ static void read_pubnames_section(void *context, u32 number) {
   const InputSection *section = relocs.section;
   for (Reader input = {.rest = {section->data, section->size}}; input.rest.size;) {
     u8 copy[HEADER_SIZE_64];
-    Reader header = {.rest = relocate_header(&relocs, input.rest.data - section->data, copy)};
+    u64 offset = input.rest.data - section->data;
+    Reader header = {.rest = relocate_header(&relocs, offset, copy)};
     read_part(&input, header.rest.size);
     u32 offset_size;
     u64 length = read_initial_length(&header, &offset_size);
     Reader entries = {.rest = read_part(&input, length - min(length, header.rest.size))};
     read_fixed(&header, 2);
     NameList list = {read_fixed(&header, offset_size),
-                     read_entries(entries, offset_size, reader->dwarf->units.names)};
+                     read_entries(&entries, offset_size, reader->dwarf->units.names)};
+    if (input.failed || entries.failed) {
+      report_error(relocs.id,
+                   "%s: this list of public names is damaged, so --gdb-index cannot use it",
+                   describe_place(link->sections, relocs.id, offset));
+      return;
+    }
     PUSH(&reader->lists[number], list);
   }
 }

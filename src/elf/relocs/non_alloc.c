@@ -166,7 +166,8 @@ static u32 relocate_simple(const RelocContext *context, const ElfRela *relocs, u
 }
 
 // Offsets into the main strings are most of the relocations in a debug build, so they are picked
-// out and translated together. Returns false if a relocation is damaged.
+// out and translated together. The order matters only to R_ADD_SUB, which comes last. Returns false
+// if a relocation is damaged.
 static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u32 count,
                            MainStrings strings, Tombstone tombstone) {
   const Target *target = context->link->target;

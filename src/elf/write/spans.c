@@ -129,6 +129,26 @@ static u64 offset_of_boundary(const RelocContext *whole, u32 index) {
   return index == whole->reloc_count ? whole->end : index ? whole->relocs[index].r_offset : 0;
 }
 
+// Whether a field that starts before a boundary reaches past it.
+static bool is_straddled(const RelocContext *whole, u32 boundary) {
+  u64 offset = offset_of_boundary(whole, boundary);
+  for (u32 i = boundary; i-- && whole->relocs[i].r_offset + sizeof(u64) > offset;)
+    if (whole->relocs[i].r_offset +
+            look_up_reloc(&whole->link->target->relocs, whole->relocs[i].r_type).width >
+        offset)
+      return true;
+  return false;
+}
+
+static bool can_be_sliced(Slicer *slicer) {
+  const RelocContext *whole = &slicer->whole;
+  parallel_ranges(whole->reloc_count, 4 * RELOCS_PER_SLICE, check_order, slicer);
+  bool can_be = !slicer->is_unsorted;
+  for (u32 at = RELOCS_PER_SLICE; can_be && at < whole->reloc_count; at += RELOCS_PER_SLICE)
+    can_be = !is_straddled(whole, slice_boundary(whole, at));
+  return can_be;
+}
+
 static void write_slice(void *context, u32 number) {
   const RelocContext *whole = &((const Slicer *)context)->whole;
   u32 first = slice_boundary(whole, number * RELOCS_PER_SLICE);
@@ -142,18 +162,17 @@ static void write_slice(void *context, u32 number) {
   relocate_non_alloc(&slice);
 }
 
-// Returns false, having written nothing, unless the section is large and its relocations are
-// sorted.
+// Returns false, having written nothing, unless the section is large and can be sliced.
 static bool write_in_slices(const Image *image, SectionId id) {
   const InputSection *section = &image->link->sections->all[id];
   if (section->reloc_count <= 2 * RELOCS_PER_SLICE || is_alloc(section) ||
       is_relocatable(image->link->options))
     return false;
   Slicer slicer = {.whole = make_reloc_context(image, id)};
-  parallel_ranges(section->reloc_count, 4 * RELOCS_PER_SLICE, check_order, &slicer);
-  if (!slicer.is_unsorted)
-    parallel_for(divide_up(section->reloc_count, RELOCS_PER_SLICE), write_slice, &slicer);
-  return !slicer.is_unsorted;
+  if (!can_be_sliced(&slicer))
+    return false;
+  parallel_for(divide_up(section->reloc_count, RELOCS_PER_SLICE), write_slice, &slicer);
+  return true;
 }
 
 // Returns false if the range includes space for thunks after the section, which are written later.

@@ -156,8 +156,7 @@ static void write_image(const OutputFile *output, const Link *link) {
 FileSizes write_output(const Link *link) {
   const ElfOptions *options = link->options;
   const Layout *layout = link->layout;
-  bool is_direct = !options->oformat_binary && !options->compress_debug_sections &&
-                   !options->separate_debug_file;
+  bool is_direct = !options->oformat_binary && !needs_image_in_memory(options);
   OutputFile output =
       is_direct ? open_output(options->common.output, layout->file_size,
                               is_relocatable(options) ? AS_OBJECT : AS_PROGRAM)

@@ -2,7 +2,7 @@
 //
 // Layout has fixed the offset of every byte, so threads can fill in the file in any order. Output
 // sections would be poor units of work, as one .text or .debug_info can be most of the file. So the
-// file is divided into *spans* of about 256 KiB, and a thread takes one span at a time:
+// file is divided into *spans* of about 256 KiB, each of which is a task:
 //
 //   file    | headers | .rodata | .text                                 | .data | .symtab ...
 //   inputs  |         | a.o b.o | a.o   b.o   c.o     | d.o  e.o  | f.o | a.o   |
@@ -10,7 +10,12 @@
 //
 // A span lies in one output section, with the padding that follows the section. The thread copies
 // each input section in the span, applies its relocations while the bytes are still in cache, and
-// fills the gaps. An input section with relocations is never divided, so a span can be longer.
+// fills the gaps. Only a plain input section with no relocations is divided. Any other stays in one
+// span, which can therefore be longer. Threads share a large non-alloc one within its span, as
+// spans.c describes.
+//
+// The spans that end in one huge page of the file are written together, just after that page has
+// been faulted in: see fill_by_pages in base/output_file.h.
 //
 // The bytes that the linker makes itself are written after all spans: thunks, a script's data,
 // synthetic sections such as .got and .symtab, and the headers.
