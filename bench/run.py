@@ -160,10 +160,8 @@ def folding(bench: Bench) -> None:
         savings = []
         for linker in bench.linkers.values():
             sizes = []
-            for options in [], ["--icf=all"]:
-                measure(
-                    [*linker, *options, f"@{bench.root / workload / 'args'}", "-o", str(output)]
-                )
+            for option in "--icf=none", "--icf=all":
+                measure([*linker, option, f"@{bench.root / workload / 'args'}", "-o", str(output)])
                 sizes.append(loaded_size(output))
             savings.append(f"{(sizes[0] - sizes[1]) / 1024:,.0f}")
         output.unlink()

@@ -14,10 +14,10 @@ echo 'shared_first = 1;' > 7/libboth.so
 echo 'shared_first = 0;' > 7/libboth.a
 mkdir 9/sub
 echo 'in_subfolder = 1;' > 9/sub/file
-echo 'SEARCH_DIR(late)' > more
+echo 'SEARCH_DIR(late)' > search
 mkdir late
 echo 'in_late_folder = 1;' > late/liblate.a
-arguments=(main.o -Labsent "${folders[@]}" "${libraries[@]}" -lboth -l:sub/file more -llate)
+arguments=(main.o -Labsent "${folders[@]}" "${libraries[@]}" -lboth -l:sub/file search -llate)
 weld "${arguments[@]}" -o ours
 ld.bfd "${arguments[@]}" -o theirs
 same "$(nm ours | grep -E 'found_|_first|in_')" "$(nm theirs | grep -E 'found_|_first|in_')"
