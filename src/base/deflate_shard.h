@@ -4,4 +4,4 @@
 #include "base/types.h"
 
 // `level` is one of zlib's. The result depends on nothing but the arguments.
-Bytes deflate_shard(Bytes shard, u32 level, bool is_last);
+Bytes deflate_shard(Bytes plain, u32 level, bool is_last);

@@ -23,8 +23,10 @@ static void list_folder(FolderIndex *index, const char *path, u32 number) {
       PUSH(&index->unlisted, number);
     return;
   }
-  for (const struct dirent *entry; (entry = readdir(folder));)
-    PUSH(MAP_ITEM(&index->numbers, &index->holders, key_for(entry->d_name)), number);
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    IdList *holders = MAP_ITEM(&index->numbers, &index->holders, key_for(entry->d_name));
+    PUSH(holders, number);
+  }
   closedir(folder);
 }
 

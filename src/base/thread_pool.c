@@ -168,7 +168,7 @@ static void join_loop(Loop *loop) {
     return;
   if (!previous)
     note_work(own_number, start);
-  if ((loop->done += ran) == loop->count)
+  if (atomic_fetch_add(&loop->done, ran) + ran == loop->count)
     announce_event();
 }
 

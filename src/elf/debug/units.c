@@ -107,6 +107,14 @@ static const char *true_scope(const DieVisitor *visitor, Dwarf_Die *die, const c
   return found ? found->scope : scope;
 }
 
+// Returns NULL if the DIE has no name.
+static const char *qualified_name(const Libdw *dw, Dwarf_Die *die, const char *scope) {
+  const char *own = dw->dwarf_diename(die);
+  own = own && strchr(own, '<') ? as_gdb_spells(own) : own;
+  own = own || dw->dwarf_tag(die) != DW_TAG_namespace ? own : "(anonymous namespace)";
+  return own && *scope ? format("%s::%s", scope, own) : own;
+}
+
 static void visit_die(DieVisitor *visitor, Dwarf_Die *die, const char *scope, u32 depth) {
   const Libdw *dw = visitor->dw;
   int tag = dw->dwarf_tag(die);
@@ -117,10 +125,7 @@ static void visit_die(DieVisitor *visitor, Dwarf_Die *die, const char *scope, u3
   if (tag == DW_TAG_member || (is_declaration && !visitor->unit->is_type))
     return;
   scope = true_scope(visitor, die, scope);
-  const char *own = dw->dwarf_diename(die);
-  own = own && strchr(own, '<') ? as_gdb_spells(own) : own;
-  own = own || tag != DW_TAG_namespace ? own : "(anonymous namespace)";
-  const char *name = own && *scope ? format("%s::%s", scope, own) : own;
+  const char *name = qualified_name(dw, die, scope);
   u8 static_bit = visitor->is_c ? NAME_IS_STATIC : 0;
   switch (tag) {
   case DW_TAG_subprogram:

@@ -195,9 +195,8 @@ static void print_path(const PathSearch *search, AskedSymbol asked, DescribedUse
       return;
     }
     edge->is_printed = true;
-    const DescribedUse *use =
-        bsearch(&(DescribedUse){.section = edge->from, .offset = edge->offset}, uses.items,
-                uses.count, sizeof *use, compare_uses);
+    DescribedUse key = {.section = edge->from, .offset = edge->offset};
+    const DescribedUse *use = bsearch(&key, uses.items, uses.count, sizeof *use, compare_uses);
     printf("  %s %s\n", edge->text ? edge->text : "referenced by", use->text);
   }
   printf("  %s\n", edge->text ? edge->text : why_kept_without_path(link, asked.section));

@@ -88,6 +88,8 @@ static void forward_messages(PluginProcess *process, bool is_last) {
     close(process->messages);
     process->messages = -1;
   }
+  if (!pending->count)
+    return;
   u32 size = is_last ? pending->count : size_of_whole_messages(bytes_in(*pending));
   if (!size)
     return;
