@@ -23,9 +23,10 @@ static IdList start_stop_sections_named(const InputSections *sections, const cha
 }
 
 // `__start_NAME` and `__stop_NAME` are the bounds of the output section NAME, if there is one and
-// its name is a C identifier.
+// its name is a C identifier. Most links have none, and are spared a cache miss on every name in
+// their libraries.
 static bool find_section_bound(const InputSections *sections, Text name, SymbolAnchor *anchor) {
-  const char *bounded = section_bounded_by(name);
+  const char *bounded = sections->start_stop_sections.count ? section_bounded_by(name) : NULL;
   IdList ids = bounded ? start_stop_sections_named(sections, bounded) : (IdList){0};
   if (ids.count)
     *anchor = (SymbolAnchor){
