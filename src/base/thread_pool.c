@@ -191,6 +191,18 @@ static void *run_helper(void *number) {
   return NULL;
 }
 
+// Linux often queues a new thread behind its creator, where it waits for milliseconds although
+// other processors are idle. Forbidding the creator's processor for a moment moves it.
+static void move_to_another_processor(pthread_t thread) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(sched_getcpu(), &others);
+  if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 // A task may need as much stack as the main thread usually has. musl's default is only 128 KiB. The
 // helper inherits blocked signals: if it handled one itself, the main thread would go on creating
 // files while the helper removed them.
@@ -210,10 +222,12 @@ static bool start_helper(u32 number) {
   int error = pthread_create(&thread, &attributes, run_helper, &numbers[number]);
   release_signals(previous);
   pthread_attr_destroy(&attributes);
+  if (error)
+    return false;
+  move_to_another_processor(thread);
   // Only this call makes the thread sanitizer forget the id, which a forked child may use again.
-  if (!error)
-    pthread_detach(thread);
-  return !error;
+  pthread_detach(thread);
+  return true;
 }
 
 // The link is correct with any number of threads, so a failure only ends the attempts.
