@@ -108,6 +108,8 @@ void close_descriptors_from(int first) {
 static int outlive_parent(void *pipe_end) {
   long fd = *(int *)pipe_end;
   char byte;
+  // Under this policy, waking up does not take the processor from weld before it has quite exited.
+  syscall(SYS_sched_setscheduler, 0, SCHED_BATCH, &(struct sched_param){0});
   // Other descriptors are closed, or a reader of weld's output would wait for this process too.
   if (syscall(SYS_close_range, 0, fd - 1, 0) == 0 && syscall(SYS_close_range, fd + 1, ~0U, 0) == 0)
     syscall(SYS_read, fd, &byte, 1);
