@@ -125,11 +125,13 @@ Text interned_text(const Interner *interner, u32 number) {
   return (Text){interner->strings[number].data, interner->strings[number].size};
 }
 
-static ALWAYS_INLINE bool slot_holds(const Interner *interner, u64 entry, Text string, u32 hash) {
-  if (entry >> 32 != hash)
-    return false;
-  Text held = interned_text(interner, entry);
+static ALWAYS_INLINE bool is_number_of(const Interner *interner, u32 number, Text string) {
+  Text held = interned_text(interner, number);
   return held.size == string.size && memcmp(held.data, string.data, string.size) == 0;
+}
+
+static ALWAYS_INLINE bool slot_holds(const Interner *interner, u64 entry, Text string, u32 hash) {
+  return entry >> 32 == hash && is_number_of(interner, entry, string);
 }
 
 static ALWAYS_INLINE u32 insert(Interner *interner, NumberBlock *block, Text string, u32 hash) {
@@ -164,28 +166,71 @@ static ALWAYS_INLINE void prefetch_ends(Text text) {
   prefetch(text.size ? text.data + text.size - 1 : text.data);
 }
 
+// Some of the indexes in a chunk of strings.
+typedef struct {
+  u32 count;
+  u16 items[INTERN_CHUNK + 1];
+} Indexes;
+
+// This has no branch, which the processor would often guess wrongly.
+static ALWAYS_INLINE void add_if(Indexes *indexes, u32 index, bool condition) {
+  indexes->items[indexes->count] = index;
+  indexes->count += condition;
+}
+
+// Hashing and comparing both branch on a string's size. The processor predicts those branches only
+// if strings of similar size come together, which makes both twice as fast.
+static void order_by_size(const Text *strings, u32 count, Indexes *order) {
+  enum { CLASS_COUNT = 7 }; // Up to 8 bytes, up to 16, and so on.
+  Indexes classes[CLASS_COUNT];
+  for (u32 class = 0; class < CLASS_COUNT; class++)
+    classes[class].count = 0;
+  for (u32 i = 0; i < count; i++)
+    add_if(&classes[min(29 - __builtin_clz((strings[i].size - 1) | 7), CLASS_COUNT - 1)], i, true);
+  order->count = 0;
+  for (const Indexes *class = classes; class < classes + CLASS_COUNT; class++) {
+    memcpy(order->items + order->count, class->items, class->count * sizeof *class->items);
+    order->count += class->count;
+  }
+}
+
+// Compares the strings with those whose numbers they probably have. One that differs gets 0.
+static void confirm_numbers(const Interner *interner, const Text *strings, u32 *numbers,
+                            const Indexes *likely) {
+  enum { AHEAD = 12 };
+  for (u32 step = 0; step < likely->count + AHEAD; step++) {
+    if (step < likely->count)
+      prefetch_ends(interned_text(interner, numbers[likely->items[step]]));
+    u32 i = step < AHEAD ? 0 : likely->items[step - AHEAD];
+    if (step >= AHEAD && UNLIKELY(!is_number_of(interner, numbers[i], strings[i])))
+      numbers[i] = 0;
+  }
+}
+
 // A string that is present costs three dependent cache misses: its slot, its entry in `strings`,
-// and its bytes. So the loop is a pipeline of four stages, each a few strings behind the one
-// before, and one string's miss passes while others are hashed and compared.
+// and its bytes. Taking the whole chunk through each in turn lets the misses overlap. Insertions
+// come last, because a compare-and-swap waits for every miss before it.
 static NumberBlock *insert_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbers) {
-  enum { LAG = 8 };
   assert(count <= INTERN_CHUNK);
   u32 hashes[INTERN_CHUNK];
+  Indexes order, likely, unknown;
+  order_by_size(strings, count, &order);
+  likely.count = unknown.count = 0;
   NumberBlock *block = start_inserting(interner, count);
-  for (u32 step = 0, i; step < count + 3 * LAG; step++) {
-    if ((i = step) < count) {
-      hashes[i] = hash_text(strings[i]);
-      prefetch(&interner->slots[first_slot(interner, hashes[i])]);
-    }
-    if ((i = step - LAG) < count) {
-      numbers[i] = likely_number(interner, hashes[i]);
-      prefetch(&interner->strings[numbers[i]]);
-    }
-    if ((i = step - 2 * LAG) < count)
-      prefetch_ends(interned_text(interner, numbers[i]));
-    if ((i = step - 3 * LAG) < count)
-      numbers[i] = insert(interner, block, strings[i], hashes[i]);
+  EACH(i, order) {
+    hashes[*i] = hash_text(strings[*i]);
+    prefetch(&interner->slots[first_slot(interner, hashes[*i])]);
   }
+  EACH(i, order) {
+    numbers[*i] = likely_number(interner, hashes[*i]);
+    prefetch(&interner->strings[numbers[*i]]);
+    add_if(&likely, *i, numbers[*i]);
+  }
+  confirm_numbers(interner, strings, numbers, &likely);
+  for (u32 i = 0; i < count; i++)
+    add_if(&unknown, i, !numbers[i]);
+  EACH(i, unknown)
+    numbers[*i] = insert(interner, block, strings[*i], hashes[*i]);
   return block;
 }
 

@@ -154,6 +154,13 @@ static inline const char *section_name(const ElfFile *file, u32 index) {
   return string_at(file->section_names, file->sections[index].sh_name);
 }
 
+// For a loop over the sections. A name can be prefetched only once its header has arrived.
+static ALWAYS_INLINE void prefetch_headers_after(const ElfFile *file, u32 index) {
+  enum { FAR = 48, NEAR = 16 };
+  prefetch(&file->sections[min(index + FAR, file->section_count)]);
+  prefetch(section_name(file, min(index + NEAR, file->section_count - 1)));
+}
+
 static inline Bytes section_bytes(const ElfFile *file, u32 index) {
   const ElfShdr *section = &file->sections[index];
   if (section->sh_type == SHT_NOBITS || section->sh_type == SHT_NULL)

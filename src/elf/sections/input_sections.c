@@ -394,6 +394,7 @@ static void add_file_sections(void *context, FileId id) {
   SectionId next = reader->first_ids[id];
   IdList unfinished = {0};
   for (u32 i = 1; i < file->section_count; i++) {
+    prefetch_headers_after(file, i);
     if (uses[i] < USE_ALLOC)
       continue;
     ids[i] = add_section(reader, next, id, i) ? next : 0;
