@@ -125,6 +125,10 @@ Text interned_text(const Interner *interner, u32 number) {
   return (Text){interner->strings[number].data, interner->strings[number].size};
 }
 
+void prefetch_interned(const Interner *interner, u32 number) {
+  prefetch(&interner->strings[number]);
+}
+
 static ALWAYS_INLINE bool is_number_of(const Interner *interner, u32 number, Text string) {
   Text held = interned_text(interner, number);
   return held.size == string.size && memcmp(held.data, string.data, string.size) == 0;
@@ -223,7 +227,7 @@ static NumberBlock *insert_chunk(Interner *interner, const Text *strings, u32 co
   }
   EACH(i, order) {
     numbers[*i] = likely_number(interner, hashes[*i]);
-    prefetch(&interner->strings[numbers[*i]]);
+    prefetch_interned(interner, numbers[*i]);
     add_if(&likely, *i, numbers[*i]);
   }
   confirm_numbers(interner, strings, numbers, &likely);

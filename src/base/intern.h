@@ -27,9 +27,10 @@ u32 intern(Interner *interner, Text string);
 u32 intern_with_priorities(Interner *interner, const Text *strings, u32 count, u32 *numbers,
                            const u32 *priorities, u32 *leaders);
 
-// These four must not run while another thread interns.
+// These five must not run while another thread interns.
 u32 find_interned(const Interner *interner, Text string); // Returns 0 if the string is absent.
 // Returns an empty text if the number is unused.
 Text interned_text(const Interner *interner, u32 number);
+void prefetch_interned(const Interner *interner, u32 number); // Makes interned_text quick.
 u32 interned_priority(const Interner *interner, u32 number); // Returns 0 if the number is unused.
 u32 interned_limit(const Interner *interner); // Returns a bound above every number in use.

@@ -206,6 +206,8 @@ static void fill_symbols(void *context, u32 number) {
 
 static void chain_symbols(void *context, u32 begin, u32 end) {
   LazyIndex *lazy = context;
+  for (u32 i = begin; i < end; i++)
+    prefetch(&lazy->first_symbols[lazy->symbols[i].name]);
   for (u32 i = max(begin, 1); i < end; i++) {
     LazySymbol *symbol = &lazy->symbols[i];
     symbol->next = __atomic_exchange_n(&lazy->first_symbols[symbol->name], i, __ATOMIC_RELAXED);

@@ -175,6 +175,7 @@ bool parse_object(ElfFile *file, const ParseRules *rules) {
   make_room_for_groups(file);
   u64 total_size = 0;
   for (u32 i = 1; i < file->section_count; i++) {
+    prefetch_headers_after(file, i);
     if (!check_section_extent(file, i))
       return false;
     // Without this limit, overlapping sections could make a small file cost any amount of work.

@@ -166,10 +166,23 @@ static Symbol define(SymbolDefiner *definer, SymbolId id) {
   return symbol.kind == SYMBOL_DISCARDED ? symbol : apply_export_policy(definer, id, symbol);
 }
 
+static bool is_gnu_extension(const Resolution *resolution, SymbolId id) {
+  if (!is_defined_here(&resolution->resolved[id]))
+    return false;
+  const ElfSym *entry = elf_sym_of(resolution, id);
+  return st_bind(entry) == STB_GNU_UNIQUE || st_type(entry) == STT_GNU_IFUNC;
+}
+
 static void define_range(void *context, u32 begin, u32 end) {
+  enum { AHEAD = 24 };
   SymbolDefiner *definer = context;
-  for (SymbolId id = max(begin, 1); id < end; id++)
+  const Resolution *resolution = definer->symbols->resolution;
+  for (SymbolId id = max(begin, 1); id < end; id++) {
+    prefetch(elf_sym_of(resolution, min(id + AHEAD, end - 1)));
     definer->symbols->globals[id] = define(definer, id);
+    if (UNLIKELY(is_gnu_extension(resolution, id)))
+      STORE_RELAXED(&definer->symbols->has_gnu_extensions, true);
+  }
 }
 
 // Handles exported symbols whose versions no version script defines. That is an error in a shared

@@ -85,6 +85,7 @@ typedef struct Symbols {
   SymbolView *views;
   const ScriptSymbol *script_symbols; // Indexed by slot: see script_symbols.h.
   bool exports_ifuncs;
+  bool has_gnu_extensions; // Some definition is STB_GNU_UNIQUE or STT_GNU_IFUNC.
   // The versions that an executable's symbols name but no version script defines.
   StringList new_versions;
 } Symbols;

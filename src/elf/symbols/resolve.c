@@ -100,6 +100,7 @@ static void submit_range(void *context, u32 begin, u32 end) {
   for (u32 count; (count = min(end - begin, SUBMIT_CHUNK)); begin += count) {
     u8 ranks[SUBMIT_CHUNK];
     u16 flags[SUBMIT_CHUNK];
+    prefetch_bytes(global_at(&file->base, begin), count * sizeof(ElfSym));
     for (u32 i = 0; i < count; i++) {
       // A declaration in IR limits a symbol's visibility even if its use was optimised away.
       if (UNLIKELY(is_replaced)) {

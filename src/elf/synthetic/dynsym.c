@@ -13,7 +13,7 @@ typedef struct {
   const Link *link;
   const CopyRelocs *copies;
   IdList unsorted; // The table's symbols, in order of id.
-  u32 *hashes;     // Parallel to `unsorted`.
+  u32 *hashes, *name_sizes; // Parallel to `unsorted`.
   Keyed *order;    // Positions in `unsorted`, keyed by bucket.
 } DynsymBuilder;
 
@@ -53,9 +53,11 @@ static void hash_symbols(void *context, u32 begin, u32 end) {
     if (i + AHEAD < end)
       prefetch_global(builder->link->resolution, builder->unsorted.items[i + AHEAD]);
     SymbolId id = builder->unsorted.items[i];
+    Text name = dynamic_name_of(builder->link->resolution, id);
+    builder->name_sizes[i] = name.size + 1;
     u32 key = 0;
     if (is_hashed(builder, id)) {
-      builder->hashes[i] = gnu_hash(dynamic_name_of(builder->link->resolution, id));
+      builder->hashes[i] = gnu_hash(name);
       key = 1 + builder->hashes[i] % builder->dynsym->bucket_count;
     }
     builder->order[i] = keyed(key, i);
@@ -72,7 +74,7 @@ static void assign_indexes(void *context, u32 begin, u32 end) {
     dynsym->symbols[index] = id;
     dynsym->indexes[id] = index;
     dynsym->gnu_hashes[index] = builder->hashes[position];
-    dynsym->name_offsets[index] = dynamic_name_of(builder->link->resolution, id).size + 1;
+    dynsym->name_offsets[index] = builder->name_sizes[position];
   }
 }
 
@@ -90,6 +92,7 @@ Dynsym plan_dynsym(const Link *link, const CopyRelocs *copies) {
                     .bucket_count = gnu_hash_bucket_count(count)};
 
   builder.hashes = NEW_ARRAY(u32, count);
+  builder.name_sizes = NEW_ARRAY(u32, count);
   builder.order = NEW_ARRAY(Keyed, count);
   parallel_ranges(count, FINE_GRAIN, hash_symbols, &builder);
   builder.order = sort_by_key(builder.order, count, dynsym.bucket_count);
@@ -150,7 +153,7 @@ static ElfSym write_name_and_describe(const Image *image, u32 index) {
 static void write_symbols(void *context, u32 begin, u32 end) {
   const Image *image = context;
   ElfSym *entries = synthetic_data(image, SYN_DYNSYM);
-  enum { FAR = 16, NEAR = 8 };
+  enum { FAR = 24, MIDDLE = 16, NEAR = 8 };
   const Link *link = image->link;
   const SymbolId *ids = link->synthetic->dynamic.dynsym.symbols;
   for (u32 i = begin; i < end; i++) {
@@ -158,6 +161,8 @@ static void write_symbols(void *context, u32 begin, u32 end) {
       prefetch(&link->resolution->resolved[ids[i + FAR]]);
       prefetch(&link->symbols->globals[ids[i + FAR]]);
       prefetch(&link->addresses->globals[ids[i + FAR]]);
+      prefetch_interned(link->resolution->interner,
+                        link->resolution->resolved[ids[i + MIDDLE]].name);
       prefetch_global(link->resolution, ids[i + NEAR]);
     }
     entries[i] = i ? write_name_and_describe(image, i) : (ElfSym){0};

@@ -3,7 +3,6 @@
 #include "elf/write/headers.h"
 
 #include "base/diagnostics.h"
-#include "base/parallel.h"
 #include "elf/layout/segments.h"
 
 #include <stdlib.h>
@@ -46,22 +45,13 @@ static u64 entry_point(const Image *image) {
   return text;
 }
 
-static bool is_gnu_extension(const void *context, SymbolId id) {
-  const Resolution *resolution = context;
-  if (!is_defined_here(&resolution->resolved[id]))
-    return false;
-  const ElfSym *entry = elf_sym_of(resolution, id);
-  return st_bind(entry) == STB_GNU_UNIQUE || st_type(entry) == STT_GNU_IFUNC;
-}
-
 // These features use values that are reserved for the OS, so EI_OSABI must say which OS is meant.
 static bool uses_gnu_extensions(const Layout *layout, const Synthetic *synthetic,
-                                const Resolution *resolution) {
+                                const Symbols *symbols) {
   EACH_OUTPUT(output, layout)
     if (output->flags & (SHF_GNU_RETAIN | SHF_GNU_MBIND))
       return true;
-  return synthetic->extents[SYN_RELA_IPLT].size ||
-         parallel_filter(resolution->symbol_limit, is_gnu_extension, resolution).count;
+  return synthetic->extents[SYN_RELA_IPLT].size || symbols->has_gnu_extensions;
 }
 
 static ElfEhdr make_elf_header(const Image *image) {
@@ -78,7 +68,7 @@ static ElfEhdr make_elf_header(const Image *image) {
   // --image-base alone is only a preference.
   bool has_fixed_address = image->link->options->kind == OUTPUT_PIE && layout->image_base &&
                            !image->link->options->has_image_base;
-  bool is_gnu = uses_gnu_extensions(layout, image->link->synthetic, image->link->resolution);
+  bool is_gnu = uses_gnu_extensions(layout, image->link->synthetic, image->link->symbols);
   return (ElfEhdr){.e_ident = {[EI_MAG0] = ELFMAG0,
                                [EI_MAG1] = ELFMAG1,
                                [EI_MAG2] = ELFMAG2,
