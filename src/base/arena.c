@@ -1,7 +1,6 @@
 // Arena allocation: first the per-thread bump allocator, then vectors and strings.
 #include "base/arena.h"
 
-#include "base/atomic.h"
 #include "base/diagnostics.h"
 
 #include <stdio.h>
@@ -14,29 +13,25 @@ enum { REGION_SIZE = 32 << 20, CACHE_LINE = 64 };
 static _Thread_local u8 *cursor;
 static _Thread_local u64 room;
 static _Thread_local u8 *populated; // The pages before this need no more of `populate`.
-static _Thread_local bool is_region_huge;
-static bool huge_pages;
 
-void arena_use_huge_pages(void) { STORE_RELAXED(&huge_pages, true); }
-
-// The region is aligned to a huge page, since the kernel uses huge pages only for aligned ranges.
+// Even the smallest link gains from huge pages: one costs less to fault in and to free than the 300
+// small pages that it would use. The kernel uses them only for aligned ranges.
 static u8 *map_region(u64 size) {
   u8 *start =
       mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED)
     die_out_of_memory();
   start += -(uintptr_t)start % HUGE_PAGE;
-  if (LOAD_RELAXED(&huge_pages))
-    madvise(start, size, MADV_HUGEPAGE);
+  madvise(start, size, MADV_HUGEPAGE);
   return start;
 }
 
-// A small link has small pages, and faulting those in one by one would be a fifth of its time. A
-// large allocation is left alone, since it may never be used in full.
+// Where the system has no huge pages, faulting small ones in singly would be a fifth of a link's
+// time. A large allocation is left alone, since it may never be used in full.
 static void populate(u8 *start, u64 size) {
-  enum { STEP = 64 << 10 };
+  enum { STEP = 256 << 10 };
   u8 *end = start + size + -(uintptr_t)(start + size) % STEP;
-  u8 *first = size > 4 * STEP ? end - STEP : populated;
+  u8 *first = size > STEP ? end - STEP : populated;
   madvise(first, end - first, POPULATE_WRITE);
   populated = end;
 }
@@ -47,14 +42,13 @@ static void *bump(u64 size) {
   if (size > REGION_SIZE / 2)
     return map_region(size);
   u64 padding = -(uintptr_t)cursor % (size >= 1024 ? CACHE_LINE : _Alignof(max_align_t));
-  if (padding + size >= room || is_region_huge != LOAD_RELAXED(&huge_pages)) {
-    is_region_huge = LOAD_RELAXED(&huge_pages);
+  if (padding + size >= room) {
     populated = cursor = map_region(REGION_SIZE);
     room = REGION_SIZE;
     padding = 0;
   }
   u8 *start = cursor + padding;
-  if (!is_region_huge && start + size > populated)
+  if (start + size > populated)
     populate(start, size);
   cursor = start + size;
   room -= padding + size;

@@ -18,9 +18,6 @@
 // Returns zeroed memory, aligned for any type. Running out of memory ends the process.
 void *allocate(u64 size) __attribute__((malloc, returns_nonnull));
 
-// Backs later allocations with transparent huge pages. Clearing a 2 MiB page is wasteful for a
-// small link, but a large link saves most of its page faults.
-void arena_use_huge_pages(void);
 enum { HUGE_PAGE = 2 << 20 };
 enum { POPULATE_WRITE = 23 }; // Older C libraries lack MADV_POPULATE_WRITE.
 

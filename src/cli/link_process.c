@@ -60,8 +60,6 @@ void scale_to_inputs(const CommonOptions *options, u32 input_count, u64 input_si
     set_thread_count(options->threads, false);
   else if (useful > 1)
     set_thread_count(min(min(useful, MOST_USEFUL_THREADS), available_processors()), true);
-  if (input_size >= LARGE_LINK)
-    arena_use_huge_pages();
 }
 
 void end_link(const CommonOptions *options, u64 input_size) {

@@ -13,7 +13,7 @@ void start_any_replay(CommonOptions *options);
 // Call this just before the first input is read.
 void begin_link(const CommonOptions *options);
 
-// Threads and huge pages cost more than a small link takes, so they are used only for larger ones.
+// Threads cost more than a small link takes, so they are used only for larger ones.
 // `input_size` is 0 until the inputs have been opened.
 void scale_to_inputs(const CommonOptions *options, u32 input_count, u64 input_size);
 

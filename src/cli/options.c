@@ -82,21 +82,37 @@ static Text take_name(const char **names) {
   return name;
 }
 
-// With `may_be_abbreviated`, the start of a name will do, if only one option's names start so.
-static const Option *find_option(const Option *const *tables, Text wanted,
-                                 bool may_be_abbreviated) {
-  const Option *found = NULL;
+typedef struct {
+  Text name;
+  const Option *option;
+} OptionName;
+
+// A command line may have thousands of options, so the names are indexed by their first letters.
+typedef struct {
+  VEC(OptionName) by_letter[UINT8_MAX + 1];
+} OptionIndex;
+
+static const OptionIndex *index_options(const Option *const *tables) {
+  OptionIndex *index = NEW(OptionIndex);
   EACH_OPTION(option, tables)
     for (const char *names = option->names; names && *names;) {
       Text name = take_name(&names);
-      if (name.size < wanted.size || *name.data != *wanted.data ||
-          memcmp(name.data, wanted.data, wanted.size) != 0)
-        continue;
-      if (name.size == wanted.size)
-        return option;
-      may_be_abbreviated &= !found || found == option;
-      found = option;
+      PUSH(&index->by_letter[(u8)*name.data], (OptionName){name, option});
     }
+  return index;
+}
+
+// With `may_be_abbreviated`, the start of a name will do, if only one option's names start so.
+static const Option *find_option(const OptionIndex *index, Text wanted, bool may_be_abbreviated) {
+  const Option *found = NULL;
+  EACH(entry, index->by_letter[(u8)*wanted.data]) {
+    if (entry->name.size < wanted.size || memcmp(entry->name.data, wanted.data, wanted.size) != 0)
+      continue;
+    if (entry->name.size == wanted.size)
+      return entry->option;
+    may_be_abbreviated &= !found || found == entry->option;
+    found = entry->option;
+  }
   return may_be_abbreviated ? found : NULL;
 }
 
@@ -137,6 +153,7 @@ static const char *suggest(const Option *const *tables, Text wanted, bool is_key
 
 typedef struct {
   const Dialect *dialect;
+  const OptionIndex *options, *keywords;
   StringList arguments;
   u32 next;
   void *state;
@@ -171,7 +188,7 @@ static void parse_keyword(ArgumentParser *parser, const char *keyword) {
     return;
   const char *value;
   Text name = split_value(keyword, &value);
-  const Option *option = find_option(parser->dialect->keywords, name, false);
+  const Option *option = find_option(parser->keywords, name, false);
   if (!option)
     report_warning(parser->next, "-z %s ignored, since weld does not know it%s", keyword,
                    suggest(parser->dialect->keywords, name, true));
@@ -188,7 +205,7 @@ static bool parse_long(ArgumentParser *parser, const char *spelling, bool may_be
   const char *value;
   Text name = split_value(spelling + 1 + has_two_dashes, &value);
   const Option *option =
-      name.size < 2 ? NULL : find_option(parser->dialect->options, name, may_be_abbreviated);
+      name.size < 2 ? NULL : find_option(parser->options, name, may_be_abbreviated);
   if (!option ||
       (!has_two_dashes && *name.data == 'o' && !starts_with(name.data, "orphan-handling")))
     return false;
@@ -206,7 +223,7 @@ static bool parse_short(ArgumentParser *parser, const char *spelling) {
     parse_keyword(parser, *joined ? joined : take_argument(parser, spelling));
     return true;
   }
-  const Option *option = find_option(parser->dialect->options, (Text){spelling + 1, 1}, false);
+  const Option *option = find_option(parser->options, (Text){spelling + 1, 1}, false);
   if (!option || (*joined && !option->argument))
     return false;
   const char *value = needs_argument(option) && !*joined ? take_argument(parser, spelling) : joined;
@@ -237,7 +254,12 @@ static void parse_argument(ArgumentParser *parser, const char *argument) {
 
 void visit_arguments(const Dialect *dialect, StringList arguments, OptionAction *visit,
                      void *state) {
-  ArgumentParser parser = {dialect, arguments, .state = state, .visit = visit};
+  ArgumentParser parser = {.dialect = dialect,
+                           .options = index_options(dialect->options),
+                           .keywords = index_options(dialect->keywords),
+                           .arguments = arguments,
+                           .state = state,
+                           .visit = visit};
   while (parser.next < arguments.count)
     parse_argument(&parser, arguments.items[parser.next++]);
 }
