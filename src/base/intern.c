@@ -187,12 +187,12 @@ static ALWAYS_INLINE void add_if(Indexes *indexes, u32 index, bool condition) {
 static void order_by_size(const Text *strings, u32 count, Indexes *order) {
   enum { CLASS_COUNT = 7 }; // Up to 8 bytes, up to 16, and so on.
   Indexes classes[CLASS_COUNT];
-  for (u32 class = 0; class < CLASS_COUNT; class++)
+  for (u32 class = 0; class < CLASS_COUNT; class ++)
     classes[class].count = 0;
   for (u32 i = 0; i < count; i++)
     add_if(&classes[min(29 - __builtin_clz((strings[i].size - 1) | 7), CLASS_COUNT - 1)], i, true);
   order->count = 0;
-  for (const Indexes *class = classes; class < classes + CLASS_COUNT; class++) {
+  for (const Indexes *class = classes; class < classes + CLASS_COUNT; class ++) {
     memcpy(order->items + order->count, class->items, class->count * sizeof *class->items);
     order->count += class->count;
   }

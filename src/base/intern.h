@@ -32,5 +32,5 @@ u32 find_interned(const Interner *interner, Text string); // Returns 0 if the st
 // Returns an empty text if the number is unused.
 Text interned_text(const Interner *interner, u32 number);
 void prefetch_interned(const Interner *interner, u32 number); // Makes interned_text quick.
-u32 interned_priority(const Interner *interner, u32 number); // Returns 0 if the number is unused.
+u32 interned_priority(const Interner *interner, u32 number);  // Returns 0 if the number is unused.
 u32 interned_limit(const Interner *interner); // Returns a bound above every number in use.

@@ -314,25 +314,51 @@ static Keyed search_table_entry(const RelocContext *context, const EhRecord *fde
   return eh_frame_hdr_entry(function, record);
 }
 
-void write_eh_frame(const Image *image, SectionId id) {
-  RelocContext context = make_reloc_context(image, id);
-  EhRecordIterator at = kept_eh_records(image->link, id);
-  u32 fde_count = 0;
-  while (next_eh_record(&at)) {
-    u8 *out = write_record(&context, &at);
-    if (!at.record->function)
-      continue;
-    CieLocation cie = at.kept->cie_locations[at.record->cie];
-    u64 address = context.address + at.offset;
-    u64 cie_address = image->link->layout->section_addresses[cie.section] + cie.offset;
-    store32(out + EH_CIE_POINTER_OFFSET, address + EH_CIE_POINTER_OFFSET - cie_address);
-    if (image->fde_table)
-      image->fde_table[at.kept->first_fde + fde_count] =
-          search_table_entry(&context, at.record, address);
-    fde_count++;
+static void write_fde(const RelocContext *context, const EhRecordIterator *at) {
+  u8 *out = write_record(context, at);
+  CieLocation cie = at->kept->cie_locations[at->record->cie];
+  u64 address = context->address + at->offset;
+  u64 cie_address = context->link->layout->section_addresses[cie.section] + cie.offset;
+  store32(out + EH_CIE_POINTER_OFFSET, address + EH_CIE_POINTER_OFFSET - cie_address);
+  if (context->image->fde_table)
+    context->image->fde_table[at->kept->first_fde + at->fde_count - 1] =
+        search_table_entry(context, at->record, address);
+}
+
+// Threads share a section that has more records than this.
+enum { RECORDS_PER_TASK = GRAIN_OF(FINE_GRAIN) };
+
+typedef struct {
+  RelocContext context;
+  EhRecordIterator *starts; // Where each task starts.
+} EhWriter;
+
+static void write_records(void *context, u32 task) {
+  const EhWriter *writer = context;
+  EhRecordIterator at = writer->starts[task];
+  for (u32 i = 0; i < RECORDS_PER_TASK; i++) {
+    if (!next_eh_record(&at)) {
+      // Pruning reserved the space, so it must have counted the same records as the iterator.
+      assert(at.fde_count == at.kept->fde_count && at.offset == at.kept->size);
+      return;
+    }
+    if (at.record->function)
+      write_fde(&writer->context, &at);
+    else
+      write_record(&writer->context, &at);
   }
-  // Pruning reserved the space, so it must have counted the same records as the iterator.
-  assert(fde_count == at.kept->fde_count && at.offset == at.kept->size);
+}
+
+void write_eh_frame(const Image *image, SectionId id) {
+  EhRecordIterator at = kept_eh_records(image->link, id);
+  u32 most_tasks = (at.kept->input->cies.count + at.kept->fde_count) / RECORDS_PER_TASK + 1;
+  EhWriter writer = {make_reloc_context(image, id), NEW_ARRAY(EhRecordIterator, most_tasks)};
+  u32 task_count = 1;
+  writer.starts[0] = at;
+  for (u32 count = 1; task_count < most_tasks && next_eh_record(&at); count++)
+    if (count % RECORDS_PER_TASK == 0)
+      writer.starts[task_count++] = at;
+  parallel_for(task_count, write_records, &writer);
 }
 
 typedef struct {

@@ -143,6 +143,7 @@ typedef struct {
   u32 next;               // Counts through the section's CIEs, and then on through its FDEs.
   const EhRecord *record; // The current record.
   u32 offset;             // The current record's offset in the section's part of the output.
+  u32 fde_count;          // The number of FDEs so far, with the current record.
 } EhRecordIterator;
 
 static inline EhRecordIterator kept_eh_records(const Link *link, SectionId id) {
@@ -163,8 +164,10 @@ static ALWAYS_INLINE bool next_eh_record(EhRecordIterator *at) {
   }
   while (at->next - eh_section->cies.count < eh_section->fdes.count) {
     at->record = &eh_section->fdes.items[at->next++ - eh_section->cies.count];
-    if (at->is_written[at->record->function])
+    if (at->is_written[at->record->function]) {
+      at->fde_count++;
       return true;
+    }
   }
   return false;
 }

@@ -6,6 +6,7 @@
 #include "base/worklist.h"
 #include "elf/diagnostics/undefined.h"
 #include "elf/relocs/scan.h"
+#include "elf/relocs/slices.h"
 #include "elf/sections/reachability.h"
 
 // Visiting a live section
@@ -30,6 +31,44 @@ static DynRelocCounts scan_run(MarkLive *mark, RelocRun run, IdList *found) {
   return scan.dyn_relocs;
 }
 
+typedef struct {
+  DynRelocCounts counts;
+  IdList found;
+} SliceResult;
+
+typedef struct {
+  const SectionVisit *visit;
+  RelocRun whole;
+  Slices slices;
+  SliceResult *results;
+} SliceScanner;
+
+static void scan_slice(void *context, u32 number) {
+  const SliceScanner *scanner = context;
+  SliceResult *result = &scanner->results[number];
+  RelocRun run = scanner->whole;
+  run.first = scanner->slices.items[number].first;
+  run.count = scanner->slices.items[number].count;
+  result->counts =
+      scan_run(scanner->visit->mark, run, scanner->visit->found ? &result->found : NULL);
+}
+
+static DynRelocCounts scan_in_slices(const SectionVisit *visit, RelocRun whole) {
+  const Link *link = visit->mark->link;
+  Slices slices = divide_into_slices(&link->sections->all[whole.section], link->target);
+  SliceScanner scanner = {visit, whole, slices, NEW_ARRAY(SliceResult, slices.count)};
+  parallel_for(slices.count, scan_slice, &scanner);
+  DynRelocCounts total = {0};
+  for (const SliceResult *result = scanner.results; result < scanner.results + slices.count;
+       result++) {
+    total.relative += result->counts.relative;
+    total.symbolic += result->counts.symbolic;
+    EACH(id, result->found)
+      PUSH(visit->found, *id);
+  }
+  return total;
+}
+
 // A non-alloc section is not scanned. Its relocations need no GOT entry or the like, and are
 // checked when they are applied.
 static void mark_from_non_alloc(const MarkLive *mark, SectionId id, IdList *found) {
@@ -47,7 +86,10 @@ static ALWAYS_INLINE void visit_run(void *context, RelocRun run) {
     mark_from_non_alloc(visit->mark, run.section, visit->found);
   if (run.kind == RUN_NON_ALLOC || !run.count)
     return;
-  DynRelocCounts counts = scan_run(visit->mark, run, visit->found);
+  bool is_sliced = run.kind == RUN_ALLOC && may_be_sliced(&visit->mark->sections->all[run.section],
+                                                          visit->mark->link->target);
+  DynRelocCounts counts =
+      is_sliced ? scan_in_slices(visit, run) : scan_run(visit->mark, run, visit->found);
   if (run.kind == RUN_EH_RECORD) // The scan allows .eh_frame no dynamic relocations.
     return;
   Liveness *result = visit->mark->result;

@@ -12,9 +12,9 @@ typedef struct {
   Dynsym *dynsym;
   const Link *link;
   const CopyRelocs *copies;
-  IdList unsorted; // The table's symbols, in order of id.
+  IdList unsorted;          // The table's symbols, in order of id.
   u32 *hashes, *name_sizes; // Parallel to `unsorted`.
-  Keyed *order;    // Positions in `unsorted`, keyed by bucket.
+  Keyed *order;             // Positions in `unsorted`, keyed by bucket.
 } DynsymBuilder;
 
 bool is_import_referenced(const Symbols *symbols, const Liveness *liveness,

@@ -2,9 +2,9 @@
 // relocating its input sections and filling the gaps between them.
 #include "elf/write/spans.h"
 
-#include "base/atomic.h"
 #include "base/parallel.h"
 #include "elf/relocs/apply.h"
+#include "elf/relocs/slices.h"
 #include "elf/sections/eh_frame.h"
 
 #include <stdlib.h>
@@ -98,99 +98,58 @@ static void copy_relaxed(u8 *out, const InputSection *section, const RelaxedSect
   memcpy(out + from - removed, section->data + from, section->size - from);
 }
 
-// A large non-alloc section, such as the .debug_info that LTO makes, is written in *slices*. A
-// slice is a run of its relocations, and the bytes from the first of those to the next slice's.
-enum { RELOCS_PER_SLICE = FINEST_GRAIN ? 16 : 8192 };
+static void relocate(RelocContext *context) {
+  (is_alloc(context->section) ? context->link->target->relocate : relocate_non_alloc)(context);
+}
 
 typedef struct {
   RelocContext whole;
-  bool is_unsorted;
-} Slicer;
-
-static void check_order(void *context, u32 begin, u32 end) {
-  Slicer *slicer = context;
-  const ElfRela *relocs = slicer->whole.relocs;
-  bool is_sorted = relocs[end - 1].r_offset <= slicer->whole.end;
-  for (u32 i = max(begin, 1); i < end; i++)
-    is_sorted &= relocs[i - 1].r_offset <= relocs[i].r_offset;
-  if (!is_sorted)
-    STORE_RELAXED(&slicer->is_unsorted, true);
-}
-
-// The relocations of one field stay in one slice, since they may add to one another.
-static u32 slice_boundary(const RelocContext *whole, u32 index) {
-  while (index && index < whole->reloc_count &&
-         whole->relocs[index].r_offset == whole->relocs[index - 1].r_offset)
-    index++;
-  return index;
-}
-
-static u64 offset_of_boundary(const RelocContext *whole, u32 index) {
-  return index == whole->reloc_count ? whole->end : index ? whole->relocs[index].r_offset : 0;
-}
-
-// Whether a field that starts before a boundary reaches past it.
-static bool is_straddled(const RelocContext *whole, u32 boundary) {
-  u64 offset = offset_of_boundary(whole, boundary);
-  for (u32 i = boundary; i-- && whole->relocs[i].r_offset + sizeof(u64) > offset;)
-    if (whole->relocs[i].r_offset +
-            look_up_reloc(&whole->link->target->relocs, whole->relocs[i].r_type).width >
-        offset)
-      return true;
-  return false;
-}
-
-static bool can_be_sliced(Slicer *slicer) {
-  const RelocContext *whole = &slicer->whole;
-  parallel_ranges(whole->reloc_count, 4 * RELOCS_PER_SLICE, check_order, slicer);
-  bool can_be = !slicer->is_unsorted;
-  for (u32 at = RELOCS_PER_SLICE; can_be && at < whole->reloc_count; at += RELOCS_PER_SLICE)
-    can_be = !is_straddled(whole, slice_boundary(whole, at));
-  return can_be;
-}
+  Slices slices;
+} SliceWriter;
 
 static void write_slice(void *context, u32 number) {
-  const RelocContext *whole = &((const Slicer *)context)->whole;
-  u32 first = slice_boundary(whole, number * RELOCS_PER_SLICE);
-  u32 end = slice_boundary(whole, min((number + 1) * (u64)RELOCS_PER_SLICE, whole->reloc_count));
-  u64 offset = offset_of_boundary(whole, first);
-  memcpy(whole->image->data + whole->file_offset + offset, whole->section->data + offset,
-         offset_of_boundary(whole, end) - offset);
-  RelocContext slice = *whole;
-  slice.relocs += first;
-  slice.reloc_count = end - first;
-  relocate_non_alloc(&slice);
+  const SliceWriter *writer = context;
+  Slice slice = writer->slices.items[number];
+  RelocContext part = writer->whole;
+  memcpy(part.image->data + part.file_offset + slice.begin, part.section->data + slice.begin,
+         slice.end - slice.begin);
+  part.relocs += slice.first;
+  part.reloc_count = slice.count;
+  relocate(&part);
 }
 
-// Returns false, having written nothing, unless the section is large and can be sliced.
-static bool write_in_slices(const Image *image, SectionId id) {
-  const InputSection *section = &image->link->sections->all[id];
-  if (section->reloc_count <= 2 * RELOCS_PER_SLICE || is_alloc(section) ||
-      is_relocatable(image->link->options))
+// Code is written whole if it adds to .rela.dyn, or to the relocations that --emit-relocs writes.
+static bool is_written_in_slices(const Link *link, SectionId id) {
+  const InputSection *section = &link->sections->all[id];
+  if (!may_be_sliced(section, link->target) || is_relocatable(link->options))
     return false;
-  Slicer slicer = {.whole = make_reloc_context(image, id)};
-  if (!can_be_sliced(&slicer))
-    return false;
-  parallel_for(divide_up(section->reloc_count, RELOCS_PER_SLICE), write_slice, &slicer);
-  return true;
+  DynRelocCounts counts = link->liveness->dyn_relocs[id];
+  return !is_alloc(section) || !(counts.relative || counts.symbolic || link->mode->emits_relocs);
+}
+
+static void write_in_slices(const Image *image, SectionId id) {
+  SliceWriter writer = {.whole = make_reloc_context(image, id)};
+  writer.slices = divide_into_slices(writer.whole.section, image->link->target);
+  parallel_for(writer.slices.count, write_slice, &writer);
 }
 
 // Returns false if the range includes space for thunks after the section, which are written later.
 static bool write_plain(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
   const InputSection *section = &image->link->sections->all[id];
   const RelaxedSection *relaxed = relaxed_section_of(&image->link->layout->relaxation, id);
-  if (!relaxed && end - begin == section->size && write_in_slices(image, id))
-    return true;
+  bool is_sliced = !relaxed && is_written_in_slices(image->link, id);
   u64 own_end = section->data ? max(begin, min(end, offset + section->size)) : begin;
-  if (relaxed && section->data)
+  if (is_sliced)
+    write_in_slices(image, id);
+  else if (relaxed && section->data)
     copy_relaxed(image->data + offset, section, relaxed);
   else if (own_end > begin)
     memcpy(image->data + begin, section->data + (begin - offset), own_end - begin);
   if (end > own_end)
     memset(image->data + own_end, 0, end - own_end);
-  if (section->reloc_count && !is_relocatable(image->link->options)) {
+  if (section->reloc_count && !is_sliced && !is_relocatable(image->link->options)) {
     RelocContext context = make_reloc_context(image, id);
-    (is_alloc(section) ? image->link->target->relocate : relocate_non_alloc)(&context);
+    relocate(&context);
   }
   return end <= offset + section->size;
 }

@@ -11,8 +11,8 @@
 // A span lies in one output section, with the padding that follows the section. The thread copies
 // each input section in the span, applies its relocations while the bytes are still in cache, and
 // fills the gaps. Only a plain input section with no relocations is divided. Any other stays in one
-// span, which can therefore be longer. Threads share a large non-alloc one within its span, as
-// spans.c describes.
+// span, which can therefore be longer. Threads share a large one within its span: see
+// relocs/slices.h.
 //
 // The spans that end in one huge page of the file are written together, just after that page has
 // been faulted in: see fill_by_pages in base/output_file.h.
