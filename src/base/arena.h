@@ -71,6 +71,11 @@ typedef VEC(u32) IdList;
 typedef VEC(const char *) StringList;
 typedef VEC(u8) Buffer;
 
+static inline void append_ids(IdList *list, IdList more) {
+  EACH(id, more)
+    PUSH(list, *id);
+}
+
 // Makes room for `size` more bytes in a buffer, and returns where they would start.
 u8 *reserve(Buffer *buffer, u32 size);
 

@@ -466,14 +466,26 @@ void fill_by_pages(const OutputFile *output, PageTask *task, void *context) {
   parallel_for(page_count(output), fill_page, &(PageFiller){output, task, context});
 }
 
+typedef struct {
+  const OutputFile *output;
+  u64 begin, end;
+} FinishedRange;
+
 // MADV_DONTNEED only unmaps a file's pages. They stay in the page cache, with their contents.
+static void finish_part(void *context, u32 index) {
+  const FinishedRange *range = context;
+  const OutputFile *output = range->output;
+  u32 page = range->begin / HUGE_PAGE + index;
+  u64 start = (u64)page * HUGE_PAGE;
+  u32 size = min(range->end, start + HUGE_PAGE) - max(range->begin, start);
+  if (ATOMIC_ADD(&output->finished_sizes[page], size) + size == size_of_page(output, page))
+    advise_on_page(output, page, MADV_DONTNEED);
+}
+
 void finish_range(const OutputFile *output, u64 begin, u64 end) {
-  for (u64 size; output->mapped && begin < end; begin += size) {
-    u32 page = begin / HUGE_PAGE;
-    size = min(end - begin, HUGE_PAGE - begin % HUGE_PAGE);
-    if (ATOMIC_ADD(&output->finished_sizes[page], size) + size == size_of_page(output, page))
-      advise_on_page(output, page, MADV_DONTNEED);
-  }
+  if (output->mapped && begin < end)
+    parallel_for(divide_up(end, HUGE_PAGE) - begin / HUGE_PAGE, finish_part,
+                 &(FinishedRange){output, begin, end});
 }
 
 typedef struct {

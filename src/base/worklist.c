@@ -25,8 +25,7 @@ typedef struct {
 } Level;
 
 static void move_items(IdList *from, IdList *to) {
-  EACH(item, *from)
-    PUSH(to, *item);
+  append_ids(to, *from);
   from->count = 0;
 }
 

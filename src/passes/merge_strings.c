@@ -195,6 +195,9 @@ static void intern_part(void *context, u32 number) {
       texts[i] = (Text){data + at.starts[i], at.starts[i + 1] - at.starts[i]};
       priorities[i] = priority_of(&merger, number, at.starts[i]);
     }
+    // The interner reads the texts out of order, and a large section has left the cache by now.
+    // The interner reads the texts out of order, and a large section has left the cache by now.
+    read_ahead(data + at.starts[0], at.starts[at.count] - at.starts[0]);
     u32 *numbers = merger.mergeable->numbers + at.first;
     u32 count = intern_with_priorities(merger.pool->interner, texts, at.count, numbers, priorities,
                                        leaders);
@@ -261,23 +264,47 @@ static void place_tails(void *context, u32 begin, u32 end) {
 
 // Assigning offsets
 
-// A section with one part, which is the usual kind, keeps its fragments in that part's array.
-static void place_kept_fragments(void *mergers, u32 index) {
-  const SectionMerger *merger = (const SectionMerger *)mergers + index;
+// Leaves only the candidates that no later copy has displaced, and that are not tails.
+static void choose_kept_fragments(void *context, u32 part) {
+  const SectionMerger *merger = context;
   const Pool *pool = merger->pool;
-  Fragments kept = {merger->parts->candidates.items, 0, merger->parts->candidates.capacity};
+  Fragments *candidates = &merger->parts[part].candidates;
+  u32 count = 0;
+  EACH(fragment, *candidates) {
+    candidates->items[count] = *fragment;
+    count += interned_priority(pool->interner, fragment->number) ==
+                 priority_of(merger, part, fragment->start) &&
+             !(UNLIKELY(pool->containers) && pool->containers[fragment->number]);
+  }
+  candidates->count = count;
+}
+
+// A section with one part, which is the usual kind, keeps its fragments in that part's array.
+static Fragments join_parts(const SectionMerger *merger) {
+  if (merger->part_count == 1)
+    return merger->parts->candidates;
+  Fragments all = {0};
+  for (u32 i = 0; i < merger->part_count; i++)
+    all.capacity += merger->parts[i].candidates.count;
+  all.items = NEW_ARRAY(Fragment, all.capacity);
+  for (u32 i = 0; i < merger->part_count; i++)
+    EACH(fragment, merger->parts[i].candidates)
+      all.items[all.count++] = *fragment;
+  return all;
+}
+
+static void place_kept_fragments(void *mergers, u32 index) {
+  SectionMerger *merger = (SectionMerger *)mergers + index;
+  const Pool *pool = merger->pool;
+  parallel_for(merger->part_count, choose_kept_fragments, merger);
+  Fragments kept = join_parts(merger);
+  const MergeInput input = *merger->input;
   u32 offset = 0;
-  for (u32 part = 0; part < merger->part_count; part++)
-    EACH(fragment, merger->parts[part].candidates) {
-      if (interned_priority(pool->interner, fragment->number) !=
-              priority_of(merger, part, fragment->start) ||
-          (UNLIKELY(pool->containers) && pool->containers[fragment->number]))
-        continue;
-      offset = align_up(offset, (u64)1 << align_log2_at(merger->input, fragment->start));
-      pool->places[fragment->number] = (FragmentPlace){merger->input->section, offset};
-      offset += fragment->size;
-      PUSH(&kept, *fragment);
-    }
+  EACH(fragment, kept) {
+    offset = align_up(offset, (u64)1 << align_log2_at(&input, fragment->start));
+    pool->places[fragment->number] = (FragmentPlace){input.section, offset};
+    offset += fragment->size;
+  }
   merger->mergeable->kept = kept;
   merger->mergeable->kept_size = offset;
   merger->mergeable->places = pool->places;

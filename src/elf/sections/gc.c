@@ -63,8 +63,7 @@ static DynRelocCounts scan_in_slices(const SectionVisit *visit, RelocRun whole) 
        result++) {
     total.relative += result->counts.relative;
     total.symbolic += result->counts.symbolic;
-    EACH(id, result->found)
-      PUSH(visit->found, *id);
+    append_ids(visit->found, result->found);
   }
   return total;
 }

@@ -19,6 +19,7 @@ typedef struct {
   u64 *first_ids;         // Indexed by FileId: the start of the file's range of SectionIds.
   FileSummary *summaries; // Indexed by FileId.
   FileRules *file_rules;  // Indexed by FileId.
+  FileSummary *summary;   // In a task's own copy of the reader: where it notes what it finds.
 } SectionReader;
 
 const char *describe_place(const InputSections *sections, SectionId id, u64 offset) {
@@ -54,7 +55,7 @@ bool is_non_alloc_root(const InputSection *section) {
 // Records in the file's summary what a section tells the linker. Returns true if that is the
 // section's only purpose, so that it must not be copied to the output.
 static bool consume_metadata(const SectionReader *reader, const InputSection *section) {
-  FileSummary *summary = &reader->summaries[section->file];
+  FileSummary *summary = reader->summary;
   if (!is_alloc(section) && equal(section->name, ".note.GNU-stack")) {
     summary->wants_executable_stack |= (section->flags & SHF_EXECINSTR) != 0;
     return true;
@@ -72,8 +73,7 @@ static bool consume_metadata(const SectionReader *reader, const InputSection *se
     return true; // Tools would mistake an input's build ID for the output's.
   if (!equal(section->name, ".note.gnu.property"))
     return false;
-  if (!read_properties((Bytes){section->data, section->size}, reader->target, &summary->properties))
-    refuse(reader, section, "its notes are damaged, or have more than 64 properties");
+  PUSH(&summary->property_sections, section - reader->sections->all);
   return true;
 }
 
@@ -191,7 +191,7 @@ static bool apply_rules(const SectionReader *reader, SectionId id, SectionKind k
   section->is_gc_root =
       match.is_kept || section->flags & SHF_GNU_RETAIN || is_used_without_reference(section);
   section->is_gc_root |= is_offload_table(reader->sections->resolution, section->name);
-  FileSummary *summary = &reader->summaries[section->file];
+  FileSummary *summary = reader->summary;
   summary->alloc_size += is_alloc(section) ? section->size : 0;
   if (!is_c_identifier(section->name))
     return true;
@@ -224,7 +224,7 @@ static bool add_sframe_section(const SectionReader *reader, SectionId id) {
   if (reader->options->discard_sframe || !section->data || !apply_rules(reader, id, SECTION_SFRAME))
     return false;
   if (section->kind == SECTION_SFRAME)
-    PUSH(&reader->summaries[section->file].sframe_sections, id);
+    PUSH(&reader->summary->sframe_sections, id);
   return true;
 }
 
@@ -328,7 +328,7 @@ static void finish_section(const SectionReader *reader, SectionId *ids, u32 inde
   const ElfFile *file = file_of(reader, section);
   if (is_only_for_gdb_index(reader->options, section)) {
     sort_relocs(section);
-    PUSH(&reader->summaries[section->file].pubnames_sections, ids[index]);
+    PUSH(&reader->summary->pubnames_sections, ids[index]);
     drop_section(reader->sections, &ids[index]);
     return;
   }
@@ -381,9 +381,60 @@ static bool needs_finishing(const ElfOptions *options, const InputSection *secti
          is_only_for_gdb_index(options, section);
 }
 
+// Threads share a file that has more section headers than this.
+enum { HEADERS_PER_RANGE = GRAIN_OF(4096) };
+
+typedef struct {
+  const SectionReader *reader;
+  FileId id;
+  FileSummary *later_summaries; // For each range but the first, which uses the file's own.
+} FileReading;
+
+static void add_sections(void *context, u32 begin, u32 end) {
+  const FileReading *reading = context;
+  SectionReader reader = *reading->reader;
+  if (begin)
+    reader.summary = &reading->later_summaries[begin / HEADERS_PER_RANGE - 1];
+  const ElfFile *file = elf_file(reader.sections->resolution, reading->id);
+  SectionId *ids = reader.sections->ids[reading->id];
+  for (u32 i = begin; i < end; i++) {
+    prefetch_headers_after(file, i);
+    if (ids[i] && !add_section(&reader, ids[i], reading->id, i))
+      ids[i] = 0;
+    if (ids[i] && needs_finishing(reader.options, &reader.sections->all[ids[i]]))
+      PUSH(&reader.summary->unfinished, i);
+  }
+}
+
+static void add_to_summary(FileSummary *summary, const FileSummary *later) {
+  summary->attributes = later->attributes.data ? later->attributes : summary->attributes;
+  summary->wants_executable_stack |= later->wants_executable_stack;
+  summary->has_code |= later->has_code;
+  summary->alloc_size += later->alloc_size;
+  append_ids(&summary->c_identifier_sections, later->c_identifier_sections);
+  append_ids(&summary->sframe_sections, later->sframe_sections);
+  append_ids(&summary->property_sections, later->property_sections);
+  append_ids(&summary->unfinished, later->unfinished);
+}
+
+static void add_sections_in_parallel(const SectionReader *reader, FileId id, u32 count) {
+  u32 later_ranges = (max(count, 1) - 1) / HEADERS_PER_RANGE;
+  FileReading reading = {reader, id, NEW_ARRAY(FileSummary, later_ranges)};
+  parallel_ranges(count, HEADERS_PER_RANGE, add_sections, &reading);
+  for (u32 i = 0; i < later_ranges; i++)
+    add_to_summary(reader->summary, &reading.later_summaries[i]);
+  EACH(note, reader->summary->property_sections) {
+    const InputSection *section = &reader->sections->all[*note];
+    if (!read_properties((Bytes){section->data, section->size}, reader->target,
+                         &reader->summary->properties))
+      refuse(reader, section, "its notes are damaged, or have more than 64 properties");
+  }
+}
+
 // Uses the file's range of ids for its kept sections, and then for its common symbols.
 static void add_file_sections(void *context, FileId id) {
-  const SectionReader *reader = context;
+  SectionReader own = *(SectionReader *)context, *reader = &own;
+  reader->summary = &reader->summaries[id];
   const ElfFile *file = elf_file(reader->sections->resolution, id);
   const u8 *uses = kept_sections_of(reader->sections->resolution, id)->uses;
   reader->file_rules[id] = rules_for_file(reader->sections->script_rules, &file->base.origin);
@@ -392,21 +443,16 @@ static void add_file_sections(void *context, FileId id) {
   InputSection *all = reader->sections->all;
   SectionId *ids = reader->sections->ids[id] = NEW_ARRAY(SectionId, file->section_count);
   SectionId next = reader->first_ids[id];
-  IdList unfinished = {0};
   for (u32 i = 1; i < file->section_count; i++) {
-    prefetch_headers_after(file, i);
-    if (uses[i] < USE_ALLOC)
-      continue;
-    ids[i] = add_section(reader, next, id, i) ? next : 0;
-    if (ids[i] && needs_finishing(reader->options, &all[next]))
-      PUSH(&unfinished, i);
-    next++;
+    ids[i] = uses[i] >= USE_ALLOC ? next : 0;
+    next += uses[i] >= USE_ALLOC;
   }
+  add_sections_in_parallel(reader, id, file->section_count);
   for (u32 i = 1; i < file->section_count; i++)
     if (uses[i] == USE_RELOCATIONS && ids[file->sections[i].sh_info])
       attach_relocs(reader, &all[ids[file->sections[i].sh_info]], &file->sections[i]);
   link_group_members(all, file, ids);
-  EACH(index, unfinished)
+  EACH(index, reader->summary->unfinished)
     finish_section(reader, ids, *index);
   if (!is_relocatable(reader->options) || reader->options->define_common)
     add_commons(reader, next, id);
@@ -514,10 +560,8 @@ static void merge_summaries(InputSections *sections, const FileSummary *summarie
                              text_of(sections->all[*section].name));
       PUSH(ids, *section);
     }
-    EACH(section, summaries[id].sframe_sections)
-      PUSH(&sections->sframe_sections, *section);
-    EACH(section, summaries[id].pubnames_sections)
-      PUSH(&sections->pubnames_sections, *section);
+    append_ids(&sections->sframe_sections, summaries[id].sframe_sections);
+    append_ids(&sections->pubnames_sections, summaries[id].pubnames_sections);
     if (summaries[id].wants_executable_stack && !sections->has_executable_stack) {
       sections->has_executable_stack = true;
       sections->executable_stack_asker = id;
@@ -576,6 +620,7 @@ const InputSections *gather_sections(const Link *link, ConstructorEntries constr
   redirect_to_kept_comdats(&sections);
   adjust_split_stack_code(&sections, link->target, link->options);
   merge_summaries(&sections, reader.summaries, link->target, link->options);
+  reader.summary = &reader.summaries[INTERNAL_FILE];
   add_synthetic_sections(&reader);
   return NEW_COPY(sections);
 }

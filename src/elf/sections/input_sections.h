@@ -79,7 +79,8 @@ typedef struct FileSummary {
   bool wants_executable_stack, has_code;
   u64 alloc_size;               // The total size of its SHF_ALLOC sections.
   IdList c_identifier_sections; // The sections that can have __start_ and __stop_ symbols.
-  IdList sframe_sections, pubnames_sections;
+  IdList sframe_sections, pubnames_sections, property_sections;
+  IdList unfinished; // The indexes of the sections that need more work once all have been read.
 } FileSummary;
 
 typedef struct InputSections {

@@ -26,24 +26,26 @@ static SymbolRank rank_in_object(const ElfFile *file, const ElfSym *symbol) {
   return is_weak || st_bind(symbol) == STB_GNU_UNIQUE ? RANK_WEAK : RANK_DEFINED;
 }
 
-static bool check_symbol(ElfFile *file, u32 index) {
+// Returns NULL, or what is wrong with the symbol.
+static const char *check_symbol(const ElfFile *file, u32 global) {
   const SymbolTable *table = &file->symbols;
+  u32 index = table->first_global + global;
   const ElfSym *symbol = &table->entries[index];
   if (symbol->st_name >= table->names.size)
-    return reject(file, "the name of symbol %u lies outside the string table", index);
+    return format("the name of symbol %u lies outside the string table", index);
   if (st_bind(symbol) == STB_LOCAL)
-    return reject(file, "the local symbol %s is among the global ones", symbol_name(table, index));
+    return format("the local symbol %s is among the global ones", symbol_name(table, index));
   if (symbol->st_shndx == SHN_UNDEF || symbol->st_shndx == SHN_ABS)
-    return true;
+    return NULL;
   if (is_common(symbol)) {
     if (symbol->st_value > 1 << 30 || symbol->st_size >= INPUT_SIZE_LIMIT)
-      return reject(file, "the common symbol %s is too large", symbol_name(table, index));
-    return true;
+      return format("the common symbol %s is too large", symbol_name(table, index));
+    return NULL;
   }
   u32 section = section_index_of(table, index);
   if (!section || section >= file->section_count)
-    return reject(file, "the section of symbol %s does not exist", symbol_name(table, index));
-  return true;
+    return format("the section of symbol %s does not exist", symbol_name(table, index));
+  return NULL;
 }
 
 // This and read_shared_symbol set the symbol's rank, and return its key.
@@ -108,7 +110,17 @@ static NameId comdat_key_of(Interner *interner, const ElfFile *file, const Secti
 typedef struct {
   ElfFile *file;
   Interner *interner;
+  u32 unchecked; // The number of globals from the first faulty one on.
 } SymbolReader;
+
+// A file with several faults gets the message for the first, whichever thread finds it.
+static void check_range(void *context, u32 begin, u32 end) {
+  SymbolReader *reader = context;
+  while (begin < end && !check_symbol(reader->file, begin))
+    begin++;
+  if (begin < end)
+    ATOMIC_MAX(&reader->unchecked, reader->file->base.global_count - begin);
+}
 
 static void read_range(void *context, u32 begin, u32 end) {
   const SymbolReader *reader = context;
@@ -122,10 +134,12 @@ static void read_range(void *context, u32 begin, u32 end) {
   }
 }
 
-// This runs on one thread, so that a file with several faults always gets the same message.
-static void check_symbols(ElfFile *file) {
-  for (u32 i = file->symbols.first_global; i < file->symbols.count && check_symbol(file, i); i++)
-    continue;
+static void read_comdat_keys(void *context, u32 begin, u32 end) {
+  const SymbolReader *reader = context;
+  const ElfFile *file = reader->file;
+  for (u32 i = begin; i < end; i++)
+    if (file->groups.items[i].is_comdat)
+      file->base.comdat_keys[i] = comdat_key_of(reader->interner, file, &file->groups.items[i]);
 }
 
 void read_elf_symbols(InputFile *input, Interner *interner) {
@@ -133,14 +147,15 @@ void read_elf_symbols(InputFile *input, Interner *interner) {
   u32 count = input->global_count = file->symbols.count - file->symbols.first_global;
   input->names = NEW_ARRAY(NameId, count);
   input->ranks = NEW_ARRAY(u8, count);
+  SymbolReader reader = {file, .interner = interner};
   if (!file->shared)
-    check_symbols(file);
-  parallel_ranges(count, FINE_GRAIN, read_range, &(SymbolReader){file, interner});
+    parallel_ranges(count, 4 * FINE_GRAIN, check_range, &reader);
+  if (reader.unchecked)
+    input->problem = check_symbol(file, count - reader.unchecked);
+  parallel_ranges(count, FINE_GRAIN, read_range, &reader);
   input->group_count = file->groups.count;
   input->comdat_keys = NEW_ARRAY(NameId, file->groups.count);
-  for (u32 i = 0; i < file->groups.count; i++)
-    if (file->groups.items[i].is_comdat)
-      input->comdat_keys[i] = comdat_key_of(interner, file, &file->groups.items[i]);
+  parallel_ranges(file->groups.count, FINE_GRAIN, read_comdat_keys, &reader);
   input->is_damaged_object = input->problem && (!input->origin.bytes.data ||
                                                 bytes_start_with(input->origin.bytes, ELFMAG));
 }
