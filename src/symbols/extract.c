@@ -137,22 +137,20 @@ void reconsider_name(Extractor *extractor, NameId name) {
   }
 }
 
-static ALWAYS_INLINE void add_state(Extractor *extractor, NameState *states, NameId name,
-                                    NameState added) {
-  NameState before = states[name];
-  states[name] = before | added;
+// Returns whether the name must be reconsidered.
+static ALWAYS_INLINE bool add_state(NameState *state, NameState added) {
+  NameState before = *state;
+  *state = before | added;
   // A common symbol replaces a weak definition, and so opens the search again.
-  bool is_new_need =
-      before & NAME_DEFINED_WEAKLY ? added == NAME_COMMON : added & ~before & NAME_ANY_NEED;
-  if (is_new_need && !(before & NAME_DEFINED))
-    reconsider_name(extractor, name);
+  NameState needs = before & NAME_DEFINED_WEAKLY ? NAME_COMMON : NAME_ANY_NEED & ~before;
+  return !!(added & needs) & !(before & NAME_DEFINED);
 }
 
 // The reference is in no file, so the format's `taken` has not seen it. Its `wants` must decide.
 void need_name(Extractor *extractor, NameId name) {
   leave_to_format(extractor, name);
-  if (name < extractor->lazy->name_limit)
-    add_state(extractor, extractor->states, name, NAME_NEEDED);
+  if (name < extractor->lazy->name_limit && add_state(&extractor->states[name], NAME_NEEDED))
+    reconsider_name(extractor, name);
 }
 
 // Taking files
@@ -165,14 +163,33 @@ static void add_file(Extractor *extractor, LinkedFile linked) {
   PUSH(&extractor->files, linked);
 }
 
+// This is most of the link's longest serial stretch, so it works on a chunk of names at a time.
+// That avoids a branch on each name, and lets the cache misses of the needed ones overlap.
+enum { NAME_CHUNK = 512 };
+
+static void add_names(Extractor *extractor, const NameId *names, const u8 *ranks, u32 count) {
+  const LazyIndex *lazy = extractor->lazy;
+  NameState *states = extractor->states;
+  NameId needed[NAME_CHUNK], limit = lazy->name_limit;
+  u32 needed_count = 0;
+  prefetch_bytes(names, count * sizeof *names);
+  prefetch_bytes(ranks, count);
+  for (u32 i = 0; i < count; i++)
+    if (LIKELY(names[i] < limit)) {
+      needed[needed_count] = names[i];
+      needed_count += add_state(&states[names[i]], state_for_rank(ranks[i] & RANK_MASK));
+    }
+  for (u32 i = 0; i < needed_count; i++)
+    prefetch(&lazy->symbols[lazy->first_symbols[needed[i]]]);
+  for (u32 i = 0; i < needed_count; i++)
+    reconsider_name(extractor, needed[i]);
+}
+
 static void add_file_and_names(Extractor *extractor, LinkedFile linked) {
   add_file(extractor, linked);
-  NameState *states = extractor->states;
-  const NameId *names = linked.file->names, limit = extractor->lazy->name_limit;
-  const u8 *ranks = linked.file->ranks;
-  for (u32 i = 0, count = linked.file->global_count; i < count; i++)
-    if (names[i] < limit)
-      add_state(extractor, states, names[i], state_for_rank(ranks[i] & RANK_MASK));
+  const InputFile *file = linked.file;
+  for (u32 done = 0, count; (count = min(file->global_count - done, NAME_CHUNK)); done += count)
+    add_names(extractor, file->names + done, file->ranks + done, count);
   extractor->hooks.taken(extractor->hooks.format, &linked);
 }
 

@@ -128,21 +128,6 @@ static ALWAYS_INLINE Symbol symbol_by_index(const Symbols *symbols, const Symbol
                                           : symbols->globals[id_in(view, index)];
 }
 
-// Prefetches the symbols of a section's first relocations, which should be in the cache already.
-// `globals` is Symbols.globals or Addresses.globals. The relocations need not have been checked.
-static ALWAYS_INLINE void prefetch_symbols(const Symbols *symbols, const Symbol *globals,
-                                           const InputSection *section) {
-  const SymbolView *view = &symbols->views[section->file];
-  u32 first_global = view->table.first_global, count = view->table.count;
-  if (first_global == count)
-    return;
-  for (u32 i = 0, end = min(section->reloc_count, PREFETCHED_RELOCS); i < end; i++) {
-    u32 index = min(section->relocs[i].r_sym, count - 1);
-    prefetch(&globals[view->globals[max(index, first_global) - first_global]]);
-    prefetch(&view->table.entries[min(index, first_global)]);
-  }
-}
-
 // Returns the sections called NAME for `__start_NAME` or `__stop_NAME`, and none for other symbols.
 IdList sections_bounded_by(const InputSections *sections, Symbol symbol);
 

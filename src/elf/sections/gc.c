@@ -105,6 +105,25 @@ static void visit_section(MarkLive *mark, SectionId id, IdList *found) {
   each_reloc_run(mark->link, section, id, visit_run, &(SectionVisit){mark, found});
 }
 
+// Prefetches what the scan will read for a section's first relocations, which should be in the
+// cache already: their symbols, and the instructions that load from the GOT. They have not been
+// checked.
+static ALWAYS_INLINE void prefetch_for_scan(const MarkLive *mark, const InputSection *section) {
+  const SymbolView *view = &mark->symbols->views[section->file];
+  const RelocTable types = mark->link->target->relocs;
+  u32 first_global = view->table.first_global, count = view->table.count;
+  if (first_global == count)
+    return;
+  for (u32 i = 0, end = min(section->reloc_count, PREFETCHED_RELOCS); i < end; i++) {
+    const ElfRela *reloc = &section->relocs[i];
+    u32 index = min(reloc->r_sym, count - 1);
+    prefetch(&mark->symbols->globals[view->globals[max(index, first_global) - first_global]]);
+    prefetch(&view->table.entries[min(index, first_global)]);
+    if (UNLIKELY(look_up_reloc(&types, reloc->r_type).kind == R_RELAX_GOT))
+      prefetch(section->data + min(reloc->r_offset, section->size));
+  }
+}
+
 static void visit_found(void *context, const SectionId *ids, u32 count, IdList *found) {
   enum { FAR = 10, MIDDLE = 6, NEAR = 2 };
   MarkLive *mark = context;
@@ -117,7 +136,7 @@ static void visit_found(void *context, const SectionId *ids, u32 count, IdList *
       prefetch(&mark->symbols->views[mark->sections->all[ids[i + MIDDLE]].file]);
     }
     if (i + NEAR < count)
-      prefetch_symbols(mark->symbols, mark->symbols->globals, &mark->sections->all[ids[i + NEAR]]);
+      prefetch_for_scan(mark, &mark->sections->all[ids[i + NEAR]]);
     visit_section(mark, ids[i], found);
   }
 }
@@ -129,7 +148,7 @@ static void visit_all(void *context, u32 begin, u32 end) {
     if (id + 8 < end && is_alloc(&mark->sections->all[id + 8]))
       prefetch_relocs(&mark->sections->all[id + 8]);
     if (id + 3 < end && is_alloc(&mark->sections->all[id + 3]))
-      prefetch_symbols(mark->symbols, mark->symbols->globals, &mark->sections->all[id + 3]);
+      prefetch_for_scan(mark, &mark->sections->all[id + 3]);
     mark->result->live[id] = mark->sections->kinds[id] != SECTION_DROPPED;
     if (mark->result->live[id])
       visit_section(mark, id, NULL);
