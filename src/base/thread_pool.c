@@ -194,8 +194,8 @@ static void *run_helper(void *number) {
 // Linux often queues a new thread behind its creator, where it waits for milliseconds although
 // other processors are idle. Forbidding the creator's processor for a moment moves it.
 static void move_to_another_processor(pthread_t thread) {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+  cpu_set_t allowed; // The main thread's, since a helper may itself be in the middle of a move.
+  if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0)
     return;
   cpu_set_t others = allowed;
   CPU_CLR(sched_getcpu(), &others);

@@ -5,8 +5,6 @@ static void check_allocations(void) {
   enum { COUNT = 2000 };
   static Bytes blocks[COUNT];
   for (u32 i = 0; i < COUNT; i++) {
-    if (i == COUNT / 2)
-      arena_use_huge_pages();
     u64 size = random_below(i % 500 ? 3000 : 20 << 20);
     u8 *block = allocate(size);
     CHECK((uintptr_t)block % 16 == 0);

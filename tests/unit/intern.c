@@ -23,7 +23,7 @@ static void check_numbers(void) {
   InternTest *test = NEW(InternTest);
   test->table = new_interner(0);
   for (u32 i = 0; i < COUNT; i++)
-    test->strings[i] = text_of(random_string("abc", 14));
+    test->strings[i] = text_of(random_string("abc", i % 64 ? 14 : 600));
   parallel_ranges(COUNT, INTERN_CHUNK, intern_range, test);
 
   Map first_numbers = {0};
