@@ -182,19 +182,27 @@ static ALWAYS_INLINE void add_if(Indexes *indexes, u32 index, bool condition) {
   indexes->count += condition;
 }
 
+// Bucket 0 is for strings of up to 8 bytes, bucket 1 for up to 16, and so on.
+enum { SIZE_BUCKETS = 7 };
+
+static ALWAYS_INLINE u32 bucket_for_size(u32 size) {
+  return min(ceil_log2(max(size, 8)) - ceil_log2(8), SIZE_BUCKETS - 1);
+}
+
 // Hashing and comparing both branch on a string's size. The processor predicts those branches only
-// if strings of similar size come together, which makes both twice as fast.
+// if strings of similar size come together, which makes hashing twice as fast.
 static void order_by_size(const Text *strings, u32 count, Indexes *order) {
-  enum { CLASS_COUNT = 7 }; // Up to 8 bytes, up to 16, and so on.
-  Indexes classes[CLASS_COUNT];
-  for (u32 class = 0; class < CLASS_COUNT; class ++)
-    classes[class].count = 0;
-  for (u32 i = 0; i < count; i++)
-    add_if(&classes[min(29 - __builtin_clz((strings[i].size - 1) | 7), CLASS_COUNT - 1)], i, true);
+  Indexes buckets[SIZE_BUCKETS];
+  for (u32 i = 0; i < SIZE_BUCKETS; i++)
+    buckets[i].count = 0;
+  for (u32 i = 0; i < count; i++) {
+    Indexes *bucket = &buckets[bucket_for_size(strings[i].size)];
+    bucket->items[bucket->count++] = i;
+  }
   order->count = 0;
-  for (const Indexes *class = classes; class < classes + CLASS_COUNT; class ++) {
-    memcpy(order->items + order->count, class->items, class->count * sizeof *class->items);
-    order->count += class->count;
+  for (const Indexes *bucket = buckets; bucket < buckets + SIZE_BUCKETS; bucket++) {
+    memcpy(order->items + order->count, bucket->items, bucket->count * sizeof *bucket->items);
+    order->count += bucket->count;
   }
 }
 

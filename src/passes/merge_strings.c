@@ -196,7 +196,6 @@ static void intern_part(void *context, u32 number) {
       priorities[i] = priority_of(&merger, number, at.starts[i]);
     }
     // The interner reads the texts out of order, and a large section has left the cache by now.
-    // The interner reads the texts out of order, and a large section has left the cache by now.
     read_ahead(data + at.starts[0], at.starts[at.count] - at.starts[0]);
     u32 *numbers = merger.mergeable->numbers + at.first;
     u32 count = intern_with_priorities(merger.pool->interner, texts, at.count, numbers, priorities,

@@ -24,3 +24,19 @@ EOF
   done
   cmp weld.bin ld.bfd.bin
 done
+
+# A section has one error, however many slices it has.
+assemble absolute <<'EOF'
+.globl _start; _start: .rept 40000; mov $datum, %eax; .nops 70; .endr
+.data; datum: .long 3
+EOF
+refused 'absolute.o:\(.text\+0x1\).*recompile with -fPIE' weld -pie absolute.o
+same "$(count 'error:' errors)" 1
+
+# The threads that share a section all record what they relax in the same list.
+assemble loads <<'EOF'
+.globl _start; _start: .rept 40000; mov datum@GOTPCREL(%rip), %rax; .nops 70; .endr
+.data; datum: .long 3
+EOF
+weld --emit-relocs loads.o -o prog
+same "$(readelf -rW prog | count R_X86_64_PC32)" 40000

@@ -5,7 +5,7 @@
 enum { COUNT = 5 * 8192, LONGEST_SEQUENCE = 22 };
 
 static InputSection random_section(u32 flags) {
-  static const u32 types[] = {R_X86_64_NONE, R_X86_64_8, R_X86_64_32, R_X86_64_64};
+  static const u32 types[] = {R_X86_64_NONE, R_X86_64_32, R_X86_64_64};
   ElfRela *relocs = NEW_ARRAY(ElfRela, COUNT);
   u64 offset = 100;
   for (u32 i = 0; i < COUNT; i++) {

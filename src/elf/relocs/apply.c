@@ -87,11 +87,16 @@ u64 size_for(RelocContext *context, const ElfRela *reloc, Symbol symbol) {
 
 void record_rewrite(const RelocContext *context, const ElfRela *reloc, ElfRela rewritten) {
   const InputSection *section = context->section;
-  ElfRela **relocs = &context->image->rewritten_relocs[context->id];
-  if (!*relocs)
-    *relocs = memcpy(NEW_ARRAY(ElfRela, section->reloc_count), section->relocs,
-                     section->reloc_count * sizeof(ElfRela));
-  (*relocs)[reloc - section->relocs] = rewritten;
+  ElfRela **shared = &context->image->rewritten_relocs[context->id];
+  ElfRela *relocs = __atomic_load_n(shared, __ATOMIC_ACQUIRE);
+  // Threads may share the section, and must then agree on one copy.
+  if (!relocs) {
+    ElfRela *copy = ENLARGE(section->relocs, section->reloc_count, section->reloc_count);
+    if (__atomic_compare_exchange_n(shared, &relocs, copy, false, __ATOMIC_ACQ_REL,
+                                    __ATOMIC_ACQUIRE))
+      relocs = copy;
+  }
+  relocs[reloc - section->relocs] = rewritten;
 }
 
 void report_bad_reloc(const RelocContext *context, const ElfRela *reloc, const char *problem) {

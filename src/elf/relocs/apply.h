@@ -14,7 +14,8 @@
 //   - relax exactly the instructions that the scan expected to be relaxed, and skip the same
 //     relocations. A GOT entry, a PLT entry or room for a dynamic relocation exists only if the
 //     scan asked for it;
-//   - call note_rewrite or note_new_type for each rewritten instruction, for --emit-relocs.
+//   - call note_rewrite or note_new_type for each rewritten instruction, for --emit-relocs;
+//   - touch only the bytes and relocations within SLICE_MARGIN of the field: see slices.h.
 //
 // The scan has checked each relocation's symbol index and offset, so they can be trusted here. Code
 // that looks at the bytes around a field must check those bounds itself. Sections are relocated in
@@ -24,7 +25,7 @@
 #include "elf/relocs/references.h"
 #include "elf/write/image.h"
 
-// The state of one thread's work on one section, or on one .eh_frame record.
+// The state of one thread's work on one section, one slice or one .eh_frame record.
 typedef struct RelocContext {
   const Image *image;
   const Link *link;

@@ -3,20 +3,16 @@
 #include "elf/relocs/scan.h"
 
 #include "base/diagnostics.h"
-#include "elf/diagnostics/places.h"
 #include "elf/sections/reachability.h"
 
 void scan_error(Scan *scan, const ElfRela *reloc, const char *pattern, ...) {
-  if (scan->failed)
+  if (scan->result.problem)
     return;
-  scan->failed = true;
-  const MarkLive *mark = scan->mark;
   va_list arguments;
   va_start(arguments, pattern);
-  const char *problem = format_list(pattern, arguments);
+  scan->result.problem = format_list(pattern, arguments);
+  scan->result.faulty = reloc;
   va_end(arguments);
-  report_reloc(mark->sections, mark->symbols, mark->link->target, scan->id, reloc, report_error,
-               problem);
 }
 
 // Symbols that are not in a section
@@ -125,7 +121,7 @@ static void need_copy_or_canonical_plt(Scan *scan, const ElfRela *reloc, RelocSy
     add_needs(scan, sym, NEEDS_COPY);
 }
 
-// Only a section's first text relocation draws the warning.
+// Only a Scan's first text relocation draws the warning, and equal warnings are printed once.
 static void need_text_relocation(Scan *scan, const ElfRela *reloc) {
   const MarkLive *mark = scan->mark;
   if (mark->link->options->z_notext == CHOICE_NO || scan->section->kind == SECTION_EH_FRAME) {
@@ -134,7 +130,7 @@ static void need_text_relocation(Scan *scan, const ElfRela *reloc) {
     return;
   }
   STORE_RELAXED(&mark->result->has_text_relocations, true);
-  if (scan->dyn_relocs.relative + scan->dyn_relocs.symbolic == 0 &&
+  if (scan->result.dyn_relocs.relative + scan->result.dyn_relocs.symbolic == 0 &&
       mark->link->options->z_notext == CHOICE_DEFAULT)
     report_warning(scan->section->file,
                    "%s has relocations in read-only sections, which the loader must make writable; "
@@ -182,8 +178,8 @@ void need_unusual_address(Scan *scan, const ElfRela *reloc, RelocSymbol sym, Rel
     need_text_relocation(scan, reloc);
   if (action == ACTION_SYMBOLIC)
     add_needs(scan, sym, NEEDS_DYNSYM);
-  scan->dyn_relocs.symbolic += action == ACTION_SYMBOLIC;
-  scan->dyn_relocs.relative += action == ACTION_RELATIVE;
+  scan->result.dyn_relocs.symbolic += action == ACTION_SYMBOLIC;
+  scan->result.dyn_relocs.relative += action == ACTION_RELATIVE;
 }
 
 void refuse_unknown(Scan *scan, const ElfRela *reloc) {

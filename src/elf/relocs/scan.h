@@ -21,6 +21,7 @@
 //   - return how many of the following relocations to skip. That is 0, unless relaxing removes
 //     their instructions, as it does a call of __tls_get_addr.
 //
+// It may look only at the bytes and relocations within SLICE_MARGIN of the field: see slices.h.
 // Many threads scan at once, so anything that is written to the Liveness is written atomically. For
 // a short ArchScan function, see scan_arch_reloc in arch/x86_64/relocs.c.
 #pragma once
@@ -47,7 +48,13 @@ typedef struct {
   UseList start_stop_uses; // References to __start_ and __stop_ symbols, under -z start-stop-gc.
 } MarkLive;
 
-// The state of one thread's scan of one section, or of one .eh_frame record.
+typedef struct {
+  DynRelocCounts dyn_relocs;
+  const ElfRela *faulty; // The first relocation that cannot be linked, or NULL.
+  const char *problem;
+} ScanResult;
+
+// The state of one thread's scan of one section, one slice or one .eh_frame record.
 typedef struct Scan {
   MarkLive *mark;
   OutputMode mode;
@@ -58,8 +65,7 @@ typedef struct Scan {
   u32 reloc_count;
   u64 end;       // The offset in the section before which every field must end.
   IdList *found; // The worklist for newly marked sections. NULL without --gc-sections.
-  DynRelocCounts dyn_relocs;
-  bool failed;
+  ScanResult result;
 } Scan;
 
 // The symbol that a relocation refers to.
@@ -68,8 +74,8 @@ typedef struct RelocSymbol {
   SymbolId id;
 } RelocSymbol;
 
-// Reports "PLACE: relocation TYPE against SYMBOL " and then the pattern. Only the first error of a
-// Scan is reported.
+// Makes the error "PLACE: relocation TYPE against SYMBOL " and then the pattern. Only a section's
+// first is reported.
 void scan_error(Scan *scan, const ElfRela *reloc, const char *pattern, ...) PRINTF_LIKE(3) COLD;
 
 // The rare cases of scan_symbol, need_address and need_call, which are kept out of the loop.
@@ -138,7 +144,7 @@ static ALWAYS_INLINE void need_address(Scan *scan, const ElfRela *reloc, RelocSy
   if (action == ACTION_RELATIVE && goes_in_relr(scan->mode, scan->section, reloc->r_offset))
     PUSH(&scan->mark->result->relr_offsets[scan->id], reloc->r_offset);
   else if (action == ACTION_RELATIVE && writable)
-    scan->dyn_relocs.relative++;
+    scan->result.dyn_relocs.relative++;
   else if (action != ACTION_STATIC)
     need_unusual_address(scan, reloc, sym, action);
 }

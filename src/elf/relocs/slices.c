@@ -7,9 +7,6 @@
 typedef struct {
   const InputSection *section;
   const Target *target;
-  // How far a relocation may reach on either side of its field. Relaxation rewrites the
-  // neighbouring instructions, and consumes their relocations. The longest such sequence has 22
-  // bytes.
   u64 margin;
   bool is_unsorted;
 } Slicer;
@@ -39,7 +36,7 @@ static bool can_start_slice(const Slicer *slicer, u32 index) {
 }
 
 Slices divide_into_slices(const InputSection *section, const Target *target) {
-  Slicer slicer = {section, target, .margin = is_alloc(section) ? 32 : 0};
+  Slicer slicer = {section, target, .margin = is_alloc(section) ? SLICE_MARGIN : 0};
   u32 count = section->reloc_count;
   parallel_ranges(count, 4 * RELOCS_PER_SLICE, check_order, &slicer);
   Slices slices = {0};

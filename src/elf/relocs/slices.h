@@ -18,8 +18,14 @@ typedef VEC(Slice) Slices;
 
 enum { RELOCS_PER_SLICE = FINEST_GRAIN ? 16 : 8192 };
 
-// Data is not sliced, because each of its pointers may need the next entry of .rela.dyn. Nor is
-// code from which bytes may be deleted, where a relocation may refer to any other.
+// How far a relocation in code may reach on either side of its field. Relaxation rewrites the
+// neighbouring instructions, and consumes their relocations. The longest such sequence has 22
+// bytes.
+enum { SLICE_MARGIN = 32 };
+
+// Data is not sliced, because each of its pointers may need the next entry of .rela.dyn or
+// .relr.dyn. Nor is code from which bytes may be deleted, where a relocation may refer to any
+// other.
 static inline bool may_be_sliced(const InputSection *section, const Target *target) {
   return UNLIKELY(section->reloc_count > 2 * RELOCS_PER_SLICE) &&
          (!is_alloc(section) || (section->flags & SHF_EXECINSTR && !target->deletes_code));

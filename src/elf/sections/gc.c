@@ -2,8 +2,10 @@
 // has the visit to one section, then the roots, then the checks that follow the traversal.
 #include "elf/sections/gc.h"
 
+#include "base/diagnostics.h"
 #include "base/parallel.h"
 #include "base/worklist.h"
+#include "elf/diagnostics/places.h"
 #include "elf/diagnostics/undefined.h"
 #include "elf/relocs/scan.h"
 #include "elf/relocs/slices.h"
@@ -16,7 +18,7 @@ typedef struct {
   IdList *found; // As in Scan.
 } SectionVisit;
 
-static DynRelocCounts scan_run(MarkLive *mark, RelocRun run, IdList *found) {
+static ScanResult scan_run(MarkLive *mark, RelocRun run, IdList *found) {
   const InputSection *section = &mark->sections->all[run.section];
   Scan scan = {.mark = mark,
                .mode = *mark->link->mode,
@@ -28,44 +30,53 @@ static DynRelocCounts scan_run(MarkLive *mark, RelocRun run, IdList *found) {
                .end = run.end,
                .found = found};
   (is_relocatable(mark->link->options) ? scan_references : mark->link->target->scan)(&scan);
-  return scan.dyn_relocs;
+  return scan.result;
 }
-
-typedef struct {
-  DynRelocCounts counts;
-  IdList found;
-} SliceResult;
 
 typedef struct {
   const SectionVisit *visit;
   RelocRun whole;
   Slices slices;
-  SliceResult *results;
+  ScanResult *results; // Both arrays are indexed by slice.
+  IdList *found;
 } SliceScanner;
 
 static void scan_slice(void *context, u32 number) {
   const SliceScanner *scanner = context;
-  SliceResult *result = &scanner->results[number];
   RelocRun run = scanner->whole;
   run.first = scanner->slices.items[number].first;
   run.count = scanner->slices.items[number].count;
-  result->counts =
-      scan_run(scanner->visit->mark, run, scanner->visit->found ? &result->found : NULL);
+  scanner->results[number] =
+      scan_run(scanner->visit->mark, run, scanner->visit->found ? &scanner->found[number] : NULL);
 }
 
-static DynRelocCounts scan_in_slices(const SectionVisit *visit, RelocRun whole) {
+static ScanResult scan_in_slices(const SectionVisit *visit, RelocRun whole) {
   const Link *link = visit->mark->link;
   Slices slices = divide_into_slices(&link->sections->all[whole.section], link->target);
-  SliceScanner scanner = {visit, whole, slices, NEW_ARRAY(SliceResult, slices.count)};
+  SliceScanner scanner = {visit, whole, slices, NEW_ARRAY(ScanResult, slices.count),
+                          NEW_ARRAY(IdList, slices.count)};
   parallel_for(slices.count, scan_slice, &scanner);
-  DynRelocCounts total = {0};
-  for (const SliceResult *result = scanner.results; result < scanner.results + slices.count;
-       result++) {
-    total.relative += result->counts.relative;
-    total.symbolic += result->counts.symbolic;
-    append_ids(visit->found, result->found);
+  ScanResult total = {0};
+  for (u32 i = 0; i < slices.count; i++) {
+    ScanResult own = scanner.results[i];
+    total.dyn_relocs.relative += own.dyn_relocs.relative;
+    total.dyn_relocs.symbolic += own.dyn_relocs.symbolic;
+    if (!total.problem)
+      total = (ScanResult){total.dyn_relocs, own.faulty, own.problem};
+    append_ids(visit->found, scanner.found[i]);
   }
   return total;
+}
+
+static DynRelocCounts scan_and_report(const SectionVisit *visit, RelocRun run) {
+  MarkLive *mark = visit->mark;
+  bool is_sliced =
+      run.kind == RUN_ALLOC && may_be_sliced(&mark->sections->all[run.section], mark->link->target);
+  ScanResult result = is_sliced ? scan_in_slices(visit, run) : scan_run(mark, run, visit->found);
+  if (UNLIKELY(result.problem))
+    report_reloc(mark->sections, mark->symbols, mark->link->target, run.section, result.faulty,
+                 report_error, result.problem);
+  return result.dyn_relocs;
 }
 
 // A non-alloc section is not scanned. Its relocations need no GOT entry or the like, and are
@@ -85,10 +96,7 @@ static ALWAYS_INLINE void visit_run(void *context, RelocRun run) {
     mark_from_non_alloc(visit->mark, run.section, visit->found);
   if (run.kind == RUN_NON_ALLOC || !run.count)
     return;
-  bool is_sliced = run.kind == RUN_ALLOC && may_be_sliced(&visit->mark->sections->all[run.section],
-                                                          visit->mark->link->target);
-  DynRelocCounts counts =
-      is_sliced ? scan_in_slices(visit, run) : scan_run(visit->mark, run, visit->found);
+  DynRelocCounts counts = scan_and_report(visit, run);
   if (run.kind == RUN_EH_RECORD) // The scan allows .eh_frame no dynamic relocations.
     return;
   Liveness *result = visit->mark->result;

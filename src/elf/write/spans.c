@@ -118,13 +118,13 @@ static void write_slice(void *context, u32 number) {
   relocate(&part);
 }
 
-// Code is written whole if it adds to .rela.dyn, or to the relocations that --emit-relocs writes.
+// Code with text relocations is written whole, because it takes its entries of .rela.dyn in order.
 static bool is_written_in_slices(const Link *link, SectionId id) {
   const InputSection *section = &link->sections->all[id];
   if (!may_be_sliced(section, link->target) || is_relocatable(link->options))
     return false;
   DynRelocCounts counts = link->liveness->dyn_relocs[id];
-  return !is_alloc(section) || !(counts.relative || counts.symbolic || link->mode->emits_relocs);
+  return !counts.relative && !counts.symbolic;
 }
 
 static void write_in_slices(const Image *image, SectionId id) {
