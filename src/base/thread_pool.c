@@ -147,14 +147,25 @@ static u32 run_fixed_share(Loop *loop) {
   return ran;
 }
 
+// While many tasks remain, a thread takes several neighbours at once. Their results often share
+// cache lines, and the counter changes hands less often. This is *guided self-scheduling*.
+static u32 batch_size(u32 left) {
+  enum { BATCHES_PER_THREAD = 16, LARGEST_BATCH = FINEST_GRAIN ? 1 : 16 };
+  return min(max(left / (BATCHES_PER_THREAD * pool.threads), 1), LARGEST_BATCH);
+}
+
 static u32 run_any_share(Loop *loop) {
   u32 ran = 0;
-  for (u32 index; (index = ATOMIC_ADD(&loop->next, 1)) < loop->count; ran++) {
+  for (u32 index = 0;;) {
+    u32 size = batch_size(loop->count - index);
+    index = ATOMIC_ADD(&loop->next, size);
+    if (index >= loop->count)
+      return ran;
     if (FINEST_GRAIN)
       sched_yield();
-    loop->task(loop->context, index);
+    for (u32 end = min(index + size, loop->count); index < end; index++, ran++)
+      loop->task(loop->context, index);
   }
-  return ran;
 }
 
 static void join_loop(Loop *loop) {
