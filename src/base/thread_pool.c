@@ -1,11 +1,14 @@
 // The thread pool, which runs parallel_for. It has no lock and no queue of tasks:
 //
 // 1. The thread that starts a loop, its *owner*, adds it to the list of open loops.
-// 2. Any thread with nothing to do finds the loop there, and takes indexes from its atomic counter
-//    until none is left. A thread that gets cheap items takes more of them, which balances the
-//    load.
+// 2. Any thread with nothing to do finds the loop there. The loop's indexes are divided into a
+//    *partition* for each thread, with an atomic counter. A thread works through its own partition,
+//    and then helps with the others, which balances the load.
 // 3. The owner does the same, and then waits for the tasks that others are still running.
 //    Meanwhile it helps with any loop that those tasks start.
+//
+// Partitions keep threads off one another's cache lines. They also give a thread the same files in
+// one loop after another, so that it finds their data in its own cache.
 //
 // Nobody waits for a thread that has taken no index, so a short loop never waits for the scheduler.
 // Each thread that joins a loop wakes two more, and each new thread starts two more, so that the
@@ -28,6 +31,11 @@
 
 enum { FAN_OUT = 2 };
 
+typedef struct {
+  u32 next, end;   // The indexes that no thread has taken.
+  u8 padding[120]; // Processors fetch cache lines in pairs.
+} Partition;
+
 // A Loop is never freed, so a thread may still look at one that has ended.
 typedef struct Loop {
   Task *task;
@@ -36,8 +44,9 @@ typedef struct Loop {
   pthread_barrier_t *all_joined; // NULL unless each thread has a fixed share.
   const struct Loop *outer;      // The loop whose task started this one, or NULL.
   struct Loop *older;            // The next in the list of open loops.
-  u32 next;                      // The first index that no thread has taken.
-  _Atomic u32 done;              // The number of tasks that have ended.
+  Partition *partitions;
+  u32 partition_count;
+  _Atomic u32 done; // The number of tasks that have ended.
 } Loop;
 
 // Why a thread has nothing to do. The values are bits for the futex.
@@ -105,8 +114,16 @@ static void announce_event(void) {
 
 // Running tasks
 
+static u32 tasks_in(const Partition *partition) {
+  return partition->end - min(LOAD_RELAXED(&partition->next), partition->end);
+}
+
+// No caller needs to count further than FAN_OUT + 1.
 static u32 tasks_left(const Loop *loop) {
-  return loop->count - min(LOAD_RELAXED(&loop->next), loop->count);
+  u32 count = 0;
+  for (u32 i = 0; i < loop->partition_count && count <= FAN_OUT; i++)
+    count += tasks_in(&loop->partitions[i]);
+  return count;
 }
 
 static bool is_inside(const Loop *loop, const Loop *outer) {
@@ -129,10 +146,10 @@ static Loop *find_loop(const Loop *outer) {
 
 // A helper that may not work would not pass the call on, so if there is one, all are woken.
 static void call_for_help(const Loop *loop) {
-  if (tasks_left(loop) > 1)
-    wake(IDLE_HELPER, pool.allowed < pool.started || FINEST_GRAIN
-                          ? INT_MAX
-                          : min(tasks_left(loop) - 1, FAN_OUT));
+  u32 left = tasks_left(loop);
+  if (left > 1)
+    wake(IDLE_HELPER,
+         pool.allowed < pool.started || FINEST_GRAIN ? INT_MAX : min(left - 1, FAN_OUT));
 }
 
 // With FINEST_GRAIN, neighbouring indexes go to different threads. None starts until all have
@@ -140,32 +157,29 @@ static void call_for_help(const Loop *loop) {
 static u32 run_fixed_share(Loop *loop) {
   u32 stride = pool.allowed + 1;
   pthread_barrier_wait(loop->all_joined);
-  STORE_RELAXED(&loop->next, loop->count);
+  STORE_RELAXED(&loop->partitions->next, loop->count);
   u32 ran = 0;
   for (u64 index = own_number; index < loop->count; index += stride, ran++)
     loop->task(loop->context, index);
   return ran;
 }
 
-// While many tasks remain, a thread takes several neighbours at once. Their results often share
-// cache lines, and the counter changes hands less often. This is *guided self-scheduling*.
-static u32 batch_size(u32 left) {
-  enum { BATCHES_PER_THREAD = 16, LARGEST_BATCH = FINEST_GRAIN ? 1 : 16 };
-  return min(max(left / (BATCHES_PER_THREAD * pool.threads), 1), LARGEST_BATCH);
+static u32 run_partition(const Loop *loop, Partition *partition) {
+  u32 ran = 0;
+  for (u32 index; tasks_in(partition) && (index = ATOMIC_ADD(&partition->next, 1)) < partition->end;
+       ran++) {
+    if (FINEST_GRAIN)
+      sched_yield();
+    loop->task(loop->context, index);
+  }
+  return ran;
 }
 
 static u32 run_any_share(Loop *loop) {
   u32 ran = 0;
-  for (u32 index = 0;;) {
-    u32 size = batch_size(loop->count - index);
-    index = ATOMIC_ADD(&loop->next, size);
-    if (index >= loop->count)
-      return ran;
-    if (FINEST_GRAIN)
-      sched_yield();
-    for (u32 end = min(index + size, loop->count); index < end; index++, ran++)
-      loop->task(loop->context, index);
-  }
+  for (u32 i = 0; i < loop->partition_count; i++)
+    ran += run_partition(loop, &loop->partitions[(own_number + i) % loop->partition_count]);
+  return ran;
 }
 
 static void join_loop(Loop *loop) {
@@ -279,7 +293,18 @@ static void run_alone(Loop loop) {
     note_work(own_number, start);
 }
 
+// An inner loop has one partition, because most threads are busy with the outer one.
+static void partition_loop(Loop *loop) {
+  u32 count = loop->outer || FINEST_GRAIN ? 1 : min(pool.allowed + 1, loop->count);
+  loop->partitions = NEW_ARRAY(Partition, count);
+  loop->partition_count = count;
+  for (u64 i = 0; i < count; i++)
+    loop->partitions[i] =
+        (Partition){.next = i * loop->count / count, .end = (i + 1) * loop->count / count};
+}
+
 static void run_on_pool(Loop *loop) {
+  partition_loop(loop);
   pool.wanted = max(pool.wanted, loop->outer || FINEST_GRAIN ? pool.allowed
                                                              : min(pool.allowed, loop->count - 1));
   start_helpers();
