@@ -31,8 +31,8 @@ static u8 *map_region(u64 size) {
 static void populate(u8 *start, u64 size) {
   enum { STEP = 256 << 10 };
   u8 *end = start + size + -(uintptr_t)(start + size) % STEP;
-  u8 *first = size > STEP ? end - STEP : populated;
-  madvise(first, end - first, POPULATE_WRITE);
+  if (size <= STEP / 4)
+    madvise(populated, end - populated, POPULATE_WRITE);
   populated = end;
 }
 

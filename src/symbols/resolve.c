@@ -112,20 +112,34 @@ static bool lost_a_definition(const Resolution *before_lto, const LinkedFile *li
   return false;
 }
 
+typedef struct {
+  const Resolver *resolver;
+  FileId id;
+  LtoPriority least;
+} GroupSubmission;
+
+static void submit_groups(void *context, u32 begin, u32 end) {
+  const GroupSubmission file = *(GroupSubmission *)context;
+  const Resolver *resolver = file.resolver;
+  const LinkedFile *linked = &resolver->resolution->files[file.id];
+  for (u32 i = begin; i < end; i++) {
+    NameId key = linked->file->comdat_keys[i];
+    if (!key)
+      continue;
+    LtoPriority priority = max(file.least, lto_priority(resolver, linked, key, true));
+    ATOMIC_MAX(&resolver->resolution->comdat_winners[key],
+               make_precedence(RANK_NONE, priority, (SymbolRef){file.id, i}, false));
+  }
+}
+
 static void submit_comdats(void *context, FileId id) {
   const Resolver *resolver = context;
   const LinkedFile *linked = &resolver->resolution->files[id];
   LtoPriority least = resolver->before_lto && lost_a_definition(resolver->before_lto, linked)
                           ? LTO_COMPILED
                           : LTO_NO_PRIORITY;
-  for (u32 i = 0; i < linked->file->group_count; i++) {
-    NameId key = linked->file->comdat_keys[i];
-    if (!key)
-      continue;
-    LtoPriority priority = max(least, lto_priority(resolver, linked, key, true));
-    ATOMIC_MAX(&resolver->resolution->comdat_winners[key],
-               make_precedence(RANK_NONE, priority, (SymbolRef){id, i}, false));
-  }
+  parallel_ranges(linked->file->group_count, FINE_GRAIN, submit_groups,
+                  &(GroupSubmission){resolver, id, least});
 }
 
 void choose_comdats(Resolver *resolver) {
