@@ -187,7 +187,7 @@ bool aarch64_add_thunks(RelaxPass *relax) {
     return false;
   if (!relaxation->thunks)
     place_thunk_sections(relax, THUNK_SECTION_SPACING);
-  parallel_ranges(relaxation->code.count, 256, scan_code, &scan);
+  parallel_ranges(relaxation->code.count, 32, scan_code, &scan);
   return size_thunk_sections(relax, scan.needs_movw_thunks ? MOVW_THUNK_SIZE : ADRP_THUNK_SIZE,
                              name_thunk);
 }

@@ -285,7 +285,7 @@ static void compute_deletions(void *argument, u32 begin, u32 end) {
 }
 
 static bool relax_code(RelaxPass *relax) {
-  enum { GRAIN = 64 };
+  enum { GRAIN = 8 };
   Relaxation *relaxation = &relax->layout->relaxation;
   const Link *link = relax->link;
   RelaxRound round = {.relax = relax};
