@@ -224,7 +224,7 @@ static void confirm_numbers(const Interner *interner, const Text *strings, u32 *
 // come last, because a compare-and-swap waits for every miss before it.
 static NumberBlock *insert_chunk(Interner *interner, const Text *strings, u32 count, u32 *numbers) {
   assert(count <= INTERN_CHUNK);
-  u32 hashes[INTERN_CHUNK];
+  u32 hashes[INTERN_CHUNK] = {0};
   Indexes order, likely, unknown;
   order_by_size(strings, count, &order);
   likely.count = unknown.count = 0;
