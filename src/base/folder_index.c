@@ -30,11 +30,6 @@ static void list_folder(FolderIndex *index, const char *path, u32 number) {
   closedir(folder);
 }
 
-static void add_numbers(IdList *all, IdList more) {
-  EACH(number, more)
-    PUSH(all, *number);
-}
-
 IdList folders_to_try(FolderIndex *index, StringList folders, StringList names) {
   enum { FREE_TRIES = 4096, FREE_TRIES_PER_FOLDER = 4 };
   IdList found = {0};
@@ -46,10 +41,10 @@ IdList folders_to_try(FolderIndex *index, StringList folders, StringList names) 
   }
   for (; index->listed < folders.count; index->listed++)
     list_folder(index, folders.items[index->listed], index->listed);
-  add_numbers(&found, index->unlisted);
+  append_ids(&found, index->unlisted);
   EACH(name, names) {
     u32 number = map_get(&index->numbers, key_for(*name));
-    add_numbers(&found, number ? index->holders.items[number - 1] : (IdList){0});
+    append_ids(&found, number ? index->holders.items[number - 1] : (IdList){0});
   }
   sort_ids(&found);
   return found;

@@ -210,11 +210,13 @@ static void order_by_size(const Text *strings, u32 count, Indexes *order) {
 static void confirm_numbers(const Interner *interner, const Text *strings, u32 *numbers,
                             const Indexes *likely) {
   enum { AHEAD = 12 };
-  for (u32 step = 0; step < likely->count + AHEAD; step++) {
-    if (step < likely->count)
-      prefetch_ends(interned_text(interner, numbers[likely->items[step]]));
-    u32 i = step < AHEAD ? 0 : likely->items[step - AHEAD];
-    if (step >= AHEAD && UNLIKELY(!is_number_of(interner, numbers[i], strings[i])))
+  for (u32 n = 0; n < min(likely->count, AHEAD); n++)
+    prefetch_ends(interned_text(interner, numbers[likely->items[n]]));
+  for (u32 n = 0; n < likely->count; n++) {
+    if (n + AHEAD < likely->count)
+      prefetch_ends(interned_text(interner, numbers[likely->items[n + AHEAD]]));
+    u32 i = likely->items[n];
+    if (UNLIKELY(!is_number_of(interner, numbers[i], strings[i])))
       numbers[i] = 0;
   }
 }

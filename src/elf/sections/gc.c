@@ -61,8 +61,10 @@ static ScanResult scan_in_slices(const SectionVisit *visit, RelocRun whole) {
     ScanResult own = scanner.results[i];
     total.dyn_relocs.relative += own.dyn_relocs.relative;
     total.dyn_relocs.symbolic += own.dyn_relocs.symbolic;
-    if (!total.problem)
-      total = (ScanResult){total.dyn_relocs, own.faulty, own.problem};
+    if (!total.problem) {
+      total.faulty = own.faulty;
+      total.problem = own.problem;
+    }
     append_ids(visit->found, scanner.found[i]);
   }
   return total;

@@ -423,6 +423,10 @@ static void add_sections_in_parallel(const SectionReader *reader, FileId id, u32
   parallel_ranges(count, HEADERS_PER_RANGE, add_sections, &reading);
   for (u32 i = 0; i < later_ranges; i++)
     add_to_summary(reader->summary, &reading.later_summaries[i]);
+}
+
+// A file's notes all add to one list of properties, so one thread reads them, in order.
+static void read_property_notes(const SectionReader *reader) {
   EACH(note, reader->summary->property_sections) {
     const InputSection *section = &reader->sections->all[*note];
     if (!read_properties((Bytes){section->data, section->size}, reader->target,
@@ -448,6 +452,7 @@ static void add_file_sections(void *context, FileId id) {
     next += uses[i] >= USE_ALLOC;
   }
   add_sections_in_parallel(reader, id, file->section_count);
+  read_property_notes(reader);
   for (u32 i = 1; i < file->section_count; i++)
     if (uses[i] == USE_RELOCATIONS && ids[file->sections[i].sh_info])
       attach_relocs(reader, &all[ids[file->sections[i].sh_info]], &file->sections[i]);

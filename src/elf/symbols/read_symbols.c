@@ -5,7 +5,6 @@
 #include "base/atomic.h"
 #include "base/parallel.h"
 #include "elf/input/binary_and_just_symbols.h"
-#include "elf/input/parse.h"
 #include "elf/symbols/versions.h"
 
 // Objects and IR

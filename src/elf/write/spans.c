@@ -133,24 +133,31 @@ static void write_in_slices(const Image *image, SectionId id) {
   parallel_for(writer.slices.count, write_slice, &writer);
 }
 
-// Returns false if the range includes space for thunks after the section, which are written later.
-static bool write_plain(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
+// `out` is where the section starts in the image. Only its bytes from `begin` to `end` are copied.
+static void copy_and_relocate(const Image *image, SectionId id, u8 *out, u64 begin, u64 end) {
   const InputSection *section = &image->link->sections->all[id];
   const RelaxedSection *relaxed = relaxed_section_of(&image->link->layout->relaxation, id);
-  bool is_sliced = !relaxed && is_written_in_slices(image->link, id);
-  u64 own_end = section->data ? max(begin, min(end, offset + section->size)) : begin;
-  if (is_sliced)
+  if (!relaxed && is_written_in_slices(image->link, id)) {
     write_in_slices(image, id);
-  else if (relaxed && section->data)
-    copy_relaxed(image->data + offset, section, relaxed);
-  else if (own_end > begin)
-    memcpy(image->data + begin, section->data + (begin - offset), own_end - begin);
-  if (end > own_end)
-    memset(image->data + own_end, 0, end - own_end);
-  if (section->reloc_count && !is_sliced && !is_relocatable(image->link->options)) {
+    return;
+  }
+  if (relaxed && section->data)
+    copy_relaxed(out, section, relaxed);
+  else if (end > begin)
+    memcpy(out + begin, section->data + begin, end - begin);
+  if (section->reloc_count && !is_relocatable(image->link->options)) {
     RelocContext context = make_reloc_context(image, id);
     relocate(&context);
   }
+}
+
+// Returns false if the range includes space for thunks after the section, which are written later.
+static bool write_plain(const Image *image, SectionId id, u64 offset, u64 begin, u64 end) {
+  const InputSection *section = &image->link->sections->all[id];
+  u64 own_end = section->data ? max(begin, min(end, offset + section->size)) : begin;
+  if (end > own_end)
+    memset(image->data + own_end, 0, end - own_end);
+  copy_and_relocate(image, id, image->data + offset, begin - offset, own_end - offset);
   return end <= offset + section->size;
 }
 
