@@ -2,6 +2,7 @@
 #include "cli/common_options.h"
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/parallel.h"
 #include "cli/response_file.h"
 #include "lto/itanium.h"
@@ -62,7 +63,10 @@ static void limit_jobs(void *options, OptionUse use) {
   set_job_count(lto_of(options), use.argument);
 }
 
-static void use_no_cache(void *options, OptionUse use) { lto_of(options)->cache = NULL; }
+static void use_no_cache(void *options, OptionUse use) {
+  lto_of(options)->cache = NULL;
+  lto_of(options)->working_set = false;
+}
 
 static void set_threads(void *state, OptionUse use) {
   CommonOptions *options = state;
@@ -108,6 +112,8 @@ const Option common_option_table[] = {
   {"thinlto-cache-dir", "DIR", "Act as --lto-cache=DIR", STRING(lto.cache)},
   {"no-lto-cache", NULL, "Use no LTO cache (default, unless WELD_LTO_CACHE is set)", CALL(use_no_cache)},
   {"lto-cache-policy thinlto-cache-policy", "POLICY", "Limit the cache, with settings such as cache_size_bytes=2g:prune_after=48h", STRING(lto.cache_policy)},
+  {"lto-working-set", NULL, "Cache, and compile the files that are being edited by themselves; for development builds", SET(lto.working_set, true)},
+  {"no-lto-working-set", NULL, "Optimise all files together (default, unless WELD_LTO_WORKING_SET is 1)", SET(lto.working_set, false)},
   {"lto-cache-stats", NULL, "Print the cache's size, hits and misses", SET(lto.cache_stats, true)},
   {"lto-cache-clear", NULL, "Delete weld's entries from the cache", SET(lto.cache_clear, true)},
   {"lto-distributor thinlto-distributor", "PROGRAM", "Have PROGRAM, such as weld-distcc, run LTO jobs on other machines", STRING(lto.distributor)},
@@ -197,11 +203,20 @@ const Option common_option_table[] = {
 };
 // clang-format on
 
+static bool is_switched_on(const char *variable) {
+  const char *value = getenv(variable);
+  StringList words = split_string(value ? value : "", " \t\r\n");
+  if (words.count > 1 || (words.count && !matches_one_of(words.items[0], "0 1")))
+    fatal("%s must be 0 or 1, not '%s'", variable, value);
+  return words.count && equal(words.items[0], "1");
+}
+
 CommonOptions start_common_options(int argc, char **argv) {
   CommonOptions options = {.diagnostics.error_limit = DEFAULT_ERROR_LIMIT};
   options.arguments = expand_response_files(argc, argv, &options.response_files);
   const char *cache = getenv("WELD_LTO_CACHE");
   options.lto.cache = cache && *cache ? cache : NULL;
+  options.lto.working_set = is_switched_on("WELD_LTO_WORKING_SET");
   return options;
 }
 
@@ -220,6 +235,10 @@ void finish_common_options(CommonOptions *options) {
     options->reproduce = NULL;
   if (options->time_trace && !*options->time_trace)
     options->time_trace = format("%s.time-trace", options->output);
+  // A link that depends on earlier ones could not be reproduced.
+  options->lto.working_set &= !options->reproduce && !options->replay;
+  if (options->lto.working_set && !options->lto.cache)
+    options->lto.cache = "";
   options->lto.output = options->output;
   options->lto.fatal_warnings = options->diagnostics.fatal_warnings;
   options->lto.wants_remarks = options->report.count;

@@ -298,6 +298,11 @@ static inline const u64 *find_start(const Starts *starts, const char *name) {
   return number ? &starts->addresses.items[number - 1] : NULL;
 }
 
+static inline bool allows_undefined(const ElfOptions *options) {
+  return options->allow_undefined == CHOICE_DEFAULT ? is_shared(options)
+                                                    : options->allow_undefined == CHOICE_YES;
+}
+
 static inline Reporter *undefined_reporter(const ElfOptions *options) {
   return options->warn_unresolved_symbols ? report_warning : report_recoverable;
 }

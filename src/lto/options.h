@@ -17,7 +17,7 @@ typedef struct {
 
   const char *cache; // The cache's folder, "" for the default one, or NULL for no cache.
   const char *cache_policy;
-  bool cache_stats, cache_clear;
+  bool cache_stats, cache_clear, working_set;
 
   const char *distributor, *remote_compiler; // Programs, or NULL.
   StringList distributor_arg;

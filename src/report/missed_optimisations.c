@@ -252,6 +252,12 @@ static Causes find_causes(const LinkSummary *summary, const IrIndex *index) {
                      .title = "Some files had to be compiled by themselves",
                      .advice = "Move the cause to a small file of its own."},
              format("%s %s", separate->file, separate->reason));
+  EACH(name, summary->lto->working_set)
+    add_item(&causes,
+             (Cause){.kind = "working-set",
+                     .title = "The working set was compiled apart from the rest",
+                     .advice = "For a release, link without --lto-working-set."},
+             *name);
   check_calls(&causes);
   return causes;
 }

@@ -6,10 +6,13 @@
 #include "elf/lto/constructors.h"
 #include "elf/lto/init_array_variables.h"
 #include "elf/lto/offload.h"
+#include "elf/lto/private_copies.h"
 #include "elf/sections/init_array.h"
 #include "elf/sections/script_rules.h"
 #include "elf/symbols/extract.h"
 #include "elf/symbols/linker_defined.h"
+
+#include <stdio.h>
 
 typedef struct {
   Inputs *inputs;
@@ -47,6 +50,18 @@ static const char *source_name(const InputFile *object) {
     if (st_type(&table->entries[i]) == STT_FILE)
       return base_name(symbol_name(table, i));
   return "";
+}
+
+static Bytes rename_copies(void *format, const InputFile *object, const Map *names,
+                           const char *suffix) {
+  const ElfLto *elf = format;
+  return make_copies_private(as_elf(object), names, suffix, elf->inputs->rules.target);
+}
+
+static bool must_be_defined(void *format, Text name) {
+  const ElfOptions *options = ((const ElfLto *)format)->options;
+  return !allows_undefined(options) && !section_bounded_by(name) &&
+         !is_ignored_if_undefined(options, name);
 }
 
 // Uses that the optimiser cannot see
@@ -170,7 +185,14 @@ static const bool *trace_constructors(void *format, const Resolution *resolution
   return trace_init_arrays(resolution, batch, elf->inputs->rules.target);
 }
 
-static LtoHost make_host(ElfLto *elf) {
+static bool has_device_code(const Resolution *resolution) {
+  EACH_FILE(linked, resolution)
+    if (as_elf(linked->file)->has_offload_ir)
+      return true;
+  return false;
+}
+
+static LtoHost make_host(ElfLto *elf, const Resolution *resolution) {
   static const ld_plugin_output_file_type output_types[] = {[OUTPUT_EXECUTABLE] = LDPO_EXEC,
                                                             [OUTPUT_PIE] = LDPO_PIE,
                                                             [OUTPUT_SHARED] = LDPO_DYN,
@@ -184,6 +206,7 @@ static LtoHost make_host(ElfLto *elf) {
                    .gcc_flag = target->compiler_flag,
                    // IR cannot record a renaming, or a symbol that a script defines.
                    .may_output_ir = !options->wrap.list.count && !elf->inputs->script.symbols.count,
+                   .has_device_code = has_device_code(resolution),
                    .why_exported = why_exported(options),
                    .extract = extract,
                    .resolve = resolve,
@@ -194,9 +217,11 @@ static LtoHost make_host(ElfLto *elf) {
                    .is_table_section = is_table_section,
                    .distinguishes = distinguishes,
                    .is_noticeable = is_noticeable,
+                   .must_be_defined = must_be_defined,
                    .why_named = why_named,
                    .trace_constructors = trace_constructors,
-                   .put_variables_first = put_variables_first};
+                   .put_variables_first = put_variables_first,
+                   .make_copies_private = rename_copies};
 }
 
 static LtoResult compile_host_ir(ElfLto *elf, const Resolution *resolution, LtoLog *log) {
@@ -205,11 +230,13 @@ static LtoResult compile_host_ir(ElfLto *elf, const Resolution *resolution, LtoL
   end_phase("resolve IR");
   LtoSession *session = start_lto(&elf->options->common.lto);
   elf->script_rules = rules_for_file(compile_rules(&elf->inputs->script, resolution), NULL);
-  LtoHost host = make_host(elf);
+  LtoHost host = make_host(elf, resolution);
   LtoResult result = run_lto(&host, resolution, elf->lazy, session, log);
   finish_lto(session);
   if (elf->options->common.perf)
     print_work(session->log);
+  if (elf->options->common.perf && describe_working_set(log))
+    puts(describe_working_set(log));
   end_phase("compile IR");
   return result;
 }

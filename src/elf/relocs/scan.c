@@ -56,9 +56,8 @@ static bool may_stay_undefined(const Scan *scan, RelocSymbol sym) {
   if (flags & IS_WEAK || is_relocatable(options) ||
       is_ignored_if_undefined(options, name_of(scan->mark->symbols->resolution, sym.id)))
     return true;
-  if (scan->mode.is_shared)
-    return flags & IS_PREEMPTIBLE && options->allow_undefined != CHOICE_NO;
-  return options->allow_undefined == CHOICE_YES && !(flags & IS_LOCAL);
+  return allows_undefined(options) &&
+         (scan->mode.is_shared ? flags & IS_PREEMPTIBLE : !(flags & IS_LOCAL));
 }
 
 // Older compilers put these sections outside the COMDAT group of the function that they describe,

@@ -16,6 +16,7 @@ typedef struct {
   InputSections *sections;
   const ElfOptions *options;
   const Target *target;
+  Bytes comment;          // The strings that weld adds to .comment.
   u64 *first_ids;         // Indexed by FileId: the start of the file's range of SectionIds.
   FileSummary *summaries; // Indexed by FileId.
   FileRules *file_rules;  // Indexed by FileId.
@@ -484,10 +485,9 @@ static const char *name_dynamic_relocs(const SectionReader *reader, const InputS
 // -r, are known already, so those two are treated like an object's sections.
 static SectionKind fill_in_synthetic(const SectionReader *reader, SyntheticSection synthetic,
                                      InputSection *section) {
-  static const char comment[] = "weld " WELD_VERSION;
   if (synthetic == SYN_COMMENT && !is_relocatable(reader->options)) {
-    section->data = (const u8 *)comment;
-    section->size = sizeof comment;
+    section->data = reader->comment.data;
+    section->size = reader->comment.size;
     return SECTION_MERGEABLE;
   }
   if (synthetic == SYN_ATTRIBUTES && reader->target->merge_abis) {
@@ -589,6 +589,15 @@ static void merge_summaries(InputSections *sections, const FileSummary *summarie
     sections->has_executable_stack = options->z_execstack == STACK_EXECUTABLE;
 }
 
+// An output that was made with a working set says so, lest it be taken for a release.
+static Bytes make_comment(const LtoLog *lto) {
+  Buffer strings = {0};
+  append_format(&strings, "weld " WELD_VERSION "%c", '\0');
+  if (lto->working_set.count)
+    append_format(&strings, "weld %s%c", describe_working_set(lto), '\0');
+  return bytes_in(strings);
+}
+
 const InputSections *gather_sections(const Link *link, ConstructorEntries constructors) {
   const Resolution *resolution = link->resolution;
   u32 file_count = resolution->file_count;
@@ -598,6 +607,7 @@ const InputSections *gather_sections(const Link *link, ConstructorEntries constr
   SectionReader reader = {.sections = &sections,
                           .options = link->options,
                           .target = link->target,
+                          .comment = make_comment(link->lto),
                           .first_ids = NEW_ARRAY(u64, file_count),
                           .summaries = NEW_ARRAY(FileSummary, file_count),
                           .file_rules = NEW_ARRAY(FileRules, file_count)};

@@ -31,7 +31,7 @@ static void keep_constructors(void *inputs, u32 number) {
   input->bytes = forbid_constructor_evaluation(input->bytes);
 }
 
-static ByteList compile_inputs(LtoState *lto, LtoRequest *request) {
+static LtoReply compile_inputs(LtoState *lto, LtoRequest *request) {
   if (request->backend->compiler == COMPILER_LLVM && !ends_in_plugin(request->options))
     parallel_for(request->inputs.count, keep_constructors, request->inputs.items);
   return compile_request(lto->session, request);
@@ -48,30 +48,57 @@ static InputFile *parse_compiled(const LtoHost *host, Origin origin, Bytes bytes
 
 // One file by itself
 
-static ld_plugin_symbol_resolution resolve_alone(const void *context, u32 input,
+static ld_plugin_symbol_resolution resolve_alone(const void *optional, u32 input,
                                                  const ld_plugin_symbol *symbol) {
-  return is_undefined(symbol) ? LDPR_UNDEF : LDPR_PREVAILING_DEF;
+  if (is_undefined(symbol))
+    return LDPR_UNDEF;
+  return optional && map_get(optional, text_of(symbol->name)) ? LDPR_PREVAILING_DEF_IRONLY_EXP
+                                                              : LDPR_PREVAILING_DEF;
 }
 
-InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, bool is_quiet) {
+// The part of resolve_alone's answers that the file does not determine.
+static Bytes mark_optional_symbols(const IrModule *module, const Map *optional) {
+  Buffer marks = {0};
+  EACH(symbol, module->symbols)
+    if (optional && optional->count)
+      PUSH(&marks, map_get(optional, symbol->name) != 0);
+  return bytes_in(marks);
+}
+
+const InputFile *adopt_object(LtoState *lto, InputFile *object) {
+  object->is_from_ir = true;
+  read_file_symbols(lto->lazy, object);
+  return object;
+}
+
+InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, AloneOptions options) {
   const InputFile *file = file_at(lto, id);
   LtoRequest request = {.backend = backend,
                         .options = lto->host->options,
                         .output_kind = LDPO_REL,
                         .goal = MAKE_AS_WITHOUT_LTO,
                         .resolve = resolve_alone,
-                        .is_quiet = is_quiet};
+                        .context = options.optional,
+                        .is_quiet = options.is_quiet};
   PUSH(&request.inputs, describe_input(file));
-  ByteList compiled = compile_inputs(lto, &request);
+  request.inputs.items[0].resolutions = mark_optional_symbols(file->ir, options.optional);
+  ByteList compiled = compile_inputs(lto, &request).objects;
   InputFiles objects = {0};
   EACH(bytes, compiled) {
     InputFile *object = parse_compiled(lto->host, file->origin, *bytes);
     if (backend->compiler == COMPILER_LLVM && !object->problem && fills_arrays_by_hand(file->ir))
       object = parse_compiled(lto->host, file->origin, lto->host->put_variables_first(object));
-    object->is_from_ir = true;
-    read_file_symbols(lto->lazy, object);
-    PUSH(&objects, object);
+    PUSH(&objects, adopt_object(lto, object));
   }
+  return objects;
+}
+
+InputFiles objects_for(LtoState *lto, const Backend *backend, FileId id, AloneOptions options) {
+  const InputFile *file = file_at(lto, id);
+  if (!file->ir->is_fat)
+    return compile_alone(lto, backend, id, options);
+  InputFiles objects = {0};
+  PUSH(&objects, adopt_object(lto, lto->host->parse_machine_code(lto->host->format, file->origin)));
   return objects;
 }
 
@@ -216,7 +243,7 @@ static BatchInput record_resolutions(const BatchView *view, FileId id) {
   return input;
 }
 
-Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids) {
+Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids, bool only_from_cache) {
   const LtoHost *host = lto->host;
   BatchRequest context = {view_from_batch(lto, file_ids), file_ids};
   bool needs_code = host->output_type == LDPO_REL && !can_stay_ir(lto, file_ids);
@@ -225,7 +252,8 @@ Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids) {
                         .output_kind = host->output_type,
                         .goal = needs_code ? MAKE_MACHINE_CODE : MAKE_FOR_OUTPUT,
                         .resolve = resolve_in_batch,
-                        .context = &context};
+                        .context = &context,
+                        .only_from_cache = only_from_cache};
   Batch batch = {file_ids, .inputs = NEW_ARRAY(BatchInput, file_ids.count)};
   for (u32 n = 0; n < file_ids.count; n++) {
     const InputFile *file = file_at(lto, file_ids.items[n]);
@@ -238,7 +266,10 @@ Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids) {
     add_unused_inputs(&request, lto);
   else if (first_match(backend->options, EMIT_INDEX_FILES))
     emit_index_files(lto, request);
-  add_objects(&batch, lto, backend->compiler, compile_inputs(lto, &request));
+  LtoReply reply = compile_inputs(lto, &request);
+  lto->has_missed = reply.has_missed;
+  batch.why_uncached = reply.why_uncached;
+  add_objects(&batch, lto, backend->compiler, reply.objects);
   return batch;
 }
 

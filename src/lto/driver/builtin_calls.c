@@ -125,7 +125,8 @@ bool restore_builtin_calls(LtoState *lto, const Backend *backend, const Batch *b
     return false;
   for (u32 n = 0; n < batch->file_ids.count; n++)
     if (mentions[n].count) {
-      InputFiles objects = compile_alone(lto, backend, batch->file_ids.items[n], true);
+      InputFiles objects =
+          compile_alone(lto, backend, batch->file_ids.items[n], (AloneOptions){.is_quiet = true});
       has_added |=
           add_calls(unlisted_references_at(lto, batch, n), objects, &names, lto->lazy->interner);
     }

@@ -3,9 +3,7 @@
 #include "lto/driver/driver.h"
 
 #include "base/diagnostics.h"
-#include "lto/driver/state.h"
-
-typedef VEC(Batch) Batches;
+#include "lto/driver/working_set.h"
 
 static void resolve_again(LtoState *lto) {
   LinkedFiles files = lto->host->extract(lto->host->format);
@@ -129,15 +127,42 @@ static Batches compile_all(LtoState *lto) {
     if (!waiting.count)
       return batches;
     const Backend *backend = choose_backend(&backends, lto, &waiting);
-    if (compile_separately(lto, backend, waiting)) {
+    if (compile_separately(lto, backend, waiting) || compile_working_files(lto, backend, waiting)) {
       resolve_again(lto);
       continue;
     }
-    Batch batch = compile_batch(lto, backend, waiting);
+    note_used_symbols(lto);
+    Batch batch =
+        compile_batch(lto, backend, waiting, lto->working_set && lto->working_set->expects_hit);
+    if (lto->has_missed)
+      return batches;
     if (!trace_constructors(lto, &batch))
       continue;
     PUSH(&batches, batch);
     learn_from_batch(lto, backend, &batches.items[batches.count - 1]);
+  }
+}
+
+// Forgets all that an attempt has learned, so that it leaves no trace in the output of the next.
+static void start_over(LtoState *lto) {
+  for (u32 i = 0; i < lto->lazy->file_count; i++) {
+    lto->lazy->files[i].replacements = (InputFiles){0};
+    lto->lazy->files[i].unlisted_references = (IdList){0};
+  }
+  lto->learned = lto->untraceable = (Map){0};
+  lto->has_missed = false;
+  lto->log->separate_files.count = 0;
+  lto->session->remarks.count = lto->session->llvm_batches = 0;
+  resolve_again(lto);
+}
+
+// There are at most three attempts: from the cache, with a revised set, and exact.
+static Batches compile_with_working_set(LtoState *lto, WorkingSet *set) {
+  for (;; start_over(lto)) {
+    lto->working_set = set->why_exact ? NULL : set;
+    Batches batches = compile_all(lto);
+    if (settle_working_set(set, lto, batches))
+      return batches;
   }
 }
 
@@ -177,7 +202,8 @@ LtoResult run_lto(const LtoHost *host, const Resolution *resolution, LazyIndex *
                   LtoSession *session, LtoLog *log) {
   LtoState lto = {
       .host = host, .lazy = lazy, .session = session, .log = log, .resolution = resolution};
-  Batches batches = compile_all(&lto);
+  WorkingSet *set = choose_working_set(&lto);
+  Batches batches = set ? compile_with_working_set(&lto, set) : compile_all(&lto);
   log->session = session;
   if (host->options->wants_remarks)
     EACH(batch, batches)

@@ -33,6 +33,9 @@
 // - A compiler reorders constructors when it joins files. Each one is traced back to its file, so
 //   that it can run in that file's turn.
 //
+// With --lto-working-set, the files that are being edited are kept out of the batches too, so that
+// those come from the cache: see working_set.h.
+//
 // Nothing here depends on the object format. What the driver needs from one is in LtoHost.
 #pragma once
 
@@ -70,6 +73,7 @@ typedef struct {
   VEC(BatchObject) objects;
   // Here `object` is a position in `objects`, and `ir_file` is a position in `file_ids`.
   ConstructorEntries constructors;
+  const char *why_uncached; // Why the cache may not keep the objects, or NULL.
 } Batch;
 
 // How other modules see a definition at run time.
@@ -87,6 +91,7 @@ typedef struct {
   const char *gcc_machines, *gcc_flag; // As find_gcc takes them.
   // No option stops the output of -r from being IR.
   bool may_output_ir;
+  bool has_device_code;        // Some input has IR for offload devices.
   PreserveReason why_exported; // The option that makes symbols exported.
 
   // These two run the format's archive member extraction and its symbol resolution.
@@ -109,6 +114,8 @@ typedef struct {
   bool (*distinguishes)(void *format, const Origin *a, const Origin *b);
   // Whether adding an archive member that nothing refers to could change what the program does.
   bool (*is_noticeable)(void *format, const Resolution *resolution, const InputFile *member);
+  // Whether the link fails if live code refers to this name and no file defines it.
+  bool (*must_be_defined)(void *format, Text name);
   // Which option or script has made a symbol SEEN_ON_COMMAND_LINE.
   PreserveReason (*why_named)(void *format, Text name);
 
@@ -118,6 +125,10 @@ typedef struct {
   // Returns a copy of a compiled object's bytes, in which the variables that the source put into an
   // array of constructors come before the other entries, as they do without LTO.
   Bytes (*put_variables_first)(const InputFile *object);
+  // Returns a copy of an object's bytes in which the COMDAT functions among `names` are the
+  // object's own, and have `suffix` added to their names, unless the object takes their addresses.
+  Bytes (*make_copies_private)(void *format, const InputFile *object, const Map *names,
+                               const char *suffix);
 } LtoHost;
 
 typedef struct {

@@ -35,6 +35,8 @@ static PreserveReason why_preserved(const BatchView *view, SymbolId id, const In
     return (PreserveReason){PRESERVED_FOR_OPTION, .name = "-r"};
   if (view->has_hidden_use[id])
     return (PreserveReason){PRESERVED_FOR_COMPILER, .name = "uses that the IR does not show"};
+  if (view->is_kept[id] && view->exports[id] == EXPORT_NONE)
+    return (PreserveReason){PRESERVED_FOR_OPTION, .name = "--lto-working-set"};
   return host->why_exported;
 }
 
@@ -87,4 +89,13 @@ void log_definitions(LtoLog *log, const LtoState *lto, IdList file_ids) {
     log_statics(log, file_at(lto, *id));
     add_details(log, first, file_at(lto, *id)->ir);
   }
+}
+
+const char *describe_working_set(const LtoLog *log) {
+  if (!log->working_set.count)
+    return log->why_exact ? format("LTO working set: none, since %s", log->why_exact) : NULL;
+  Buffer names = {0};
+  EACH(name, log->working_set)
+    append_format(&names, " %s", *name);
+  return format("LTO working set:%.*s", (int)names.count, (const char *)names.items);
 }

@@ -45,5 +45,11 @@ typedef struct {
 typedef struct {
   VEC(IrDefinition) definitions; // They are listed only if a report is wanted.
   VEC(SeparateFile) separate_files;
+  StringList working_set;    // The names of its files. It is empty if the link is exact.
+  const char *why_exact;     // Why it is empty, if the link asked for one. Otherwise NULL.
   const LtoSession *session; // NULL if the link has no IR.
 } LtoLog;
+
+// Returns "LTO working set: " and the names of its files, or the reason that there are none.
+// Returns NULL if the link did not ask for one.
+const char *describe_working_set(const LtoLog *log);

@@ -5,7 +5,7 @@
 // uses that no symbol table shows.
 #include "base/glob.h"
 #include "base/parallel.h"
-#include "lto/driver/state.h"
+#include "lto/driver/working_set.h"
 
 // Hidden uses
 
@@ -94,10 +94,12 @@ BatchView view_from_batch(const LtoState *lto, IdList file_ids) {
   BatchView view = {.lto = lto,
                     .is_inside = mark_files(lto, file_ids),
                     .has_hidden_use = NEW_ARRAY(bool, resolution->symbol_limit),
+                    .is_kept = NEW_ARRAY(bool, resolution->symbol_limit),
                     .exports = NEW_ARRAY(u8, resolution->symbol_limit),
                     .largest_commons = NEW_ARRAY(FileId, resolution->symbol_limit)};
   parallel_for(resolution->file_count, examine_definitions, &view);
   mark_outside_uses(&view);
+  keep_for_working_set(&view);
   find_largest_commons(&view, file_ids);
   return view;
 }
@@ -107,7 +109,7 @@ BatchView view_from_batch(const LtoState *lto, IdList file_ids) {
 static ld_plugin_symbol_resolution resolution_of_winner(const BatchView *view, SymbolId id) {
   const ResolvedSymbol *resolved = &view->lto->resolution->resolved[id];
   if (resolved->flags & (SEEN_IN_OBJECT | SEEN_ON_COMMAND_LINE) || view->has_hidden_use[id] ||
-      view->lto->host->output_type == LDPO_REL)
+      view->is_kept[id] || view->lto->host->output_type == LDPO_REL)
     return LDPR_PREVAILING_DEF;
   if (view->exports[id] == EXPORT_NONE)
     return LDPR_PREVAILING_DEF_IRONLY;

@@ -123,15 +123,6 @@ static void check_separable(const LtoState *lto, const InputFile *file, const ch
           file_name(file), reason);
 }
 
-static InputFiles use_machine_code(LtoState *lto, const InputFile *fat) {
-  InputFile *file = lto->host->parse_machine_code(lto->host->format, fat->origin);
-  file->is_from_ir = true;
-  read_file_symbols(lto->lazy, file);
-  InputFiles files = {0};
-  PUSH(&files, file);
-  return files;
-}
-
 bool compile_separately(LtoState *lto, const Backend *backend, IdList file_ids) {
   const bool *is_inside = mark_files(lto, file_ids);
   bool has_replaced = false, tests_types = false;
@@ -149,7 +140,7 @@ bool compile_separately(LtoState *lto, const Backend *backend, IdList file_ids) 
       continue;
     PUSH(&lto->log->separate_files, (SeparateFile){file_name(file), reason});
     lto->lazy->files[lto->resolution->files[*id].lazy_file].replacements =
-        file->ir->is_fat ? use_machine_code(lto, file) : compile_alone(lto, backend, *id, false);
+        objects_for(lto, backend, *id, (AloneOptions){0});
     has_replaced = true;
   }
   return has_replaced;

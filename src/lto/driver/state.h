@@ -4,6 +4,9 @@
 #include "lto/backend.h"
 #include "lto/driver/driver.h"
 
+typedef struct WorkingSet WorkingSet; // working_set.h
+typedef VEC(Batch) Batches;
+
 // What LTO has found out so far.
 typedef struct {
   const LtoHost *host;
@@ -14,6 +17,8 @@ typedef struct {
   Map learned;     // The names that compiled code used unexpectedly, each with its strength.
   Map untraceable; // The lazy files whose constructors could not be found in compiled code.
   VEC(StringList *) assembly_operands; // Indexed by lazy file. NULL until the file has been read.
+  WorkingSet *working_set;             // NULL if the link is exact.
+  bool has_missed; // The attempt has ended, as a batch was not in the cache: see working_set.h.
 } LtoState;
 
 static inline const InputFile *file_at(const LtoState *lto, FileId id) {
@@ -41,6 +46,7 @@ typedef struct {
   const LtoState *lto;
   const bool *is_inside; // Indexed by file.
   bool *has_hidden_use;  // Indexed by symbol: it has a use that its flags do not show.
+  bool *is_kept;         // Indexed by symbol: it stays visible for the sake of the working set.
   u8 *exports;           // Indexed by symbol: an ExportKind, for those that the batch defines.
   // Indexed by symbol. For a common symbol that a file outside has won, this is the file inside
   // that has the largest one. Otherwise it is 0.
@@ -75,11 +81,22 @@ bool can_read(const Backend *backend, const IrModule *module);
 
 // batch.c: running a plugin.
 
-Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids);
+// With `only_from_cache`, a miss compiles nothing and sets `has_missed`.
+Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids, bool only_from_cache);
 
-// Compiles one file as if there were no LTO. `is_quiet` hides the warnings of a file that has been
-// compiled in a batch too.
-InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, bool is_quiet);
+typedef struct {
+  bool is_quiet;       // Hide the warnings, as the file has been compiled in a batch too.
+  const Map *optional; // The inline functions that the compiler may drop, or NULL for none.
+} AloneOptions;
+
+// Compiles one file as if there were no LTO.
+InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, AloneOptions options);
+
+// The same, except that a fat object's own machine code is used.
+InputFiles objects_for(LtoState *lto, const Backend *backend, FileId id, AloneOptions options);
+
+// Prepares an object to stand for the one IR file that it was made from.
+const InputFile *adopt_object(LtoState *lto, InputFile *object);
 
 // Finds the batch's files in the latest resolution, and returns whether its objects are still
 // right.

@@ -122,6 +122,9 @@ static StringList edit_flags(StringList given, const LtoRequest *request, Compil
              (!backend->driver || !matches_one_of(*flag, "-fno-lto -fno-use-linker-plugin")))
       PUSH(&flags, *flag);
   }
+  // One file is not the whole program.
+  if (request->goal == MAKE_AS_WITHOUT_LTO && first_match(flags, "-fwhole-program"))
+    PUSH(&flags, "-fno-whole-program");
   PUSH(&flags, DISABLE_CDTOR_PASS);
   if (request->is_quiet)
     PUSH(&flags, "-w");

@@ -69,7 +69,7 @@ static const char *describe_miss(const char *cause, const CompileResult *compile
                 cause ? "; " : "", compiled->why_no_jobs);
 }
 
-ByteList compile_request(LtoSession *session, const LtoRequest *request) {
+LtoReply compile_request(LtoSession *session, const LtoRequest *request) {
   bool is_gcc = request->backend->compiler == COMPILER_GCC;
   WorkItem work = {
       format("%s: %s", compiler_name(request->backend->compiler), describe_inputs(request)),
@@ -87,11 +87,14 @@ ByteList compile_request(LtoSession *session, const LtoRequest *request) {
   KeyParts key_parts = is_cacheable ? make_key_parts(request, &plan) : (KeyParts){0};
   session->messages.count = 0;
 
+  bool is_hit = is_cacheable && load_result(session, result_key(key_parts), &compiled.objects);
+  if (!is_hit && request->only_from_cache)
+    return (LtoReply){.has_missed = true};
   if (is_cacheable) {
     const char *name = format("%s\n%s", session->options->output, work.name);
     work.miss_cause = explain_miss(session->cache, name, key_parts);
   }
-  if (is_cacheable && load_result(session, result_key(key_parts), &compiled.objects)) {
+  if (is_hit) {
     work.outcome = FOUND_IN_CACHE;
     work.miss_cause = NULL;
     session->counts.link_hits++;
@@ -109,5 +112,8 @@ ByteList compile_request(LtoSession *session, const LtoRequest *request) {
   }
   work.end = timing_start();
   PUSH(&session->log, work);
-  return compiled.objects;
+  return (LtoReply){compiled.objects,
+                    .why_uncached = compiled.is_unverified
+                                        ? "the distributor's results are not cached"
+                                        : compiled.why_uncacheable};
 }

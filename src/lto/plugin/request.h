@@ -34,11 +34,18 @@ typedef struct {
   VEC(IrInput) inputs;
   ResolveSymbol *resolve;
   const void *context;
-  bool is_quiet; // Suppress warnings, which would repeat those of another request.
+  bool is_quiet;        // Suppress warnings, which would repeat those of another request.
+  bool only_from_cache; // Compile nothing if the cache misses.
 } LtoRequest;
 
-// Returns the compiled objects. A failure is a fatal error.
-ByteList compile_request(LtoSession *session, const LtoRequest *request);
+typedef struct {
+  ByteList objects;
+  bool has_missed;          // There are no objects, because of `only_from_cache`.
+  const char *why_uncached; // Why the cache may not keep the objects, or NULL.
+} LtoReply;
+
+// A failure is a fatal error.
+LtoReply compile_request(LtoSession *session, const LtoRequest *request);
 
 // Has LLVM write the ThinLTO index of each input beside it, and compiles nothing.
 void write_thinlto_indexes(LtoSession *session, LtoRequest request);
