@@ -1,13 +1,15 @@
-"""Times commands side by side."""
+"""Times commands side by side, and measures what they make."""
 
 import ctypes
 import os
 import random
 import shlex
 import statistics
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 PR_SET_CHILD_SUBREAPER = 36
@@ -20,6 +22,16 @@ class Cost(NamedTuple):
     wall: float  # seconds until the command exits, which is what a build waits for
     cpu: float  # seconds, with every descendant, even one that outlives the command
     memory: float  # MiB in the largest process; never less than this interpreter has
+
+
+class Size(NamedTuple):
+    code: int  # bytes, with the constants
+    total: int
+
+
+def loaded_size(program: Path | str) -> Size:
+    columns = subprocess.check_output(["size", program]).splitlines()[1].split()
+    return Size(int(columns[0]), int(columns[3]))
 
 
 def measure(command: Command) -> Cost:

@@ -11,15 +11,30 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import working_set
+from builds import (
+    Toolchain,
+    find_clangs,
+    find_gccs,
+    gcc_toolchain,
+    lua_build,
+    scratch_build,
+    try_lua,
+)
 from chart import draw
 from generate import FUNCTIONS, generate
-from measure import Command, Cost, measure, race
-from relink import cold_links, cycles
+from measure import Command, Cost, loaded_size, measure, race
+from relink import cold_links, cycle, tiny_module_links
 from searches import SEARCHES
 
 WORKLOADS = ["hello", "hello-cxx", "python-debug", "clang-tidy", "libllvm", "gdb-debug"]
 LARGEST = WORKLOADS[-3:]
 PEERS = {"mold": "mold", "lld": "ld.lld"}
+
+TINY_MODULES = 400
+LUA_PLAN = working_set.Plan(files=4, edits=5, peer_links=3)
+CXX_PLAN = working_set.Plan(files=2, edits=3, peer_links=1)
+LOOP_HEADER = ["Compiler", "Peer, s", "First edit", "Later edits", "Code size"]
 
 # A job is a workload, followed by any options to add.
 SHAPES = [
@@ -39,6 +54,11 @@ class Bench:
     linkers: dict[str, Command]  # weld first
     rounds: int
     seed: int
+
+    @property
+    def ld_folder(self) -> Path:
+        """Where a compiler finds weld under the name `ld`."""
+        return Path(self.linkers["weld"][0]).parent / "libexec/weld"
 
     def link(
         self, job: str, linkers: dict[str, Command], fresh: bool = False
@@ -149,10 +169,6 @@ def threads(bench: Bench) -> None:
         row([workload, *measured, ms(work), ms(path), f"{work / path:.0f}"])
 
 
-def loaded_size(path: Path) -> int:
-    return int(subprocess.check_output(["size", path]).splitlines()[1].split()[3])
-
-
 def folding(bench: Bench) -> None:
     table("KiB less to load with --icf=all", ["Workload", *bench.linkers])
     output = bench.root / "output"
@@ -162,7 +178,7 @@ def folding(bench: Bench) -> None:
             sizes = []
             for option in "--icf=none", "--icf=all":
                 measure([*linker, option, f"@{bench.root / workload / 'args'}", "-o", str(output)])
-                sizes.append(loaded_size(output))
+                sizes.append(loaded_size(output).total)
             savings.append(f"{(sizes[0] - sizes[1]) / 1024:,.0f}")
         output.unlink()
         row([workload, *savings])
@@ -195,18 +211,68 @@ def searches(bench: Bench) -> None:
         row([name, *map(ms, times), f"{times[1] / times[0]:.1f}"])
 
 
-def lto(bench: Bench) -> None:
+def cached_relinks(bench: Bench, toolchains: list[Toolchain]) -> None:
     header = ["Compiler", "Peer, s", "Empty cache", "Unchanged", "Mean edit", "Median edit"]
     table("Relinking Lua with the cache: processor time as a share of the peer's", header)
-    folder = Path(bench.linkers["weld"][0]).parent / "libexec/weld"
-    for name, cycle in cycles(bench.root / "lua", folder, bench.seed):
-        edits = [statistics.mean(cycle.edits), statistics.median(cycle.edits)]
-        shares = [f"{cost / cycle.peer:.3f}" for cost in [cycle.first, cycle.unchanged, *edits]]
-        row([name, f"{cycle.peer:.1f}", *shares])
+    for toolchain in toolchains:
+        with lua_build(bench.root / "lua", toolchain.compiler):
+            times = cycle(toolchain, bench.seed)
+        edits = [statistics.mean(times.edits), statistics.median(times.edits)]
+        shares = [f"{cost / times.peer:.3f}" for cost in [times.first, times.unchanged, *edits]]
+        row([toolchain.name, f"{times.peer:.1f}", *shares])
+
+
+def lto_gcc(bench: Bench) -> None:
+    gccs = find_gccs(bench.ld_folder)
+    cached_relinks(bench, [*gccs, *(gcc.with_debug() for gcc in gccs if gcc.version >= 15)])
     hosts = {name: linker for name, linker in bench.linkers.items() if name != "lld"}
     walls = {name: cost.wall for name, cost in cold_links(bench.root / "lua", hosts, 3).items()}
     table("Wall time in ms of `gcc -flto` on Lua, with no cache", [*hosts, "weld / best peer"])
     row([*map(ms, walls.values()), f"{over_best_peer(walls):.2f}"])
+
+
+def lto_thin(bench: Bench) -> None:
+    for clang in find_clangs(bench.ld_folder, thin=True):
+        cached_relinks(bench, [clang, clang.with_debug()])
+        costs = tiny_module_links(clang, TINY_MODULES, 3)
+        times = {name: cost.cpu for name, cost in costs.items()}
+        title = f"Processor ms for {TINY_MODULES} tiny ThinLTO modules, with an empty cache"
+        table(title, [*times, "weld / lld"])
+        row([*map(ms, times.values()), f"{over_best_peer(times):.2f}"])
+
+
+def loop_cells(toolchain: Toolchain, loop: working_set.Loop) -> list[str]:
+    shares = [loop.first / loop.peer, loop.later / loop.peer, loop.size]
+    return [toolchain.name, f"{loop.peer:.1f}", *(f"{share:.3f}" for share in shares)]
+
+
+def lua_edit_loops(bench: Bench) -> None:
+    title = "Editing Lua with a working set: as a share of the peer's link, or an exact link's run"
+    table(title, [*LOOP_HEADER, "Run time", "Run time, hot files"])
+    folder = bench.ld_folder
+    clangs = [*find_clangs(folder, thin=False), *find_clangs(folder, thin=True)]
+    rounds = 3 * bench.rounds  # The differences are a few percent.
+    for toolchain in (each.with_debug() for each in [*find_gccs(folder), *clangs]):
+        with lua_build(bench.root / "lua", toolchain.compiler):
+            working_set.link(toolchain)
+            hot = working_set.slowdown_with_hot_files(toolchain, rounds)
+            loop = working_set.edit_loop(toolchain, LUA_PLAN, bench.seed, try_lua)
+            edited = working_set.slowdown_after_edits(toolchain, rounds)
+        row([*loop_cells(toolchain, loop), f"{edited:.3f}", f"{hot:.3f}"])
+
+
+def cxx_edit_loop(bench: Bench) -> None:
+    table("Editing Cppcheck with a working set: as a share of the peer's link", LOOP_HEADER)
+    workload = bench.root / "cppcheck"
+    toolchain = gcc_toolchain((workload / "compiler").read_text().split(), bench.ld_folder)
+
+    def check(program: str) -> None:
+        measure([str(workload / "check"), str(Path(program).resolve())])
+
+    with scratch_build():
+        shutil.copytree(workload / "build", ".", dirs_exist_ok=True)
+        working_set.link(toolchain)
+        row(loop_cells(toolchain, working_set.edit_loop(toolchain, CXX_PLAN, bench.seed, check)))
 
 
 def find_linkers(weld: Path, peers: Path) -> dict[str, Command]:
@@ -230,7 +296,10 @@ def main() -> None:
         "folding": folding,
         "growth": growth,
         "searches": searches,
-        "lto": lto,
+        "lto-gcc": lto_gcc,
+        "lto-thin": lto_thin,
+        "working-set": lua_edit_loops,
+        "working-set-cxx": cxx_edit_loop,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weld", type=Path)
