@@ -24,7 +24,10 @@ typedef struct {
   IrType type;
   IrVisibility visibility;
   bool weak;
-  bool is_used;    // Has the `used` attribute. Only LLVM records it.
+  bool is_used; // Has the `used` attribute. Only LLVM records it.
+  // Nothing in the file depends on the address of this COMDAT, so it may have a copy of its own.
+  // Only LLVM records it.
+  bool may_be_copied;
   u64 size, align; // For common symbols.
 } IrSymbol;
 

@@ -20,3 +20,25 @@ for mode in "${LTO_MODES[@]}"; do
   lto_cc -include checked.h -DCHECK= ir.cc native.o -o prog
   exits 4 ./prog
 done
+
+# An inline function, a constant and a variable each have one address, though machine code wins.
+cat > unique.h <<'EOF'
+inline int function() { return 1; }
+inline const int constant = 2;
+inline int variable = function() + 2, started;
+inline int once = ++started;
+const void *address(int);
+int read();
+EOF
+echo 'const void *address(int n) { return n ? (const void *)function : &constant; }
+  int read() { return variable; }' > ir.cc
+echo 'int main() {
+    variable = 40;
+    return (address(1) == (const void *)function) + (address(0) == &constant) + read() + started; }' |
+  g++ -std=c++17 -fno-threadsafe-statics -include unique.h -c -xc++ - -o native.o
+for mode in "${LTO_MODES[@]}"; do
+  use_lto "$mode"
+  lto_cc -std=c++17 -fno-exceptions -fno-threadsafe-statics -include unique.h -c ir.cc
+  lto_cc native.o ir.o -o prog
+  exits 43 ./prog
+done

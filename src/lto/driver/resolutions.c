@@ -6,6 +6,7 @@
 #include "base/glob.h"
 #include "base/parallel.h"
 #include "lto/driver/working_set.h"
+#include "lto/llvm/scan.h"
 
 // Hidden uses
 
@@ -84,8 +85,29 @@ static void find_largest_commons(BatchView *view, IdList file_ids) {
           view->is_inside[resolved->file] || module->symbols.items[i].size < sizes_to_beat[symbol])
         continue;
       sizes_to_beat[symbol] = module->symbols.items[i].size + 1;
-      view->largest_commons[symbol] = *id;
+      view->nominal_winners[symbol] = *id;
     }
+  }
+}
+
+// Earlier versions of ThinLTO make a COMDAT local if its prevailing copy is not IR, which gives it
+// a second address. So one copy is said to prevail. The compiled copy then loses as any COMDAT
+// does.
+enum { FIRST_THINLTO_TO_SHARE_LOST_COMDATS = 17 };
+
+static void find_lost_comdats(BatchView *view, FileId id) {
+  const Resolution *resolution = view->lto->resolution;
+  const LinkedFile *linked = &resolution->files[id];
+  const IrModule *module = linked->file->ir;
+  if (module->compiler != COMPILER_LLVM || module->version >= FIRST_THINLTO_TO_SHARE_LOST_COMDATS ||
+      !scan_bitcode(module->bytes, true).has_thin)
+    return;
+  for (u32 i = 0; i < linked->file->global_count; i++) {
+    const IrSymbol *symbol = &module->symbols.items[i];
+    const ResolvedSymbol *resolved = &resolution->resolved[linked->symbols[i]];
+    if (symbol->comdat.size && !symbol->may_be_copied && is_defined_here(resolved) &&
+        !view->is_inside[resolved->file] && !view->nominal_winners[linked->symbols[i]])
+      view->nominal_winners[linked->symbols[i]] = id;
   }
 }
 
@@ -96,11 +118,13 @@ BatchView view_from_batch(const LtoState *lto, IdList file_ids) {
                     .has_hidden_use = NEW_ARRAY(bool, resolution->symbol_limit),
                     .is_kept = NEW_ARRAY(bool, resolution->symbol_limit),
                     .exports = NEW_ARRAY(u8, resolution->symbol_limit),
-                    .largest_commons = NEW_ARRAY(FileId, resolution->symbol_limit)};
+                    .nominal_winners = NEW_ARRAY(FileId, resolution->symbol_limit)};
   parallel_for(resolution->file_count, examine_definitions, &view);
   mark_outside_uses(&view);
   keep_for_working_set(&view);
   find_largest_commons(&view, file_ids);
+  EACH(id, file_ids)
+    find_lost_comdats(&view, *id);
   return view;
 }
 
@@ -131,8 +155,8 @@ static ld_plugin_symbol_resolution resolution_of_definition(const BatchView *vie
                                                             NameId name) {
   SymbolId id = symbol_named(view->lto->resolution, name);
   const ResolvedSymbol *resolved = &view->lto->resolution->resolved[id];
-  if (view->largest_commons[id])
-    return view->largest_commons[id] == file ? LDPR_PREVAILING_DEF : LDPR_PREEMPTED_IR;
+  if (view->nominal_winners[id])
+    return view->nominal_winners[id] == file ? LDPR_PREVAILING_DEF : LDPR_PREEMPTED_IR;
   if (!is_defined_here(resolved) || !view->is_inside[resolved->file])
     return LDPR_PREEMPTED_REG;
   return resolved->file == file ? resolution_of_winner(view, id) : LDPR_PREEMPTED_IR;

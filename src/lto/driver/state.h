@@ -48,9 +48,9 @@ typedef struct {
   bool *has_hidden_use;  // Indexed by symbol: it has a use that its flags do not show.
   bool *is_kept;         // Indexed by symbol: it stays visible for the sake of the working set.
   u8 *exports;           // Indexed by symbol: an ExportKind, for those that the batch defines.
-  // Indexed by symbol. For a common symbol that a file outside has won, this is the file inside
-  // that has the largest one. Otherwise it is 0.
-  FileId *largest_commons;
+  // Indexed by symbol: a file inside that is told that its definition prevails, although a file
+  // outside has won. It is 0 for nearly every symbol.
+  FileId *nominal_winners;
 } BatchView;
 
 BatchView view_from_batch(const LtoState *lto, IdList file_ids);
