@@ -41,6 +41,8 @@ static const u32 *find_defining_groups(const ElfFile *object) {
 }
 
 // Returns an array indexed by symbol. A group is renamed whole, with its signature, or not at all.
+// That includes a group whose functions LLVM has made local: under its old signature, it would
+// displace the other files' copies.
 static const bool *choose_symbols(const ElfFile *object, const Map *names, const Target *target) {
   const SymbolTable *table = &object->symbols;
   const bool *is_taken = find_taken_addresses(object, target);
@@ -51,9 +53,11 @@ static const bool *choose_symbols(const ElfFile *object, const Map *names, const
     is_shared[groups[i]] |= st_type(&table->entries[i]) != STT_FUNC || is_taken[i] ||
                             !map_get(names, text_of(symbol_name(table, i)));
   bool *is_chosen = NEW_ARRAY(bool, table->count);
-  for (u32 i = table->first_global; i < table->count; i++)
-    if (!is_shared[groups[i]])
-      is_chosen[i] = is_chosen[object->groups.items[groups[i] - 1].signature] = true;
+  for (u32 i = 1; i < table->count; i++)
+    if (!is_shared[groups[i]] && st_type(&table->entries[i]) == STT_FUNC) {
+      is_chosen[i] |= i >= table->first_global;
+      is_chosen[object->groups.items[groups[i] - 1].signature] = true;
+    }
   return is_chosen;
 }
 

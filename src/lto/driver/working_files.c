@@ -3,6 +3,18 @@
 // joint part's symbols visible before they are needed.
 #include "lto/driver/working_set.h"
 
+// Returns an array indexed by symbol: whether a file has it as an undefined symbol. Only the files
+// that `is_counted` marks are read, or all if that is NULL.
+static const bool *find_references(const Resolution *resolution, const bool *is_counted) {
+  bool *is_referenced = NEW_ARRAY(bool, resolution->symbol_limit);
+  for (FileId id = 0; id < resolution->file_count; id++) {
+    const LinkedFile *linked = &resolution->files[id];
+    for (u32 i = 0; (!is_counted || is_counted[id]) && i < linked->file->global_count; i++)
+      is_referenced[linked->symbols[i]] |= rank_of(linked->file, i) < RANK_SHARED;
+  }
+  return is_referenced;
+}
+
 // Inline functions
 //
 // Most edits to C++ change which inline functions and templates a file has. So a file in the set
@@ -13,22 +25,35 @@ typedef struct {
   Map private;  // Those of them that no other module can see either.
 } InlineFunctions;
 
+// Returns the keys of the file's COMDATs that have a variable, or a function that another file
+// calls without having a copy.
+static Map find_required_comdats(const Resolution *resolution, const LinkedFile *linked) {
+  const bool *is_referenced = find_references(resolution, NULL);
+  Map required = {0};
+  for (u32 i = 0; i < linked->file->global_count; i++) {
+    const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
+    if (symbol->type != IR_FUNCTION || is_referenced[linked->symbols[i]] ||
+        resolution->resolved[linked->symbols[i]].has_version)
+      map_add(&required, symbol->comdat);
+  }
+  return required;
+}
+
 static InlineFunctions find_inline_functions(const LtoState *lto, FileId id) {
-  enum { RELIED_ON = STRONGLY_REFERENCED | REFERENCED_BY_SHARED | SEEN_ON_COMMAND_LINE };
   const Resolution *resolution = lto->resolution;
   const LinkedFile *linked = &resolution->files[id];
+  Map required = find_required_comdats(resolution, linked);
   u8 *exports = NEW_ARRAY(u8, resolution->symbol_limit);
   bool *has_exports = NEW_ARRAY(bool, resolution->file_count);
   InlineFunctions functions = {0};
   for (u32 i = 0; i < linked->file->global_count; i++) {
     const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
-    const ResolvedSymbol *resolved = &resolution->resolved[linked->symbols[i]];
-    if (symbol->kind != IR_DEFINED || symbol->type != IR_FUNCTION || !symbol->comdat.size ||
-        resolved->flags & RELIED_ON || resolved->has_version)
+    if (!symbol->comdat.size || map_get(&required, symbol->comdat))
       continue;
-    if (!has_exports[resolved->file])
-      lto->host->find_exports(lto->host->format, resolution, resolved->file, exports);
-    has_exports[resolved->file] = true;
+    FileId winner = resolution->resolved[linked->symbols[i]].file;
+    if (!has_exports[winner])
+      lto->host->find_exports(lto->host->format, resolution, winner, exports);
+    has_exports[winner] = true;
     map_add(&functions.optional, symbol->name);
     if (exports[linked->symbols[i]] == EXPORT_NONE)
       map_add(&functions.private, symbol->name);
@@ -43,7 +68,7 @@ static InputFiles compile_working_file(LtoState *lto, const Backend *backend, Fi
       objects_for(lto, backend, id, (AloneOptions){.optional = &functions.optional});
   const char *suffix = format(".private.%u", lto->resolution->files[id].lazy_file);
   EACH(object, objects) {
-    if ((*object)->problem || !functions.private.count)
+    if ((*object)->problem || !functions.optional.count)
       continue;
     Origin origin = (*object)->origin;
     origin.bytes = host->make_copies_private(host->format, *object, &functions.private, suffix);
@@ -96,18 +121,6 @@ void note_used_symbols(const LtoState *lto) {
   }
 }
 
-// Returns an array indexed by symbol: whether some file of the batch refers to it.
-static const bool *find_references(const BatchView *view) {
-  const Resolution *resolution = view->lto->resolution;
-  bool *is_referenced = NEW_ARRAY(bool, resolution->symbol_limit);
-  for (FileId id = 0; id < resolution->file_count; id++) {
-    const LinkedFile *linked = &resolution->files[id];
-    for (u32 i = 0; view->is_inside[id] && i < linked->file->global_count; i++)
-      is_referenced[linked->symbols[i]] |= is_object_reference(rank_of(linked->file, i));
-  }
-  return is_referenced;
-}
-
 // The guess is that the set will next use what other files or modules use. Keeping every symbol
 // from the start would also keep all the dead code. COMDATs are left out, as a file that uses one
 // has its own copy.
@@ -116,7 +129,7 @@ void keep_for_working_set(BatchView *view) {
     return;
   const EditHistory *history = &view->lto->working_set->history;
   const Resolution *resolution = view->lto->resolution;
-  const bool *is_referenced = find_references(view);
+  const bool *is_referenced = find_references(resolution, view->is_inside);
   // A guess could keep alive some code that refers to an undefined symbol.
   bool may_guess = !history->removed.list.count;
   for (SymbolId id = 1; id < resolution->symbol_limit; id++) {
