@@ -11,6 +11,8 @@
 #include "lto/cache/store.h"
 #include "lto/container.h"
 #include "lto/ir.h"
+#include "lto/llvm/graph.h"
+#include "lto/llvm/imports.h"
 #include "lto/llvm/scan.h"
 #include "lto/remarks.h"
 
@@ -75,11 +77,23 @@ static void try_frames(Bytes input) {
 static bool is_any_section(const void *context, const char *name) { return !*name; }
 
 // All that weld reads of IR without the compiler's help.
+// Imports each of the module's first globals by itself.
+static void try_imports(Bytes input) {
+  enum { MOST_IMPORTS = 32 };
+  ModuleGraph graph = {0};
+  read_module_graph(&graph, input, (GuidSet){0}, (GuidSet){0});
+  ImportLists lists = {0};
+  for (u32 i = 0; i < min(graph.globals.count, MOST_IMPORTS); i++)
+    PUSH(&lists, (GuidSet){&graph.globals.items[i].guid, 1});
+  digest_imports(new_import_hasher(), input, (GuidSet){0}, lists, NEW_ARRAY(Key, MOST_IMPORTS));
+}
+
 static void try_ir(Bytes input) {
   set_section_lister(list_elf_sections);
   IrModule module = {.bytes = input};
   if (is_llvm_bitcode(input)) {
     scan_bitcode(input, false);
+    try_imports(input);
     if (!read_llvm_module(input, &module))
       list_llvm_statics(&module);
     return;

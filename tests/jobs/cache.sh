@@ -35,7 +35,7 @@ link
 sed -i 's/(n + own/(n + own + own - own/' f5.c
 $driver -g -c f5.c
 link
-has 'f4.o: cached after importing' cat work
+has 'f4.o: cached' cat work
 same "$(fates 'ran here')" 1
 checksum=$(md5sum < f5.c | cut -c 1-32)
 same "$("$("$CLANG" -print-prog-name=llvm-dwarfdump)" --debug-line prog | grep -A 2 '"f5.c"' | sed -n 's/.*md5_checksum: //p' | sort -u)" "$checksum"

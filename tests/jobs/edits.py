@@ -3,6 +3,7 @@
     edits.py LD_DIR SEED COUNT
 
 COUNT edits are made under each of several ways to compile. GCC and CLANG name the compilers.
+Clang's links are also compared with one that has no cache, in which the plugin does all the work.
 """
 
 import os
@@ -25,6 +26,11 @@ SETUPS = {
 }
 FILES = 4
 ASSEMBLY = r'"jmp 2f; 1: .incbin \"data\"; 2: movzbl 1b(%%rip), %0"'
+STATEMENTS = [
+    "{ static volatile int probe; probe = probe + 1; }",
+    'if (n > 999) printf("%d", n);',
+    "{ volatile double part = n / 3.5; n += part < 0; }",
+]
 HEADER = """
 extern "C" int printf(const char *, ...);
 struct Shape { virtual int sides() const = 0; };
@@ -40,6 +46,7 @@ class Program:
         self.has_class = [True] + [False] * (FILES - 1)
         self.includes = [False] * FILES
         self.writes = [False] * FILES
+        self.extras = [""] * FILES
         self.data = 1
         self.compile_flags = ["-O2"]
         self.link_flags = set()
@@ -55,6 +62,7 @@ class Program:
             f"int small{i}(int n) {{ return n + own++ + shared{after}; }}",
             f"__attribute__((noinline)) int large{i}(int n) {{ int byte = 0;",
             f'__asm__({ASSEMBLY} : "=r"(byte));' if self.includes[i] else "",
+            self.extras[i],
             f"shared{after}++;" if self.writes[i] else "",
             f"n += sides(&s{i});" if self.has_class[i] else "",
             f"int (*volatile call)(int) = small{after};",
@@ -83,6 +91,8 @@ class Program:
             "flag",
             "option",
             "export",
+            "statement",
+            "statement",
         ]
         kind = self.random.choice(kinds)
         if kind == "constant":
@@ -95,6 +105,8 @@ class Program:
             self.has_class[i or 1] ^= True
         elif kind == "write":
             self.writes[i] ^= True
+        elif kind == "statement":
+            self.extras[i] += self.random.choice(STATEMENTS)
         elif kind == "data":
             self.includes[i] |= not any(self.includes)
             self.data += 1
@@ -121,23 +133,30 @@ def try_setup(name, linker, seed, count, seen):
         kind = program.edit() if step else "first"
         program.write()
         driver = [*SETUPS[name], "-fno-rtti", "-fno-exceptions", *program.compile_flags]
+        changed = set()
         for stem in stems:
             state = (Path(f"{stem}.cc").read_text(), driver)
             if compiled.get(stem) != state:
                 run(*driver, "-c", f"{stem}.cc")
+                changed.add(stem)
             compiled[stem] = state
         link = [*driver, *(f"{stem}.o" for stem in stems), *sorted(program.link_flags)]
         link += [f"-B{linker}"] if name.startswith("gcc") else [f"--ld-path={linker}/ld"]
         results = []
         shutil.rmtree("empty", ignore_errors=True)
-        for cache in ("empty", "warm"):
-            done = run(*link, f"-Wl,--perf,--lto-cache={cache}", "-o", "program")
+        ways = [] if name.startswith("gcc") else ["--no-lto-cache"]
+        for way in (*ways, "--lto-cache=empty", "--lto-cache=warm"):
+            done = run(*link, f"-Wl,--perf,{way}", "-o", "program")
             results.append((Path("program").read_bytes(), done.stderr, run("./program").stdout))
-        if results[0] != results[1]:
+        if len(set(results)) > 1:
             sys.exit(f"{name}, seed {seed}: the links differ after edit {step}, of a {kind}")
         seen[kind] += 1
-        seen["first-key hits"] += done.stdout.count(": cached\n")
-        seen["second-key hits"] += done.stdout.count("after importing")
+        seen["hits"] += done.stdout.count(": cached\n")
+        # Each file imports from the next.
+        seen["hits on importers"] += sum(
+            f"f{(i + 1) % FILES}" in changed and f"f{i}.o: cached" in done.stdout
+            for i in range(FILES)
+        )
 
 
 def main():
@@ -146,7 +165,7 @@ def main():
     for name in SETUPS:
         try_setup(name, linker, seed, count, seen)
     print(dict(seen))
-    if not seen["first-key hits"] or not seen["second-key hits"]:
+    if not seen["hits"] or not seen["hits on importers"]:
         sys.exit("the cache was not put to the test")
 
 

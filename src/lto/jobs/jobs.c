@@ -5,6 +5,7 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/output_file.h"
+#include "base/parallel.h"
 #include "base/scratch.h"
 #include "base/timing.h"
 #include "lto/jobs/distribute.h"
@@ -13,9 +14,6 @@
 typedef struct {
   LtoSession *session;
   const Jobs *jobs;
-  ByteList found; // The entry that the latest checkpoint found, or empty.
-  // Stop each job at its checkpoint even if it misses, so that the distributor can have it.
-  bool only_probes;
   const char *why_abandoned; // NULL unless the jobs are to be left to the plugin.
 } JobRun;
 
@@ -23,12 +21,8 @@ static bool is_cacheable(const JobRun *run, const Job *job) {
   return run->session->cache && !job->why_uncacheable;
 }
 
-static bool is_from_cache(WorkOutcome outcome) {
-  return outcome == FOUND_IN_CACHE || outcome == FOUND_AFTER_IMPORT;
-}
-
 static void mark_done(JobRun *run, Job *job, WorkOutcome outcome) {
-  bool is_cached = is_from_cache(outcome);
+  bool is_cached = outcome == FOUND_IN_CACHE;
   Buffer messages = job->messages;
   if (run->jobs->reword && !run->jobs->reword(&messages))
     run->why_abandoned = format("Clang words a message about %s differently", job->name);
@@ -38,65 +32,59 @@ static void mark_done(JobRun *run, Job *job, WorkOutcome outcome) {
   count_job(&run->session->progress, job->weight, is_cached);
 }
 
-static bool look_up(const JobRun *run, const Job *job, Key key, ByteList *parts) {
-  return load_entry(run->session->cache, key, parts) && parts->count == job->outputs.count + 1;
+static bool has_input_names(const Job *job) { return !is_same_key(job->input_names, (Key){0}); }
+
+static Key key_of_job(const Job *job, bool with_input_names) {
+  if (!with_input_names)
+    return result_key(job->key_parts);
+  Key keys[] = {result_key(job->key_parts), job->input_names};
+  return make_key("named result", BYTES_OF(keys));
 }
 
-static void restore(Job *job, ByteList parts) {
+static bool look_up(const JobRun *run, const Job *job, ByteList *parts) {
+  const Cache *cache = run->session->cache;
+  return (load_entry(cache, key_of_job(job, false), parts) ||
+          (has_input_names(job) && load_entry(cache, key_of_job(job, true), parts))) &&
+         parts->count == job->outputs.count + 1;
+}
+
+static void restore(const JobRun *run, Job *job, ByteList parts) {
   job->messages = (Buffer){(u8 *)parts.items[0].data, parts.items[0].size, parts.items[0].size};
-  for (u32 i = 0; i < job->outputs.count; i++)
+  if (run->jobs->keeps_objects_in_memory)
+    job->object = parts.items[1];
+  for (u32 i = job->object.size ? 1 : 0; i < job->outputs.count; i++)
     write_whole_file(job->outputs.items[i], parts.items[i + 1]);
 }
 
-static void store_result(const JobRun *run, const Job *job) {
+static void store_result(const JobRun *run, const Job *job, bool names_inputs) {
   ByteList parts = {0};
   PUSH(&parts, bytes_in(job->messages));
   EACH(path, job->outputs) {
-    Bytes bytes = {0};
-    if (read_file(*path, &bytes))
+    Bytes bytes = parts.count == 1 ? job->object : (Bytes){0};
+    if (!bytes.size && read_file(*path, &bytes))
       return;
     PUSH(&parts, parts.count == 1 ? apply_replacements(&run->jobs->to_placeholders, bytes) : bytes);
   }
-  store_entry(run->session->cache, result_key(job->key_parts), parts);
-  if (!is_same_key(job->second_key, (Key){0}) && !job->names_scratch_files)
-    store_entry(run->session->cache, job->second_key, parts);
+  store_entry(run->session->cache, key_of_job(job, names_inputs), parts);
 }
 
-static void try_first_key(JobRun *run, Job *job) {
+static void try_cache(JobRun *run, Job *job) {
   const char *history = format("%s\n%s", run->session->options->output, job->name);
   job->work.miss_cause = explain_miss(run->session->cache, history, job->key_parts);
   ByteList parts;
-  if (!look_up(run, job, result_key(job->key_parts), &parts))
+  if (!look_up(run, job, &parts))
     return;
-  restore(job, parts);
+  restore(run, job, parts);
   mark_done(run, job, FOUND_IN_CACHE);
 }
 
-// Messages that name temporary files are about particular modules, and the second key covers
-// neither the modules' names nor the warnings that importing gives. So such a job does not use that
-// key.
-static bool names_scratch_files(const Job *job) {
-  return bytes_contain(bytes_in(job->messages), scratch_folder());
-}
-
-static bool at_checkpoint(void *context, Job *job, Bytes ir) {
-  JobRun *run = context;
-  KeyParts key_parts = {.compiler = job->key_parts.compiler,
-                        .options = job->key_parts.options,
-                        .code = make_key("imported", ir)};
-  job->second_key = result_key(key_parts);
-  if (!names_scratch_files(job) && look_up(run, job, job->second_key, &run->found))
-    return false;
-  run->found.count = 0;
-  return !run->only_probes;
-}
-
 static void accept_result(JobRun *run, Job *job, WorkOutcome outcome) {
-  job->names_scratch_files = names_scratch_files(job);
+  bool names_inputs =
+      has_input_names(job) && bytes_contain(bytes_in(job->messages), scratch_folder());
   job->messages = without_scratch_folder(job->messages);
   mark_done(run, job, outcome);
   if (is_cacheable(run, job) && !job->is_unverified)
-    store_result(run, job);
+    store_result(run, job, names_inputs);
 }
 
 static _Noreturn void fail_job(const JobRun *run, const Job *job, int status) {
@@ -107,15 +95,8 @@ static _Noreturn void fail_job(const JobRun *run, const Job *job, int status) {
         jobs->shared.arguments.items[0], describe_status(status));
 }
 
-static bool at_end(void *context, Job *job, bool was_stopped, int status) {
+static bool at_end(void *context, Job *job, int status) {
   JobRun *run = context;
-  if (was_stopped && run->found.count) {
-    restore(job, run->found);
-    store_entry(run->session->cache, result_key(job->key_parts), run->found);
-    mark_done(run, job, FOUND_AFTER_IMPORT);
-  }
-  if (was_stopped)
-    return !run->why_abandoned;
   if (status && run->jobs->reword) {
     run->why_abandoned = format("Clang %s on %s", describe_status(status), job->name);
     return false;
@@ -130,7 +111,6 @@ static bool at_end(void *context, Job *job, bool was_stopped, int status) {
 typedef bool JobTest(const Job *job);
 
 static bool can_be_sent(const Job *job) { return !job->why_uncacheable && !job->is_local_only; }
-static bool can_be_probed(const Job *job) { return can_be_sent(job) && job->checkpoint; }
 
 static JobList list_waiting(const Jobs *jobs, JobTest *test) {
   JobList list = {0};
@@ -140,18 +120,7 @@ static JobList list_waiting(const Jobs *jobs, JobTest *test) {
   return longest_first(list);
 }
 
-static void run_locally(JobRun *run, JobList list) {
-  if (!run->why_abandoned)
-    schedule_jobs(run->jobs, list, &run->session->progress,
-                  (JobWatcher){at_checkpoint, at_end, run});
-}
-
 static void run_remotely(JobRun *run) {
-  run->only_probes = true;
-  run_locally(run, list_waiting(run->jobs, can_be_probed));
-  run->only_probes = false;
-  if (run->why_abandoned)
-    return;
   JobList list = list_waiting(run->jobs, can_be_sent);
   Delivery *deliveries = distribute_jobs(run->session, run->jobs, list);
   for (u32 i = 0; i < list.count; i++) {
@@ -161,9 +130,56 @@ static void run_remotely(JobRun *run) {
   }
 }
 
+static void finish_inputs(void *context, u32 number) {
+  const Jobs *jobs = ((const JobRun *)context)->jobs;
+  if (!jobs->all.items[number]->is_done)
+    jobs->finish_inputs(jobs->context, jobs->all.items[number]);
+}
+
+static void run_separately(JobRun *run) {
+  const Jobs *jobs = run->jobs;
+  if (jobs->finish_inputs)
+    parallel_for(jobs->all.count, finish_inputs, run);
+  if (run->session->options->distributor && !run->why_abandoned)
+    run_remotely(run);
+  if (!run->why_abandoned)
+    schedule_jobs(jobs, list_waiting(jobs, NULL), &run->session->progress,
+                  (JobWatcher){at_end, run});
+}
+
+// One run of the compiler saves all but one of the starts, but compiles the hits again too. A start
+// takes about as long as compiling START_WEIGHT bytes of IR.
+static bool is_cheaper_together(const Jobs *jobs) {
+  enum { START_WEIGHT = 4 << 10 };
+  u64 misses = 0, hit_weight = 0;
+  EACH(job, jobs->all) {
+    if ((*job)->messages.count)
+      return false;
+    misses += !(*job)->is_done;
+    hit_weight += (*job)->is_done ? (*job)->weight : 0;
+  }
+  return misses > 1 && hit_weight <= (misses - 1) * START_WEIGHT;
+}
+
+static void run_together(JobRun *run) {
+  const Jobs *jobs = run->jobs;
+  double start = timing_start();
+  ByteList objects = jobs->compile_together(jobs->context);
+  double end = timing_start();
+  for (u32 i = 0; i < jobs->all.count; i++) {
+    Job *job = jobs->all.items[i];
+    const char *cause = job->is_done ? "nearly every other job missed" : job->work.miss_cause;
+    job->work = (WorkItem){job->name, RAN_HERE, cause, .start = start, .end = end};
+    if (objects.count == jobs->all.count && !job->is_done && is_cacheable(run, job)) {
+      job->object = objects.items[i];
+      store_result(run, job, false);
+    }
+  }
+}
+
 static void report(LtoSession *session, const Jobs *jobs, Job *job) {
   CacheCounts *counts = &session->counts;
-  *(is_from_cache(job->work.outcome) ? &counts->job_hits : &counts->job_misses) += 1;
+  *(job->work.outcome == FOUND_IN_CACHE ? &counts->job_hits : &counts->job_misses) += 1;
   if (jobs->reword)
     jobs->reword(&job->messages);
   report_messages(session, bytes_in(job->messages));
@@ -179,11 +195,14 @@ const char *complete_jobs(LtoSession *session, const Jobs *jobs) {
     job->work = (WorkItem){job->name, .miss_cause = session->cache ? job->why_uncacheable : NULL};
     job->work.start = job->work.end = timing_start();
     if (is_cacheable(&run, job))
-      try_first_key(&run, job);
+      try_cache(&run, job);
   }
-  if (session->options->distributor)
-    run_remotely(&run);
-  run_locally(&run, list_waiting(jobs, NULL));
+  if (jobs->compile_together && is_cheaper_together(jobs)) {
+    session->progress = before; // That run counts the jobs itself.
+    run_together(&run);
+  } else {
+    run_separately(&run);
+  }
   if (run.why_abandoned) {
     session->progress = before;
     return run.why_abandoned;

@@ -6,12 +6,10 @@
 // does, so that it can avoid the work or share it out. Each job is tried in this order:
 //
 //   1. The cache is searched for the job's key (cache/store.h).
-//   2. A job that has a checkpoint runs as far as that, and the cache is searched for its
-//      second key.
-//   3. The distributor, if there is one, runs the job on another machine (distribute.h).
-//   4. The job runs on this machine (schedule.h).
+//   2. The distributor, if there is one, runs the job on another machine (distribute.h).
+//   3. The job runs on this machine (schedule.h).
 //
-// Without a distributor, a job that misses in step 2 simply carries on as step 4.
+// If nearly all of ThinLTO's jobs miss the cache, one run of the compiler may do them all instead.
 #pragma once
 
 #include "base/subprocess.h"
@@ -26,22 +24,18 @@ typedef struct {
   u64 weight;         // The size of the IR, from which time and memory are estimated.
 
   KeyParts key_parts;
+  // A key for the names of the inputs, if `key_parts` leaves them out. It is part of the job's key
+  // only if the job's messages have those names.
+  Key input_names;
   const char *why_uncacheable; // Why the job may be neither cached nor distributed, or NULL.
   bool is_local_only;          // The job may be cached, but not distributed.
-
-  // Given these extra arguments, the compiler soon writes to the path `checkpoint` all the IR that
-  // it will go on to compile. The hash of that IR is the job's second key, which still hits when
-  // the first key has changed for a reason that does not affect this job.
-  StringList checkpoint_arguments;
-  const char *checkpoint; // NULL if the job has no checkpoint.
 
   // The remaining fields are filled in as the job proceeds.
   WorkItem work;
   Buffer messages;
-  Key second_key; // Zero until the job reaches its checkpoint.
+  Bytes object; // Set only under `keeps_objects_in_memory`, and only if there is no file for it.
   bool is_done;
   bool is_unverified; // A distributor's result that was not DELIVERED_IN_FULL. It is not cached.
-  bool names_scratch_files; // The job's messages name temporary files.
 } Job;
 
 typedef VEC(Job *) JobList;
@@ -62,9 +56,18 @@ typedef struct {
 
   // If not empty, this replaces the program's name in jobs that are distributed.
   StringList remote_command;
+
+  bool keeps_objects_in_memory; // An object from the cache need not be written to its file.
+  // Does whatever work on a job's input files a cache hit makes needless. May be NULL. It is called
+  // for several jobs at once.
+  void (*finish_inputs)(void *context, const Job *job);
+  // Compiles every job in one run of the compiler, and keeps the results itself. Returns the
+  // objects in the order of the jobs, or none if they may not be cached. May be NULL.
+  ByteList (*compile_together)(void *context);
+  void *context;
 } Jobs;
 
-// Leaves each job's outputs in their files, prints its messages, and returns NULL. A job that fails
+// Makes each job's outputs, prints its messages, and returns NULL. A job that fails
 // is a fatal error, unless `reword` is set. In that case the jobs are abandoned silently as soon as
 // one fails or cannot be reworded, and the result says why the plugin must do their work.
 const char *complete_jobs(LtoSession *session, const Jobs *jobs);

@@ -5,11 +5,8 @@
 #include "lto/jobs/jobs.h"
 
 typedef struct {
-  // Receives the IR that a job wrote at its checkpoint, and returns whether the job should go on.
-  // If not, the job is killed, and `at_end` is called for it before any other callback.
-  bool (*at_checkpoint)(void *context, Job *job, Bytes ir);
   // Returns whether the other jobs should go on.
-  bool (*at_end)(void *context, Job *job, bool was_stopped, int status);
+  bool (*at_end)(void *context, Job *job, int status);
   void *context;
 } JobWatcher;
 

@@ -136,10 +136,8 @@ void manage_cache(const LtoOptions *options) {
 }
 
 const char *describe_outcome(WorkOutcome outcome) {
-  static const char *const texts[] = {[RAN_HERE] = "ran here",
-                                      [RAN_ELSEWHERE] = "ran elsewhere",
-                                      [FOUND_IN_CACHE] = "cached",
-                                      [FOUND_AFTER_IMPORT] = "cached after importing"};
+  static const char *const texts[] = {
+      [RAN_HERE] = "ran here", [RAN_ELSEWHERE] = "ran elsewhere", [FOUND_IN_CACHE] = "cached"};
   return texts[outcome];
 }
 

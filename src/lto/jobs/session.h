@@ -27,12 +27,7 @@ void count_job(Progress *progress, u64 weight, bool is_cached);
 // Does nothing in the first second, or if there is no terminal.
 void show_progress(Progress *progress);
 
-typedef enum {
-  RAN_HERE,
-  RAN_ELSEWHERE,
-  FOUND_IN_CACHE,
-  FOUND_AFTER_IMPORT, // The job's first key missed, and its second key hit.
-} WorkOutcome;
+typedef enum { RAN_HERE, RAN_ELSEWHERE, FOUND_IN_CACHE } WorkOutcome;
 
 // The log's record of one job or one request, for --perf and the report.
 typedef struct {

@@ -148,6 +148,7 @@ static void read_block_contents(BitstreamParser *parser, u32 block, u32 width, u
                   abbrev_id == UNABBREV_RECORD ? NULL
                   : number < block_info.count  ? &block_info.items[number]
                                                : &own.items[number - block_info.count]);
+      parser->record.depth = depth;
       parser->record.record_start = start;
       parser->record.record_end = parser->bits.position;
       const BitRecord *record = &parser->record;

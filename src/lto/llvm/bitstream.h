@@ -49,16 +49,23 @@ typedef enum {
   CONSTANTS_BLOCK_ID = 11,
   FUNCTION_BLOCK_ID = 12,
   IDENTIFICATION_BLOCK_ID = 13,
+  VALUE_SYMTAB_BLOCK_ID = 14,
   METADATA_BLOCK_ID = 15,
+  METADATA_ATTACHMENT_ID = 16,
+  TYPE_BLOCK_ID_NEW = 17,
   MODULE_STRTAB_BLOCK_ID = 19,
   GLOBALVAL_SUMMARY_BLOCK_ID = 20,
+  OPERAND_BUNDLE_TAGS_BLOCK_ID = 21,
+  METADATA_KIND_BLOCK_ID = 22,
   STRTAB_BLOCK_ID = 23,
   FULL_LTO_GLOBALVAL_SUMMARY_BLOCK_ID = 24,
   SYMTAB_BLOCK_ID = 25,
+  SYNC_SCOPE_NAMES_BLOCK_ID = 26,
 } BlockId;
 
 typedef struct {
   u32 block, code;
+  u32 depth;         // How many blocks enclose the record's own.
   VEC(u64) operands; // Valid only until the next record is read.
   Bytes blob;
   u64 start, end; // The range of the operands, in bits. Both are 0 if the record is abbreviated.

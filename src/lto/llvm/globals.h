@@ -43,16 +43,34 @@ enum {
   CST_CODE_INLINEASM = 30,
 };
 enum { FUNC_CODE_DECLAREBLOCKS = 1 };
-enum { METADATA_FILE = 16, METADATA_STRINGS = 35 };
+enum {
+  TYPE_CODE_VOID = 2,
+  TYPE_CODE_LABEL = 5,
+  TYPE_CODE_OPAQUE = 6,
+  TYPE_CODE_POINTER = 8,
+  TYPE_CODE_METADATA = 16,
+  TYPE_CODE_STRUCT_NAMED = 20,
+  TYPE_CODE_FUNCTION = 21,
+};
+enum {
+  METADATA_FILE = 16,
+  METADATA_DERIVED_TYPE = 17,
+  METADATA_COMPOSITE_TYPE = 18,
+  METADATA_SUBPROGRAM = 21,
+  METADATA_STRINGS = 35,
+  METADATA_GLOBAL_DECL_ATTACHMENT = 36,
+};
 
 // The positions of operands in those records. The GLOBAL_* ones hold for every kind of global.
 enum {
   GLOBAL_STRTAB_OFFSET = 0,
   GLOBAL_STRTAB_SIZE = 1,
+  GLOBAL_TYPE = 2,
   GLOBAL_LINKAGE = 5,
   GLOBALVAR_INITID = 4, // The initialiser's value ID plus one, or 0 for none.
   GLOBALVAR_ALIGNMENT = 6,
   GLOBALVAR_EXTERNALLY_INITIALIZED = 11,
+  FUNCTION_ISPROTO = 4,
   FUNCTION_PARAMATTR = 6,
   FUNCTION_ALIGNMENT = 7,
   ALIAS_ALIASEE = 4,
@@ -100,4 +118,29 @@ static inline Text name_of_global(Bytes strings, const BitRecord *record) {
   return size && fits(offset, size, strings.size)
              ? (Text){(const char *)strings.data + offset, size}
              : text_of("");
+}
+
+// METADATA_STRINGS has a count and the offset of the characters in its blob. The blob starts with
+// all the lengths, in VBR(6).
+typedef struct {
+  BitReader lengths;
+  u64 left, at;
+} MetadataStrings;
+
+static inline MetadataStrings open_metadata_strings(const BitRecord *record) {
+  return (MetadataStrings){{record->blob, 0}, operand(record, 0), operand(record, 1)};
+}
+
+// Returns false after the last string, or at a damaged one.
+static inline bool next_metadata_string(MetadataStrings *strings, Text *string) {
+  Bytes blob = strings->lengths.bytes;
+  if (!strings->left || strings->lengths.position >= 8 * blob.size)
+    return false;
+  u64 size = read_vbr(&strings->lengths, 6);
+  if (!fits(strings->at, size, blob.size))
+    return false;
+  *string = (Text){(const char *)blob.data + strings->at, size};
+  strings->at += size;
+  strings->left--;
+  return true;
 }

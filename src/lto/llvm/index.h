@@ -14,11 +14,12 @@
 //     FS_COMBINED_PROFILE   value 1, module 0, flags, ...    a.o defines main
 //     FS_COMBINED_PROFILE   value 2, module 1, flags, ...    and imports twice from b.o
 //
-// weld does two things with an index. It hashes it for the cache key of the module's job, and it
-// adds summaries that tell the job which symbols are dso_local.
+// weld reads an index for the cache key of the module's job, and for what the job imports. It also
+// adds to the index (dso_local.h).
 #pragma once
 
 #include "lto/cache/key.h"
+#include "lto/llvm/guid.h"
 #include "lto/llvm/modules.h"
 
 // The record codes of the two blocks, as llvm/Bitcode/LLVMBitCodes.h names them.
@@ -35,45 +36,40 @@ enum {
   FS_BLOCK_COUNT = 24,
 };
 
-static inline bool is_summary(u32 code) {
-  return (code >= FS_COMBINED && code <= FS_COMBINED_GLOBALVAR_INIT_REFS) ||
-         code == FS_COMBINED_ALIAS;
-}
-
-// Reads an FS_VALUE_GUID record. Later versions of LLVM split the GUID into two operands.
-static inline u64 read_guid(const u64 *operands, u32 count) {
-  return count > 2 ? operands[1] << 32 | operands[2] : operands[1];
-}
-
 static inline const char *index_path(const char *module_path) {
   return format("%s.thinlto.bc", module_path);
 }
 
+// `fields` has the GUID, the module, the flags, and as many more operands as precede the lists.
 typedef struct {
-  Key key;
+  u64 code, fields[6];
+} Summary;
+
+enum { SUMMARY_GUID, SUMMARY_MODULE, SUMMARY_FLAGS };
+
+// What a job imports from one module.
+typedef struct {
+  u32 module; // An index into `Modules.all`.
+  GuidSet guids;
+} Import;
+
+typedef struct {
+  Bytes file;
   bool is_readable;
-  // The index has records that weld does not know. Passes that run after importing may read them,
-  // as those of CFI do, so the imported IR alone does not determine the object.
+  // The index has records that weld does not know. They may make a job use more of other modules
+  // than the summaries say.
   bool has_unknown_records;
-} IndexDigest;
+  // It is only valid together with keys for the module and its imports. It depends on the order of
+  // those modules, but not on their paths.
+  Key key;
+  VEC(Summary) summaries;
+  VEC(Import) imports;
 
-// The key is only valid together with the keys of the modules. It does not depend on the `folder`
-// that holds them.
-IndexDigest digest_index(Bytes index, const char *folder, bool has_profile);
+  // What it takes to add summaries.
+  u64 version, own_id; // The summary format's version, and the module's ID in its own index.
+  u32 value_count;
+  bool splits_guids; // FS_VALUE_GUID records have the GUID in two operands.
+} ModuleIndex;
 
-// A symbol is dso_local if it is defined within the output and cannot be preempted, so that code
-// can reach it without the GOT or the PLT.
-//
-// LLVM marks a declaration dso_local if the symbol's summary says so. The plugin's own backend sees
-// every summary. A job's index has only the summaries of what the job defines or imports, so the
-// job would reach another module's variable through the GOT where the plugin reaches it directly.
-// To get the same code, weld adds a summary for each such symbol.
-
-typedef struct DsoLocals DsoLocals;
-
-// Reads the indexes that the thin link has written.
-DsoLocals *find_dso_locals(const Modules *modules);
-
-// Rewrites one module's index file, whose present contents are `index`. Returns a key for what was
-// added, which is zero if nothing was.
-Key add_dso_locals(const DsoLocals *locals, u32 module, IdList imports, Bytes index);
+// Returns an array indexed by module. A module for full LTO has an empty index.
+const ModuleIndex *read_indexes(const Modules *modules, bool has_profile);

@@ -90,22 +90,15 @@ static Text string_at(const BitcodeScanner *scanner, u64 number) {
   return number - 1 < scanner->strings.count ? scanner->strings.items[number - 1] : text_of("");
 }
 
-// METADATA_STRINGS has a count and the offset of the characters in its blob. The blob starts with
-// all the lengths, in VBR(6). The string after "target-abi" is that module flag's value.
+// The string after "target-abi" is that module flag's value.
 static void read_strings(BitcodeScanner *scanner, const BitRecord *record) {
-  BitReader lengths = {record->blob, 0};
-  u64 count = record->operands.items[0], at = record->operands.items[1];
-  for (; count && lengths.position < 8 * record->blob.size; count--) {
-    u64 size = read_vbr(&lengths, 6);
-    if (!fits(at, size, record->blob.size))
-      return;
-    Text string = {(const char *)record->blob.data + at, size};
+  MetadataStrings strings = open_metadata_strings(record);
+  for (Text string; next_metadata_string(&strings, &string);) {
     if (text_is(string_at(scanner, scanner->strings.count), "target-abi"))
       scanner->facts.abi = copy_text(string);
     scanner->has_pic_level |= text_is(string, "PIC Level");
     scanner->has_pie_level |= text_is(string, "PIE Level");
     PUSH(&scanner->strings, string);
-    at += size;
   }
 }
 

@@ -9,19 +9,14 @@
 //
 // The plugin can do steps 2 and 3, with a thread for each backend, and weld lets it when there is
 // no cache and no distributor. Otherwise weld stops the plugin after the thin link, with
-// `thinlto-index-only`. That leaves two files beside each module, from which Clang can run the
-// backend as a job:
-//
-//   a.o.thinlto.bc   the module's summary index (index.h)
-//   a.o.imports      the paths of the modules that it imports from
+// `thinlto-index-only`. That leaves a summary index (index.h) beside each module, with which Clang
+// can run the backend as a job:
 //
 //   clang -c -xir a.o -fthinlto-index=a.o.thinlto.bc -o a.o.native
 //
-// A job's first cache key covers its module, its index, and the whole of each module that it
-// imports from. Suppose that a.o imports `twice` from b.o, and some other function of b.o is
-// edited. The first key changes, although the object will not. So the job has a second key: its IR
-// just after importing, which Clang writes out under -save-temps. jobs/jobs.h calls that the
-// checkpoint.
+// Each job has a cache key (job_keys.h). If nearly all of them miss, starting Clang for each would
+// be a waste. The plugin then runs every backend after all, and its objects are cached as the
+// jobs'.
 //
 // For a few settings, llvm-lto2 stands in for the plugin in all of this (lto2.h).
 //
@@ -37,68 +32,24 @@
 #include "base/scratch.h"
 #include "lto/jobs/messages.h"
 #include "lto/jobs/schedule.h"
-#include "lto/llvm/index.h"
+#include "lto/llvm/dso_local.h"
+#include "lto/llvm/job_keys.h"
 #include "lto/llvm/lto2.h"
 #include "lto/llvm/settings.h"
 #include "lto/plugin/plan.h"
 #include "lto/plugin/process.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
-// -save-temps writes the IR after each stage. All but the import stage go to /dev/null.
-static void add_checkpoint(Job *job) {
-  static const char *const unwanted[] = {"0.preopt", "1.promote", "2.internalize", "4.opt",
-                                         "5.precodegen"};
-  for (u32 i = 0; i < COUNT_OF(unwanted); i++)
-    if (symlink("/dev/null", format("%s.%s.bc", job->outputs.items[0], unwanted[i])) != 0)
-      return;
-  job->checkpoint = format("%s.3.import.bc", job->outputs.items[0]);
-  job->checkpoint_arguments = STRINGS("-Xclang", "-save-temps=obj");
-}
-
 typedef struct {
-  const Modules *modules;
+  LtoSession *session;
   const CompilePlan *plan;
-  Key *contents; // The hash of each module, or NULL if there is no cache.
-  Job *jobs;     // Indexed by module.
-  const DsoLocals *dso_locals;
-  bool has_profile, tests_types;
+  ThinLink link;
+  const KeyParts *keys;     // Indexed by module, or NULL if there is no cache.
+  Job *jobs;                // Indexed by module.
   StringList shared_inputs; // Files that every job reads.
   bool is_local_only;       // The jobs read files that a worker does not have.
-} JobPlanner;
-
-static void hash_module(void *context, u32 number) {
-  const JobPlanner *planner = context;
-  planner->contents[number] = make_key("module", planner->modules->all.items[number].input->bytes);
-}
-
-static void key_job(const JobPlanner *planner, u32 number, IdList imports, Bytes bytes, Key added) {
-  Job *job = &planner->jobs[number];
-  IndexDigest index = digest_index(bytes, planner->modules->folder, planner->has_profile);
-  KeyMaker dependencies = start_key("imports");
-  mix_key(&dependencies, index.key);
-  mix_key(&dependencies, added);
-  EACH(other, imports)
-    mix_key(&dependencies, planner->contents[*other]);
-  job->key_parts = (KeyParts){.compiler = planner->plan->compiler,
-                              .options = planner->plan->job_options,
-                              .code = planner->contents[number],
-                              .dependencies = finish_key(&dependencies)};
-  job->why_uncacheable = index.is_readable ? job->why_uncacheable : "its index cannot be read";
-  if (!job->why_uncacheable && !index.has_unknown_records && !planner->tests_types)
-    add_checkpoint(job);
-}
-
-// Returns the indexes of the modules that one imports from. Each file's name starts with its index.
-static IdList read_imports(const Modules *modules, const char *path) {
-  const char *text = try_read_text(format("%s.imports", path));
-  StringList lines = split_string(text ? text : "", "\n");
-  IdList imports = {0};
-  EACH(line, lines)
-    PUSH(&imports, min(strtoul(base_name(*line), NULL, 10), modules->all.count - 1));
-  return imports;
-}
+  bool has_plugin_run;      // The plugin has compiled every module, into `plugin_objects`.
+  ByteList plugin_objects;
+} ThinJobs;
 
 // The plugin compiles each module for its own triple. On x86 it never marks GOT loads as relaxable,
 // so Clang must not either.
@@ -109,33 +60,48 @@ static StringList flags_for_triple(const char *triple) {
              : flags;
 }
 
+static void key_job(const ThinJobs *thin, u32 number) {
+  Job *job = &thin->jobs[number];
+  job->key_parts = thin->keys[number];
+  job->key_parts.compiler = thin->plan->compiler;
+  job->key_parts.options = thin->plan->job_options;
+  KeyMaker names = start_key("aliases");
+  EACH(path, job->inputs)
+    mix_string(&names, base_name(*path));
+  job->input_names = finish_key(&names);
+}
+
 static void plan_job(void *context, u32 number) {
-  const JobPlanner *planner = context;
-  const Module *all = planner->modules->all.items, *module = &all[number];
+  const ThinJobs *thin = context;
+  const Module *all = thin->link.modules->all.items, *module = &all[number];
   if (!module->facts.has_thin)
     return;
   const char *path = module->input->disk_path;
   const char *index = index_path(path), *object = format("%s.native", path);
-  Job *job = &planner->jobs[number];
+  Job *job = &thin->jobs[number];
   StringList files = STRINGS(path, format("-fthinlto-index=%s", index), "-o", object);
   *job = (Job){.name = module->input->name,
                .arguments = join_lists(flags_for_triple(module->input->module->triple), files),
-               .inputs = join_lists(STRINGS(path, index), planner->shared_inputs),
+               .inputs = join_lists(STRINGS(path, index), thin->shared_inputs),
                .outputs = STRINGS(object),
                .weight = module->input->bytes.size,
-               .is_local_only = planner->is_local_only};
+               .is_local_only = thin->is_local_only};
   bool reads_files = module->facts.module_reads_files || module->facts.function_reads_files;
-  IdList imports = read_imports(planner->modules, path);
-  EACH(other, imports) {
-    PUSH(&job->inputs, all[*other].input->disk_path);
-    reads_files |= all[*other].facts.function_reads_files;
+  EACH(import, thin->link.indexes[number].imports) {
+    PUSH(&job->inputs, all[import->module].input->disk_path);
+    reads_files |= all[import->module].facts.function_reads_files;
   }
-  job->why_uncacheable = reads_files ? READS_FILES : NULL;
-  Bytes bytes = {0};
-  read_file(index, &bytes);
-  Key added = add_dso_locals(planner->dso_locals, number, imports, bytes);
-  if (planner->contents)
-    key_job(planner, number, imports, bytes, added);
+  job->why_uncacheable = !thin->link.indexes[number].is_readable ? "its index cannot be read"
+                         : reads_files                           ? READS_FILES
+                                                                 : NULL;
+  if (thin->keys)
+    key_job(thin, number);
+}
+
+static void finish_index(void *context, const Job *job) {
+  const ThinJobs *thin = context;
+  u32 number = job - thin->jobs;
+  add_dso_locals(thin->link.modules, number, &thin->link.indexes[number], thin->link.dso_locals);
 }
 
 // A worker sees only the modules' folder, so the jobs read a file of basic block clusters from
@@ -159,29 +125,27 @@ static StringList with_copied_clusters(StringList command, const Modules *module
 // llvm-lto2 prints LLVM's messages with none of the labels that Clang adds.
 static bool has_no_messages(Buffer *messages) { return !messages->count; }
 
-static Jobs make_thin_jobs(const LtoSession *session, const Modules *modules,
-                           const CompilePlan *plan) {
-  const LtoOptions *options = session->options;
+// `thin` needs only its session and its plan.
+static Jobs make_thin_jobs(ThinJobs *thin, const Modules *modules) {
+  const CompilePlan *plan = thin->plan;
+  const LtoOptions *options = thin->session->options;
   u32 count = modules->all.count;
-  JobPlanner planner = {.modules = modules,
-                        .plan = plan,
-                        .contents = session->cache ? NEW_ARRAY(Key, count) : NULL,
-                        .jobs = NEW_ARRAY(Job, count),
-                        .dso_locals = find_dso_locals(modules),
-                        .has_profile = first_match(plan->plugin_options, "sample-profile=*")};
-  planner.is_local_only =
-      planner.has_profile || first_match(plan->plugin_options, PASS_PLUGIN "=*");
-  StringList command = with_copied_clusters(plan->job_command, modules, &planner.shared_inputs);
-  EACH(module, modules->all)
-    planner.tests_types |= module->input->module->tests_types;
-  if (session->cache)
-    parallel_for(count, hash_module, &planner);
-  parallel_for(count, plan_job, &planner);
+  bool has_profile = first_match(plan->plugin_options, "sample-profile=*");
+  const ModuleIndex *indexes = read_indexes(modules, has_profile);
+  thin->link = (ThinLink){modules, indexes, find_dso_locals(modules, indexes)};
+  thin->keys = thin->session->cache ? make_job_keys(thin->session->cache, thin->link) : NULL;
+  thin->jobs = NEW_ARRAY(Job, count);
+  thin->is_local_only = has_profile || first_match(plan->plugin_options, PASS_PLUGIN "=*");
+  StringList command = with_copied_clusters(plan->job_command, modules, &thin->shared_inputs);
+  parallel_for(count, plan_job, thin);
 
   Jobs jobs = {.shared = {command, .environment = STRINGS("CCC_OVERRIDE_OPTIONS",
                                                           "CLANG_NO_DEFAULT_CONFIG=1")},
                .job_limit = plan->job_limit,
-               .reword = plan->lto2_command.count ? has_no_messages : reword_as_llvm_plugin};
+               .reword = plan->lto2_command.count ? has_no_messages : reword_as_llvm_plugin,
+               .keeps_objects_in_memory = true,
+               .finish_inputs = finish_index,
+               .context = thin};
   const char *own = plan->job_command.items[0],
              *remote = options->remote_compiler ? options->remote_compiler : own;
   if (options->remote_compiler_prepend_arg.count ||
@@ -189,7 +153,7 @@ static Jobs make_thin_jobs(const LtoSession *session, const Modules *modules,
     jobs.remote_command = join_lists(STRINGS(remote), options->remote_compiler_prepend_arg);
   for (u32 i = 0; i < count; i++)
     if (modules->all.items[i].facts.has_thin)
-      PUSH(&jobs.all, &planner.jobs[i]);
+      PUSH(&jobs.all, &thin->jobs[i]);
   return jobs;
 }
 
@@ -280,8 +244,7 @@ static ByteList run_thin_link(LtoSession *session, const Modules *modules,
     return run_lto2(session, modules,
                     join_lists(plan->lto2_command, STRINGS("-thinlto-distributed-indexes")));
   const char *merged = format("%s/merged.o", modules->folder);
-  StringList more =
-      STRINGS("thinlto-index-only", "thinlto-emit-imports-files", format("obj-path=%s", merged));
+  StringList more = STRINGS("thinlto-index-only", format("obj-path=%s", merged));
   run_plugin(session, &modules->request,
              &(PluginRun){join_lists(plan->plugin_options, more), .exits_early = true});
   ByteList objects = {0};
@@ -291,13 +254,53 @@ static ByteList run_thin_link(LtoSession *session, const Modules *modules,
   return objects;
 }
 
+// Nothing says which module one of the plugin's messages is about, so after any message its objects
+// cannot be cached as jobs. A record remembers whether an output's latest link had messages.
+
+static Key key_of_message_record(const LtoSession *session) {
+  return make_key("had messages", bytes_of(session->options->output));
+}
+
+static bool had_messages(const LtoSession *session) {
+  Bytes record;
+  return load_record(session->cache, key_of_message_record(session), &record) && record.size;
+}
+
+static void record_messages(LtoSession *session) {
+  bool has_messages = session->held.count;
+  if (has_messages != had_messages(session))
+    store_record(session->cache, key_of_message_record(session), bytes_of(has_messages ? "1" : ""));
+}
+
+// Whether the plugin would give just the jobs' objects, and nothing else that a job's entry needs.
+static bool can_plugin_do_jobs(const LtoSession *session, const Modules *modules,
+                               const CompilePlan *plan) {
+  const LtoOptions *options = session->options;
+  EACH(module, modules->all)
+    if (module->input->module->tests_types)
+      return false;
+  return session->cache && !options->distributor && !options->remote_compiler_arg.count &&
+         modules->request.backend->clang && !modules->has_full && !plan->has_remarks &&
+         !plan->lto2_command.count && !session->held.count && !had_messages(session);
+}
+
+// The plugin gives its objects in the order of the modules.
+static ByteList compile_together(void *context) {
+  ThinJobs *thin = context;
+  thin->plugin_objects = leave_to_plugin(thin->session, thin->link.modules, thin->plan);
+  thin->has_plugin_run = true;
+  return thin->session->held.count ? (ByteList){0} : thin->plugin_objects;
+}
+
 // Returns the objects, or none if the jobs were abandoned, in which case `result` says why.
 static ByteList compile_as_jobs(LtoSession *session, Modules *modules, const CompilePlan *plan,
                                 CompileResult *result) {
   u32 first_remark = session->remarks.count;
   write_modules(modules);
   ByteList objects = run_thin_link(session, modules, plan);
-  Jobs jobs = make_thin_jobs(session, modules, plan);
+  ThinJobs thin = {.session = session, .plan = plan};
+  Jobs jobs = make_thin_jobs(&thin, modules);
+  jobs.compile_together = can_plugin_do_jobs(session, modules, plan) ? compile_together : NULL;
   run_jobs_for(result, session, &jobs);
   if (result->why_no_jobs) { // The plugin will repeat the messages and remarks.
     session->held.count = 0;
@@ -309,8 +312,12 @@ static ByteList compile_as_jobs(LtoSession *session, Modules *modules, const Com
     fatal("the plugin %s did not compile the IR of %s", modules->request.backend->plugin,
           describe_inputs(&modules->request));
   }
+  if (session->cache)
+    record_messages(session);
+  if (thin.has_plugin_run)
+    return thin.plugin_objects;
   EACH(job, jobs.all)
-    PUSH(&objects, read_compiled((*job)->outputs.items[0]));
+    PUSH(&objects, (*job)->object.size ? (*job)->object : read_compiled((*job)->outputs.items[0]));
   return objects;
 }
 
