@@ -70,6 +70,11 @@ void find_jobserver(void) {
 
 bool has_jobserver(void) { return jobserver.path; }
 
+void forget_jobserver(void) {
+  jobserver.path = NULL;
+  jobserver.held = 0;
+}
+
 void keep_tokens(u32 count) {
   u32 held = jobserver.held;
   if (held <= count)

@@ -20,3 +20,6 @@ u32 take_tokens(u32 wanted);
 void keep_tokens(u32 count);
 
 bool has_jobserver(void);
+
+// A forked child calls this, because the tokens that it has inherited are its parent's to return.
+void forget_jobserver(void);

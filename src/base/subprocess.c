@@ -102,6 +102,7 @@ static pid_t fork_into(pid_t leader) {
     forget_cleanups();
     signal(SIGTSTP, SIG_IGN);
     close(guard_pipe.writer);
+    guard_pipe.writer = -1; // The child may fork in its turn.
   }
   release_signals(previous);
   return child;

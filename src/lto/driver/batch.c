@@ -31,10 +31,9 @@ static void keep_constructors(void *inputs, u32 number) {
   input->bytes = forbid_constructor_evaluation(input->bytes);
 }
 
-static LtoReply compile_inputs(LtoState *lto, LtoRequest *request) {
+static void prepare_inputs(LtoRequest *request) {
   if (request->backend->compiler == COMPILER_LLVM && !ends_in_plugin(request->options))
     parallel_for(request->inputs.count, keep_constructors, request->inputs.items);
-  return compile_request(lto->session, request);
 }
 
 static InputFile *parse_compiled(const LtoHost *host, Origin origin, Bytes bytes) {
@@ -71,7 +70,8 @@ const InputFile *adopt_object(LtoState *lto, InputFile *object) {
   return object;
 }
 
-InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, AloneOptions options) {
+LtoRequest request_alone(const LtoState *lto, const Backend *backend, FileId id,
+                         AloneOptions options) {
   const InputFile *file = file_at(lto, id);
   LtoRequest request = {.backend = backend,
                         .options = lto->host->options,
@@ -82,7 +82,14 @@ InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, Alone
                         .is_quiet = options.is_quiet};
   PUSH(&request.inputs, describe_input(file));
   request.inputs.items[0].resolutions = mark_optional_symbols(file->ir, options.optional);
-  ByteList compiled = compile_inputs(lto, &request).objects;
+  prepare_inputs(&request);
+  return request;
+}
+
+InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, AloneOptions options) {
+  const InputFile *file = file_at(lto, id);
+  LtoRequest request = request_alone(lto, backend, id, options);
+  ByteList compiled = compile_request(lto->session, &request).objects;
   InputFiles objects = {0};
   EACH(bytes, compiled) {
     InputFile *object = parse_compiled(lto->host, file->origin, *bytes);
@@ -266,7 +273,8 @@ Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids, bool
     add_unused_inputs(&request, lto);
   else if (first_match(backend->options, EMIT_INDEX_FILES))
     emit_index_files(lto, request);
-  LtoReply reply = compile_inputs(lto, &request);
+  prepare_inputs(&request);
+  LtoReply reply = compile_request(lto->session, &request);
   lto->has_missed = reply.has_missed;
   batch.why_uncached = reply.why_uncached;
   add_objects(&batch, lto, backend->compiler, reply.objects);

@@ -3,6 +3,7 @@
 
 #include "lto/backend.h"
 #include "lto/driver/driver.h"
+#include "lto/plugin/request.h"
 
 typedef struct WorkingSet WorkingSet; // working_set.h
 typedef VEC(Batch) Batches;
@@ -89,10 +90,12 @@ typedef struct {
   const Map *optional; // The inline functions that the compiler may drop, or NULL for none.
 } AloneOptions;
 
-// Compiles one file as if there were no LTO.
+// These ask for one file to be compiled as if there were no LTO, and compile it so.
+LtoRequest request_alone(const LtoState *lto, const Backend *backend, FileId id,
+                         AloneOptions options);
 InputFiles compile_alone(LtoState *lto, const Backend *backend, FileId id, AloneOptions options);
 
-// The same, except that a fat object's own machine code is used.
+// Acts as compile_alone, except that a fat object's own machine code is used.
 InputFiles objects_for(LtoState *lto, const Backend *backend, FileId id, AloneOptions options);
 
 // Prepares an object to stand for the one IR file that it was made from.

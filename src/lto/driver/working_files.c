@@ -61,46 +61,73 @@ static InlineFunctions find_inline_functions(const LtoState *lto, FileId id) {
   return functions;
 }
 
-static InputFiles compile_working_file(LtoState *lto, const Backend *backend, FileId id) {
+// Compiling
+
+typedef struct {
+  WorkingFile *file;
+  FileId id;
+  InlineFunctions functions;
+} Member;
+
+typedef VEC(Member) Members;
+
+static Members find_members(const LtoState *lto, IdList file_ids) {
+  const WorkingSet *set = lto->working_set;
+  FileId *ids = NEW_ARRAY(FileId, lto->lazy->file_count);
+  EACH(id, file_ids)
+    ids[lto->resolution->files[*id].lazy_file] = *id;
+  Members members = {0};
+  for (u32 i = 0; i < set->history.files.count; i++) {
+    FileId id = ids[set->files[i].lazy_file];
+    if (id && set->history.files.items[i].is_in_working_set)
+      PUSH(&members, (Member){&set->files[i], id, find_inline_functions(lto, id)});
+  }
+  return members;
+}
+
+static AloneOptions options_for(const Member *member) {
+  return (AloneOptions){.optional = &member->functions.optional};
+}
+
+static InputFiles compile_member(LtoState *lto, const Backend *backend, const Member *member) {
   const LtoHost *host = lto->host;
-  InlineFunctions functions = find_inline_functions(lto, id);
-  InputFiles objects =
-      objects_for(lto, backend, id, (AloneOptions){.optional = &functions.optional});
-  const char *suffix = format(".private.%u", lto->resolution->files[id].lazy_file);
+  InputFiles objects = objects_for(lto, backend, member->id, options_for(member));
+  const char *suffix = format(".private.%u", member->file->lazy_file);
   EACH(object, objects) {
-    if ((*object)->problem || !functions.optional.count)
+    if ((*object)->problem || !member->functions.optional.count)
       continue;
     Origin origin = (*object)->origin;
-    origin.bytes = host->make_copies_private(host->format, *object, &functions.private, suffix);
+    origin.bytes =
+        host->make_copies_private(host->format, *object, &member->functions.private, suffix);
     *object = adopt_object(lto, host->parse_machine_code(host->format, origin));
   }
   return objects;
 }
 
 bool compile_working_files(LtoState *lto, const Backend *backend, IdList file_ids) {
-  const WorkingSet *set = lto->working_set;
-  if (!set)
-    return false;
-  FileId *ids = NEW_ARRAY(FileId, lto->lazy->file_count);
-  EACH(id, file_ids)
-    ids[lto->resolution->files[*id].lazy_file] = *id;
-  bool has_replaced = false;
-  for (u32 i = 0; i < set->history.files.count; i++) {
-    WorkingFile *file = &set->files[i];
-    if (!set->history.files.items[i].is_in_working_set || !ids[file->lazy_file])
-      continue;
-    if (!file->objects.count)
-      file->objects = compile_working_file(lto, backend, ids[file->lazy_file]);
-    lto->lazy->files[file->lazy_file].replacements = file->objects;
-    has_replaced = true;
+  Members members = lto->working_set ? find_members(lto, file_ids) : (Members){0};
+  LtoRequests requests = {0};
+  EACH(member, members)
+    if (member->file->is_changed && !member->file->objects.count &&
+        !file_at(lto, member->id)->ir->is_fat)
+      PUSH(&requests, request_alone(lto, backend, member->id, options_for(member)));
+  compile_ahead(lto->session, requests);
+  EACH(member, members) {
+    if (!member->file->objects.count)
+      member->file->objects = compile_member(lto, backend, member);
+    lto->lazy->files[member->file->lazy_file].replacements = member->file->objects;
   }
-  return has_replaced;
+  return members.count;
 }
 
 // The joint part's symbols
 //
 // A symbol that the optimiser has made local cannot be used without optimising again. So a symbol
 // stays visible once the set has used it, and the likeliest others are visible from the start.
+
+static const IrSymbol *symbol_of_winner(const LtoState *lto, const ResolvedSymbol *resolved) {
+  return &file_at(lto, resolved->file)->ir->symbols.items[resolved->global];
+}
 
 void note_used_symbols(const LtoState *lto) {
   WorkingSet *set = lto->working_set;
@@ -116,7 +143,7 @@ void note_used_symbols(const LtoState *lto) {
             number_in_set(&set->history.used, name))
           continue;
         add_to_set(&set->history.used, copy_text(name));
-        set->uses_new_symbols = true;
+        set->uses_new_symbols |= !symbol_of_winner(lto, resolved)->comdat.size;
       }
   }
 }
@@ -136,8 +163,7 @@ void keep_for_working_set(BatchView *view) {
     const ResolvedSymbol *resolved = &resolution->resolved[id];
     if (!view->is_inside[resolved->file] || !is_defined_here(resolved))
       continue;
-    const IrModule *module = file_at(view->lto, resolved->file)->ir;
-    bool is_likely = !module->symbols.items[resolved->global].comdat.size &&
+    bool is_likely = !symbol_of_winner(view->lto, resolved)->comdat.size &&
                      (history->keeps_all || is_referenced[id] || view->exports[id] != EXPORT_NONE);
     view->is_kept[id] =
         (may_guess && is_likely) || number_in_set(&history->used, name_of(resolution, id));

@@ -124,6 +124,7 @@ static u32 add_changed_files(WorkingSet *set, const LtoState *lto, IdList change
     FileHistory *file = &set->history.files.items[*number];
     added += !file->is_in_working_set;
     file->is_in_working_set = true;
+    set->files[*number].is_changed = true;
     file->idle_links = 0;
     file->changed_at = time(NULL);
   }

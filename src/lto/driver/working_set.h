@@ -24,6 +24,7 @@
 
 typedef struct {
   u32 lazy_file;
+  bool is_changed;
   InputFiles objects; // Kept from one attempt to the next, so that no warning is printed twice.
 } WorkingFile;
 

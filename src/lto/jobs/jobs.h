@@ -64,6 +64,8 @@ typedef struct {
   // Compiles every job in one run of the compiler, and keeps the results itself. Returns the
   // objects in the order of the jobs, or none if they may not be cached. May be NULL.
   ByteList (*compile_together)(void *context);
+  // If set, a job is no command, but a call of this function in a forked copy of weld.
+  void (*in_worker)(void *context, const Job *job);
   void *context;
 } Jobs;
 

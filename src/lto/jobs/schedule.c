@@ -42,20 +42,32 @@ JobList longest_first(JobList list) {
   return list;
 }
 
+static pid_t start_process(const Jobs *jobs, const Job *job, int messages) {
+  pid_t process = 0;
+  if (jobs->in_worker) {
+    if ((process = fork_worker((StringList){0}, messages)) != 0)
+      return process;
+    jobs->in_worker(jobs->context, job);
+    _exit(0);
+  }
+  Command command = jobs->shared;
+  command.arguments = join_lists(command.arguments, job->arguments);
+  int error = start_program(command, STDOUT_FILENO, messages, &process);
+  if (error)
+    fatal("cannot run %s: %s", command.arguments.items[0], strerror(error));
+  return process;
+}
+
 static void start_job(Scheduler *scheduler, Job *job) {
   Lane *lane = scheduler->lanes;
   while (lane->job)
     lane++;
   Pipe pipe = make_pipe();
   *lane = (Lane){.job = job, .messages = pipe.reader};
-  Command command = scheduler->jobs->shared;
-  command.arguments = join_lists(command.arguments, job->arguments);
   job->messages = (Buffer){0};
   job->work.start = timing_start();
   job->work.lane = 1 + (lane - scheduler->lanes);
-  int error = start_program(command, STDOUT_FILENO, pipe.writer, &lane->process);
-  if (error)
-    fatal("cannot run %s: %s", command.arguments.items[0], strerror(error));
+  lane->process = start_process(scheduler->jobs, job, pipe.writer);
   close(pipe.writer);
   scheduler->running++;
   scheduler->memory_in_use += memory_for_job(job->weight);

@@ -107,7 +107,8 @@ LtoReply compile_request(LtoSession *session, const LtoRequest *request) {
       store_result(session, result_key(key_parts), first_remark, compiled.objects);
     work.miss_cause =
         session->cache && compiled.why_uncacheable ? compiled.why_uncacheable : work.miss_cause;
-    work.miss_cause = describe_miss(work.miss_cause, &compiled);
+    if (request->goal != MAKE_AS_WITHOUT_LTO) // One file would be only one job.
+      work.miss_cause = describe_miss(work.miss_cause, &compiled);
     session->counts.link_misses++;
   }
   work.end = timing_start();

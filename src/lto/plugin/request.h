@@ -47,6 +47,10 @@ typedef struct {
 // A failure is a fatal error.
 LtoReply compile_request(LtoSession *session, const LtoRequest *request);
 
+// Puts the results of the requests in the cache, working on several at once. It reports nothing.
+typedef VEC(LtoRequest) LtoRequests;
+void compile_ahead(LtoSession *session, LtoRequests requests);
+
 // Has LLVM write the ThinLTO index of each input beside it, and compiles nothing.
 void write_thinlto_indexes(LtoSession *session, LtoRequest request);
 
