@@ -156,5 +156,7 @@ u64 link_elf(const ElfOptions *given) {
     write_reports(summarise_link(&link, sizes), common->output, common->report);
   if (common->dependency_file)
     write_depfile(common->dependency_file, common->output, list_files_read(&link));
+  if (link.lto->session)
+    remember_edits(link.lto->session);
   return link.inputs->total_size;
 }

@@ -24,11 +24,9 @@ typedef struct {
   IrType type;
   IrVisibility visibility;
   bool weak;
-  bool is_used; // Has the `used` attribute. Only LLVM records it.
-  // Nothing in the file depends on the address of this COMDAT, so it may have a copy of its own.
-  // Only LLVM records it.
-  bool may_be_copied;
-  u64 size, align; // For common symbols.
+  bool is_used;          // Has the `used` attribute. Only LLVM records it.
+  bool has_unnamed_addr; // The language gives its address no meaning. Only LLVM records it.
+  u64 size, align;       // For common symbols.
 } IrSymbol;
 
 typedef VEC(IrSymbol) IrSymbols;

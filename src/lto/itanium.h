@@ -6,6 +6,8 @@
 
 #define VTABLE_PREFIX "_ZTV"
 #define TYPE_INFO_PREFIX "_ZTI"
+#define TLS_INIT_PREFIX "_ZTH"  // The function that initialises a thread_local variable.
+#define LOCAL_NAME_PREFIX "_ZZ" // Something that is declared inside a function.
 
 // Returns what follows the prefix in a symbol's name, or nothing if the name starts otherwise.
 static inline Text mangled_class(Text name, const char *prefix) {

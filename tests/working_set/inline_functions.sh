@@ -9,13 +9,18 @@ write_sources() {
 #define APART __attribute__((noinline))
 APART inline int count() { static int calls; return ++calls; }
 template <int N> APART int times(int x) { return N * x; }
+inline int *table() { static int cells[2] = {3, 4}; return cells; }
+struct Shape { APART virtual int sides() { return 5; } };
+int sides(Shape *), *cells();
 struct Box { int x; APART Box(int x) : x(x) {} APART static int same(int x) { return x; } };
 int rest(int), (*address())(int);
 EOF
   echo '#include "shared.h"
-    int rest(int x) { return count() + times<2>(x) + times<3>(x) + Box(x).x; }' > rest.cc
+    int rest(int x) { return count() + times<2>(x) + times<3>(x) + Box(x).x + !cells() + !sides(0); }' > rest.cc
   echo '#include "shared.h"
-    int (*address())(int) { return Box::same; }' > tail.cc
+    int (*address())(int) { return Box::same; }
+    int *cells() { return table(); }
+    APART int sides(Shape *shape) { Shape own; return shape ? shape->sides() : sides(&own); }' > tail.cc
 }
 
 set_main() {
@@ -25,7 +30,7 @@ set_main() {
   link
 }
 
-flags=(-fvisibility-inlines-hidden -fno-exceptions)
+flags=(-fvisibility-inlines-hidden -fno-exceptions -fno-rtti)
 for mode in "${modes[@]}"; do
   start_afresh "$mode"
   write_sources
@@ -33,7 +38,8 @@ for mode in "${modes[@]}"; do
   set_main 'rest(n)' 0
   set_main '(count(), rest(n)) + (own == address())' Box::same
   exits 9 ./prog
-  for edit in 'times<2>(n):2' 'times<3>(n) + Box(n).x:4' 'n:1'; do
+  for edit in 'times<2>(n):2' 'times<3>(n) + Box(n).x:4' \
+    '(table() == cells()):1' '({ Shape own; sides(&own); }):5' 'n:1'; do
     set_main "(count(), rest(n)) + (own == address()) + ${edit%:*}" Box::same
     exits $((9 + ${edit#*:})) ./prog
     same "$(working_set)" main.o
@@ -49,11 +55,48 @@ for mode in "${modes[@]}"; do
   echo '#include "shared.h"
     template int times<2>(int); int first(int x) { return times<2>(x) + times<5>(x); }' > first.cc
   echo 'template <int N> int times(int); int last(int x) { return times<5>(x); }' > last.cc
-  lto_cc -fPIC -c ./*.cc
+  lto_cc "${flags[@]}" -fPIC -c ./*.cc
   link -shared -Wl,-z,defs
   echo 'int added() { return 1; }' >> first.cc
-  lto_cc -fPIC -c first.cc
+  lto_cc "${flags[@]}" -fPIC -c first.cc
   link -shared -Wl,-z,defs
   same "$(working_set)" first.o
   has ' _Z5timesILi2EEii$' nm -D --defined-only prog
+done
+
+# Copies that are not alike, or that cannot be mixed. Each file in turn joins the set.
+for mode in "${modes[@]}"; do
+  start_afresh "$mode"
+  cat > shared.h <<'EOF'
+#define APART __attribute__((noinline))
+template <class T> APART int special() { return 1; }
+extern volatile int step;
+struct Machine {
+  APART virtual int run(const char *at, int value) {
+    static void *const labels[] = {&&add, &&end};
+    goto *labels[*at++ - '0'];
+  add:
+    value += step;
+    goto *labels[*at++ - '0'];
+  end:
+    return value;
+  }
+};
+inline thread_local int own = step;
+EOF
+  echo 'int other(); int main() { return special<int>() + Machine().run("001", other()) + own; }' > main.cc
+  echo 'int other() { return Machine().run("01", own); }' > other.cc
+  echo 'int spare() { return Machine().run("1", own); }' > spare.cc
+  echo 'template <> int special<int>() { return 30; } volatile int step = 2;' > special.cc
+  compile() { lto_cc -std=c++17 -include shared.h -fno-exceptions -fno-rtti -c "$@"; }
+  compile ./*.cc
+  link
+  for file in main other; do
+    echo "int edited_$file;" >> $file.cc
+    compile $file.cc
+    link -Wl,--report=report.txt
+    exits 40 ./prog
+    lacks 'had to be compiled by themselves' cat report.txt
+  done
+  same "$(working_set)" 'main.o other.o'
 done

@@ -3,45 +3,16 @@
 # shellcheck source=tests/working_set/edit.bash
 source "${tests:?}/working_set/edit.bash"
 
-# This program links only because LTO finds that `wanted` is 0.
-for mode in gcc llvm; do
-  start_afresh "$mode"
-  make_program
-  echo 'extern const int wanted; int absent(void); int maybe(void) { return wanted ? absent() : 0; }' > maybe.c
-  echo 'const int wanted = 0; int maybe(void); __attribute__((constructor)) void start(void) { maybe(); }' > wanted.c
-  lto_cc -c ./*.c
-  link
-  edit f1.c
-  link
-  same "$(working_set)" f1.o
-  edit maybe.c
-  link
-  has 'none, since only the whole program shows that absent is not needed' cat work
-  is_exact
-done
-
-# Dead code in the joint part calls a function that an edit deletes. A mistake is still an error.
-start_afresh gcc
+# LLVM makes this code position-independent only as part of the whole program.
+start_afresh llvm
 make_program
-echo 'int gone(void); int dead(void) { return gone(); }' > dead.c
-echo 'int dead(void); int also_dead(void) { return dead(); }' > also_dead.c
-echo 'int gone(void) { return 1; }' > gone.c
-lto_cc -c ./*.c
-link
-edit gone.c
-link
-echo > gone.c
-edit gone.c
-link
-has 'none, since gone is newly undefined' cat work
-edit gone.c
-link
-same "$(working_set)" gone.o
+lto_cc -fno-pic -c ./*.c
+link -pie
+echo 'int table[9]; __attribute__((used)) int at(int i) { return table[i]++; }' >> f1.c
+lto_cc -fno-pic -c f1.c
+link -pie
+has 'none, since ./f1.o was compiled with -fno-pic' cat work
 exits 78 ./prog
-echo 'int typo(void); __attribute__((constructor)) void start(void) { typo(); }' > gone.c
-lto_cc -c gone.c
-refused 'undefined.*typo' link
-joint_was_cached
 
 # Under CFI, a function's address is valid only if its file is compiled with the check.
 start_afresh llvm-thin

@@ -6,7 +6,7 @@
 #include "elf/lto/constructors.h"
 #include "elf/lto/init_array_variables.h"
 #include "elf/lto/offload.h"
-#include "elf/lto/private_copies.h"
+#include "elf/lto/unshare.h"
 #include "elf/sections/init_array.h"
 #include "elf/sections/script_rules.h"
 #include "elf/symbols/extract.h"
@@ -20,6 +20,7 @@ typedef struct {
   const ExportPolicy *policy;
   const ElfOptions *options;
   FileRules script_rules; // For any file.
+  Map bounded_sections;   // Each X for which the latest resolution has `__start_X` or `__stop_X`.
 } ElfLto;
 
 // Files
@@ -29,9 +30,23 @@ static LinkedFiles extract(void *format) {
   return extract_files(elf->inputs, elf->lazy, elf->options);
 }
 
+static Map find_bounded_sections(const Resolution *resolution) {
+  Map sections = {0};
+  for (SymbolId id = 1; id < resolution->symbol_limit; id++) {
+    const char *section = section_bounded_by(name_of(resolution, id));
+    if (section)
+      map_add(&sections, text_of(section));
+  }
+  return sections;
+}
+
 static const Resolution *resolve(void *format, LinkedFiles files, const Resolution *before_lto) {
-  const ElfLto *elf = format;
-  return resolve_symbols(elf->lazy->interner, files, before_lto, elf->options);
+  ElfLto *elf = format;
+  const Resolution *resolution =
+      resolve_symbols(elf->lazy->interner, files, before_lto, elf->options);
+  if (resolution->has_ir)
+    elf->bounded_sections = find_bounded_sections(resolution);
+  return resolution;
 }
 
 static InputFile *parse_compiled(void *format, Origin origin) {
@@ -52,16 +67,15 @@ static const char *source_name(const InputFile *object) {
   return "";
 }
 
-static Bytes rename_copies(void *format, const InputFile *object, const Map *names,
-                           const char *suffix) {
+static Bytes unshare(void *format, const InputFile *object, const ComdatPlan *plan) {
   const ElfLto *elf = format;
-  return make_copies_private(as_elf(object), names, suffix, elf->inputs->rules.target);
+  return unshare_comdats(as_elf(object), plan, elf->inputs->rules.target);
 }
 
 static bool must_be_defined(void *format, Text name) {
   const ElfOptions *options = ((const ElfLto *)format)->options;
-  return !allows_undefined(options) && !section_bounded_by(name) &&
-         !is_ignored_if_undefined(options, name);
+  return !allows_undefined(options) && !options->warn_unresolved_symbols &&
+         !section_bounded_by(name) && !is_ignored_if_undefined(options, name);
 }
 
 // Uses that the optimiser cannot see
@@ -77,20 +91,11 @@ static void find_exports(void *format, const Resolution *resolution, FileId file
   }
 }
 
-// This is asked about many strings, so it takes no memory from the arena.
-static bool has_symbol(const Resolution *resolution, const char *prefix, const char *section) {
-  char name[256];
-  if (strlen(prefix) + strlen(section) >= sizeof name)
-    return false;
-  stpcpy(stpcpy(name, prefix), section);
-  return find_symbol(resolution, text_of(name));
-}
-
 // A program walks such a section between two symbols: the script's, or `__start_` and `__stop_`.
-static bool is_table_section(void *format, const Resolution *resolution, const char *name) {
+static bool is_table_section(void *format, const char *name) {
   const ElfLto *elf = format;
   return match_rule(&elf->script_rules, name, 0).is_kept ||
-         has_symbol(resolution, "__start_", name) || has_symbol(resolution, "__stop_", name);
+         (elf->bounded_sections.count && map_get(&elf->bounded_sections, text_of(name)));
 }
 
 static bool distinguishes(void *format, const Origin *a, const Origin *b) {
@@ -132,8 +137,7 @@ static bool is_noticeable(void *format, const Resolution *resolution, const Inpu
     const char *name = section_name(file, i);
     if (type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ||
         (file->section_uses[i] == USE_ALLOC &&
-         !matches_one_of(name, ".eh_frame .sframe __libc_*") &&
-         is_table_section(format, resolution, name)))
+         !matches_one_of(name, ".eh_frame .sframe __libc_*") && is_table_section(format, name)))
       return true;
   }
   for (u32 i = 0; i < member->global_count; i++)
@@ -221,7 +225,7 @@ static LtoHost make_host(ElfLto *elf, const Resolution *resolution) {
                    .why_named = why_named,
                    .trace_constructors = trace_constructors,
                    .put_variables_first = put_variables_first,
-                   .make_copies_private = rename_copies};
+                   .unshare_comdats = unshare};
 }
 
 static LtoResult compile_host_ir(ElfLto *elf, const Resolution *resolution, LtoLog *log) {
@@ -230,6 +234,7 @@ static LtoResult compile_host_ir(ElfLto *elf, const Resolution *resolution, LtoL
   end_phase("resolve IR");
   LtoSession *session = start_lto(&elf->options->common.lto);
   elf->script_rules = rules_for_file(compile_rules(&elf->inputs->script, resolution), NULL);
+  elf->bounded_sections = find_bounded_sections(resolution);
   LtoHost host = make_host(elf, resolution);
   LtoResult result = run_lto(&host, resolution, elf->lazy, session, log);
   finish_lto(session);

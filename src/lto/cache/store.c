@@ -24,6 +24,7 @@ Cache *open_cache(const char *root) {
   signal(SIGXFSZ, SIG_IGN);
   Cache *cache = NEW(Cache);
   cache->folder = format("%s/" CACHE_FOLDER_NAME, root);
+  cache->working_folder = real_path(".");
   return cache;
 }
 
@@ -95,7 +96,8 @@ void store_entry(Cache *cache, Key key, ByteList parts) {
 // The "last" records serve only to explain misses. No result depends on them.
 
 const char *explain_miss(Cache *cache, const char *name, KeyParts now) {
-  Key key = make_key("last " RESULT_REVISION, bytes_of(name));
+  Key key =
+      make_key("last " RESULT_REVISION, bytes_of(format("%s\n%s", cache->working_folder, name)));
   Bytes record;
   const KeyParts *last = load_record(cache, key, &record) && record.size == sizeof now
                              ? (const KeyParts *)record.data

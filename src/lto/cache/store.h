@@ -38,8 +38,10 @@
 #include "lto/cache/key.h"
 
 typedef struct {
-  const char *folder; // CACHE_FOLDER_NAME inside the folder that the user named.
-  bool has_folder;    // This link has created the folder, or tried to.
+  const char *folder;         // CACHE_FOLDER_NAME inside the folder that the user named.
+  const char *working_folder; // Where the link runs. It tells apart projects whose files have the
+                              // same names.
+  bool has_folder;            // This link has created the folder, or tried to.
 } Cache;
 
 // The number is the version of the format. Another version's folder would sit beside this one.

@@ -79,6 +79,7 @@ LtoRequest request_alone(const LtoState *lto, const Backend *backend, FileId id,
                         .goal = MAKE_AS_WITHOUT_LTO,
                         .resolve = resolve_alone,
                         .context = options.optional,
+                        .may_keep_dead_code = true,
                         .is_quiet = options.is_quiet};
   PUSH(&request.inputs, describe_input(file));
   request.inputs.items[0].resolutions = mark_optional_symbols(file->ir, options.optional);
@@ -260,6 +261,7 @@ Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids, bool
                         .goal = needs_code ? MAKE_MACHINE_CODE : MAKE_FOR_OUTPUT,
                         .resolve = resolve_in_batch,
                         .context = &context,
+                        .may_keep_dead_code = lto->working_set,
                         .only_from_cache = only_from_cache};
   Batch batch = {file_ids, .inputs = NEW_ARRAY(BatchInput, file_ids.count)};
   for (u32 n = 0; n < file_ids.count; n++) {

@@ -159,7 +159,7 @@ static void start_over(LtoState *lto) {
 // There are at most three attempts: from the cache, with a revised set, and exact.
 static Batches compile_with_working_set(LtoState *lto, WorkingSet *set) {
   for (;; start_over(lto)) {
-    lto->working_set = set->why_exact ? NULL : set;
+    lto->working_set = set->why_empty ? NULL : set;
     Batches batches = compile_all(lto);
     if (settle_working_set(set, lto, batches))
       return batches;

@@ -83,6 +83,13 @@ typedef enum {
   EXPORT_REFERENCED,
 } ExportKind;
 
+// Which of an object's COMDATs are to stop competing with other files' copies, by name.
+typedef struct {
+  Map private;        // Functions that the object keeps for itself, hidden and under another name.
+  const char *suffix; // What is added to their names.
+  Map borrowed;       // Variables for which the object uses another file's copy.
+} ComdatPlan;
+
 // What the driver needs from an object format. Each function is given `format`.
 typedef struct {
   void *format;
@@ -109,12 +116,13 @@ typedef struct {
   void (*find_exports)(void *format, const Resolution *resolution, FileId file, u8 *exports);
   // Whether the program walks the sections of this name as an array, as it does between
   // __start_NAME and __stop_NAME. Their contents are then used though nothing names them.
-  bool (*is_table_section)(void *format, const Resolution *resolution, const char *name);
+  bool (*is_table_section)(void *format, const char *name);
   // Whether the layout would treat the sections of two files differently.
   bool (*distinguishes)(void *format, const Origin *a, const Origin *b);
   // Whether adding an archive member that nothing refers to could change what the program does.
   bool (*is_noticeable)(void *format, const Resolution *resolution, const InputFile *member);
-  // Whether the link fails if live code refers to this name and no file defines it.
+  // Whether the link fails if live code refers to this name, with default visibility, and no
+  // file defines it.
   bool (*must_be_defined)(void *format, Text name);
   // Which option or script has made a symbol SEEN_ON_COMMAND_LINE.
   PreserveReason (*why_named)(void *format, Text name);
@@ -125,10 +133,9 @@ typedef struct {
   // Returns a copy of a compiled object's bytes, in which the variables that the source put into an
   // array of constructors come before the other entries, as they do without LTO.
   Bytes (*put_variables_first)(const InputFile *object);
-  // Returns a copy of an object's bytes in which the COMDAT functions among `names` are the
-  // object's own, and have `suffix` added to their names, unless the object takes their addresses.
-  Bytes (*make_copies_private)(void *format, const InputFile *object, const Map *names,
-                               const char *suffix);
+  // Returns a copy of an object's bytes in which the plan has been carried out, for each COMDAT
+  // where the program cannot tell. It could if it takes the address of a private function.
+  Bytes (*unshare_comdats)(void *format, const InputFile *object, const ComdatPlan *plan);
 } LtoHost;
 
 typedef struct {

@@ -31,7 +31,7 @@ static bool is_runtime_helper(const char *name) {
 
 static bool is_table_section(const void *context, const char *name) {
   const LtoState *lto = context;
-  return lto->host->is_table_section(lto->host->format, lto->resolution, name);
+  return lto->host->is_table_section(lto->host->format, name);
 }
 
 // Finds the exports and the hidden uses among a file's definitions. GCC's IR does not say which
@@ -91,8 +91,8 @@ static void find_largest_commons(BatchView *view, IdList file_ids) {
 }
 
 // Earlier versions of ThinLTO make a COMDAT local if its prevailing copy is not IR, which gives it
-// a second address. So one copy is said to prevail. The compiled copy then loses as any COMDAT
-// does.
+// a second address, and parts a function from its table of labels. So one copy is said to prevail.
+// The compiled copy then loses as any COMDAT does.
 enum { FIRST_THINLTO_TO_SHARE_LOST_COMDATS = 17 };
 
 static void find_lost_comdats(BatchView *view, FileId id) {
@@ -105,8 +105,8 @@ static void find_lost_comdats(BatchView *view, FileId id) {
   for (u32 i = 0; i < linked->file->global_count; i++) {
     const IrSymbol *symbol = &module->symbols.items[i];
     const ResolvedSymbol *resolved = &resolution->resolved[linked->symbols[i]];
-    if (symbol->comdat.size && !symbol->may_be_copied && is_defined_here(resolved) &&
-        !view->is_inside[resolved->file] && !view->nominal_winners[linked->symbols[i]])
+    if (symbol->comdat.size && is_defined_here(resolved) && !view->is_inside[resolved->file] &&
+        !view->nominal_winners[linked->symbols[i]])
       view->nominal_winners[linked->symbols[i]] = id;
   }
 }
@@ -146,6 +146,10 @@ static ld_plugin_symbol_resolution resolution_of_winner(const BatchView *view, S
 static ld_plugin_symbol_resolution resolution_of_reference(const BatchView *view, NameId name) {
   NameId target = wrap_target(&view->lto->lazy->wraps, name);
   const ResolvedSymbol *resolved = resolved_name(view->lto->resolution, target);
+  // A function in the working set is often renamed before its callers are. The answer does not
+  // matter to a link that will fail, and this one lets it fail without compiling the joint part.
+  if (view->lto->working_set && is_missing(view->lto, resolved))
+    return LDPR_RESOLVED_EXEC;
   if (!is_defined_here(resolved))
     return resolved->rank == RANK_SHARED ? LDPR_RESOLVED_DYN : LDPR_UNDEF;
   return view->is_inside[resolved->file] && target == name ? LDPR_RESOLVED_IR : LDPR_RESOLVED_EXEC;

@@ -26,8 +26,10 @@ static bool would_use_lost_definition(const Resolution *resolution, const bool *
   const IrModule *module = linked->file->ir;
   const IrSymbol *symbol = &module->symbols.items[global];
   FileId winner = resolution->resolved[linked->symbols[global]].file;
-  // The copies of a COMDAT are alike, so any of them may be inlined.
-  if (winner == id || symbol->kind != IR_DEFINED || symbol->comdat.size)
+  // The copies of a COMDAT are alike, so any of them may be inlined. So are those of an inline
+  // thread_local variable's initialiser, though they are no COMDAT.
+  if (winner == id || symbol->kind != IR_DEFINED || symbol->comdat.size ||
+      (symbol->weak && mangled_class(symbol->name, TLS_INIT_PREFIX).size))
     return false;
   return !symbol->weak || (module->compiler == COMPILER_GCC &&
                            module->version < FIRST_GCC_TO_DROP_LOST_WEAK && !is_inside[winner]);

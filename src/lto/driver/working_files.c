@@ -1,107 +1,132 @@
-// Keeps an edit to the working set from changing the joint part's symbol resolutions. The first
-// half of this file compiles the set so that it shares fewer symbols, and the second keeps the
-// joint part's symbols visible before they are needed.
+// Compiles the files of the working set, in such a way that their COMDATs do not affect the joint
+// part.
+//
+// Files that share a COMDAT depend on each other: the link takes the first copy, and that file must
+// keep it for the rest. Most edits to C++ change which COMDATs a file has. So a file in the set
+// drops the inline functions that it has inlined, and makes private copies of the others. A
+// variable, such as a virtual table, must be unique, so the file borrows the joint part's.
 #include "lto/driver/working_set.h"
+#include "lto/itanium.h"
 
-// Returns an array indexed by symbol: whether a file has it as an undefined symbol. Only the files
-// that `is_counted` marks are read, or all if that is NULL.
-static const bool *find_references(const Resolution *resolution, const bool *is_counted) {
-  bool *is_referenced = NEW_ARRAY(bool, resolution->symbol_limit);
+// What the other files do with each symbol. The arrays are indexed by symbol.
+typedef struct {
+  bool *is_referenced; // Some file has it as an undefined symbol.
+  bool *is_in_joint;   // Some file of the joint part has a COMDAT copy.
+  u8 *exports;         // An ExportKind.
+} SymbolUses;
+
+static SymbolUses find_symbol_uses(const LtoState *lto) {
+  const Resolution *resolution = lto->resolution;
+  u32 limit = resolution->symbol_limit;
+  SymbolUses uses = {NEW_ARRAY(bool, limit), NEW_ARRAY(bool, limit), NEW_ARRAY(u8, limit)};
+  bool *is_member = NEW_ARRAY(bool, lto->lazy->file_count);
+  EACH_MEMBER(file, lto->working_set)
+    is_member[file->lazy_file] = true;
   for (FileId id = 0; id < resolution->file_count; id++) {
     const LinkedFile *linked = &resolution->files[id];
-    for (u32 i = 0; (!is_counted || is_counted[id]) && i < linked->file->global_count; i++)
-      is_referenced[linked->symbols[i]] |= rank_of(linked->file, i) < RANK_SHARED;
+    const IrModule *module = linked->file->ir;
+    if (module)
+      lto->host->find_exports(lto->host->format, resolution, id, uses.exports);
+    for (u32 i = 0; i < linked->file->global_count; i++) {
+      uses.is_referenced[linked->symbols[i]] |= rank_of(linked->file, i) < RANK_SHARED;
+      uses.is_in_joint[linked->symbols[i]] |=
+          module && !is_member[linked->lazy_file] && module->symbols.items[i].comdat.size;
+    }
   }
-  return is_referenced;
+  return uses;
 }
 
-// Inline functions
-//
-// Most edits to C++ change which inline functions and templates a file has. So a file in the set
-// keeps only those that it has not inlined, and keeps them to itself.
+// Whether the link chooses among copies in IR, all of them alike. Otherwise the winner may be
+// another definition altogether, such as a template's specialisation.
+static bool is_won_by_copy(const LtoState *lto, SymbolId id) {
+  const ResolvedSymbol *resolved = &lto->resolution->resolved[id];
+  const IrModule *winner = file_at(lto, resolved->file)->ir;
+  return winner && winner->symbols.items[resolved->global].comdat.size && !resolved->has_version;
+}
 
-typedef struct {
-  Map optional; // The functions that the compiler may drop, since no other file relies on them.
-  Map private;  // Those of them that no other module can see either.
-} InlineFunctions;
+// Returns the names of the functions that have static variables, among other strings. Such a
+// variable may point into its function. The variable `n` of _Z5countv is _ZZ5countvE1n.
+static Map find_owners_of_statics(const IrModule *module) {
+  Map owners = {0};
+  EACH(symbol, module->symbols) {
+    Text rest = mangled_class(symbol->name, LOCAL_NAME_PREFIX);
+    for (u32 size = 0; symbol->type == IR_VARIABLE && size < rest.size; size++)
+      if (rest.data[size] == 'E')
+        map_add(&owners, text_of(format("_Z%.*s", (int)size, rest.data)));
+  }
+  return owners;
+}
 
-// Returns the keys of the file's COMDATs that have a variable, or a function that another file
-// calls without having a copy.
-static Map find_required_comdats(const Resolution *resolution, const LinkedFile *linked) {
-  const bool *is_referenced = find_references(resolution, NULL);
-  Map required = {0};
+// Returns the keys of the COMDATs that the compiler must neither drop nor make local.
+static Map find_required_comdats(const LtoState *lto, const SymbolUses *uses,
+                                 const LinkedFile *linked) {
+  const IrModule *module = linked->file->ir;
+  Map required = {0}, owners = {0};
+  // Only LLVM makes a function local, and it does not look at how the file uses a virtual one.
+  if (module->compiler == COMPILER_LLVM)
+    owners = find_owners_of_statics(module);
   for (u32 i = 0; i < linked->file->global_count; i++) {
-    const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
-    if (symbol->type != IR_FUNCTION || is_referenced[linked->symbols[i]] ||
-        resolution->resolved[linked->symbols[i]].has_version)
+    const IrSymbol *symbol = &module->symbols.items[i];
+    if (symbol->type != IR_FUNCTION || symbol->is_used || uses->is_referenced[linked->symbols[i]] ||
+        !is_won_by_copy(lto, linked->symbols[i]) ||
+        (symbol->has_unnamed_addr && map_get(&owners, symbol->name)))
       map_add(&required, symbol->comdat);
   }
   return required;
 }
 
-static InlineFunctions find_inline_functions(const LtoState *lto, FileId id) {
-  const Resolution *resolution = lto->resolution;
-  const LinkedFile *linked = &resolution->files[id];
-  Map required = find_required_comdats(resolution, linked);
-  u8 *exports = NEW_ARRAY(u8, resolution->symbol_limit);
-  bool *has_exports = NEW_ARRAY(bool, resolution->file_count);
-  InlineFunctions functions = {0};
-  for (u32 i = 0; i < linked->file->global_count; i++) {
-    const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
-    if (!symbol->comdat.size || map_get(&required, symbol->comdat))
-      continue;
-    FileId winner = resolution->resolved[linked->symbols[i]].file;
-    if (!has_exports[winner])
-      lto->host->find_exports(lto->host->format, resolution, winner, exports);
-    has_exports[winner] = true;
-    map_add(&functions.optional, symbol->name);
-    if (exports[linked->symbols[i]] == EXPORT_NONE)
-      map_add(&functions.private, symbol->name);
-  }
-  return functions;
-}
-
-// Compiling
-
 typedef struct {
   WorkingFile *file;
   FileId id;
-  InlineFunctions functions;
+  Map optional; // The inline functions that the compiler may drop.
+  ComdatPlan plan;
 } Member;
 
 typedef VEC(Member) Members;
 
+static void plan_comdats(const LtoState *lto, const SymbolUses *uses, Member *member) {
+  const LinkedFile *linked = &lto->resolution->files[member->id];
+  Map required = find_required_comdats(lto, uses, linked);
+  member->plan.suffix = format(".private.%u", linked->lazy_file);
+  for (u32 i = 0; i < linked->file->global_count; i++) {
+    const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
+    SymbolId id = linked->symbols[i];
+    if (!symbol->comdat.size)
+      continue;
+    if (symbol->type == IR_VARIABLE && uses->is_in_joint[id] && is_won_by_copy(lto, id))
+      map_add(&member->plan.borrowed, symbol->name);
+    if (map_get(&required, symbol->comdat))
+      continue;
+    map_add(&member->optional, symbol->name);
+    if (uses->exports[id] == EXPORT_NONE)
+      map_add(&member->plan.private, symbol->name);
+  }
+}
+
 static Members find_members(const LtoState *lto, IdList file_ids) {
-  const WorkingSet *set = lto->working_set;
   FileId *ids = NEW_ARRAY(FileId, lto->lazy->file_count);
   EACH(id, file_ids)
     ids[lto->resolution->files[*id].lazy_file] = *id;
   Members members = {0};
-  for (u32 i = 0; i < set->history.files.count; i++) {
-    FileId id = ids[set->files[i].lazy_file];
-    if (id && set->history.files.items[i].is_in_working_set)
-      PUSH(&members, (Member){&set->files[i], id, find_inline_functions(lto, id)});
-  }
+  EACH_MEMBER(file, lto->working_set)
+    if (ids[file->lazy_file])
+      PUSH(&members, (Member){file, .id = ids[file->lazy_file]});
+  SymbolUses uses = members.count ? find_symbol_uses(lto) : (SymbolUses){0};
+  EACH(member, members)
+    plan_comdats(lto, &uses, member);
   return members;
 }
 
-static AloneOptions options_for(const Member *member) {
-  return (AloneOptions){.optional = &member->functions.optional};
-}
-
-static InputFiles compile_member(LtoState *lto, const Backend *backend, const Member *member) {
+static InputFiles unshare(LtoState *lto, InputFiles objects, const ComdatPlan *plan) {
   const LtoHost *host = lto->host;
-  InputFiles objects = objects_for(lto, backend, member->id, options_for(member));
-  const char *suffix = format(".private.%u", member->file->lazy_file);
+  InputFiles unshared = {0};
   EACH(object, objects) {
-    if ((*object)->problem || !member->functions.optional.count)
-      continue;
     Origin origin = (*object)->origin;
-    origin.bytes =
-        host->make_copies_private(host->format, *object, &member->functions.private, suffix);
-    *object = adopt_object(lto, host->parse_machine_code(host->format, origin));
+    if (!(*object)->problem)
+      origin.bytes = host->unshare_comdats(host->format, *object, plan);
+    PUSH(&unshared, adopt_object(lto, host->parse_machine_code(host->format, origin)));
   }
-  return objects;
+  return unshared;
 }
 
 bool compile_working_files(LtoState *lto, const Backend *backend, IdList file_ids) {
@@ -110,62 +135,15 @@ bool compile_working_files(LtoState *lto, const Backend *backend, IdList file_id
   EACH(member, members)
     if (member->file->is_changed && !member->file->objects.count &&
         !file_at(lto, member->id)->ir->is_fat)
-      PUSH(&requests, request_alone(lto, backend, member->id, options_for(member)));
+      PUSH(&requests,
+           request_alone(lto, backend, member->id, (AloneOptions){.optional = &member->optional}));
   compile_ahead(lto->session, requests);
   EACH(member, members) {
-    if (!member->file->objects.count)
-      member->file->objects = compile_member(lto, backend, member);
-    lto->lazy->files[member->file->lazy_file].replacements = member->file->objects;
+    WorkingFile *file = member->file;
+    if (!file->objects.count)
+      file->objects =
+          objects_for(lto, backend, member->id, (AloneOptions){.optional = &member->optional});
+    lto->lazy->files[file->lazy_file].replacements = unshare(lto, file->objects, &member->plan);
   }
   return members.count;
-}
-
-// The joint part's symbols
-//
-// A symbol that the optimiser has made local cannot be used without optimising again. So a symbol
-// stays visible once the set has used it, and the likeliest others are visible from the start.
-
-static const IrSymbol *symbol_of_winner(const LtoState *lto, const ResolvedSymbol *resolved) {
-  return &file_at(lto, resolved->file)->ir->symbols.items[resolved->global];
-}
-
-void note_used_symbols(const LtoState *lto) {
-  WorkingSet *set = lto->working_set;
-  for (u32 n = 0; set && n < set->history.files.count; n++) {
-    if (!set->history.files.items[n].is_in_working_set)
-      continue;
-    EACH(object, lto->lazy->files[set->files[n].lazy_file].replacements)
-      for (u32 i = 0; i < (*object)->global_count; i++) {
-        SymbolId id = symbol_named(lto->resolution, (*object)->names[i]);
-        const ResolvedSymbol *resolved = &lto->resolution->resolved[id];
-        Text name = name_of(lto->resolution, id);
-        if (!is_defined_here(resolved) || !file_at(lto, resolved->file)->ir ||
-            number_in_set(&set->history.used, name))
-          continue;
-        add_to_set(&set->history.used, copy_text(name));
-        set->uses_new_symbols |= !symbol_of_winner(lto, resolved)->comdat.size;
-      }
-  }
-}
-
-// The guess is that the set will next use what other files or modules use. Keeping every symbol
-// from the start would also keep all the dead code. COMDATs are left out, as a file that uses one
-// has its own copy.
-void keep_for_working_set(BatchView *view) {
-  if (!view->lto->working_set)
-    return;
-  const EditHistory *history = &view->lto->working_set->history;
-  const Resolution *resolution = view->lto->resolution;
-  const bool *is_referenced = find_references(resolution, view->is_inside);
-  // A guess could keep alive some code that refers to an undefined symbol.
-  bool may_guess = !history->removed.list.count;
-  for (SymbolId id = 1; id < resolution->symbol_limit; id++) {
-    const ResolvedSymbol *resolved = &resolution->resolved[id];
-    if (!view->is_inside[resolved->file] || !is_defined_here(resolved))
-      continue;
-    bool is_likely = !symbol_of_winner(view->lto, resolved)->comdat.size &&
-                     (history->keeps_all || is_referenced[id] || view->exports[id] != EXPORT_NONE);
-    view->is_kept[id] =
-        (may_guess && is_likely) || number_in_set(&history->used, name_of(resolution, id));
-  }
 }

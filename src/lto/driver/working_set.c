@@ -1,5 +1,5 @@
 // Chooses the working set from the output's edit history, revises it if an attempt shows that it
-// must, and records the history for the next link.
+// must, and completes the history for the next link.
 //
 // A change to the set costs a compilation of the joint part. So a file that has been left alone
 // stays in the set until that must be done anyway.
@@ -7,6 +7,7 @@
 
 #include "base/diagnostics.h"
 #include "base/parallel.h"
+#include "lto/llvm/scan.h"
 
 #include <time.h>
 
@@ -17,30 +18,31 @@ enum { IDLE_LINKS = 16, IDLE_SECONDS = 24 * 60 * 60 };
 
 // The files of the link
 
+static const InputFile *ir_file_of(const LazyIndex *lazy, const WorkingFile *file) {
+  return lazy->files[file->lazy_file].file;
+}
+
 typedef struct {
   const LazyIndex *lazy;
-  WorkingSet *set;
+  const WorkingFile *files;
 } FileHashing;
-
-static const IrModule *module_of(const LazyIndex *lazy, const WorkingSet *set, u32 number) {
-  return lazy->files[set->files[number].lazy_file].file->ir;
-}
 
 static void hash_file(void *context, u32 number) {
   const FileHashing *hashing = context;
-  hashing->set->history.files.items[number].contents =
-      digest(module_of(hashing->lazy, hashing->set, number)->bytes, 0);
+  const WorkingFile *file = &hashing->files[number];
+  file->history->contents = digest(ir_file_of(hashing->lazy, file)->ir->bytes, 0);
 }
 
 static void list_files(WorkingSet *set, const LtoState *lto) {
-  set->files = NEW_ARRAY(WorkingFile, lto->resolution->file_count);
-  set->history.files = (typeof(set->history.files)){0};
+  FileHistory *histories = NEW_ARRAY(FileHistory, lto->resolution->file_count);
   EACH_FILE(linked, lto->resolution)
     if (linked->file->ir) {
-      set->files[set->history.files.count].lazy_file = linked->lazy_file;
-      PUSH(&set->history.files, (FileHistory){.name = file_name(linked->file)});
+      histories[set->files.count].name = file_name(linked->file);
+      PUSH(&set->files,
+           (WorkingFile){&histories[set->files.count], .lazy_file = linked->lazy_file});
     }
-  parallel_for(set->history.files.count, hash_file, &(FileHashing){lto->lazy, set});
+  set->history.files = (FileHistories){histories, .count = set->files.count};
+  parallel_for(set->files.count, hash_file, &(FileHashing){lto->lazy, set->files.items});
 }
 
 // An archive may have several members of one name, so a name is numbered by its repeats.
@@ -48,179 +50,129 @@ static Text numbered_name(Map *counts, const char *name) {
   return text_of(format("%u %s", (*map_slot(counts, text_of(name)))++, name));
 }
 
-// Carries over what the previous link knew of each file. Returns the files that are new or changed.
-static IdList compare_files(EditHistory *now, const EditHistory *before) {
+// Carries over what the previous link knew of each file. Returns how many are new or changed.
+static u32 compare_files(WorkingSet *set, FileHistories before) {
   Map numbers = {0}, old_counts = {0}, new_counts = {0};
-  EACH(file, before->files)
-    *map_slot(&numbers, numbered_name(&old_counts, file->name)) = file - before->files.items + 1;
-  IdList changed = {0};
-  EACH(file, now->files) {
-    u32 number = map_get(&numbers, numbered_name(&new_counts, file->name));
-    Digest contents = file->contents;
+  EACH(file, before)
+    *map_slot(&numbers, numbered_name(&old_counts, file->name)) = file - before.items + 1;
+  u32 changed = 0;
+  EACH(file, set->files) {
+    u32 number = map_get(&numbers, numbered_name(&new_counts, file->history->name));
+    Digest contents = file->history->contents;
     if (number)
-      *file = before->files.items[number - 1];
-    if (!number || memcmp(&contents, &file->contents, sizeof contents) != 0)
-      PUSH(&changed, file - now->files.items);
-    file->contents = contents;
+      *file->history = before.items[number - 1];
+    file->is_changed = !number || memcmp(&contents, &file->history->contents, sizeof contents) != 0;
+    file->history->contents = contents;
+    changed += file->is_changed;
   }
   return changed;
 }
 
-// Joining and leaving
+// Leaving the set
 
 static u32 count_members(const WorkingSet *set) {
   u32 count = 0;
-  EACH(file, set->history.files)
-    count += file->is_in_working_set;
+  EACH_MEMBER(file, set)
+    count++;
   return count;
 }
 
-static u32 size_limit(const WorkingSet *set) {
-  u32 count = set->history.files.count;
-  return min(count - 1, min(max(count / 4, LEAST_LIMIT), GREATEST_LIMIT));
-}
-
+// Makes the link exact, and forgets what was kept visible for the set.
 static void empty_set(WorkingSet *set, const char *why) {
   EACH(file, set->history.files)
     file->is_in_working_set = false;
   set->history.used = (StringSet){0};
   set->history.keeps_all = false;
-  set->why_exact = why;
+  set->why_empty = why;
 }
 
 static void drop_idle_files(WorkingSet *set) {
   EACH(file, set->history.files)
     if (file->idle_links >= IDLE_LINKS || time(NULL) - file->changed_at >= IDLE_SECONDS)
       file->is_in_working_set = false;
-  if (!count_members(set))
-    empty_set(set, "no file has been edited lately");
 }
 
 static void drop_least_recent_file(WorkingSet *set) {
   FileHistory *oldest = NULL;
-  EACH(file, set->history.files)
-    if (file->is_in_working_set && (!oldest || file->idle_links > oldest->idle_links))
-      oldest = file;
+  EACH_MEMBER(file, set)
+    if (!oldest || file->history->idle_links > oldest->idle_links)
+      oldest = file->history;
   if (oldest)
     oldest->is_in_working_set = false;
 }
 
-// CFI and whole-program devirtualisation must see every class, and every function whose address is
-// taken. Any of LLVM's files may have one.
-static bool needs_all_bitcode(const LtoState *lto) {
+// Joining the set
+
+static bool tests_types(const LtoState *lto) {
   EACH_FILE(linked, lto->resolution)
     if (linked->file->ir && linked->file->ir->tests_types)
       return true;
   return false;
 }
 
-// Returns how many files have joined the set.
-static u32 add_changed_files(WorkingSet *set, const LtoState *lto, IdList changed) {
-  bool bitcode_stays = needs_all_bitcode(lto);
-  EACH(file, set->history.files)
-    file->idle_links += changed.count && file->is_in_working_set;
-  u32 added = 0;
-  EACH(number, changed) {
-    FileHistory *file = &set->history.files.items[*number];
-    added += !file->is_in_working_set;
-    file->is_in_working_set = true;
-    set->files[*number].is_changed = true;
-    file->idle_links = 0;
-    file->changed_at = time(NULL);
+// CFI and whole-program devirtualisation must see every class, and every function whose address is
+// taken. Any of LLVM's files may have one.
+static const char *why_not_alone(const LtoState *lto, const WorkingFile *file,
+                                 bool has_type_tests) {
+  const IrModule *module = ir_file_of(lto->lazy, file)->ir;
+  if (file->history->must_be_joint)
+    return format("%s links only as part of the whole program", file->history->name);
+  if (module->compiler != COMPILER_LLVM)
+    return NULL;
+  if (has_type_tests)
+    return "CFI and devirtualisation need all the files together";
+  // LLVM makes a whole program position-independent if the output needs that, but not one file.
+  return lto->host->output_type != LDPO_EXEC && !scan_bitcode(module->bytes, false).is_pic
+             ? format("%s was compiled with -fno-pic", file->history->name)
+             : NULL;
+}
+
+// Returns NULL, or why one of the members could not stay.
+static const char *drop_inseparable_files(WorkingSet *set, const LtoState *lto) {
+  bool has_type_tests = tests_types(lto);
+  const char *latest = NULL;
+  EACH_MEMBER(file, set) {
+    const char *why = why_not_alone(lto, file, has_type_tests);
+    file->history->is_in_working_set = !why;
+    latest = why ? why : latest;
   }
-  for (u32 i = 0; bitcode_stays && i < set->history.files.count; i++)
-    if (module_of(lto->lazy, set, i)->compiler == COMPILER_LLVM)
-      set->history.files.items[i].is_in_working_set = false;
+  return latest;
+}
+
+// Returns whether any of them was not in the set before.
+static bool add_changed_files(WorkingSet *set, bool has_edits) {
+  bool has_added = false;
+  EACH(file, set->files) {
+    FileHistory *history = file->history;
+    history->idle_links = file->is_changed ? 0 : history->idle_links + has_edits;
+    history->changed_at = file->is_changed ? time(NULL) : history->changed_at;
+    has_added |= file->is_changed && !history->is_in_working_set;
+    history->is_in_working_set |= file->is_changed;
+  }
+  return has_added;
+}
+
+static void empty_if_no_members(WorkingSet *set, const char *why) {
   if (!count_members(set))
-    empty_set(set, bitcode_stays && changed.count
-                       ? "CFI and devirtualisation need all the files together"
-                       : "no file has been edited lately");
-  return added;
+    empty_set(set, why ? why : "no file has been edited lately");
 }
 
-static bool is_much(const WorkingSet *set, u32 count) {
-  return count > size_limit(set) || 2 * count > set->history.files.count;
-}
-
-static void apply_edits(WorkingSet *set, const LtoState *lto, IdList changed) {
-  u32 added = add_changed_files(set, lto, changed);
-  if (set->why_exact)
-    return;
-  if (added && is_much(set, changed.count)) {
+static void apply_edits(WorkingSet *set, const LtoState *lto, u32 changed) {
+  u32 limit = min(max(set->files.count / 4, LEAST_LIMIT), GREATEST_LIMIT);
+  set->expects_hit = !add_changed_files(set, changed);
+  if (!set->expects_hit && (changed > limit || 2 * changed > set->files.count)) {
     empty_set(set, "much of the program has changed");
+    EACH(file, set->history.files)
+      file->must_be_joint = false;
     return;
   }
-  if (added)
+  const char *why_dropped = drop_inseparable_files(set, lto);
+  if (!set->expects_hit)
     drop_idle_files(set);
-  while (count_members(set) > size_limit(set))
+  while (count_members(set) > limit)
     drop_least_recent_file(set);
-  if (!count_members(set))
-    empty_set(set, "the program has only one file of IR");
-  set->expects_hit = !added;
+  empty_if_no_members(set, why_dropped);
 }
-
-// Undefined symbols
-//
-// Some programs link only because LTO removes all the code that refers to an undefined symbol. With
-// a working set that code may stay, and such a link must then be exact.
-
-static void add_missing_symbols(StringSet *names, const LtoState *lto, const InputFile *file) {
-  for (u32 i = 0; i < file->global_count; i++) {
-    Text name = interned_text(lto->lazy->interner, file->names[i]);
-    if (is_object_reference(rank_of(file, i)) && rank_of(file, i) != RANK_WEAK_UNDEFINED &&
-        resolved_name(lto->resolution, file->names[i])->rank < RANK_SHARED &&
-        lto->host->must_be_defined(lto->host->format, name))
-      add_to_set(names, copy_text(name));
-  }
-}
-
-static StringSet find_missing_in_ir(const WorkingSet *set, const LtoState *lto, bool only_joint) {
-  StringSet names = {0};
-  for (u32 i = 0; i < set->history.files.count; i++)
-    if (!only_joint || !set->history.files.items[i].is_in_working_set)
-      add_missing_symbols(&names, lto, lto->lazy->files[set->files[i].lazy_file].file);
-  return names;
-}
-
-static StringSet find_missing_in_objects(const LtoState *lto, Batches batches) {
-  StringSet names = {0};
-  EACH(batch, batches)
-    EACH(object, batch->objects)
-      add_missing_symbols(&names, lto, object->file);
-  EACH_FILE(linked, lto->resolution)
-    if (linked->file->is_from_ir)
-      add_missing_symbols(&names, lto, linked->file);
-  return names;
-}
-
-// Only an exact link can show whether the joint part needs a symbol that has gone missing. The
-// working set's own new references are most likely mistakes, and are reported without that wait.
-static void check_joint_references(WorkingSet *set, const LtoState *lto) {
-  StringList missing = find_missing_in_ir(set, lto, true).list;
-  EACH(name, missing)
-    if (!number_in_set(&set->history.removed, text_of(*name)) &&
-        !number_in_set(&set->history.left, text_of(*name)))
-      set->why_exact = format("%s is newly undefined", demangle(text_of(*name)));
-}
-
-static void check_removed_references(WorkingSet *set, const LtoState *lto, Batches batches) {
-  StringList missing = find_missing_in_objects(lto, batches).list;
-  EACH(name, missing)
-    if (number_in_set(&set->history.removed, text_of(*name)))
-      set->why_exact =
-          format("only the whole program shows that %s is not needed", demangle(text_of(*name)));
-}
-
-static void note_undefined_symbols(WorkingSet *set, const LtoState *lto, Batches batches) {
-  set->history.left = find_missing_in_objects(lto, batches);
-  set->history.removed = (StringSet){0};
-  StringList missing = find_missing_in_ir(set, lto, false).list;
-  EACH(name, missing)
-    if (!number_in_set(&set->history.left, text_of(*name)))
-      add_to_set(&set->history.removed, *name);
-}
-
-// The whole
 
 static const char *why_no_working_set(const LtoState *lto) {
   if (!lto->session->cache)
@@ -232,28 +184,83 @@ static const char *why_no_working_set(const LtoState *lto) {
 
 WorkingSet *choose_working_set(const LtoState *lto) {
   const LtoOptions *options = lto->host->options;
-  if (!options->working_set || (lto->log->why_exact = why_no_working_set(lto)))
+  if (!options->working_set)
     return NULL;
-  EditHistory before = {0};
-  load_edit_history(lto->session->cache, options->output, &before);
+  lto->log->why_exact = why_no_working_set(lto);
+  if (lto->log->why_exact)
+    return NULL;
   WorkingSet *set = NEW(WorkingSet);
-  set->history = before;
+  load_edit_history(lto->session->cache, options->output, &set->history);
+  FileHistories before = set->history.files;
   list_files(set, lto);
-  if (before.files.count)
-    apply_edits(set, lto, compare_files(&set->history, &before));
+  if (before.count)
+    apply_edits(set, lto, compare_files(set, before));
   else
-    set->why_exact = "the cache has no earlier link to compare with";
-  if (!set->why_exact)
-    check_joint_references(set, lto);
+    empty_set(set, "the cache has no earlier link to compare with");
   return set;
 }
 
-// The joint part must be compiled after all, which is the chance to change it for free. If the
-// cause is a symbol that weld did not expect the set to use, it is the last such miss.
+// Undefined symbols
+//
+// A working set must not cause an undefined symbol. It could in two ways. Some programs link only
+// because LTO removes all the code that refers to one. And a definition that a file in the set has
+// given up may be needed after all, for example by assembly.
+
+// Returns the names to which the compiled code refers, and that nothing defines.
+static StringSet find_undefined_in_objects(const LtoState *lto, Batches batches) {
+  InputFiles objects = {0};
+  EACH(batch, batches)
+    EACH(object, batch->objects)
+      PUSH(&objects, object->file);
+  EACH_FILE(linked, lto->resolution)
+    if (linked->file->is_from_ir)
+      PUSH(&objects, linked->file);
+  StringSet names = {0};
+  EACH(object, objects)
+    for (u32 i = 0; i < (*object)->global_count; i++)
+      if (is_object_reference(rank_of(*object, i)) &&
+          resolved_name(lto->resolution, (*object)->names[i])->rank < RANK_SHARED)
+        add_to_set(&names, copy_text(interned_text(lto->lazy->interner, (*object)->names[i])));
+  return names;
+}
+
+static StringSet find_removed_references(const LtoState *lto, const StringSet *undefined) {
+  StringSet removed = {0};
+  for (SymbolId id = 1; id < lto->resolution->symbol_limit; id++)
+    if (is_missing(lto, &lto->resolution->resolved[id]) &&
+        !number_in_set(undefined, name_of(lto->resolution, id)))
+      add_to_set(&removed, copy_text(name_of(lto->resolution, id)));
+  return removed;
+}
+
+// Returns an undefined symbol that an exact link would not have, or an empty name.
+static Text find_symbol_lost_by_set(const WorkingSet *set, const LtoState *lto,
+                                    const StringSet *undefined) {
+  EACH(name, set->history.removed.list)
+    if (number_in_set(undefined, text_of(*name)))
+      return text_of(*name);
+  EACH_MEMBER(file, set)
+    EACH(symbol, ir_file_of(lto->lazy, file)->ir->symbols)
+      if (symbol->kind != IR_UNDEFINED && number_in_set(undefined, symbol->name))
+        return symbol->name;
+  return text_of("");
+}
+
+// The blame goes to the files that have just changed, so that edits to the others stay cheap.
+static void give_up_on_symbol(WorkingSet *set, Text name) {
+  EACH_MEMBER(file, set)
+    file->history->must_be_joint = file->is_changed;
+  empty_set(set, format("it would leave %s undefined", demangle(name)));
+}
+
+// Settling
+
+// The joint part must be compiled after all, which is the chance to change it for free.
 static void revise_after_miss(WorkingSet *set) {
   set->expects_hit = false;
   set->history.keeps_all |= set->uses_new_symbols;
   drop_idle_files(set);
+  empty_if_no_members(set, NULL);
 }
 
 static const char *why_uncached(Batches batches) {
@@ -268,21 +275,22 @@ bool settle_working_set(WorkingSet *set, const LtoState *lto, Batches batches) {
     revise_after_miss(set);
     return false;
   }
-  // Without a history the next link is exact too, and does not spend an attempt on learning this.
+  StringSet undefined = find_undefined_in_objects(lto, batches);
+  Text lost = lto->working_set ? find_symbol_lost_by_set(set, lto, &undefined) : text_of("");
+  if (lost.size)
+    give_up_on_symbol(set, lost);
   if (why_uncached(batches)) {
-    set->history = (EditHistory){0};
-    set->why_exact = why_uncached(batches);
+    empty_set(set, why_uncached(batches));
+    set->history.files.count = 0; // Then the next link is exact at its first attempt.
   }
-  if (lto->working_set && !set->why_exact)
-    check_removed_references(set, lto, batches);
-  if (lto->working_set && set->why_exact)
+  if (lto->working_set && set->why_empty)
     return false;
-  if (set->why_exact)
-    note_undefined_symbols(set, lto, batches);
-  store_edit_history(lto->session->cache, lto->host->options->output, &set->history);
-  lto->log->why_exact = set->why_exact;
-  EACH(file, set->history.files)
-    if (file->is_in_working_set && !set->why_exact)
-      PUSH(&lto->log->working_set, file->name);
+
+  if (set->why_empty)
+    set->history.removed = find_removed_references(lto, &undefined);
+  lto->session->history = &set->history;
+  lto->log->why_exact = set->why_empty;
+  EACH_MEMBER(file, set)
+    PUSH(&lto->log->working_set, file->history->name);
   return true;
 }

@@ -134,7 +134,7 @@ static StringList edit_flags(StringList given, const LtoRequest *request, Compil
     PUSH(&flags, "-flinker-output=nolto-rel");
   if (is_unpartitioned)
     PUSH(&flags, needs_partition(request) ? "-flto-partition=one" : "-flto-partition=none");
-  if (request->goal == MAKE_AS_WITHOUT_LTO && request->options->gc_sections)
+  if (request->may_keep_dead_code && request->options->gc_sections)
     flags = join_lists(flags, STRINGS("-ffunction-sections", "-fdata-sections"));
   // With several partitions, GCC repeats the table of offloaded code or leaves its names undefined.
   EACH(input, request->inputs)

@@ -100,6 +100,11 @@ void finish_lto(LtoSession *session) {
     close_cache(session->cache, session->counts, policy_of(session->options));
 }
 
+void remember_edits(const LtoSession *session) {
+  if (session->history)
+    store_edit_history(session->cache, session->options->output, session->history);
+}
+
 static void print_messages(LtoSession *session, Bytes messages) {
   if (!messages.size)
     return;

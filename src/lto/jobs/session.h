@@ -2,7 +2,7 @@
 // progress line on the terminal, the compilers' messages and remarks, and a log of the work done.
 #pragma once
 
-#include "lto/cache/store.h"
+#include "lto/cache/edit_history.h"
 #include "lto/jobs/messages.h"
 #include "lto/options.h"
 #include "lto/remarks.h"
@@ -55,10 +55,15 @@ typedef struct {
   bool sifts_remarks;         // LLVM's remarks are mixed with its messages at present.
   u32 llvm_batches; // How many requests LLVM has had, apart from those for relocatable output.
   WorkLog log;
+  const EditHistory *history; // What to store if the link succeeds, or NULL.
 } LtoSession;
 
 LtoSession *start_lto(const LtoOptions *options);
 void finish_lto(LtoSession *session);
+
+// Call this once the link has succeeded. A link that fails leaves the working set as it was, so
+// that undoing the mistake undoes everything.
+void remember_edits(const LtoSession *session);
 
 // Prints a compiler's messages, or holds them if `holds_messages` is set.
 void report_messages(LtoSession *session, Bytes messages);

@@ -246,7 +246,7 @@ CompilePlan plan_llvm(LtoSession *session, const LtoRequest *request) {
   add_unless_given(&plan.plugin_options, "-addrsig");
   if (request->goal == MAKE_AS_WITHOUT_LTO)
     PUSH(&plan.plugin_options, "lto-partitions=1");
-  if (request->goal == MAKE_AS_WITHOUT_LTO && options->gc_sections) {
+  if (request->may_keep_dead_code && options->gc_sections) {
     add_unless_given(&plan.plugin_options, "-function-sections");
     add_unless_given(&plan.plugin_options, "-data-sections");
   }

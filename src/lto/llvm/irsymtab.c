@@ -177,10 +177,10 @@ enum {
   FB_WEAK = 1 << 4,
   FB_COMMON = 1 << 5,
   FB_USED = 1 << 7,
-  FB_MAY_OMIT = 1 << 9,
   FB_GLOBAL = 1 << 10,
   // The symbol is LLVM's own, such as an intrinsic, and will not be in the object.
   FB_FORMAT_SPECIFIC = 1 << 11,
+  FB_UNNAMED_ADDR = 1 << 12,
   FB_EXECUTABLE = 1 << 13,
 };
 
@@ -206,7 +206,8 @@ static IrSymbol convert_symbol(Irsymtab *table, const Header *header, const Stor
                      .type = symbol->flags & FB_EXECUTABLE ? IR_FUNCTION : IR_VARIABLE,
                      .weak = symbol->flags & FB_WEAK,
                      .is_used = symbol->flags & FB_USED,
-                     .may_be_copied = symbol->flags & FB_MAY_OMIT};
+
+                     .has_unnamed_addr = symbol->flags & FB_UNNAMED_ADDR};
   if (symbol->flags & FB_UNDEFINED)
     result.kind = IR_UNDEFINED;
   else if (symbol->flags & FB_COMMON)

@@ -138,6 +138,7 @@ BitcodeFacts scan_bitcode(Bytes file, bool only_kinds) {
   scanner.facts.function_reads_files = reads_files(assembly.of_functions);
   scanner.facts.has_thin = scanner.thin_modules;
   scanner.facts.has_full = scanner.modules > scanner.thin_modules;
+  scanner.facts.is_pic = scanner.has_pic_level;
   scanner.facts.is_for_library = scanner.has_pic_level && !scanner.has_pie_level;
   return scanner.facts;
 }

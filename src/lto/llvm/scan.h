@@ -13,6 +13,7 @@ typedef struct {
 // A file has one module, for ThinLTO or for full LTO. Under CFI it may have one of each.
 typedef struct {
   bool has_thin, has_full, has_full_summary;
+  bool is_pic;         // Compiled with -fPIC or -fPIE.
   bool is_for_library; // Compiled with -fPIC, and not -fPIE.
   // Whether top-level or inline assembly reads other files. They are told apart because ThinLTO
   // imports only functions.

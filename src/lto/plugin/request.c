@@ -91,7 +91,7 @@ LtoReply compile_request(LtoSession *session, const LtoRequest *request) {
   if (!is_hit && request->only_from_cache)
     return (LtoReply){.has_missed = true};
   if (is_cacheable) {
-    const char *name = format("%s\n%s", session->options->output, work.name);
+    const char *name = format("%s\n%s\n%d", session->options->output, work.name, request->goal);
     work.miss_cause = explain_miss(session->cache, name, key_parts);
   }
   if (is_hit) {

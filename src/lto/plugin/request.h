@@ -34,7 +34,9 @@ typedef struct {
   VEC(IrInput) inputs;
   ResolveSymbol *resolve;
   const void *context;
-  bool is_quiet;        // Suppress warnings, which would repeat those of another request.
+  bool is_quiet; // Suppress warnings, which would repeat those of another request.
+  // The objects may have code that nothing uses, which --gc-sections must be able to remove.
+  bool may_keep_dead_code;
   bool only_from_cache; // Compile nothing if the cache misses.
 } LtoRequest;
 
