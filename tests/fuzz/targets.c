@@ -11,7 +11,6 @@
 #include "lto/cache/store.h"
 #include "lto/container.h"
 #include "lto/ir.h"
-#include "lto/llvm/graph.h"
 #include "lto/llvm/imports.h"
 #include "lto/llvm/scan.h"
 #include "lto/remarks.h"
@@ -81,11 +80,12 @@ static bool is_any_section(const void *context, const char *name) { return !*nam
 static void try_imports(Bytes input) {
   enum { MOST_IMPORTS = 32 };
   ModuleGraph graph = {0};
-  read_module_graph(&graph, input, (GuidSet){0}, (GuidSet){0});
+  SourceModule module = {input, .version = NEWEST_LAYOUT_VERSION};
+  read_module_graph(&graph, module, (GuidSet){0});
   ImportLists lists = {0};
   for (u32 i = 0; i < min(graph.globals.count, MOST_IMPORTS); i++)
     PUSH(&lists, (GuidSet){&graph.globals.items[i].guid, 1});
-  digest_imports(new_import_hasher(), input, (GuidSet){0}, lists, NEW_ARRAY(Key, MOST_IMPORTS));
+  digest_imports(new_import_hasher(), module, lists, NEW_ARRAY(Key, MOST_IMPORTS));
 }
 
 static void try_ir(Bytes input) {

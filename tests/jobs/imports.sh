@@ -22,6 +22,7 @@ int imported(struct pair *pair) {
 int twice(int n) { return n * 6; }
 int thrice(int n) { return n * 10; }
 int nickname(int) __attribute__((alias("twice")));
+__attribute__((constructor)) void start(void) { outside((char *)start); }
 __attribute__((noinline, used)) int last(void) { /* after */ return 0; }
 EOF
 

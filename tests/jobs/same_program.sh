@@ -30,6 +30,15 @@ for flag in -fPIC -fPIE; do # the second reaches table without the GOT, but only
   exits 3 ./plain.prog
 done
 
+# The header's checksum is in the block of a function in one module, and outside any in the other.
+echo 'typedef long Length;' > length.h
+echo '#include "length.h"
+int half(int n) { Length length = n; return length / 2; }' > half.c
+echo '#include "length.h"
+int half(int); Length total; int main(int argc, char **argv) { return total = half(argc); }' > whole.c
+lto_cc -gdwarf-5 -c half.c whole.c
+unchanged lto_cc whole.o half.o
+
 # Clang would take this option and ignore it.
 unchanged lto_cc main.o scale.o -Wl,-mllvm,-dwarf-version=3
 has 'the plugin compiled every module, as Clang has no equivalent of -dwarf-version=3' cat cold.work

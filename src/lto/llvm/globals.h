@@ -53,12 +53,17 @@ enum {
   TYPE_CODE_FUNCTION = 21,
 };
 enum {
+  METADATA_NAME = 4,
+  METADATA_KIND = 6,
+  METADATA_NAMED_NODE = 10,
   METADATA_FILE = 16,
   METADATA_DERIVED_TYPE = 17,
   METADATA_COMPOSITE_TYPE = 18,
   METADATA_SUBPROGRAM = 21,
   METADATA_STRINGS = 35,
   METADATA_GLOBAL_DECL_ATTACHMENT = 36,
+  METADATA_INDEX_OFFSET = 38,
+  METADATA_INDEX = 39,
 };
 
 // The positions of operands in those records. The GLOBAL_* ones hold for every kind of global.

@@ -31,7 +31,8 @@ typedef struct {
 typedef struct GraphReader {
   ModuleGraph *graph;
   RecordSplitter splitter;
-  GuidSet wanted, dso_locals;
+  SourceModule module;
+  GuidSet wanted;
   IdList edges[ID_SPACE_COUNT]; // From each ID to its edge.
   VEC(ValueLink) links;         // Sorted by ID. Those of the globals come first.
   IdList defined_functions;     // Their bodies come in this order.
@@ -40,7 +41,7 @@ typedef struct GraphReader {
 
   struct {
     Text static_prefix; // For guid_of.
-    u32 version, module_count, constant_type;
+    u32 module_count, constant_type;
     bool has_typed_pointers, has_failed;
     u32 function_count;                 // How many FUNCTION_BLOCKs have been met.
     u32 shared_values, shared_metadata; // The counts of IDs outside any function.
@@ -118,7 +119,7 @@ static void note_global(GraphReader *reader, const BitRecord *record, u32 node) 
   reader->state.has_failed |= id + 1 != reader->edges[VALUES].count;
   u64 guid = guid_of(is_static(record) ? reader->state.static_prefix : text_of(""),
                      name_of_global(reader->splitter.strtab, record));
-  put_number(&reader->splitter, has_guid(reader->dso_locals, guid));
+  put_number(&reader->splitter, has_guid(reader->module.dso_locals, guid));
   put_reference(&reader->splitter, ATTACHMENTS, id);
   PUSH(&reader->edges[ATTACHMENTS], NOT_A_NODE);
   PUSH(&reader->graph->globals,
@@ -192,21 +193,11 @@ static void define_strings(GraphReader *reader, const BitRecord *record) {
   reader->state.has_failed |= strings.left > 0;
 }
 
-// The version of the module's format must be the one that has relative IDs and a string table.
-static void note_context(GraphReader *reader, const BitRecord *record) {
-  enum { FIRST_WITH_SEMICOLON = 18, FORMAT_VERSION = 2 };
-  if (record->block == IDENTIFICATION_BLOCK_ID && record->code == IDENTIFICATION_CODE_STRING) {
-    const char *producer = string_in(record);
-    reader->state.version = strtoul(producer + strcspn(producer, "0123456789"), NULL, 10);
-  }
-  if (record->block != MODULE_BLOCK_ID)
-    return;
-  if (record->code == MODULE_CODE_SOURCE_FILENAME)
-    reader->state.static_prefix =
-        text_of(format("%s%c", record->operands.count ? string_in(record) : "<unknown>",
-                       reader->state.version >= FIRST_WITH_SEMICOLON ? ';' : ':'));
-  if (record->code == MODULE_CODE_VERSION)
-    reader->state.has_failed |= operand(record, 0) != FORMAT_VERSION;
+static void note_source_name(GraphReader *reader, const BitRecord *record) {
+  enum { FIRST_WITH_SEMICOLON = 18 };
+  reader->state.static_prefix =
+      text_of(format("%s%c", record->operands.count ? string_in(record) : "<unknown>",
+                     reader->module.version >= FIRST_WITH_SEMICOLON ? ';' : ':'));
 }
 
 // Functions
@@ -316,7 +307,10 @@ static bool enters_block(void *context, u32 block) {
 }
 
 static void add_record(GraphReader *reader, const BitRecord *record, RecordLayout layout) {
-  if (record->block == CONSTANTS_BLOCK_ID && record->code == CST_CODE_SETTYPE) {
+  enum { FORMAT_VERSION = 2 }; // It has relative IDs and a string table.
+  if (record->block == MODULE_BLOCK_ID && record->code == MODULE_CODE_VERSION) {
+    reader->state.has_failed |= operand(record, 0) != FORMAT_VERSION;
+  } else if (record->block == CONSTANTS_BLOCK_ID && record->code == CST_CODE_SETTYPE) {
     reader->state.constant_type = min(operand(record, 0), UINT32_MAX);
   } else if (record->block == METADATA_BLOCK_ID && record->code == METADATA_STRINGS) {
     define_strings(reader, record);
@@ -325,7 +319,8 @@ static void add_record(GraphReader *reader, const BitRecord *record, RecordLayou
   } else if (layout.role == CONTEXT_RECORD) {
     PUSH(&reader->graph->context, start_node(reader));
     extend_node(reader, record, layout.operands);
-    note_context(reader, record);
+    if (record->block == MODULE_BLOCK_ID && record->code == MODULE_CODE_SOURCE_FILENAME)
+      note_source_name(reader, record);
   } else if (layout.role == UNKNOWN_RECORD && record->block != FUNCTION_BLOCK_ID) {
     reader->state.has_failed = true;
   } else if (layout.role != IGNORED_RECORD) {
@@ -371,14 +366,14 @@ static GraphReader *reset(ModuleGraph *graph) {
   return reader;
 }
 
-bool read_module_graph(ModuleGraph *graph, Bytes file, GuidSet wanted, GuidSet dso_locals) {
+bool read_module_graph(ModuleGraph *graph, SourceModule module, GuidSet wanted) {
   GraphReader *reader = reset(graph);
   reader->wanted = wanted;
-  reader->dso_locals = dso_locals;
-  reader->splitter.strtab = find_strtab(file);
+  reader->module = module;
+  reader->splitter.strtab = find_strtab(module.file);
   start_node(reader);
   last_node(reader)->is_unknown = true; // This is UNKNOWN_NODE.
-  bool is_whole = walk_bitstream(file, (BitVisitor){enters_block, read_record, reader});
+  bool is_whole = walk_bitstream(module.file, (BitVisitor){enters_block, read_record, reader});
   finish_part(reader);
   start_node(reader); // This only marks where the last node ends.
   graph->text = reader->splitter.text;

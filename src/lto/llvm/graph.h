@@ -13,8 +13,8 @@
 #include "lto/llvm/layouts.h"
 
 // An edge is the index of a node, or one of these.
-#define UNKNOWN_NODE 0u       // Stands for whatever weld could not read.
-#define NOT_A_NODE (1u << 31) // Any number from here up, such as the position of an instruction.
+#define UNKNOWN_NODE 0U       // Stands for whatever weld could not read.
+#define NOT_A_NODE (1U << 31) // Any number from here up, such as the position of an instruction.
 
 // A node's text and edges end where those of the next node start.
 typedef struct {
@@ -42,7 +42,12 @@ typedef struct {
   struct GraphReader *reader;
 } ModuleGraph;
 
-// Reads only the bodies of the `wanted` globals. A declaration's text says whether it is among
-// `dso_locals`. Returns false if the module is damaged, or has something that weld does not know
-// and cannot confine to one node.
-bool read_module_graph(ModuleGraph *graph, Bytes file, GuidSet wanted, GuidSet dso_locals);
+typedef struct {
+  Bytes file;
+  u32 version;        // The major version of the LLVM that wrote it.
+  GuidSet dso_locals; // A declaration's text says whether it is one of these.
+} SourceModule;
+
+// Reads only the bodies of the `wanted` globals. Returns false if the module is damaged, or has
+// something that weld does not know and cannot confine to one node.
+bool read_module_graph(ModuleGraph *graph, SourceModule module, GuidSet wanted);

@@ -8,8 +8,6 @@
 // The context is walked once for a module, and each list of imports carries on from there.
 #include "lto/llvm/imports.h"
 
-#include "lto/llvm/graph.h"
-
 struct ImportHasher {
   ModuleGraph graph;
   Guids wanted;
@@ -121,13 +119,12 @@ static Key digest_list(ImportHasher *hasher, Key context, GuidSet imports) {
   return finish_digest(hasher, context);
 }
 
-void digest_imports(ImportHasher *hasher, Bytes module, GuidSet dso_locals, ImportLists lists,
-                    Key *digests) {
+void digest_imports(ImportHasher *hasher, SourceModule module, ImportLists lists, Key *digests) {
   hasher->wanted.count = 0;
   EACH(list, lists)
     EACH(guid, *list)
       PUSH(&hasher->wanted, *guid);
-  Key context = read_module_graph(&hasher->graph, module, make_guid_set(hasher->wanted), dso_locals)
+  Key context = read_module_graph(&hasher->graph, module, make_guid_set(hasher->wanted))
                     ? digest_context(hasher)
                     : (Key){0};
   for (u32 i = 0; i < lists.count; i++)

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "lto/cache/key.h"
-#include "lto/llvm/guid.h"
+#include "lto/llvm/graph.h"
 
 // Raise this when the same imports start to have a different digest.
 #define IMPORT_DIGEST_REVISION "1"
@@ -19,7 +19,6 @@ ImportHasher *new_import_hasher(void);
 
 typedef VEC(GuidSet) ImportLists;
 
-// Fills in a digest for each of the lists. `dso_locals` are those among the module's symbols. A
-// digest is zero if weld cannot tell what those imports depend on.
-void digest_imports(ImportHasher *hasher, Bytes module, GuidSet dso_locals, ImportLists lists,
-                    Key *digests);
+// Fills in a digest for each of the lists. A digest is zero if weld cannot tell what those imports
+// depend on.
+void digest_imports(ImportHasher *hasher, SourceModule module, ImportLists lists, Key *digests);

@@ -7,7 +7,6 @@
 
 #include "base/parallel.h"
 #include "lto/llvm/imports.h"
-#include "lto/llvm/layouts.h"
 
 // A module, as something to import from.
 typedef struct {
@@ -44,12 +43,12 @@ static Key key_of_record(const Source *source) {
   return finish_key(&maker);
 }
 
-static void find_digests(KeyPlanner *planner, Source *source, Bytes module, GuidSet dso_locals) {
+static void find_digests(KeyPlanner *planner, Source *source, SourceModule module) {
   // A smaller module takes less time to read than its record takes to store.
   enum { SMALLEST_RECORDED = 8 << 10 };
-  Key key = module.size >= SMALLEST_RECORDED ? key_of_record(source) : (Key){0};
+  Key key = module.file.size >= SMALLEST_RECORDED ? key_of_record(source) : (Key){0};
   Bytes record;
-  if (module.size >= SMALLEST_RECORDED && load_record(planner->cache, key, &record) &&
+  if (module.file.size >= SMALLEST_RECORDED && load_record(planner->cache, key, &record) &&
       record.size == source->lists.count * sizeof(Key)) {
     source->digests = (Key *)record.data;
     return;
@@ -58,7 +57,7 @@ static void find_digests(KeyPlanner *planner, Source *source, Bytes module, Guid
   *hasher = *hasher ? *hasher : new_import_hasher();
   source->digests = NEW_ARRAY(Key, source->lists.count);
   source->unsaved_record = key;
-  digest_imports(*hasher, module, dso_locals, source->lists, source->digests);
+  digest_imports(*hasher, module, source->lists, source->digests);
 }
 
 static void hash_source(void *context, u32 number) {
@@ -71,7 +70,9 @@ static void hash_source(void *context, u32 number) {
   mix_bytes(&whole, bytes_in_set(planner->link.dso_locals[number]));
   source->whole = finish_key(&whole);
   if (source->lists.count && can_digest(planner, input->module))
-    find_digests(planner, source, input->bytes, planner->link.dso_locals[number]);
+    find_digests(
+        planner, source,
+        (SourceModule){input->bytes, input->module->version, planner->link.dso_locals[number]});
 }
 
 // The modules must be taken in order, as they were when the lists were made.

@@ -15,7 +15,7 @@
 
 // MODULE_CODE_IFUNC is left out, because LLVM may import a resolver that no index lists.
 static const RecordLayout module_layouts[] = {
-    [MODULE_CODE_VERSION] = CONTEXT("n"),
+    [MODULE_CODE_VERSION] = IGNORED,
     [MODULE_CODE_TRIPLE] = CONTEXT("*n"),
     [3] = CONTEXT("*n"), // DATALAYOUT
     [MODULE_CODE_ASM] = CONTEXT("*n"),
@@ -90,12 +90,12 @@ static const RecordLayout constant_layouts[] = {
 
 // LLVM imports a compile unit without its lists of enums, retained types, variables and macros.
 static const RecordLayout metadata_layouts[] = {
-    [2] = NODE("tc"),         // VALUE
-    [3] = NODE("*m"),         // NODE
-    [4] = CONTEXT("*n"),      // NAME
-    [5] = NODE("*m"),         // DISTINCT_NODE
-    [7] = NODE("nnnMmnnn"),   // LOCATION
-    [10] = CONTEXT("*M"),     // NAMED_NODE
+    [2] = NODE("tc"), // VALUE
+    [3] = NODE("*m"), // NODE
+    [METADATA_NAME] = CONTEXT("*n"),
+    [5] = NODE("*m"),       // DISTINCT_NODE
+    [7] = NODE("nnnMmnnn"), // LOCATION
+    [METADATA_NAMED_NODE] = CONTEXT("*M"),
     [13] = NODE("nmmmm"),     // SUBRANGE
     [14] = NODE("nnm*n"),     // ENUMERATOR
     [15] = NODE("nnmynnnnn"), // BASIC_TYPE
@@ -119,9 +119,9 @@ static const RecordLayout metadata_layouts[] = {
     [34] = NODE("nnnmm"),         // MACRO_FILE
     [METADATA_STRINGS] = IGNORED,
     [METADATA_GLOBAL_DECL_ATTACHMENT] = DEFINES(ATTACHMENTS, "-*nM"),
-    [37] = NODE("nmm"),     // GLOBAL_VAR_EXPR
-    [38] = IGNORED,         // INDEX_OFFSET
-    [39] = IGNORED,         // INDEX
+    [37] = NODE("nmm"), // GLOBAL_VAR_EXPR
+    [METADATA_INDEX_OFFSET] = IGNORED,
+    [METADATA_INDEX] = IGNORED,
     [40] = NODE("nmmmnnn"), // LABEL
     [46] = NODE("*M"),      // ARG_LIST
     [47] = NODE("n"),       // ASSIGN_ID

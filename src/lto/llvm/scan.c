@@ -59,9 +59,12 @@ enum { CHECKSUM_MD5 = 1, MD5_DIGITS = 32 };
 typedef struct {
   BitcodeFacts facts;
   Bytes file;
-  bool only_kinds, is_past_globals, has_pic_level, has_pie_level;
+  bool only_kinds, is_past_globals, has_pic_level, has_pie_level, has_files;
   u32 modules, thin_modules;
-  VEC(Text) strings; // The strings of the current module's metadata.
+  // The strings of the current module's metadata, and then those of the current function's. Each
+  // set has the first IDs of its block.
+  VEC(Text) strings;
+  u32 module_string_count, module_node_count;
 } BitcodeScanner;
 
 static bool enters_for_facts(void *context, u32 block) {
@@ -72,10 +75,14 @@ static bool enters_for_facts(void *context, u32 block) {
   if (block == MODULE_BLOCK_ID) {
     scanner->modules++;
     scanner->is_past_globals = false;
-    scanner->strings.count = 0;
+    scanner->strings.count = scanner->module_string_count = scanner->module_node_count = 0;
     return true;
   }
-  return !scanner->only_kinds && !scanner->is_past_globals && block == METADATA_BLOCK_ID;
+  if (block == FUNCTION_BLOCK_ID) {
+    scanner->strings.count = scanner->module_string_count;
+    return scanner->has_files;
+  }
+  return !scanner->only_kinds && block == METADATA_BLOCK_ID;
 }
 
 static bool reads_files(StringList assembly) {
@@ -85,40 +92,66 @@ static bool reads_files(StringList assembly) {
   return false;
 }
 
-// Metadata refers to a string by its index plus one, and to none by 0.
-static Text string_at(const BitcodeScanner *scanner, u64 number) {
-  return number - 1 < scanner->strings.count ? scanner->strings.items[number - 1] : text_of("");
+static Text string_at(const BitcodeScanner *scanner, u64 index) {
+  return index < scanner->strings.count ? scanner->strings.items[index] : text_of("");
+}
+
+// Metadata refers to a string by its ID plus one, and to none by 0.
+static Text string_operand(const BitcodeScanner *scanner, u64 number) {
+  u64 id = number - 1;
+  return string_at(scanner,
+                   id < scanner->module_string_count ? id : id - scanner->module_node_count);
 }
 
 // The string after "target-abi" is that module flag's value.
 static void read_strings(BitcodeScanner *scanner, const BitRecord *record) {
   MetadataStrings strings = open_metadata_strings(record);
   for (Text string; next_metadata_string(&strings, &string);) {
-    if (text_is(string_at(scanner, scanner->strings.count), "target-abi"))
+    PUSH(&scanner->strings, string);
+    if (scanner->is_past_globals)
+      continue;
+    if (text_is(string_at(scanner, (u64)scanner->strings.count - 2), "target-abi"))
       scanner->facts.abi = copy_text(string);
     scanner->has_pic_level |= text_is(string, "PIC Level");
     scanner->has_pie_level |= text_is(string, "PIE Level");
-    PUSH(&scanner->strings, string);
   }
 }
 
+static bool is_metadata_node(u32 code) {
+  return code != METADATA_NAME && code != METADATA_KIND && code != METADATA_NAMED_NODE &&
+         code != METADATA_STRINGS && code != METADATA_GLOBAL_DECL_ATTACHMENT &&
+         code != METADATA_INDEX_OFFSET && code != METADATA_INDEX;
+}
+
 // The operands of METADATA_FILE are [distinct, filename, directory, checksum kind, checksum].
+static void read_source_file(BitcodeScanner *scanner, const BitRecord *record) {
+  scanner->has_files = true;
+  Text digits = string_operand(scanner, operand(record, 4));
+  if (operand(record, 3) == CHECKSUM_MD5 && digits.size == MD5_DIGITS)
+    PUSH(&scanner->facts.checksums,
+         (SourceChecksum){copy_text(string_operand(scanner, operand(record, 2))),
+                          copy_text(string_operand(scanner, operand(record, 1))),
+                          (const u8 *)digits.data - scanner->file.data});
+}
+
+// Metadata that only one function uses is in that function's block, and so may a source file be.
 static void read_metadata(BitcodeScanner *scanner, const BitRecord *record) {
-  const u64 *operands = record->operands.items;
-  if (record->code == METADATA_STRINGS && record->operands.count == 2)
+  if (record->code == METADATA_STRINGS)
     read_strings(scanner, record);
-  if (record->code != METADATA_FILE || record->operands.count < 5 || operands[3] != CHECKSUM_MD5)
-    return;
-  Text digits = string_at(scanner, operands[4]);
-  if (digits.size == MD5_DIGITS)
-    PUSH(&scanner->facts.checksums, (SourceChecksum){copy_text(string_at(scanner, operands[2])),
-                                                     copy_text(string_at(scanner, operands[1])),
-                                                     (const u8 *)digits.data - scanner->file.data});
+  else if (record->code == METADATA_FILE)
+    read_source_file(scanner, record);
+  if (!scanner->is_past_globals) {
+    scanner->module_string_count = scanner->strings.count;
+    scanner->module_node_count += is_metadata_node(record->code);
+  }
 }
 
 static bool read_fact(void *context, const BitRecord *record) {
   BitcodeScanner *scanner = context;
   BitcodeFacts *facts = &scanner->facts;
+  // A function's metadata comes before its instructions, which are skipped.
+  if (record->block == FUNCTION_BLOCK_ID)
+    return record->code == FUNC_CODE_DECLAREBLOCKS;
   if (record->block == METADATA_BLOCK_ID) {
     read_metadata(scanner, record);
   } else if (record->code == MODULE_CODE_HASH && record->operands.count == 5 && !facts->hash_end) {
