@@ -3,7 +3,7 @@
 #include "lto/llvm/layouts.h"
 
 // clang-format off
-#define IGNORED {IGNORED_RECORD}
+#define IGNORED {.role = IGNORED_RECORD}
 #define CONTEXT(layout) {CONTEXT_RECORD, .operands = (layout)}
 #define DEFINES(space, layout) {DEFINING_RECORD, layout, space}
 #define TYPE(layout) DEFINES(TYPES, layout)
@@ -186,12 +186,12 @@ static const RecordLayout attribute_group_layouts[] = {[3] = DEFINES(ATTRIBUTE_G
 static RecordLayout attachment_layout(const BitRecord *record) {
   enum { METADATA_ATTACHMENT = 11 };
   if (record->code != METADATA_ATTACHMENT)
-    return (RecordLayout){UNKNOWN_RECORD};
+    return (RecordLayout){.role = UNKNOWN_RECORD};
   return (RecordLayout)BODY(record->operands.count % 2 ? "n*nM" : "*nM");
 }
 
 #define LOOK_UP(table)                                                                             \
-  (record->code < COUNT_OF(table) ? (table)[record->code] : (RecordLayout){UNKNOWN_RECORD})
+  (record->code < COUNT_OF(table) ? (table)[record->code] : (RecordLayout){.role = UNKNOWN_RECORD})
 
 RecordLayout layout_of(const BitRecord *record) {
   switch (record->block) {
@@ -219,6 +219,6 @@ RecordLayout layout_of(const BitRecord *record) {
   case METADATA_ATTACHMENT_ID:
     return attachment_layout(record);
   default:
-    return (RecordLayout){UNKNOWN_RECORD};
+    return (RecordLayout){.role = UNKNOWN_RECORD};
   }
 }
