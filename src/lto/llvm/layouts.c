@@ -3,7 +3,7 @@
 #include "lto/llvm/layouts.h"
 
 // clang-format off
-#define IGNORED {IGNORED_RECORD}
+#define IGNORED {.role = IGNORED_RECORD}
 #define CONTEXT(layout) {CONTEXT_RECORD, .operands = (layout)}
 #define DEFINES(space, layout) {DEFINING_RECORD, layout, space}
 #define TYPE(layout) DEFINES(TYPES, layout)
@@ -15,7 +15,7 @@
 
 // MODULE_CODE_IFUNC is left out, because LLVM may import a resolver that no index lists.
 static const RecordLayout module_layouts[] = {
-    [MODULE_CODE_VERSION] = CONTEXT("n"),
+    [MODULE_CODE_VERSION] = IGNORED,
     [MODULE_CODE_TRIPLE] = CONTEXT("*n"),
     [3] = CONTEXT("*n"), // DATALAYOUT
     [MODULE_CODE_ASM] = CONTEXT("*n"),
@@ -90,12 +90,12 @@ static const RecordLayout constant_layouts[] = {
 
 // LLVM imports a compile unit without its lists of enums, retained types, variables and macros.
 static const RecordLayout metadata_layouts[] = {
-    [2] = NODE("tc"),         // VALUE
-    [3] = NODE("*m"),         // NODE
-    [4] = CONTEXT("*n"),      // NAME
-    [5] = NODE("*m"),         // DISTINCT_NODE
-    [7] = NODE("nnnMmnnn"),   // LOCATION
-    [10] = CONTEXT("*M"),     // NAMED_NODE
+    [2] = NODE("tc"), // VALUE
+    [3] = NODE("*m"), // NODE
+    [METADATA_NAME] = CONTEXT("*n"),
+    [5] = NODE("*m"),       // DISTINCT_NODE
+    [7] = NODE("nnnMmnnn"), // LOCATION
+    [METADATA_NAMED_NODE] = CONTEXT("*M"),
     [13] = NODE("nmmmm"),     // SUBRANGE
     [14] = NODE("nnm*n"),     // ENUMERATOR
     [15] = NODE("nnmynnnnn"), // BASIC_TYPE
@@ -119,9 +119,9 @@ static const RecordLayout metadata_layouts[] = {
     [34] = NODE("nnnmm"),         // MACRO_FILE
     [METADATA_STRINGS] = IGNORED,
     [METADATA_GLOBAL_DECL_ATTACHMENT] = DEFINES(ATTACHMENTS, "-*nM"),
-    [37] = NODE("nmm"),     // GLOBAL_VAR_EXPR
-    [38] = IGNORED,         // INDEX_OFFSET
-    [39] = IGNORED,         // INDEX
+    [37] = NODE("nmm"), // GLOBAL_VAR_EXPR
+    [METADATA_INDEX_OFFSET] = IGNORED,
+    [METADATA_INDEX] = IGNORED,
     [40] = NODE("nmmmnnn"), // LABEL
     [46] = NODE("*M"),      // ARG_LIST
     [47] = NODE("n"),       // ASSIGN_ID
@@ -186,12 +186,12 @@ static const RecordLayout attribute_group_layouts[] = {[3] = DEFINES(ATTRIBUTE_G
 static RecordLayout attachment_layout(const BitRecord *record) {
   enum { METADATA_ATTACHMENT = 11 };
   if (record->code != METADATA_ATTACHMENT)
-    return (RecordLayout){UNKNOWN_RECORD};
+    return (RecordLayout){.role = UNKNOWN_RECORD};
   return (RecordLayout)BODY(record->operands.count % 2 ? "n*nM" : "*nM");
 }
 
 #define LOOK_UP(table)                                                                             \
-  (record->code < COUNT_OF(table) ? (table)[record->code] : (RecordLayout){UNKNOWN_RECORD})
+  (record->code < COUNT_OF(table) ? (table)[record->code] : (RecordLayout){.role = UNKNOWN_RECORD})
 
 RecordLayout layout_of(const BitRecord *record) {
   switch (record->block) {
@@ -219,6 +219,6 @@ RecordLayout layout_of(const BitRecord *record) {
   case METADATA_ATTACHMENT_ID:
     return attachment_layout(record);
   default:
-    return (RecordLayout){UNKNOWN_RECORD};
+    return (RecordLayout){.role = UNKNOWN_RECORD};
   }
 }
