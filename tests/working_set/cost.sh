@@ -1,4 +1,5 @@
 # A later edit to a file compiles that file alone, even if it starts or stops using the rest.
+# shellcheck disable=SC2119 # The flags of `link` and `is_exact` are optional.
 # shellcheck source=tests/working_set/edit.bash
 source "${tests:?}/working_set/edit.bash"
 modes=("${LTO_MODES[@]}")

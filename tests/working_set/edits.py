@@ -64,8 +64,13 @@ class Function:
         more = "".join(f", unsigned p{i}" for i in range(1, self.parameters))
         return f"unsigned f{self.number}(unsigned x{more})"
 
-    def call(self):
-        return f"f{self.number}({', '.join(['x', '3', '5'][: self.parameters])})"
+    def call(self, callee=None):
+        return f"{callee or f'f{self.number}'}({', '.join(['x', '3', '5'][: self.parameters])})"
+
+    def call_through_pointer(self):
+        """This runs a copy that is not inlined. GCC's LTO marks no statements in the others."""
+        pointer = f"__typeof__(&f{self.number}) volatile pointer = f{self.number};"
+        return f"{{ {pointer} x += {self.call('pointer')}; }}"
 
 
 @dataclass(eq=False)
@@ -185,7 +190,8 @@ class Program:
     def file_text(self, file):
         """Another file's constant and its variable that is never written can both be folded."""
         n, before = file.number, self.files[self.files.index(file) - 1].number
-        calls = "".join(f" x += {each.call()};" for each in file.functions if each.is_run)
+        calls = "".join(each.call_through_pointer() for each in file.functions if each.is_run)
+        result = f"x * constant{before} + fixed{before}"
         return "\n".join([
             f'#include "h{file.header}.h"' + "\n" * file.blank_lines,
             f"extern const unsigned constant{n}, constant{before}; extern unsigned fixed{before};",
@@ -193,7 +199,7 @@ class Program:
             f"static unsigned own{n};",
             f'__attribute__((constructor)) static void start{n}(void) {{ printf("{n} "); }}',
             *(self.function_text(file, function) for function in file.functions),
-            f"unsigned run{n}(unsigned x) {{{calls} return x * constant{before} + fixed{before}; }}",
+            f"unsigned run{n}(unsigned x) {{{calls} return {result}; }}",
         ])  # fmt: skip
 
     def header_text(self, number):
@@ -256,10 +262,8 @@ def check_link(program, driver, linker):
         sys.exit(f"{Path.cwd().name}: the program differs from its build without LTO\n{work}")
     if program.edited:
         line = program.edited_line()
-        stop = f"break reached if running == {program.edited[1].number}"
-        commands = [f"-ex={command}" for command in (stop, "run", "up", f"break {line}")]
-        said = run("gdb", "-batch", "-nx", *commands, "prog")
-        if not re.search(rf"(?s)#1 [^\n]* at (\./)?{line}\n.*Breakpoint 2 at", said):
+        said = run("gdb", "-batch", "-nx", "-ex", f"break {line}", "-ex", "run", "prog")
+        if not re.search(rf"Breakpoint 1\S*, .* at (\./)?{line}\n", said):
             sys.exit(f"{Path.cwd().name}: gdb did not find {line}\n{said}\n{work}")
     return work
 

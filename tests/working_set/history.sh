@@ -1,5 +1,6 @@
 # How the working set is turned on, and that nothing can go wrong with its history but lost time.
 # Targets: x86_64
+# shellcheck disable=SC2119 # The flags of `link` and `is_exact` are optional.
 # shellcheck source=tests/working_set/edit.bash
 source "${tests:?}/working_set/edit.bash"
 use_lto gcc
@@ -43,7 +44,7 @@ for damage in 'truncate -s 40' 'shred -n 1 -x' rm; do
   edit f3.c
   link
   same "$(working_set)" f3.o
-  find cache -type f -exec $damage {} +
+  for file in cache/*/*; do $damage "$file"; done
   edit f3.c
   link
   is_exact

@@ -1,5 +1,6 @@
 # A working set causes no undefined symbol, and a real one is reported without a whole link.
 # Targets: x86_64
+# shellcheck disable=SC2119 # The flags of `link` and `is_exact` are optional.
 # shellcheck source=tests/working_set/edit.bash
 source "${tests:?}/working_set/edit.bash"
 

@@ -113,6 +113,17 @@ void mix_file(KeyMaker *maker, Cache *cache, const char *path) {
   mix_key(maker, hash);
 }
 
+const char *ask_once(Cache *cache, Command command) {
+  KeyMaker maker = start_key("command");
+  mix_strings(&maker, command.arguments);
+  mix_strings(&maker, command.environment);
+  const char **answer =
+      MAP_ITEM(&cache->questions, &cache->answers, text_of(spell_key(finish_key(&maker))));
+  if (!*answer)
+    *answer = capture_output(command);
+  return *answer;
+}
+
 // The dynamic loader lists the libraries, as it does for ldd. They are larger still than the
 // program, so only their names, sizes and dates are hashed.
 void mix_program(KeyMaker *maker, Cache *cache, const char *path) {
@@ -120,8 +131,8 @@ void mix_program(KeyMaker *maker, Cache *cache, const char *path) {
   Dl_info loader;
   const char *listing =
       path && dladdr(dlsym(RTLD_NEXT, "_r_debug"), &loader)
-          ? capture_output(
-                (Command){.arguments = STRINGS(loader.dli_fname, "--list", real_path(path))})
+          ? ask_once(cache,
+                     (Command){.arguments = STRINGS(loader.dli_fname, "--list", real_path(path))})
           : NULL;
   StringList words = split_string(listing ? listing : "", " \t\n");
   EACH(word, words) {

@@ -5,6 +5,7 @@
 // any is never cached.
 #pragma once
 
+#include "base/subprocess.h"
 #include "lto/cache/store.h"
 
 // Whether the text has an .incbin or .include directive, or a macro that could expand to one.
@@ -19,3 +20,6 @@ void mix_program(KeyMaker *maker, Cache *cache, const char *path);
 
 // Hashes the file that each option of the form NAME=FILE names.
 void mix_named_files(KeyMaker *maker, Cache *cache, StringList options);
+
+// Acts as capture_output, but runs each command only once in a link, which may have many requests.
+const char *ask_once(Cache *cache, Command command);

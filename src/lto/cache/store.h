@@ -42,6 +42,9 @@ typedef struct {
   const char *working_folder; // Where the link runs. It tells apart projects whose files have the
                               // same names.
   bool has_folder;            // This link has created the folder, or tried to.
+  // What programs have told this link about themselves. See ask_once.
+  Map questions;
+  StringList answers;
 } Cache;
 
 // The number is the version of the format. Another version's folder would sit beside this one.

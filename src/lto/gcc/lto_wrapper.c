@@ -150,7 +150,7 @@ static void key_gcc(CompilePlan *plan, Cache *cache, const LtoRequest *request, 
   const char *driver = request->backend->driver ? request->backend->driver : getenv("COLLECT_GCC");
   StringList query = STRINGS(driver, "-###", "-pipe", "-c", "-xlto", "/dev/null", "-o", "job.o");
   const char *answer =
-      capture_output((Command){join_lists(query, flags), .environment = plan->environment});
+      ask_once(cache, (Command){join_lists(query, flags), .environment = plan->environment});
   StringList lines = split_string(answer ? answer : "", "\n");
   KeyMaker compiler = start_key("gcc"), options = start_key("gcc options");
   mix_file(&compiler, cache, find_program(driver));
