@@ -273,11 +273,12 @@ static void record_messages(LtoSession *session) {
 }
 
 // Whether the plugin would give just the jobs' objects, and nothing else that a job's entry needs.
+// A vendor's plugin may differ from its Clang in ways that weld does not know.
 static bool can_plugin_do_jobs(const LtoSession *session, const Modules *modules,
                                const CompilePlan *plan) {
   const LtoOptions *options = session->options;
   EACH(module, modules->all)
-    if (module->input->module->tests_types)
+    if (module->input->module->tests_types || module->input->module->vendor)
       return false;
   return session->cache && !options->distributor && !options->remote_compiler_arg.count &&
          modules->request.backend->clang && !modules->has_full && !plan->has_remarks &&
