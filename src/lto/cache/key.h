@@ -47,7 +47,7 @@ _Static_assert(sizeof(KeyParts) == 4 * sizeof(Key), "KeyParts is hashed and stor
 
 // Raise this when weld starts to make a different result from the same key parts. Earlier entries
 // then miss, and are evicted in time.
-#define RESULT_REVISION "2"
+#define RESULT_REVISION "3"
 
 static inline Key result_key(KeyParts key_parts) {
   return make_key("result " RESULT_REVISION, BYTES_OF(key_parts));

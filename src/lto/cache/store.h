@@ -10,7 +10,7 @@
 //   compiler       its programs and libraries     the same
 //   options        all that affect the result     those that the back end reads
 //   code           every IR file                  the partition or the module
-//   dependencies   the symbol resolutions         ThinLTO's index and imported modules
+//   dependencies   the symbol resolutions         ThinLTO's index and what the job imports
 //
 // On disk, the cache is one flat folder of records. A record is a file whose name is its key in
 // hexadecimal. An entry is a record that lists the keys of its parts, and a part is a record whose
@@ -23,8 +23,9 @@
 //     c25a...   a part                the object
 //     ledger    the counts of hits and misses, and the time of the last pruning
 //
-// Other records hold the hashes of large compilers (hidden_inputs.h) and the key parts that each
-// job had last time (explain_miss).
+// Other records hold the hashes of large compilers (hidden_inputs.h), the key parts that each job
+// had last time (explain_miss), the digests of a module's exports (llvm/job_keys.c), whether an
+// output's latest link had messages (llvm/thinlto.c), and its edit history (edit_history.h).
 //
 // Every record ends in a 32-byte checksum of its key and its contents. A file that is damaged, half
 // written or under the wrong name fails the check. So links share a cache without locks, and a link

@@ -221,7 +221,8 @@ function showSymbols(more = 0) {
 
 function laneOf(job) {
   if (job.is_whole) return 'Compilers';
-  return job.outcome === 'ran elsewhere' ? 'Elsewhere' : `Jobs, lane ${job.lane}`;
+  if (job.outcome === 'ran elsewhere') return 'Elsewhere';
+  return job.lane ? `Jobs, lane ${job.lane}` : 'Jobs, together';
 }
 
 function showTime() {
