@@ -33,7 +33,7 @@ PEERS = {"mold": "mold", "lld": "ld.lld"}
 
 TINY_MODULES = 400
 LUA_PLAN = working_set.Plan(files=4, edits=5, peer_links=3)
-CXX_PLAN = working_set.Plan(files=2, edits=3, peer_links=1)
+CXX_PLAN = working_set.Plan(files=4, edits=3, peer_links=1)
 LOOP_HEADER = ["Compiler", "Peer, s", "First edit", "Later edits", "Code size"]
 
 # A job is a workload, followed by any options to add.

@@ -28,6 +28,15 @@ link "${cfi[@]}"
 has 'none, since CFI' cat work
 exits 2 ./prog
 
+start_afresh llvm-thin
+make_program
+lto_cc -c ./*.c
+link
+edit f1.c
+link -Wl,--thinlto-emit-index-files
+same "$(working_set)" ''
+[ -s f1.o.thinlto.bc ]
+
 # The joint part could not be cached.
 start_afresh gcc
 make_program

@@ -6,8 +6,10 @@
 #include "lto/driver/working_set.h"
 
 #include "base/diagnostics.h"
+#include "base/glob.h"
 #include "base/parallel.h"
 #include "lto/llvm/scan.h"
+#include "lto/llvm_options.h"
 
 #include <time.h>
 
@@ -179,6 +181,8 @@ static const char *why_no_working_set(const LtoState *lto) {
     return "there is no cache";
   if (lto->host->output_type == LDPO_REL || ends_in_plugin(lto->host->options))
     return "the output is not a program or a library";
+  if (first_match(lto->host->options->plugin_opt[COMPILER_LLVM], EMIT_INDEX_FILES))
+    return "the link is to write an index for every module";
   return lto->host->has_device_code ? "the program has code for offloading" : NULL;
 }
 
