@@ -73,3 +73,22 @@ lto_cc -c extra.c
 lto_cc extra.o main.o lib.o outside.o -Wl,--perf,--lto-cache=cache -o prog > work
 has 'main.o: cached' cat work
 has 'lib.o: cached' cat work
+
+# In C++, the first description of a class that LLVM reads stands in for later ones. It reads some
+# that it does not import. The functions of many types give the metadata an index.
+echo 'int small(int), later(int); int main(int n, char **) { return small(n) + later(n); }' > main.cc
+echo 'struct T; T *volatile to; int later(int n) { T *copy = to; return n + !!copy; }' > later.cc
+{
+  echo 'struct T { int a, b; }; int small(int n) { return 3 * n; } void call(T *) __attribute__((weak));'
+  for type in T char short long float double unsigned bool wchar_t char16_t char32_t; do
+    echo "int one($type *, T *t) { return t->a; } int two($type *, T *t) { return t->b; }"
+  done
+  echo 'int unused(T *t, void *p) { return EDIT; }'
+} > first.cc
+lto_cc -g -c main.cc later.cc
+for edit in 0 '((T *)p)->a' '(call(t), 0)'; do
+  lto_cc -g -c first.cc -DEDIT="$edit"
+  lto_cc main.o first.o later.o -Wl,--lto-cache=cache -o prog
+  lto_cc main.o first.o later.o -o plain
+  cmp prog plain
+done

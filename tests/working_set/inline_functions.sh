@@ -69,7 +69,7 @@ for mode in "${modes[@]}"; do
   start_afresh "$mode"
   cat > shared.h <<'EOF'
 #define APART __attribute__((noinline))
-template <class T> APART int special() { return 1; }
+template <class T> APART int special() { volatile int one = 1; return one; }
 extern volatile int step;
 struct Machine {
   APART virtual int run(const char *at, int value) {
@@ -99,4 +99,24 @@ EOF
     lacks 'had to be compiled by themselves' cat report.txt
   done
   same "$(working_set)" 'main.o other.o'
+done
+
+# Tables that the program walks have one entry for each COMDAT, however many files are in the set.
+for mode in "${modes[@]}"; do
+  start_afresh "$mode"
+  cat > shared.h <<'EOF'
+inline char entry __attribute__((section("entries"), used)) = 1;
+__attribute__((noinline)) inline void mark() { asm volatile(".pushsection marks, \"a?\"; .byte 1; .popsection"); }
+extern "C" char __start_entries[], __stop_entries[], __start_marks[], __stop_marks[];
+EOF
+  echo 'int main() { mark(); return 10 * (__stop_entries - __start_entries) + (__stop_marks - __start_marks); }' > main.cc
+  echo 'void other() { mark(); } void (*volatile keep)() __attribute__((used)) = other;' > other.cc
+  echo 'int spare;' > spare.cc
+  lto_cc -std=c++17 -include shared.h -c ./*.cc
+  link
+  echo 'int edited;' >> other.cc
+  lto_cc -std=c++17 -include shared.h -c other.cc
+  link
+  same "$(working_set)" other.o
+  exits 11 ./prog
 done

@@ -15,8 +15,9 @@ typedef struct {
   u32 *groups;      // Indexed by section.
   bool *is_taken;   // Indexed by symbol: the object does more with it than call it.
   bool *is_virtual; // Indexed by group: it is in a virtual table, so C++ cannot take its address.
-  // Indexed by group: it points into the middle of another group, or is pointed into. A table of
-  // the labels of a computed goto does that, and works only with its own copy of the function.
+  // Indexed by group: the program could tell if there were a second copy. The group has a section
+  // that the program may walk as an array. Or it points into the middle of another group, or is
+  // pointed into, as with a computed goto's table of labels.
   bool *is_tied;
 } Uses;
 
@@ -35,11 +36,14 @@ static void note_address(Uses *uses, u32 section, u32 symbol) {
     uses->is_tied[to] = uses->is_tied[from] = true;
 }
 
+static bool is_unwind_table(const ElfFile *object, u32 section) {
+  return matches_one_of(section_name(object, section), ".eh_frame .sframe .gcc_except_table*");
+}
+
 static void read_uses(Uses *uses, u32 table, const Target *target) {
   const ElfFile *object = uses->object;
   u32 index = object->sections[table].sh_info;
-  if (object->section_uses[index] != USE_ALLOC ||
-      matches_one_of(section_name(object, index), ".eh_frame .sframe .gcc_except_table*"))
+  if (object->section_uses[index] != USE_ALLOC || is_unwind_table(object, index))
     return;
   Bytes bytes = section_bytes(object, index);
   InputSection section = {bytes.data, .size = bytes.size};
@@ -53,6 +57,31 @@ static void read_uses(Uses *uses, u32 table, const Target *target) {
   }
 }
 
+// Whether the compiler chose the section's name, which it then makes from the symbol's.
+static bool is_named_after(const char *section, const char *symbol) {
+  return ends_with(section, symbol) &&
+         matches_one_of(copy_text((Text){section, strlen(section) - strlen(symbol)}),
+                        ".text. .text.unlikely. .text.startup. .text.hot. .text.exit. .rodata. "
+                        ".srodata. .data. .data.rel. .data.rel.ro. .data.rel*.local. .[st]data. "
+                        ".bss. .[st]bss.");
+}
+
+static void tie_named_sections(Uses *uses) {
+  const ElfFile *object = uses->object;
+  bool *is_ordinary = NEW_ARRAY(bool, object->section_count);
+  for (u32 symbol = object->symbols.first_global; symbol < object->symbols.count; symbol++) {
+    u32 number = group_of_symbol(uses, symbol);
+    for (u32 i = 0; number && i < object->groups.items[number - 1].member_count; i++) {
+      u32 section = object->groups.items[number - 1].members[i].value;
+      is_ordinary[section] |=
+          is_named_after(section_name(object, section), symbol_name(&object->symbols, symbol));
+    }
+  }
+  for (u32 i = 1; i < object->section_count; i++)
+    uses->is_tied[uses->groups[i]] |=
+        object->section_uses[i] == USE_ALLOC && !is_ordinary[i] && !is_unwind_table(object, i);
+}
+
 static Uses find_uses(const ElfFile *object, const Target *target) {
   Uses uses = {object, .groups = NEW_ARRAY(u32, object->section_count),
                .is_taken = NEW_ARRAY(bool, object->symbols.count),
@@ -64,6 +93,7 @@ static Uses find_uses(const ElfFile *object, const Target *target) {
   for (u32 i = 1; i < object->section_count; i++)
     if (object->section_uses[i] == USE_RELOCATIONS)
       read_uses(&uses, i, target);
+  tie_named_sections(&uses);
   return uses;
 }
 

@@ -57,18 +57,28 @@ static Map find_owners_of_statics(const IrModule *module) {
   return owners;
 }
 
+// Assembly may add an entry to a table for each copy of its function.
+static bool switches_sections(const IrModule *module) {
+  StringList texts = list_llvm_assembly(module->bytes).of_functions;
+  EACH(text, texts)
+    if (strstr(*text, "section"))
+      return true;
+  return false;
+}
+
 // Returns the keys of the COMDATs that the compiler must neither drop nor make local.
 static Map find_required_comdats(const LtoState *lto, const SymbolUses *uses,
                                  const LinkedFile *linked) {
   const IrModule *module = linked->file->ir;
-  Map required = {0}, owners = {0};
-  // Only LLVM makes a function local, and it does not look at how the file uses a virtual one.
-  if (module->compiler == COMPILER_LLVM)
-    owners = find_owners_of_statics(module);
+  // Only LLVM makes a function local. It looks neither at assembly, nor at how the file uses a
+  // virtual function.
+  bool is_llvm = module->compiler == COMPILER_LLVM;
+  bool requires_all = is_llvm && switches_sections(module);
+  Map required = {0}, owners = is_llvm ? find_owners_of_statics(module) : (Map){0};
   for (u32 i = 0; i < linked->file->global_count; i++) {
     const IrSymbol *symbol = &module->symbols.items[i];
-    if (symbol->type != IR_FUNCTION || symbol->is_used || uses->is_referenced[linked->symbols[i]] ||
-        !is_won_by_copy(lto, linked->symbols[i]) ||
+    if (requires_all || symbol->type != IR_FUNCTION || symbol->is_used ||
+        uses->is_referenced[linked->symbols[i]] || !is_won_by_copy(lto, linked->symbols[i]) ||
         (symbol->has_unnamed_addr && map_get(&owners, symbol->name)))
       map_add(&required, symbol->comdat);
   }

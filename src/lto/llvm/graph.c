@@ -1,15 +1,16 @@
 // Reads a module into a graph: first the nodes and their IDs, then the records that need more than
 // their layouts, then functions, and last the visitor of the bitstream.
 //
-// The context is all that llvm/lib/Linker/IRMover.cpp, which does the importing, looks at besides
-// what is imported. Apart from each CONTEXT_RECORD, that is:
+// The context is all that affects an importer besides what it imports. That follows from
+// llvm/lib/Linker/IRMover.cpp and llvm/lib/Bitcode/Reader/MetadataLoader.cpp. Apart from each
+// CONTEXT_RECORD, it is:
 //
-// - The named structs, which it matches with the importer's by name. With typed pointers it also
-//   matches them through the types of the globals that both modules have.
-// - The variables that are not static. It puts those that the importer has into this module's
-// order.
+// - The named structs, which are matched with the importer's by name. With typed pointers they are
+//   also matched through the types of the globals that both modules have.
+// - The variables that are not static. Those that the importer has are put in this module's order.
 // - Debug information that is subject to C++'s one definition rule (ODR): types that have an
 //   identifier, and their members. The first copy to be read stands in for those of later modules.
+//   So if there is any, the context has all the metadata that is read without being imported.
 #include "lto/llvm/graph.h"
 
 #include "lto/llvm/records.h"
@@ -37,6 +38,7 @@ typedef struct GraphReader {
   VEC(ValueLink) links;         // Sorted by ID. Those of the globals come first.
   IdList defined_functions;     // Their bodies come in this order.
   VEC(DebugMember) members;
+  IdList always_read; // The nodes of metadata that LLVM reads, whatever it imports.
   Buffer is_odr_type; // Indexed by node, and no longer than it needs to be.
 
   struct {
@@ -141,6 +143,17 @@ static void note_constant(GraphReader *reader, const BitRecord *record, u32 firs
          (ValueLink){reader->edges[VALUES].count - 1, .target = operand(record, CE_CAST_OPVAL)});
 }
 
+// LLVM reads a compile unit's enums, retained types, variables and macros, and then drops them.
+static void note_dropped_lists(GraphReader *reader, const BitRecord *record) {
+  static const u8 lists[] = {9, 10, 12, 15};
+  PUSH(&reader->always_read, start_node(reader));
+  for (u32 i = 0; i < COUNT_OF(lists); i++) {
+    put_number(&reader->splitter, operand(record, lists[i]) != 0);
+    if (operand(record, lists[i]))
+      put_reference(&reader->splitter, METADATA, operand(record, lists[i]) - 1);
+  }
+}
+
 // A function's own metadata is read only if the function is imported, and so is never context.
 static void note_metadata(GraphReader *reader, const BitRecord *record, u32 node) {
   enum { SUBPROGRAM_SCOPE = 1, TYPE_SCOPE = 5, TYPE_IDENTIFIER = 15, IS_DISTINCT = 1 };
@@ -150,6 +163,8 @@ static void note_metadata(GraphReader *reader, const BitRecord *record, u32 node
     while (reader->is_odr_type.count <= node)
       PUSH(&reader->is_odr_type, reader->is_odr_type.count == node);
     PUSH(&reader->graph->context, node);
+  } else if (record->code == METADATA_COMPILE_UNIT) {
+    note_dropped_lists(reader, record);
   } else if (record->code == METADATA_DERIVED_TYPE) {
     PUSH(&reader->members, (DebugMember){node, operand(record, TYPE_SCOPE) - 1});
   } else if (record->code == METADATA_SUBPROGRAM && !(operand(record, 0) & IS_DISTINCT)) {
@@ -158,6 +173,7 @@ static void note_metadata(GraphReader *reader, const BitRecord *record, u32 node
 }
 
 static void attach_metadata(GraphReader *reader, u64 global, u32 node) {
+  PUSH(&reader->always_read, node);
   if (edge_to(reader, ATTACHMENTS, global) == NOT_A_NODE && !reader->state.is_past_globals)
     reader->edges[ATTACHMENTS].items[global] = node;
   else
@@ -240,6 +256,8 @@ static void finish_globals(GraphReader *reader) {
     if (scope < reader->is_odr_type.count && reader->is_odr_type.items[scope])
       PUSH(&reader->graph->context, member->node);
   }
+  if (reader->is_odr_type.count)
+    append_ids(&reader->graph->context, reader->always_read);
   EACH(global, reader->graph->globals)
     if (!reader->state.has_failed && has_guid(reader->wanted, global->guid))
       find_definition(reader, global);
@@ -357,7 +375,7 @@ static GraphReader *reset(ModuleGraph *graph) {
   splitter->types.count = splitter->type_parts.count = 0;
   splitter->text.count = splitter->references.count = 0;
   reader->links.count = reader->defined_functions.count = 0;
-  reader->members.count = reader->is_odr_type.count = 0;
+  reader->members.count = reader->always_read.count = reader->is_odr_type.count = 0;
   for (u32 i = 0; i < ID_SPACE_COUNT; i++)
     reader->edges[i].count = 0;
   memset(&reader->state, 0, sizeof reader->state);
