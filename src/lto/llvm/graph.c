@@ -36,6 +36,7 @@ typedef struct GraphReader {
   IdList edges[ID_SPACE_COUNT]; // From each ID to its edge.
   VEC(ValueLink) links;         // Sorted by ID. Those of the globals come first.
   IdList defined_functions;     // Their bodies come in this order.
+  Guids listed_guids;           // Indexed by value ID. A global that has none has 0.
   VEC(DebugMember) members;
   Buffer is_odr_type; // Indexed by node, and no longer than it needs to be.
 
@@ -114,11 +115,20 @@ static void add_global_to_context(GraphReader *reader, const BitRecord *record) 
     put_reference(&reader->splitter, TYPES, type);
 }
 
+// From LLVM 23 a module lists its GUIDs, and a global keeps its GUID if it is renamed. The rest of
+// weld finds GUIDs from names, and so cannot tell what an index says of such a global.
+static u64 find_guid(GraphReader *reader, const BitRecord *record, u32 id) {
+  u64 of_name = guid_of(is_static(record) ? reader->state.static_prefix : text_of(""),
+                        name_of_global(reader->splitter.strtab, record));
+  u64 listed = id < reader->listed_guids.count ? reader->listed_guids.items[id] : 0;
+  last_node(reader)->is_unknown |= listed && listed != of_name;
+  return listed ? listed : of_name;
+}
+
 static void note_global(GraphReader *reader, const BitRecord *record, u32 node) {
   u32 id = reader->graph->globals.count;
   reader->state.has_failed |= id + 1 != reader->edges[VALUES].count;
-  u64 guid = guid_of(is_static(record) ? reader->state.static_prefix : text_of(""),
-                     name_of_global(reader->splitter.strtab, record));
+  u64 guid = find_guid(reader, record, id);
   put_number(&reader->splitter, has_guid(reader->module.dso_locals, guid));
   put_reference(&reader->splitter, ATTACHMENTS, id);
   PUSH(&reader->edges[ATTACHMENTS], NOT_A_NODE);
@@ -198,6 +208,13 @@ static void note_source_name(GraphReader *reader, const BitRecord *record) {
   reader->state.static_prefix =
       text_of(format("%s%c", record->operands.count ? string_in(record) : "<unknown>",
                      reader->module.version >= FIRST_WITH_SEMICOLON ? ';' : ':'));
+}
+
+// Each GUID takes two operands. The list comes before the globals.
+static void note_guid_list(GraphReader *reader, const BitRecord *record) {
+  reader->state.has_failed |= reader->graph->globals.count || record->operands.count % 2;
+  for (u32 i = 0; i < record->operands.count; i += 2)
+    PUSH(&reader->listed_guids, operand(record, i) << 32 | operand(record, i + 1));
 }
 
 // Functions
@@ -310,6 +327,8 @@ static void add_record(GraphReader *reader, const BitRecord *record, RecordLayou
   enum { FORMAT_VERSION = 2 }; // It has relative IDs and a string table.
   if (record->block == MODULE_BLOCK_ID && record->code == MODULE_CODE_VERSION) {
     reader->state.has_failed |= operand(record, 0) != FORMAT_VERSION;
+  } else if (record->block == MODULE_BLOCK_ID && record->code == MODULE_CODE_GUIDLIST) {
+    note_guid_list(reader, record);
   } else if (record->block == CONSTANTS_BLOCK_ID && record->code == CST_CODE_SETTYPE) {
     reader->state.constant_type = min(operand(record, 0), UINT32_MAX);
   } else if (record->block == METADATA_BLOCK_ID && record->code == METADATA_STRINGS) {
@@ -356,7 +375,7 @@ static GraphReader *reset(ModuleGraph *graph) {
   graph->nodes.count = graph->edges.count = graph->globals.count = graph->context.count = 0;
   splitter->types.count = splitter->type_parts.count = 0;
   splitter->text.count = splitter->references.count = 0;
-  reader->links.count = reader->defined_functions.count = 0;
+  reader->links.count = reader->defined_functions.count = reader->listed_guids.count = 0;
   reader->members.count = reader->is_odr_type.count = 0;
   for (u32 i = 0; i < ID_SPACE_COUNT; i++)
     reader->edges[i].count = 0;

@@ -21,13 +21,15 @@ static const RecordLayout module_layouts[] = {
     [MODULE_CODE_ASM] = CONTEXT("*n"),
     [MODULE_CODE_SECTIONNAME] = DEFINES(SECTION_NAMES, "*n"),
     [MODULE_CODE_GLOBALVAR] = VALUE("NtninnennnnnkanNnn"),
-    [MODULE_CODE_FUNCTION] = VALUE("NtnnnanenGnonkoonnN"),
+    [MODULE_CODE_FUNCTION] = VALUE("NtnnnanenGnonkoonnNn"),
     [11] = DEFINES(GC_NAMES, "*n"), // GCNAME
     [12] = DEFINES(COMDATS, "Nn"),  // COMDAT
     [13] = IGNORED,                 // VSTOFFSET
     [MODULE_CODE_ALIAS] = VALUE("Ntn-nnnnnnN"),
     [MODULE_CODE_SOURCE_FILENAME] = CONTEXT("*n"),
     [MODULE_CODE_HASH] = IGNORED, // An importer takes the hash from its index.
+    [19] = CONTEXT("*n"),         // ASM_PROPERTY
+    [MODULE_CODE_GUIDLIST] = IGNORED,
 };
 
 static const RecordLayout type_layouts[] = {
@@ -55,6 +57,7 @@ static const RecordLayout type_layouts[] = {
     [23] = TYPE(""),  // BFLOAT
     [24] = TYPE(""),  // X86_AMX
     [25] = TYPE("n"), // OPAQUE_POINTER
+    [27] = TYPE("n"), // BYTE
 };
 
 // A block's address has no layout, as it depends on the body of its function. It still takes an ID.
@@ -86,6 +89,8 @@ static const RecordLayout constant_layouts[] = {
     [32] = VALUE("tn*tc"),  // CE_GEP
     [33] = VALUE("cccc"),   // PTRAUTH
     [34] = VALUE("ccccc"),  // PTRAUTH2
+    [35] = VALUE("n"),      // BYTE
+    [36] = VALUE("*n"),     // WIDE_BYTE
 };
 
 // LLVM imports a compile unit without its lists of enums, retained types, variables and macros.
@@ -96,14 +101,14 @@ static const RecordLayout metadata_layouts[] = {
     [5] = NODE("*m"),       // DISTINCT_NODE
     [7] = NODE("nnnMmnnn"), // LOCATION
     [METADATA_NAMED_NODE] = CONTEXT("*M"),
-    [13] = NODE("nmmmm"),     // SUBRANGE
-    [14] = NODE("nnm*n"),     // ENUMERATOR
-    [15] = NODE("nnmynnnnn"), // BASIC_TYPE
+    [13] = NODE("nmmmm"),        // SUBRANGE
+    [14] = NODE("nnm*n"),        // ENUMERATOR
+    [15] = NODE("nnmynnnnnmnm"), // BASIC_TYPE
     [METADATA_FILE] = NODE("nmmnmm"),
     [METADATA_DERIVED_TYPE] = NODE("nnmmnmmynynmnmn"),
     [METADATA_COMPOSITE_TYPE] = NODE("nnmmnmmznznmnmmmmmmmmmnmnm"),
-    [19] = NODE("nnmn"),                    // SUBROUTINE_TYPE
-    [20] = NODE("nnmmnmnmn--n-mn-nnnnmmn"), // COMPILE_UNIT
+    [19] = NODE("nnmn"),                     // SUBROUTINE_TYPE
+    [20] = NODE("nnmmnmnmn--n-mn-nnnnmmnn"), // COMPILE_UNIT
     [METADATA_SUBPROGRAM] = NODE("nmmmmnmnmnnnmmmmnmmmn"),
     [22] = NODE("nmmnn"),         // LEXICAL_BLOCK
     [23] = NODE("nmmn"),          // LEXICAL_BLOCK_FILE

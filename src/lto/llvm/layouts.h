@@ -39,7 +39,7 @@
 #include "lto/llvm/globals.h"
 
 // The versions of LLVM that the layouts describe.
-enum { OLDEST_LAYOUT_VERSION = 14, NEWEST_LAYOUT_VERSION = 22 };
+enum { OLDEST_LAYOUT_VERSION = 14, NEWEST_LAYOUT_VERSION = 23 };
 
 // The spaces of IDs. ATTACHMENTS is weld's own, and has the metadata of each global.
 typedef enum {

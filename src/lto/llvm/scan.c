@@ -1,7 +1,7 @@
 // Scans bitcode: first for its assembly, and then for BitcodeFacts. Both enter only the few blocks
 // that matter.
 //
-// A module's top-level assembly is one MODULE_CODE_ASM record. A function's inline assembly is
+// A module's top-level assembly is in MODULE_CODE_ASM records. A function's inline assembly is
 // among the constants of its FUNCTION_BLOCK.
 #include "lto/llvm/scan.h"
 
