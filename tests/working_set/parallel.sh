@@ -5,9 +5,10 @@ source "${tests:?}/working_set/edit.bash"
 
 # add FILE ATTRIBUTE makes the file's back end give a warning or an error.
 add() {
-  echo "__attribute__(($2(\"from $1\"))) int $2_$1(void);
-    __attribute__((weak)) int $2_$1(void) { return 0; }" >> "$1.c"
-  echo "__attribute__((used)) int use_$2_$1(void) { return $2_$1(); }" >> "$1.c"
+  local callee=getpid
+  [ "$2" = warning ] || callee=getppid
+  echo "__attribute__(($2(\"from $1\"))) int $2(void) __asm__(\"$callee\");
+    __attribute__((used)) int use_$2_$1(void) { return $2(); }" >> "$1.c"
   lto_cc -c "$1.c"
 }
 

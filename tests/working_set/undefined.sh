@@ -45,7 +45,7 @@ for mode in gcc llvm; do
   start_afresh "$mode"
   write dead '#pragma GCC visibility push(hidden)
     int gone(void); int dead(void) { return gone(); }'
-  write one 'int one(void) { return 1; }'
+  write one '__attribute__((visibility("hidden"))) int dead(void), one(void); int one(void) { return dead(); }'
   write two 'int two(void) { return 2; }'
   link -shared
   edit dead.c
@@ -65,6 +65,10 @@ for mode in gcc llvm; do
   write own "int old(void) { return 1; } int typo(void); $AT_START { typo(); }"
   refused 'undefined.*typo' link
   joint_was_cached
+  # A function that nothing calls is dropped, as in an exact link.
+  write own 'int old(void) { return 1; } int planned(void); int draft(void) { return planned(); }'
+  link
+  joint_was_cached
   write own 'int new(void) { return 1; }'
   refused 'undefined.*old' link
   joint_was_cached
@@ -72,6 +76,20 @@ for mode in gcc llvm; do
   link -Wl,--gc-sections
   same "$(working_set)" own.o
   exits 78 ./prog
+done
+
+# The IR does not list these calls, which must reach the set's functions all the same.
+for mode in gcc llvm; do
+  start_afresh "$mode"
+  echo 'char *strrchr(const char *, int); int main(int n, char **words) {
+    int got; __asm__ volatile("call by_assembly" : "=a"(got) : : "memory"); return got + *strrchr(*words, n); }' > main.c
+  echo 'char *strrchr(const char *text, int letter) { return "\2"; } int by_assembly(void) { return 40; }' > own.c
+  echo 'int other;' > other.c
+  lto_cc -c ./*.c
+  link -static
+  edit own.c
+  link -static
+  exits 42 ./prog
 done
 
 # Only assembly calls this inline function.

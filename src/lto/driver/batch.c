@@ -51,8 +51,8 @@ static ld_plugin_symbol_resolution resolve_alone(const void *optional, u32 input
                                                  const ld_plugin_symbol *symbol) {
   if (is_undefined(symbol))
     return LDPR_UNDEF;
-  return optional && map_get(optional, text_of(symbol->name)) ? LDPR_PREVAILING_DEF_IRONLY_EXP
-                                                              : LDPR_PREVAILING_DEF;
+  u32 chosen = optional ? map_get(optional, text_of(symbol->name)) : 0;
+  return chosen ? chosen : LDPR_PREVAILING_DEF;
 }
 
 // The part of resolve_alone's answers that the file does not determine.
@@ -60,7 +60,7 @@ static Bytes mark_optional_symbols(const IrModule *module, const Map *optional) 
   Buffer marks = {0};
   EACH(symbol, module->symbols)
     if (optional && optional->count)
-      PUSH(&marks, map_get(optional, symbol->name) != 0);
+      PUSH(&marks, map_get(optional, symbol->name));
   return bytes_in(marks);
 }
 

@@ -86,8 +86,9 @@ bool can_read(const Backend *backend, const IrModule *module);
 Batch compile_batch(LtoState *lto, const Backend *backend, IdList file_ids, bool only_from_cache);
 
 typedef struct {
-  bool is_quiet;       // Hide the warnings, as the file has been compiled in a batch too.
-  const Map *optional; // The inline functions that the compiler may drop, or NULL for none.
+  bool is_quiet; // Hide the warnings, as the file has been compiled in a batch too.
+  // The functions that the compiler may drop, each with its LDPR_* value. May be NULL.
+  const Map *optional;
 } AloneOptions;
 
 // These ask for one file to be compiled as if there were no LTO, and compile it so.

@@ -5,6 +5,7 @@
 // keep it for the rest. Most edits to C++ change which COMDATs a file has. So a file in the set
 // drops the inline functions that it has inlined, and makes private copies of the others. A
 // variable, such as a virtual table, must be unique, so the file borrows the joint part's.
+#include "lto/builtins.h"
 #include "lto/driver/working_set.h"
 #include "lto/itanium.h"
 
@@ -88,7 +89,7 @@ static Map find_required_comdats(const LtoState *lto, const SymbolUses *uses,
 typedef struct {
   WorkingFile *file;
   FileId id;
-  Map optional; // The inline functions that the compiler may drop.
+  Map optional; // As in AloneOptions.
   ComdatPlan plan;
 } Member;
 
@@ -107,9 +108,48 @@ static void plan_comdats(const LtoState *lto, const SymbolUses *uses, Member *me
       map_add(&member->plan.borrowed, symbol->name);
     if (map_get(&required, symbol->comdat))
       continue;
-    map_add(&member->optional, symbol->name);
+    *map_slot(&member->optional, symbol->name) = LDPR_PREVAILING_DEF_IRONLY_EXP;
     if (uses->exports[id] == EXPORT_NONE)
       map_add(&member->plan.private, symbol->name);
+  }
+}
+
+static bool is_defined_elsewhere(const LtoState *lto, const LinkedFile *linked, u32 global) {
+  const LazyIndex *lazy = lto->lazy;
+  for (u32 at = first_lazy_symbol(lazy, linked->file->names[global]); at;
+       at = lazy->symbols[at].next)
+    if (lazy->symbols[at].file != linked->lazy_file)
+      return true;
+  return lto->resolution->resolved[linked->symbols[global]].flags & DEFINED_BY_SHARED;
+}
+
+// A function that no other file mentions may be made local or dropped, as in an exact link. The
+// joint part may yet call one unseen, as a built-in function or from assembly. That must not end up
+// at some library's function of the same name.
+static void plan_local_functions(const LtoState *lto, const StringSet *builtins, Member *member) {
+  const LinkedFile *linked = &lto->resolution->files[member->id];
+  BatchView view = view_from_batch(lto, (IdList){&member->id, .count = 1});
+  for (u32 i = 0; i < linked->file->global_count; i++) {
+    const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
+    if (symbol->kind == IR_DEFINED && symbol->type == IR_FUNCTION && !symbol->comdat.size &&
+        resolution_at(&view, member->id, i) == LDPR_PREVAILING_DEF_IRONLY &&
+        !number_in_set(builtins, symbol->name) && !is_defined_elsewhere(lto, linked, i))
+      *map_slot(&member->optional, symbol->name) = LDPR_PREVAILING_DEF_IRONLY;
+  }
+}
+
+static void plan_members(const LtoState *lto, Members members) {
+  SymbolUses uses = find_symbol_uses(lto);
+  StringSet builtins = {0};
+  StringList names = list_builtins();
+  EACH(name, names)
+    add_to_set(&builtins, *name);
+  // A member is seen here as in an exact link, with nothing kept for the set's sake.
+  LtoState exact = *lto;
+  exact.working_set = NULL;
+  EACH(member, members) {
+    plan_comdats(lto, &uses, member);
+    plan_local_functions(&exact, &builtins, member);
   }
 }
 
@@ -121,9 +161,8 @@ static Members find_members(const LtoState *lto, IdList file_ids) {
   EACH_MEMBER(file, lto->working_set)
     if (ids[file->lazy_file])
       PUSH(&members, (Member){file, .id = ids[file->lazy_file]});
-  SymbolUses uses = members.count ? find_symbol_uses(lto) : (SymbolUses){0};
-  EACH(member, members)
-    plan_comdats(lto, &uses, member);
+  if (members.count)
+    plan_members(lto, members);
   return members;
 }
 
