@@ -78,6 +78,34 @@ for mode in gcc llvm; do
   exits 78 ./prog
 done
 
+for mode in gcc llvm; do
+  # A call from a function that is dropped still extracts a member, whose constructor runs.
+  for call in 'noisy(text)' 'strlen(text)'; do
+    start_afresh "$mode"
+    echo "extern int started; $AT_START { started = 1; }
+      unsigned long ${call%(*}(const char *text) { return 0; }" | object member -fno-builtin
+    archive own member.o
+    rm member.o
+    write dead "unsigned long noisy(const char *), strlen(const char *); int dead(char *text) { return $call; }"
+    write main 'int started; int main(void) { return started; }'
+    link libown.a
+    edit dead.c
+    link libown.a
+    same "$(working_set)" dead.o
+    exits 1 ./prog
+  done
+
+  # A library that only code generation brings in calls back.
+  start_afresh "$mode"
+  echo 'int back(void); __int128 __udivti3() { return back(); }' | library caller
+  write main 'volatile unsigned __int128 a = 9, b = 3; int main(void) { return a / b; }'
+  write back 'int back(void) { return 7; }'
+  link -L. -Wl,--as-needed -lcaller
+  edit back.c
+  link -L. -Wl,--as-needed -lcaller
+  exits 7 ./prog
+done
+
 # The IR does not list these calls, which must reach the set's functions all the same.
 for mode in gcc llvm; do
   start_afresh "$mode"

@@ -54,6 +54,24 @@ static bool is_in_member(const LazyIndex *lazy, NameId name, u32 limit, const bo
   return false;
 }
 
+typedef struct {
+  const LazyIndex *lazy;
+  bool has_found;
+} MemberSearch;
+
+static void check_mention(void *context, Text name) {
+  MemberSearch *search = context;
+  const LazyIndex *lazy = search->lazy;
+  NameId id = find_interned(lazy->interner, name);
+  search->has_found |= id && is_in_member(lazy, id, lazy->file_count, NULL);
+}
+
+bool may_call_builtin_in_archive(const LazyIndex *lazy, const IrModule *module) {
+  MemberSearch search = {.lazy = lazy};
+  visit_builtins(module, check_mention, &search);
+  return search.has_found;
+}
+
 // Which file made the call matters only if an archive among the batch's files defines the name.
 u32 find_first_caller(const LazyIndex *lazy, const Batch *batch, NameId name) {
   u32 last = 0;

@@ -122,6 +122,8 @@ const char **find_unsafe_operands(LtoState *lto, IdList file_ids);
 // where those extract a member that the program could notice. Returns whether it has given any.
 bool restore_builtin_calls(LtoState *lto, const Backend *backend, const Batch *batch);
 
+bool may_call_builtin_in_archive(const LazyIndex *lazy, const IrModule *module);
+
 // A reference shows only in the batch's objects. This returns the lazy file to attribute it to.
 u32 find_first_caller(const LazyIndex *lazy, const Batch *batch, NameId name);
 

@@ -128,6 +128,9 @@ static bool is_defined_elsewhere(const LtoState *lto, const LinkedFile *linked, 
 // at some library's function of the same name.
 static void plan_local_functions(const LtoState *lto, const StringSet *builtins, Member *member) {
   const LinkedFile *linked = &lto->resolution->files[member->id];
+  // Such a call must extract its member even if it is dead, and only the compiled code shows it.
+  if (may_call_builtin_in_archive(lto->lazy, linked->file->ir))
+    return;
   BatchView view = view_from_batch(lto, (IdList){&member->id, .count = 1});
   for (u32 i = 0; i < linked->file->global_count; i++) {
     const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
@@ -178,6 +181,15 @@ static InputFiles unshare(LtoState *lto, InputFiles objects, const ComdatPlan *p
   return unshared;
 }
 
+// A reference extracts an archive member or a library even if the compiler drops it.
+static IdList list_strong_references(const InputFile *file) {
+  IdList names = {0};
+  for (u32 i = 0; i < file->global_count; i++)
+    if (is_object_reference(rank_of(file, i)) && rank_of(file, i) != RANK_WEAK_UNDEFINED)
+      PUSH(&names, file->names[i]);
+  return names;
+}
+
 bool compile_working_files(LtoState *lto, const Backend *backend, IdList file_ids) {
   Members members = lto->working_set ? find_members(lto, file_ids) : (Members){0};
   LtoRequests requests = {0};
@@ -192,7 +204,9 @@ bool compile_working_files(LtoState *lto, const Backend *backend, IdList file_id
     if (!file->objects.count)
       file->objects =
           objects_for(lto, backend, member->id, (AloneOptions){.optional = &member->optional});
-    lto->lazy->files[file->lazy_file].replacements = unshare(lto, file->objects, &member->plan);
+    LazyFile *lazy_file = &lto->lazy->files[file->lazy_file];
+    lazy_file->replacements = unshare(lto, file->objects, &member->plan);
+    lazy_file->unlisted_references = list_strong_references(lazy_file->file);
   }
   return members.count;
 }

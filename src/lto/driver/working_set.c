@@ -244,9 +244,14 @@ static Text find_symbol_lost_by_set(const WorkingSet *set, const LtoState *lto,
     if (number_in_set(undefined, text_of(*name)))
       return text_of(*name);
   EACH_MEMBER(file, set)
-    EACH(symbol, ir_file_of(lto->lazy, file)->ir->symbols)
-      if (symbol->kind != IR_UNDEFINED && number_in_set(undefined, symbol->name))
+    EACH(symbol, ir_file_of(lto->lazy, file)->ir->symbols) {
+      // The resolution also has the references of libraries that have joined the link since.
+      SymbolId id = find_symbol(lto->resolution, symbol->name);
+      if (symbol->kind != IR_UNDEFINED &&
+          (number_in_set(undefined, symbol->name) ||
+           (id && lto->resolution->resolved[id].rank < RANK_SHARED)))
         return symbol->name;
+    }
   return text_of("");
 }
 
