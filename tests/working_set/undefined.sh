@@ -111,7 +111,7 @@ for mode in gcc llvm; do
   start_afresh "$mode"
   echo 'char *strrchr(const char *, int); int main(int n, char **words) {
     int got; __asm__ volatile("call by_assembly" : "=a"(got) : : "memory"); return got + *strrchr(*words, n); }' > main.c
-  echo 'char *strrchr(const char *text, int letter) { return "\2"; } int by_assembly(void) { return 40; }' > own.c
+  echo 'char *strrchr(const char *text, int letter) { static char two = 2; return &two; } int by_assembly(void) { return 40; }' > own.c
   echo 'int other;' > other.c
   lto_cc -c ./*.c
   link -static
