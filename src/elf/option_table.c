@@ -605,7 +605,9 @@ static const Option option_table[] = {
   {"no-android-memtag-stack", NULL, "Do not ask for a tagged stack (default)", SET(options.z_memtag_stack, false)},
   {"relax-gp", NULL, "Address data relative to __global_pointer$, if that is defined (default)", SET(options.no_relax_gp, false)},
   {"no-relax-gp", NULL, "Do not address data relative to __global_pointer$", SET(options.no_relax_gp, true)},
-  {"no-warn-mismatch", NULL, "Allow objects for different floating-point ABIs", SET(options.no_warn_mismatch, true)},
+  {"no-warn-mismatch", NULL, "Allow objects for conflicting ABIs or Arm architectures", SET(options.no_warn_mismatch, true)},
+  {"no-enum-size-warning", NULL, "Do not warn if Arm objects disagree on the size of enums", SET(options.no_enum_size_warning, true)},
+  {"no-wchar-size-warning", NULL, "Do not warn if Arm objects disagree on the size of wchar_t", SET(options.no_wchar_size_warning, true)},
 
   HEADING("The link map, and tracing"),
   {"Map", "FILE", "Write a link map to FILE, which may be a folder; % stands for the output's name", STRING(options.map)},
@@ -660,7 +662,6 @@ static const Option unused_option_table[] = {
   {"print-map-discarded no-print-map-discarded map-whole-files no-map-whole-files", NULL, "The link map has only one form", IGNORED},
   {"strip-discarded traditional-format no-ctf-variables", NULL, "This is how weld always behaves", IGNORED},
   {"pic-veneer", NULL, "Thunks are always position-independent", IGNORED},
-  {"no-enum-size-warning no-wchar-size-warning", NULL, "weld does not compare the sizes of these types", IGNORED},
   {"check-uleb128 no-check-uleb128", NULL, "weld always makes its own checks of ULEB128 relocations", IGNORED},
   {"stub-group-size", "N", "weld chooses the spacing of thunks by itself", IGNORED},
   {"EL", NULL, "Every target is little-endian", IGNORED},

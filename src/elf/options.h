@@ -187,6 +187,7 @@ typedef struct ElfOptions {
   bool z_mark_plt;
   bool z_ibtplt, z_pac_plt, z_indirect_extern_access;
   bool fix_cortex_a53_843419, fix_cortex_a53_835769, no_relax_gp, no_warn_mismatch;
+  bool no_enum_size_warning, no_wchar_size_warning;
 
   // The symbol table and debug information
   Strip strip;

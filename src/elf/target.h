@@ -67,13 +67,19 @@ typedef struct {
   u32 word;       // The size of a slot, in bytes.
 } PltImage;
 
+// The options that bear on the merging of ABIs.
+typedef struct {
+  bool no_warn_mismatch, no_enum_size_warning, no_wchar_size_warning;
+  bool is_relocatable; // -r was given.
+} AbiOptions;
+
 // What one input file declares about the ABI that its code follows.
 typedef struct {
   const char *file; // The file's name, for messages.
   u32 flags;        // Its e_flags.
   Bytes attributes; // The contents of its attributes section.
   bool has_code, is_library;
-  bool no_warn_mismatch; // --no-warn-mismatch was given.
+  AbiOptions options;
 } FileAbi;
 
 // The ABI of the output.
@@ -81,6 +87,8 @@ typedef struct {
   u32 flags;                  // Its e_flags.
   Bytes attributes;           // The contents of its attributes section.
   bool has_no_global_pointer; // The code uses the global pointer's register for something else.
+  u32 features;               // What the processor is known to have. The Target defines the bits.
+  const char *interpreter;    // The loader for this ABI, or NULL if that is Target.interpreter.
 } Abi;
 
 typedef struct Target {

@@ -539,6 +539,10 @@ static const SectionId *number_constructor_entries(u64 *first_ids,
 // and then the shared libraries.
 static Abi merge_abis(const Resolution *resolution, const FileSummary *summaries,
                       const Target *target, const ElfOptions *options) {
+  AbiOptions abi_options = {.no_warn_mismatch = options->no_warn_mismatch,
+                            .no_enum_size_warning = options->no_enum_size_warning,
+                            .no_wchar_size_warning = options->no_wchar_size_warning,
+                            .is_relocatable = is_relocatable(options)};
   VEC(FileAbi) abis = {0};
   for (u32 is_library = 0; is_library < 2; is_library++)
     for (FileId id = 0; id < resolution->file_count; id++) {
@@ -549,7 +553,7 @@ static Abi merge_abis(const Resolution *resolution, const FileSummary *summaries
                               .attributes = summaries[id].attributes,
                               .has_code = summaries[id].has_code || is_library,
                               .is_library = is_library,
-                              .no_warn_mismatch = options->no_warn_mismatch});
+                              .options = abi_options});
     }
   return target->merge_abis(abis.items, abis.count);
 }

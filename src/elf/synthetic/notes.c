@@ -26,12 +26,19 @@ static Bytes make_note(const char *owner, u32 type, Text contents, u64 size) {
   return (Bytes){(const u8 *)note, note_size};
 }
 
+static const char *choose_interpreter(const Link *link) {
+  if (link->options->dynamic_linker)
+    return link->options->dynamic_linker;
+  const char *for_abi = link->sections->abi.interpreter;
+  return for_abi ? for_abi : link->target->interpreter;
+}
+
 Notes make_notes(const Link *link) {
   const ElfOptions *options = link->options;
   const Target *target = link->target;
   Notes notes = {.properties = make_property_note(link->sections->properties, target->class->word)};
   if (link->mode->is_dynamic && !is_shared(options) && !options->no_dynamic_linker) {
-    const char *path = options->dynamic_linker ? options->dynamic_linker : target->interpreter;
+    const char *path = choose_interpreter(link);
     notes.interp = (Bytes){(const u8 *)path, strlen(path) + 1};
   }
   if (options->build_id != BUILD_ID_NONE)

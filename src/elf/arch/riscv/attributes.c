@@ -6,16 +6,9 @@
 // each at its highest version, and the inputs must agree on the rest. For example:
 //
 //   rv64i2p1_m2p0  and  rv64i2p0_a2p1_c2p0  give  rv64i2p1_m2p0_a2p1_c2p0
-//
-// The section is laid out like this, and each size includes everything from its own line on:
-//
-//   'A'
-//   u32 size, "riscv\0"          a vendor's subsection; those of other vendors are skipped
-//     Tag_File, u32 size         the attributes of the whole file
-//       ULEB128 tag, value ...   an even tag has a ULEB128 value, and an odd tag has a string
 #include "base/arena.h"
 #include "base/diagnostics.h"
-#include "base/reader.h"
+#include "elf/arch/build_attributes.h"
 #include "elf/arch/riscv/riscv.h"
 
 #include <ctype.h>
@@ -24,7 +17,6 @@
 enum { ABI_FLAGS = EF_RISCV_FLOAT_ABI | EF_RISCV_RVE };
 
 enum {
-  TAG_FILE = 1,
   TAG_RISCV_STACK_ALIGN = 4,
   TAG_RISCV_ARCH = 5,
   TAG_RISCV_UNALIGNED_ACCESS = 6,
@@ -47,6 +39,10 @@ typedef struct {
   VEC(Extension) extensions;
   const char *last_architecture; // Most inputs repeat the last string, and need no parsing.
 } Attributes;
+
+static bool has_number(u64 tag) { return tag % 2 == 0; }
+static bool has_string(u64 tag) { return tag % 2 == 1; }
+static const AttributeVendor vendor = {"riscv", has_number, has_string};
 
 static const char *describe_abi(u32 flags) {
   static const char *const names[] = {"soft-float", "single-float", "double-float", "quad-float"};
@@ -103,31 +99,13 @@ static void add_number(Attributes *merged, u64 tag, u64 value, const char *file)
   }
 }
 
-// Reads a size and returns the bytes after it. The size includes itself and `start` earlier bytes.
-static Reader read_sized(Reader *reader, u64 start) {
-  u64 size = read_fixed(reader, 4);
-  return (Reader){.rest = read_part(reader, size - 4 - start)};
-}
-
-static bool read_attributes(Attributes *merged, const FileAbi *file_abi) {
-  Reader section = {.rest = file_abi->attributes};
-  bool is_valid = read_fixed(&section, 1) == 'A';
-  while (is_valid && section.rest.size) {
-    Reader vendor = read_sized(&section, 0);
-    for (bool is_riscv = equal(read_string(&vendor), "riscv"); is_riscv && vendor.rest.size;) {
-      bool is_for_file = read_fixed(&vendor, 1) == TAG_FILE;
-      Reader list = read_sized(&vendor, 1);
-      while (is_for_file && list.rest.size) {
-        u64 tag = read_unsigned(&list);
-        const char *string = tag % 2 ? read_string(&list) : "";
-        add_number(merged, tag, tag % 2 ? 0 : read_unsigned(&list), file_abi->file);
-        add_architecture(merged, tag == TAG_RISCV_ARCH ? string : "");
-      }
-      is_valid &= !list.failed;
-    }
-    is_valid &= !section.failed && !vendor.failed;
+static void add_attributes(Attributes *merged, BuildAttributes list, const char *file) {
+  EACH(attribute, list) {
+    if (attribute->tag == TAG_RISCV_ARCH)
+      add_architecture(merged, attribute->string);
+    else
+      add_number(merged, attribute->tag, attribute->number, file);
   }
-  return is_valid;
 }
 
 // The canonical order of the ISA manual: single letters, then the Z extensions by their second
@@ -146,44 +124,42 @@ static int compare_extensions(const void *left, const void *right) {
              : strcmp(a, b);
 }
 
-static void put_architecture(Buffer *out, Attributes *merged) {
+static const char *spell_architecture(Attributes *merged) {
   qsort(merged->extensions.items, merged->extensions.count, sizeof(Extension), compare_extensions);
-  append_format(out, "%c%.*s", TAG_RISCV_ARCH, TEXT_ARGS(merged->base));
+  Buffer out = {0};
+  append(&out, merged->base.data, merged->base.size);
   EACH(extension, merged->extensions)
-    append_format(out, "%s%s%lup%lu", extension == merged->extensions.items ? "" : "_",
+    append_format(&out, "%s%s%lup%lu", extension == merged->extensions.items ? "" : "_",
                   extension->name, extension->major, extension->minor);
-  PUSH(out, '\0');
+  PUSH(&out, '\0');
+  return (const char *)out.items;
 }
 
 static Bytes write_attributes(Attributes *merged) {
-  static const char head[] = "A....riscv\0\1...."; // The dots are the two sizes, stored below.
-  Buffer out = {0};
-  append(&out, head, sizeof head - 1);
+  BuildAttributes list = {0};
   for (u32 tag = 0; tag < TAG_LIMIT; tag++) {
     if (tag == TAG_RISCV_ARCH && merged->extensions.count)
-      put_architecture(&out, merged);
+      PUSH(&list, (BuildAttribute){tag, .string = spell_architecture(merged)});
     if (merged->numbers[tag])
-      PUSH(&out, tag);
-    for (u64 rest = merged->numbers[tag]; rest; rest >>= 7)
-      PUSH(&out, (rest & 0x7f) | (rest > 0x7f) << 7);
+      PUSH(&list, (BuildAttribute){tag, .number = merged->numbers[tag]});
   }
-  store32(out.items + 1, out.count - 1);
-  store32(out.items + 12, out.count - 11);
-  return out.count < sizeof head ? (Bytes){0} : bytes_in(out);
+  return write_build_attributes(&vendor, list);
 }
 
 // The e_flags of a file without code are ignored. Tools such as objcopy give it arbitrary ones.
 Abi riscv_merge_abis(const FileAbi *abis, u32 count) {
   Attributes merged = {0};
+  BuildAttributes list = {0};
   const FileAbi *first = NULL;
   u32 flags = 0;
   for (const FileAbi *file_abi = abis; file_abi < abis + count; file_abi++) {
-    if (file_abi->attributes.size && !read_attributes(&merged, file_abi))
+    if (!read_build_attributes(file_abi->attributes, &vendor, &list))
       report_error(file_abi - abis, "%s: its RISC-V attributes are damaged", file_abi->file);
+    add_attributes(&merged, list, file_abi->file);
     if (!file_abi->has_code)
       continue;
     first = first ? first : file_abi;
-    if ((file_abi->flags ^ first->flags) & ABI_FLAGS && !file_abi->no_warn_mismatch)
+    if ((file_abi->flags ^ first->flags) & ABI_FLAGS && !file_abi->options.no_warn_mismatch)
       report_error(file_abi - abis, "%s is for the %s ABI, but %s is for the %s ABI",
                    file_abi->file, describe_abi(file_abi->flags), first->file,
                    describe_abi(first->flags));
