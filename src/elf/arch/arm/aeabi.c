@@ -109,12 +109,13 @@ static void merge_vfp_args(Merger *merger, const u64 *in) {
   }
 }
 
+// Code that addresses its data from the static base needs that in R9, whatever else it declares.
 static void merge_r9_use(Merger *merger, const u64 *in) {
   u64 old = merger->out.numbers[TAG_ABI_PCS_R9_USE];
-  u64 use = in[TAG_ABI_PCS_R9_USE];
-  if (use == R9_UNUSED && in[TAG_ABI_PCS_RW_DATA] == RW_DATA_SB_RELATIVE && old != R9_UNUSED)
-    use = R9_STATIC_BASE;
-  merge_choice(merger, TAG_ABI_PCS_R9_USE, use, R9_UNUSED, report_error);
+  if (in[TAG_ABI_PCS_RW_DATA] == RW_DATA_SB_RELATIVE && old != R9_STATIC_BASE && old != R9_UNUSED)
+    report_values(merger, report_error, TAG_ABI_PCS_R9_USE, R9_STATIC_BASE);
+  else
+    merge_choice(merger, TAG_ABI_PCS_R9_USE, in[TAG_ABI_PCS_R9_USE], R9_UNUSED, report_error);
 }
 
 static void merge_type_sizes(Merger *merger, const u64 *in) {
@@ -183,8 +184,8 @@ static void start_merging(Merger *merger, const ArmAttributes *first) {
     merger->sources[tag] = merger->file;
 }
 
-// Thousands of objects have only a few different sections among them, and to merge one a second
-// time would change nothing. So a conflict is reported once, for the first file that has it.
+// Thousands of objects have only a few different sections among them, and a repeated one makes no
+// new demand, so it is skipped. A conflict is therefore reported for the first file that has it.
 AeabiSummary merge_aeabi_attributes(const FileAbi *abis, u32 count) {
   Merger merger = {0};
   Map seen = {0};

@@ -26,7 +26,8 @@ static const char *describe_version(const FileAbi *file) {
   return version ? format("version %u of the EABI", version) : "an ABI from before the EABI";
 }
 
-// The e_flags of a file without code are ignored. Tools such as objcopy leave them 0.
+// The e_flags of a file without code are ignored. Tools such as objcopy leave them 0. As in GNU ld,
+// the version is all that is checked of a shared library.
 static void check_versions(const FileAbi *abis, u32 count) {
   const FileAbi *good = abis;
   while (good < abis + count && !follows_eabi(good))
