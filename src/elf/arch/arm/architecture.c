@@ -6,7 +6,7 @@
 
 #include "elf/arch/arm/attributes.h"
 
-#define BIT(arch) (1u << ARCH_##arch)
+#define BIT(arch) (1U << ARCH_##arch)
 
 static const struct {
   const char *name;
@@ -40,7 +40,7 @@ static const struct {
 
 enum {
   WITHOUT_THUMB = BIT(PRE_V4) | BIT(V4),
-  BEFORE_PROFILES = (1u << ARCH_V7) - 1,
+  BEFORE_PROFILES = (1U << ARCH_V7) - 1,
   V8_M = BIT(V8_M_BASE) | BIT(V8_M_MAIN) | BIT(V8_1_M_MAIN),
   M_PROFILE = BIT(V6_M) | BIT(V6S_M) | BIT(V7E_M) | V8_M,
 };
