@@ -35,6 +35,7 @@ PAGE_FILES := $(wildcard src/report/page/*)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(PAGE_FILES:%=$(BUILD)/obj/%.o)
 ALIASES := $(BUILD)/ld.weld $(BUILD)/libexec/weld/ld $(BUILD)/libexec/weld/ld.bfd
 TRIPLETS := $(sort $(HOST_TRIPLET) $(addsuffix -linux-gnu,x86_64 i386 i686 aarch64 riscv64))
+TRIPLETS += arm-linux-gnueabihf arm-linux-gnueabi arm-none-eabi
 RUN_NAMES := cc ld ld.bfd ld.gold ld.lld ld.mold ld.weld
 RUN_NAMES += $(foreach name,ld ld.bfd ld.gold,$(TRIPLETS:%=%-$(name)))
 ALIASES += $(RUN_NAMES:%=$(BUILD)/libexec/weld/run/%)

@@ -25,10 +25,10 @@ if [ "${TARGET:=x86_64}" != x86_64 ]; then
     stand_in ld.bfd ld.bfd -m elf_i386
   else
     for tool in gcc g++ gcc-ar as ld.bfd ar ranlib nm objdump objcopy strip addr2line; do
-      stand_in "$tool" "$TARGET-linux-gnu-$tool"
+      stand_in "$tool" "$TRIPLET-$tool"
     done
-    stand_in cc "$TARGET-linux-gnu-gcc"
-    for tool in "$CLANG" clang-22; do stand_in "$tool" "$tool" --target="$TARGET-linux-gnu"; done
+    stand_in cc "$TRIPLET-gcc"
+    for tool in "$CLANG" clang-22; do stand_in "$tool" "$tool" --target="$TRIPLET"; done
     stand_in gdb gdb-multiarch
   fi
   PATH=$PWD/.tools:$PATH
@@ -78,6 +78,11 @@ case $TARGET in
     CALL=bl JUMP=b CALLS='\s(bl|b)\s' EMULATION=aarch64linux
     exit_code() { echo "mov x8, 93; mov x0, $1; svc 0"; }
     returning() { echo "mov w0, $1; ret"; }
+    ;;
+  armhf)
+    CALL=bl JUMP=b CALLS='\s(bl|blx|b|b\.[nw])\s' EMULATION=armelf_linux_eabi
+    exit_code() { echo "mov r7, #1; mov r0, #$1; svc 0"; }
+    returning() { echo "mov r0, #$1; bx lr"; }
     ;;
   riscv64)
     CALL=call JUMP=tail CALLS='\s(jal|jalr|j|jr)\s' EMULATION=elf64lriscv
@@ -203,8 +208,8 @@ code_of() {
 # The flags for each kind of executable.
 # shellcheck disable=SC2034
 KINDS=(-pie -no-pie -static -static-pie)
-# For RISC-V, an older C library has no start-up file for a static PIE.
-[[ $TARGET != riscv64 || $(gcc -print-file-name=rcrt1.o) == /* ]] || unset 'KINDS[3]'
+# For Arm and RISC-V, an older C library has no start-up file for a static PIE.
+[[ $TARGET != armhf && $TARGET != riscv64 || $(gcc -print-file-name=rcrt1.o) == /* ]] || unset 'KINDS[3]'
 
 # Each way to do LTO. After use_lto MODE, lto_cc compiles and links that way, and lto_archive archives.
 # shellcheck disable=SC2034

@@ -45,6 +45,7 @@
 
 // e_machine
 #define EM_386 3
+#define EM_ARM 40
 #define EM_X86_64 62
 #define EM_AARCH64 183
 #define EM_RISCV 243

@@ -9,9 +9,9 @@
 #include "elf/options.h"
 #include "lto/ir.h"
 
-// The names of cross linkers for other processors, such as arm-none-eabi-ld.
+// The names of cross linkers for other processors, such as avr-ld.
 #define FOREIGN_NAMES                                                                              \
-  "aarch64_be-* alpha-* arc-* arm-* armeb-* armv*-* avr-* hppa*-* loongarch*-* m68k-* mips*-* "    \
+  "aarch64_be-* alpha-* arc-* armeb-* armv*eb-* avr-* hppa*-* loongarch*-* m68k-* mips*-* "        \
   "powerpc*-* ppc*-* s390*-* sh4-* sparc*-* xtensa*-* *x32-ld*"
 
 typedef struct {

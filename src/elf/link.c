@@ -39,8 +39,9 @@ static Inputs *open_files(Link *link, const ElfOptions *given) {
   scale_to_inputs(&given->common, given->inputs.count, 0);
   Inputs *inputs = NEW(Inputs);
   *inputs = open_inputs(given);
-  link->target = inputs->search.target;
-  link->options = settle_options(given, &inputs->script, link->target);
+  const Target *target = inputs->search.target;
+  link->options = settle_options(given, &inputs->script, target);
+  link->target = target->apply_options ? target->apply_options(target, link->options) : target;
   ExportPolicy policy = read_export_policy(link->options, inputs);
   link->policy = NEW_COPY(policy);
   scale_to_inputs(&link->options->common, link->options->inputs.count, inputs->total_size);
@@ -120,7 +121,7 @@ u64 link_elf(const ElfOptions *given) {
   link.sections = gather_sections(&link, constructors);
   link.mode = make_output_mode(&link);
   end_phase("gather sections");
-  link.symbols = define_symbols(link.sections, link.policy, options);
+  link.symbols = define_symbols(&link);
   if (options->print_dependencies)
     print_dependencies(link.sections, link.symbols);
   end_phase("define symbols");

@@ -67,6 +67,9 @@ typedef enum {
 typedef enum { HASH_NONE, HASH_SYSV = 1, HASH_GNU = 2 } HashStyle;
 typedef enum { ISA_LEVELS_NONE, ISA_LEVELS_NEEDED = 1, ISA_LEVELS_USED = 2 } IsaLevelReport;
 typedef enum { MEMTAG_NONE, MEMTAG_SYNC, MEMTAG_ASYNC } MemtagMode;
+// For these two, 0 means that no option was given.
+typedef enum { TARGET2_REL = 1, TARGET2_ABS, TARGET2_GOT_REL } Target2;
+typedef enum { V4BX_TO_MOV = 1, V4BX_TO_VENEER } V4bxFix;
 typedef enum { ICF_NONE, ICF_SAFE, ICF_ALL } IcfMode;
 typedef enum { REPORT_DEFAULT, REPORT_WARNING, REPORT_ERROR, REPORT_NOTHING } Severity;
 typedef enum {
@@ -186,6 +189,10 @@ typedef struct ElfOptions {
   bool z_memtag_heap, z_memtag_stack, android_memtag_note;
   bool z_mark_plt;
   bool z_ibtplt, z_pac_plt, z_indirect_extern_access;
+  Choice fix_cortex_a8;
+  V4bxFix fix_v4bx;
+  Target2 target2;
+  bool target1_rel, use_blx, no_fix_arm1176, pic_veneer, no_merge_exidx_entries;
   bool fix_cortex_a53_843419, fix_cortex_a53_835769, no_relax_gp, no_warn_mismatch;
   bool no_enum_size_warning, no_wchar_size_warning;
 

@@ -73,9 +73,42 @@
 #define R_386_IRELATIVE 42
 #define R_386_GOT32X 43
 
+// Arm: "ELF for the Arm Architecture"
+
+#define SHT_ARM_EXIDX 0x70000001
+#define SHT_ARM_ATTRIBUTES 0x70000003 // AArch64 has this too.
+#define SHF_ARM_PURECODE 0x20000000   // The section has instructions, and no data.
+#define PT_ARM_EXIDX 0x70000001
+
+#define R_ARM_NONE 0
+#define R_ARM_ABS32 2
+#define R_ARM_REL32 3
+#define R_ARM_THM_CALL 10
+#define R_ARM_TLS_DESC 13
+#define R_ARM_TLS_DTPMOD32 17
+#define R_ARM_TLS_DTPOFF32 18
+#define R_ARM_TLS_TPOFF32 19
+#define R_ARM_COPY 20
+#define R_ARM_GLOB_DAT 21
+#define R_ARM_JUMP_SLOT 22
+#define R_ARM_RELATIVE 23
+#define R_ARM_CALL 28
+#define R_ARM_JUMP24 29
+#define R_ARM_TARGET1 38
+#define R_ARM_V4BX 40
+#define R_ARM_TARGET2 41
+#define R_ARM_PREL31 42
+#define R_ARM_TLS_CALL 91
+#define R_ARM_TLS_DESCSEQ 92
+#define R_ARM_THM_TLS_CALL 93
+#define R_ARM_GOT_PREL 96
+#define R_ARM_TLS_IE32 107
+#define R_ARM_TLS_LE32 108
+#define R_ARM_THM_TLS_DESCSEQ16 129
+#define R_ARM_IRELATIVE 160
+
 // AArch64: "ELF for the Arm 64-bit Architecture", and its PAuth and Memtag extensions
 
-#define SHT_ARM_ATTRIBUTES 0x70000003
 #define SHT_AARCH64_MEMTAG_GLOBALS_STATIC 0x70000007
 
 #define SHF_AARCH64_PURECODE 0x20000000 // The section has instructions, and no data.

@@ -47,6 +47,7 @@ typedef enum {
   R_GOTREL,      // S + A - GOT
   R_PLT_GOTREL,  // L + A - GOT
   R_GOT_BASE_PC, // GOT + A - P
+  R_SEGMENT_REL, // S + A - B, where B is the start of the segment that holds the symbol.
   R_SIZE,        // Z + A
 
   // Each processor's own code handles the kinds from here on.
@@ -84,8 +85,9 @@ typedef struct __attribute__((aligned(8))) {
   u8 width; // The field's size, in bytes.
   u8 range; // A Range.
   // The rest describe a field that is only some bits of an instruction.
-  u8 form;        // The processor's number for the encoding, or 0 if the field is whole bytes.
-  u8 shift, bits; // How many low bits of the value are dropped, and the n of its range.
+  u8 form;            // The processor's number for the encoding, or 0 if the field is whole bytes.
+  u8 shift, bits;     // How many low bits of the value are dropped, and the n of its range.
+  bool omits_isa_bit; // S is taken without Target.isa_bit.
 } RelocType;
 
 static ALWAYS_INLINE bool fits_in_bits(u64 value, RelocRange range, u32 bits) {

@@ -7,8 +7,11 @@
 
 #include <stdio.h>
 
-static const Target *const targets[] = {&x86_64_target, &i386_target, &aarch64_target,
-                                        &riscv64_target, &riscv32_target};
+// An Arm object does not say which system it is for. It gets the first of the two, since compilers
+// give -m for Linux, and not for bare metal.
+static const Target *const targets[] = {&x86_64_target,   &i386_target,      &aarch64_target,
+                                        &arm_eabi_target, &arm_linux_target, &riscv64_target,
+                                        &riscv32_target};
 
 // As with GNU ld, the default is the host's processor.
 #if defined(__aarch64__)
@@ -31,7 +34,8 @@ static u32 family_of(const Target *target) {
 }
 
 bool may_be_inferred(const Target *target) {
-  return !is_cross_linker || family_of(target) == family_of(default_target);
+  return !is_cross_linker || (family_of(target) == family_of(default_target) &&
+                              !is_same_processor(target, default_target));
 }
 
 const Target *target_of_emulation(const char *emulation) {
@@ -60,13 +64,13 @@ const Target *target_of_elf(Bytes file) {
   return NULL;
 }
 
+// The search goes backwards, so that Arm's Linux comes before its bare metal, which takes the rest.
 const Target *target_of_triple(const char *triple) {
-  for (u32 i = 0; i < COUNT_OF(targets); i++) {
-    Glob glob = make_glob(targets[i]->triples);
-    if (glob_matches(&glob, triple) && !strstr(triple, "-windows") && !strstr(triple, "-apple") &&
-        !strstr(triple, "x32"))
+  if (matches_one_of(triple, "*-windows* *-apple* *x32* *eb-*"))
+    return NULL;
+  for (u32 i = COUNT_OF(targets); i--;)
+    if (matches_one_of(triple, targets[i]->triples))
       return targets[i];
-  }
   return NULL;
 }
 
@@ -80,7 +84,8 @@ const Target *target_of_format(const char *format) {
 void print_targets(void) {
   printf("\nweld: supported targets:");
   for (u32 i = 0; i < COUNT_OF(targets); i++)
-    printf(" %s", targets[i]->format);
+    if (target_of_format(targets[i]->format) == targets[i])
+      printf(" %s", targets[i]->format);
   printf("\nweld: supported emulations:");
   for (u32 i = 0; i < COUNT_OF(targets); i++)
     printf(" %s", targets[i]->emulations);

@@ -17,6 +17,7 @@
 #include "elf/format.h"
 #include "elf/reloc_types.h"
 
+struct ElfOptions;   // options.h
 struct FileSummary;  // sections/input_sections.h
 struct Image;        // write/image.h
 struct Link;         // link.h
@@ -38,6 +39,7 @@ typedef struct {
   bool has_landing_pads; // Entries start with a landing pad for indirect branches, for IBT or BTI.
   bool has_pac;          // Entries authenticate the pointers that they load (AArch64's PAC).
   bool is_pic;           // The output is position-independent.
+  u32 abi_features;      // Abi.features, which say what instructions the core has.
 } PltOptions;
 
 // The sizes and form of the PLT, which synthetic/plt.h explains. It has a header, then the entries
@@ -47,6 +49,9 @@ typedef struct {
   u32 got_plt_header_words; // How many words at the start of .got.plt are reserved for the loader.
   bool has_plt_sec;         // Each function has a second entry, in .plt.sec, which calls go to.
   u32 imported_count;       // How many entries are for imported functions. shape_plt leaves it 0.
+  u8 isa_bit;               // Target.isa_bit, if the entries' addresses have that bit.
+  const char
+      *mapping_symbol; // The one for the PLT's code, or NULL: see sections/mapping_symbols.h.
   const struct PltFrames *frames; // How the code moves the stack pointer, for unwinding.
   PltOptions options;
   u32 tags[2]; // The DT_ tags that tell the loader of this form of PLT. Unused ones are 0.
@@ -97,7 +102,7 @@ typedef struct Target {
   const char *name;          // The processor's name in messages.
   const char *emulations;    // The names that -m accepts, separated by spaces.
   const char *format;        // BFD's name for the file format, as in OUTPUT_FORMAT.
-  const char *triples;       // A glob that matches LLVM's target triples for the processor.
+  const char *triples;       // Globs, separated by spaces, for LLVM's target triples.
   const char *compilers;     // A glob that matches the triples of the GCCs that can compile for it.
   const char *compiler_flag; // The option that those GCCs need for that, such as "-m32", or "".
   u16 machine;               // The ELF header's e_machine.
@@ -112,6 +117,11 @@ typedef struct Target {
   u64 image_base;                   // The lowest address of an executable that is not a PIE.
   bool separate_code;               // Whether -z separate-code is the default.
   u32 code_fill;                    // Four bytes of no-op instructions, to fill gaps in code.
+  bool is_bare_metal;               // Nothing loads the headers, so the code starts at image_base.
+  // Lines for the default linker script. Each may be NULL.
+  struct {
+    const char *after_rodata, *after_data, *before_bss, *after_bss;
+  } script;
 
   // Relocations
 
@@ -151,6 +161,17 @@ typedef struct Target {
     u32 pc32, pc64;             // The relocation types for S + A - P.
   } sframe;
 
+  // The processor's part in .ARM.exidx, which sections/exidx.h explains. All is 0 if it has none.
+  struct {
+    u32 type, segment_type; // Its sh_type, and the p_type of its program header.
+    u32 prel31;             // The relocation type of an entry's words.
+  } exidx;
+
+  u32 eh_frame_type;     // An sh_type that .eh_frame may have in place of SHT_PROGBITS, or 0.
+  u32 execute_only_flag; // The section flag for code that need not be readable, or 0.
+  // The bit of a function symbol's value that selects an instruction set, and so is no part of its
+  // address, as the Thumb bit is. 0 if the processor has none.
+  u8 isa_bit;
   bool got_has_base; // _GLOBAL_OFFSET_TABLE_ is at the start of .got, and not of .got.plt.
   // The DT_ tag which tells the loader that some function in the PLT has a variant calling
   // convention, whose registers lazy binding would clobber. 0 if the processor has none.
@@ -213,6 +234,14 @@ typedef struct Target {
 
   // Each of the remaining functions may be NULL.
 
+  // Returns a copy of the target that suits the options, if they change what a relocation means.
+  const struct Target *(*apply_options)(const struct Target *target,
+                                        const struct ElfOptions *options);
+  // These two are for REL relocations whose types have a `form`, and whose addends are therefore
+  // in some bits of an instruction. The first reads every addend of a section. The second stores
+  // one, for -r.
+  void (*read_addends)(Bytes contents, ElfRela *relocs, u32 count);
+  void (*write_addend)(const struct RelocContext *context, const ElfRela *reloc, i64 addend);
   // Makes one pass of relaxation or thunk creation over a provisional layout. Returns whether any
   // size has changed, in which case the layout is made again. See layout/relax.h.
   bool (*relax)(struct RelaxPass *relax);
@@ -224,14 +253,20 @@ typedef struct Target {
   void (*apply_add_sub)(const struct RelocContext *context, const ElfRela *reloc, RelocType type);
 } Target;
 
-extern const Target x86_64_target, i386_target, aarch64_target, riscv64_target, riscv32_target;
+extern const Target x86_64_target, i386_target, aarch64_target, arm_eabi_target, arm_linux_target,
+    riscv64_target, riscv32_target;
+
+// Whether two targets take the same files, as Arm's two do. They differ only in their conventions.
+static inline bool is_same_processor(const Target *a, const Target *b) {
+  return a && b && a->machine == b->machine && a->class == b->class;
+}
 
 // The target that -m names, or the default one for NULL. An unknown name ends the process.
 const Target *find_target(const char *emulation);
 void set_default_target(const Target *target);
 
-// Whether an input may choose this target. A linker that is named for one processor refuses the
-// files of another, so that a cross build notices when it has run the wrong compiler.
+// Whether an input may choose this target. A linker that is named for one target keeps to it, so
+// that a cross build notices when it has run the wrong compiler.
 bool may_be_inferred(const Target *target);
 
 // The target of an emulation, an ELF file, an LLVM triple or a BFD format. NULL if weld has none.

@@ -9,28 +9,64 @@ enum { THUNK_ALIGN = 4 };
 
 _Static_assert(sizeof(Thunk) == 4 * sizeof(u32) + sizeof(u64), "a Thunk must have no padding");
 
-ThunkSections plan_thunk_sections(const CodeSection *code, u32 count, const u64 *addresses,
-                                  u32 id_limit, u64 spacing) {
-  ThunkSections sections = {.next = NEW_ARRAY(u32, id_limit), .addresses = addresses};
-  for (u32 first = 0, end = 0; first < count; first = end) {
-    u64 start = addresses[code[first].id];
-    do
-      sections.next[code[end++].id] = sections.list.count;
-    while (end < count && code[end].output == code[first].output &&
-           addresses[code[end].id] + code[end].size - start <= spacing);
-    CodeSection last = code[end - 1];
-    PUSH(&sections.list,
-         (ThunkSection){.follows = last, .position = end - 1, .full_size = last.size});
-  }
-  return sections;
-}
-
 static u64 start_of(const ThunkSections *sections, u32 index) {
   const CodeSection *code = &sections->list.items[index].follows;
   return align_up(sections->addresses[code->id] + code->size, THUNK_ALIGN);
 }
 
 static u64 distance(u64 a, u64 b) { return max(a, b) - min(a, b); }
+
+// Whether the section at `next` belongs to the run that starts with the one at `first`.
+static bool continues_run(const ThunkPlanning *planning, u32 first, u32 next) {
+  const CodeSection *code = planning->code;
+  if (next == planning->count || code[next].output != code[first].output)
+    return false;
+  u64 end = planning->addresses[code[next].id] + code[next].size;
+  return end - planning->addresses[code[first].id] <= planning->spacing ||
+         (planning->runs_into_next &&
+          planning->runs_into_next(planning->context, code[next - 1].id, code[next].id));
+}
+
+// Whether all of a run is within `radius` of a thunk section. Another output section could be an
+// overlay, which is not in memory when the branch runs.
+static bool serves(const ThunkSections *sections, const u64 *run_starts, u32 index, u32 run,
+                   u64 radius) {
+  const ThunkSection *list = sections->list.items;
+  return index < sections->list.count && list[index].follows.output == list[run].follows.output &&
+         distance(start_of(sections, index), run_starts[run]) <= radius &&
+         distance(start_of(sections, index), start_of(sections, run)) <= radius;
+}
+
+// A run goes on using its predecessor's thunk section while it can, and then takes the farthest one
+// ahead. A quarter of the reach is left for the thunks that will come between.
+static void choose_shared(ThunkSections *sections, const u64 *run_starts, u32 reach_log2) {
+  u64 radius = ((u64)3 << reach_log2) / 4;
+  for (u32 run = 0, shared = 0; run < sections->list.count; run++) {
+    if (!run || !serves(sections, run_starts, shared, run, radius))
+      for (shared = run; serves(sections, run_starts, shared + 1, run, radius);)
+        shared++;
+    sections->list.items[run].shared[reach_log2] = shared;
+  }
+}
+
+ThunkSections plan_thunk_sections(const ThunkPlanning *planning) {
+  const CodeSection *code = planning->code;
+  ThunkSections sections = {.next = NEW_ARRAY(u32, planning->id_limit),
+                            .addresses = planning->addresses};
+  VEC(u64) run_starts = {0};
+  for (u32 first = 0, end = 0; first < planning->count; first = end) {
+    PUSH(&run_starts, planning->addresses[code[first].id]);
+    do
+      sections.next[code[end++].id] = sections.list.count;
+    while (continues_run(planning, first, end));
+    CodeSection last = code[end - 1];
+    PUSH(&sections.list,
+         (ThunkSection){.follows = last, .position = end - 1, .full_size = last.size});
+  }
+  for (u32 reach_log2 = 0; reach_log2 < REACH_LOG2_LIMIT; reach_log2++)
+    choose_shared(&sections, run_starts.items, reach_log2);
+  return sections;
+}
 
 u32 nearest_thunk_section(const ThunkSections *sections, u32 id, u64 address) {
   const ThunkSection *list = sections->list.items;
@@ -41,6 +77,17 @@ u32 nearest_thunk_section(const ThunkSections *sections, u32 id, u64 address) {
   u64 behind = distance(address, start_of(sections, next - 1));
   u64 ahead = distance(address, start_of(sections, next));
   return behind < ahead ? next - 1 : next;
+}
+
+// The whole thunk section must be in reach, since a new thunk may go anywhere in it.
+u32 shared_thunk_section(const ThunkSections *sections, u32 id, u64 address, u32 reach_log2) {
+  enum { LARGEST_PC_BIAS = 16 };
+  u32 shared = sections->list.items[sections->next[id]].shared[reach_log2];
+  const ThunkSection *section = &sections->list.items[shared];
+  u64 start = start_of(sections, shared);
+  u64 end = sections->addresses[section->follows.id] + section->full_size;
+  u64 farthest = max(distance(address, start), distance(address, end)) + LARGEST_PC_BIAS;
+  return farthest >> reach_log2 ? nearest_thunk_section(sections, id, address) : shared;
 }
 
 static Text key_of_thunk(const Thunk *thunk) { return (Text){(const char *)thunk, sizeof *thunk}; }
@@ -83,8 +130,17 @@ static u64 padding_after(const CodeSection *code) {
   return (u64)1 << code->align_log2 < THUNK_ALIGN ? THUNK_ALIGN : -code->size % THUNK_ALIGN;
 }
 
-bool pack_thunks(ThunkSections *sections, const Interner *thunks, u32 thunk_size) {
-  assert(thunk_size % THUNK_ALIGN == 0);
+static u64 room_for_thunks(const ThunkSections *sections, const ThunkSection *section,
+                           u64 page_size) {
+  if (!section->size)
+    return 0;
+  u64 room = padding_after(&section->follows) + section->size;
+  bool is_last = section + 1 == sections->list.items + sections->list.count ||
+                 section[1].follows.output != section->follows.output;
+  return page_size && !is_last ? align_up(room + page_size, page_size) : room;
+}
+
+bool pack_thunks(ThunkSections *sections, const Interner *thunks, const ThunkSizes *sizes) {
   sections->thunks = thunks;
   sections->offsets = NEW_ARRAY(u64, interned_limit(thunks));
   EACH(section, sections->list)
@@ -93,14 +149,13 @@ bool pack_thunks(ThunkSections *sections, const Interner *thunks, u32 thunk_size
   EACH(item, sorted) {
     ThunkSection *section = &sections->list.items[item->thunk.thunk_section];
     sections->offsets[item->number] = section->size;
-    section->size += thunk_size;
+    section->size += sizes->of_kind[item->thunk.kind];
     PUSH(&section->thunks, item->thunk);
   }
 
   bool has_grown = false;
   EACH(section, sections->list) {
-    u64 extra = section->size ? padding_after(&section->follows) + section->size : 0;
-    u64 full_size = section->follows.size + extra;
+    u64 full_size = section->follows.size + room_for_thunks(sections, section, sizes->page_size);
     assert(full_size >= section->full_size);
     has_grown |= full_size > section->full_size;
     section->full_size = full_size;
@@ -112,12 +167,19 @@ static u32 number_of(const ThunkSections *sections, Thunk thunk) {
   return find_interned(sections->thunks, key_of_thunk(&thunk));
 }
 
+bool look_up_thunk(const ThunkSections *sections, Thunk thunk, u64 *address) {
+  u32 number = sections->thunks ? number_of(sections, thunk) : 0;
+  if (number)
+    *address = start_of(sections, thunk.thunk_section) + sections->offsets[number];
+  return number;
+}
+
 bool locate_thunk(const ThunkSections *sections, u32 id, u64 address, u64 reach, Thunk *thunk) {
   if (!sections->thunks)
     return false;
   thunk->thunk_section = nearest_thunk_section(sections, id, address);
-  return number_of(sections, *thunk) &&
-         distance(address, address_of_thunk(sections, *thunk)) < reach;
+  u64 found;
+  return look_up_thunk(sections, *thunk, &found) && distance(address, found) < reach;
 }
 
 u64 address_of_thunk(const ThunkSections *sections, Thunk thunk) {

@@ -42,11 +42,16 @@
 // and there are only so many pairs of a thunk section and a target. Removing thunks would save a
 // few bytes, but the layout could then alternate between two states for ever.
 //
+// 32-bit Arm has branches that reach from 1 MiB to 32 MiB. Its spacing suits the shortest, and a
+// longer branch uses its shared_thunk_section, so that the many runs within its reach need only one
+// thunk for each target.
+//
 // A branch deep inside one input section that is larger than the reach may have no thunk section
 // in range. It gets no thunk, and the format reports its relocation as out of range.
 //
 // This file knows no instruction set and no object format. The caller finds the branches and writes
-// the thunks: for ELF, see elf/layout/thunks.h and elf/arch/aarch64/thunks.c.
+// the thunks: for ELF, see elf/layout/thunks.h, elf/arch/aarch64/thunks.c and
+// elf/arch/arm/veneers.c.
 #pragma once
 
 #include "base/arena.h"
@@ -69,6 +74,17 @@ typedef struct {
   u64 offset;  // An offset from the subject.
 } Thunk;
 
+// Each size is a multiple of 4.
+enum { MOST_THUNK_KINDS = 32 };
+typedef struct {
+  u8 of_kind[MOST_THUNK_KINDS];
+  // If this is not 0, a thunk section between two runs grows by whole pages of this size, and its
+  // thunks share no page with the next run.
+  u32 page_size;
+} ThunkSizes;
+
+enum { REACH_LOG2_LIMIT = 32 };
+
 // A thunk section is not a section to the rest of the linker. It is extra room at the end of the
 // input section that it follows.
 typedef struct {
@@ -77,6 +93,8 @@ typedef struct {
   u64 size;      // The size of its thunks.
   u64 full_size; // The room that the layout must give to `follows`, padding and thunks included.
   VEC(Thunk) thunks; // In the order of their addresses.
+  // By the log2 of a reach: the thunk section that this run's branches share with their neighbours.
+  u32 shared[REACH_LOG2_LIMIT];
 } ThunkSection;
 
 typedef struct {
@@ -89,25 +107,41 @@ typedef struct {
   u64 *offsets; // By a thunk's number in `thunks`: its offset in its thunk section.
 } ThunkSections;
 
-// Chooses where the thunk sections go. `code` is in the order of the output, and its ids are below
-// `id_limit`. The last code of every output section is followed by a thunk section.
-ThunkSections plan_thunk_sections(const CodeSection *code, u32 count, const u64 *addresses,
-                                  u32 id_limit, u64 spacing);
+typedef struct {
+  const CodeSection *code; // In the order of the output.
+  u32 count;
+  const u64 *addresses; // By section id.
+  u32 id_limit;
+  u64 spacing;
+  // Whether one section runs on into the next, so that nothing may come between. It may be NULL.
+  bool (*runs_into_next)(const void *context, u32 id, u32 next);
+  const void *context;
+} ThunkPlanning;
+
+// Chooses where the thunk sections go. The last code of every output section is followed by one.
+ThunkSections plan_thunk_sections(const ThunkPlanning *planning);
 
 // Returns the nearer of the thunk sections before and after `address`, which is in section `id`.
 u32 nearest_thunk_section(const ThunkSections *sections, u32 id, u64 address);
+
+// Returns a thunk section for a branch at `address` that reaches 2 ^ `reach_log2` bytes: the one
+// that its run shares, or the nearest if thunks have pushed that out of reach.
+u32 shared_thunk_section(const ThunkSections *sections, u32 id, u64 address, u32 reach_log2);
 
 // Adds a request to a set of them, which new_interner has made. Any thread may call this.
 void add_thunk(Interner *thunks, Thunk thunk);
 
 // Gives every thunk its offset, and every thunk section its size. The result does not depend on the
-// order of the requests. `thunk_size` is a multiple of 4, and no less than in any earlier call.
+// order of the requests. No size may be less than in an earlier call.
 // Returns whether any `full_size` has changed.
-bool pack_thunks(ThunkSections *sections, const Interner *thunks, u32 thunk_size);
+bool pack_thunks(ThunkSections *sections, const Interner *thunks, const ThunkSizes *sizes);
 
 // Sets `thunk->thunk_section` for a branch at `address` in section `id`. Returns whether that thunk
 // exists and is less than `reach` away.
 bool locate_thunk(const ThunkSections *sections, u32 id, u64 address, u64 reach, Thunk *thunk);
+
+// Returns whether a thunk exists.
+bool look_up_thunk(const ThunkSections *sections, Thunk thunk, u64 *address);
 
 // The thunk must have been packed.
 u64 address_of_thunk(const ThunkSections *sections, Thunk thunk);

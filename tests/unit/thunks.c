@@ -83,12 +83,13 @@ static void request_if_far(void *context, u32 index) {
 // Returns the number of passes that added thunks.
 static u32 add_thunks(Program *program) {
   program->thunks = new_interner(0);
-  program->thunk_sections =
-      plan_thunk_sections(program->code, SECTIONS, program->addresses, SECTIONS, SPACING);
+  program->thunk_sections = plan_thunk_sections(
+      &(ThunkPlanning){program->code, SECTIONS, program->addresses, SECTIONS, .spacing = SPACING});
   for (u32 pass = 0;; pass++) {
     CHECK(pass < MOST_PASSES);
     parallel_for(BRANCHES, request_if_far, program);
-    if (!pack_thunks(&program->thunk_sections, program->thunks, THUNK_SIZE))
+    if (!pack_thunks(&program->thunk_sections, program->thunks,
+                     &(ThunkSizes){.of_kind = {THUNK_SIZE}}))
       return pass;
     EACH(section, program->thunk_sections.list)
       program->sizes[section->position] = section->full_size;

@@ -25,10 +25,11 @@ static u32 first_use_from(const FileUses *file, SectionId id, u64 offset) {
   return low;
 }
 
-static void find_symbols_and_headers(const FileUses *file, const SymbolView *view) {
+static void find_symbols_and_headers(const FileUses *file, const SymbolView *view,
+                                     const Target *target) {
   const DescribedUse *uses = file->uses;
   for (u32 i = 1; i < view->table.count; i++) {
-    Symbol symbol = own_symbol(view, i);
+    Symbol symbol = without_isa_bit(target, own_symbol(view, i));
     u64 size = view->table.entries[i].st_size;
     for (u32 n = size ? first_use_from(file, symbol.section, symbol.value) : file->count;
          n < file->count && uses[n].section == symbol.section &&
@@ -48,7 +49,7 @@ static void describe_uses_in_file(const InputSections *sections, const Symbols *
   FileId file_id = sections->all[uses->section].file;
   const ElfFile *file = elf_file(sections->resolution, file_id);
   FileUses found = {uses, count, NEW_ARRAY(u32, count), NEW_ARRAY(u32, count)};
-  find_symbols_and_headers(&found, &symbols->views[file_id]);
+  find_symbols_and_headers(&found, &symbols->views[file_id], symbols->target);
   for (u32 i = 0; i < count; i++) {
     u32 enclosing = found.enclosing[i];
     const char *line = sections->all[uses[i].section].flags & SHF_EXECINSTR

@@ -89,7 +89,7 @@ bool note_warning(ElfFile *file, u32 index) {
 const char *describe_other_target(Bytes bytes, const Target *target) {
   const ElfEhdr *header = (const ElfEhdr *)bytes.data;
   const Target *own = target_of_elf(bytes);
-  if (own == target || !bytes_start_with(bytes, ELFMAG) ||
+  if (is_same_processor(own, target) || !bytes_start_with(bytes, ELFMAG) ||
       bytes.size < offsetof(ElfEhdr, e_version))
     return NULL;
   if (own)
@@ -155,7 +155,7 @@ static bool parse_elf(ElfFile *file, const ParseRules *rules) {
 IrModule *read_bitcode(ElfFile *file, Bytes bitcode, const ParseRules *rules) {
   IrModule *module = NEW(IrModule);
   file->base.problem = read_llvm_module(bitcode, module);
-  if (!file->base.problem && target_of_triple(module->triple) != rules->target)
+  if (!file->base.problem && !is_same_processor(target_of_triple(module->triple), rules->target))
     reject(file, "not a file for %s: its LLVM bitcode is for %s", rules->target->name,
            module->triple);
   if (!file->base.problem && module->lacks_table && rules->lto)

@@ -46,7 +46,8 @@ static u64 address_of_anchor(const Layout *layout, const Addresses *addresses,
   if (anchor.kind == ANCHOR_TLS_BASE)
     return addresses->module_base;
   ScriptValue value = value_of_anchor(layout, sections, anchor);
-  return layout->outputs[value.section].vma + value.offset;
+  u8 isa_bit = anchor.kind == ANCHOR_ASSIGNED ? layout->assigned[anchor.number].isa_bit : 0;
+  return (layout->outputs[value.section].vma + value.offset) | isa_bit;
 }
 
 // An imported symbol has an address in the output only through a copy relocation or a canonical PLT
@@ -89,6 +90,7 @@ const Addresses *find_addresses(const Link *link) {
   addresses.plt_calls = synthetic->plt.has_plt_sec
                             ? synthetic_address(link, SYN_PLT_SEC)
                             : synthetic_address(link, SYN_PLT) + synthetic->plt.header_size;
+  addresses.plt_calls |= synthetic->plt.isa_bit;
   const ElfPhdr *tls = find_segment(layout, PT_TLS);
   if (tls) {
     addresses.tls_start = tls->p_vaddr;

@@ -76,6 +76,26 @@ static void move_dot(ScriptRun *run, const Expression *expression) {
   }
 }
 
+static Symbol current_definition(const LayoutState *state, SymbolId id);
+
+// Returns the bit that a symbol with this value has, beside its address.
+static u8 isa_bit_of(LayoutState *state, const Expression *value) {
+  const Link *link = state->link;
+  if (!link->target->isa_bit)
+    return 0;
+  while (value->operation == OP_CONDITIONAL) {
+    ScriptValue condition = evaluate(value->operands[0], &state->scope).value;
+    value = value->operands[numeric_value(condition, &state->scope) ? 1 : 2];
+  }
+  const char *name = only_operand(value);
+  Symbol symbol = current_definition(
+      state, name ? find_script_operand(link->resolution, link->options, name) : 0);
+  SymbolAnchor anchor = unpack_anchor(symbol.value);
+  if (is_anchored(symbol))
+    return anchor.kind == ANCHOR_ASSIGNED ? state->layout->assigned[anchor.number].isa_bit : 0;
+  return symbol.value - without_isa_bit(link->target, symbol).value;
+}
+
 // Assigns to a symbol, and returns its value as an address.
 static u64 assign(ScriptRun *run, const Assignment *assignment) {
   LayoutState *state = run->state;
@@ -91,10 +111,13 @@ static u64 assign(ScriptRun *run, const Assignment *assignment) {
     note_layout_error(state, result.where, result.error);
   if (result.value.section == PLAIN_NUMBER)
     result.value.section = state->scope.section;
-  state->layout->assigned[slot] = (AssignedSymbol){result.value, .is_defined = !result.error};
+  u8 isa_bit = isa_bit_of(state, assignment->value);
+  result.value.offset &= ~(u64)isa_bit;
+  state->layout->assigned[slot] =
+      (AssignedSymbol){result.value, .is_defined = !result.error, .isa_bit = isa_bit};
   state->assignment_sites[slot] = run->site;
   state->assignment_sites[slot].is_from_dot = result.is_from_dot;
-  add_to_hash(state, result.value.offset + !result.error);
+  add_to_hash(state, result.value.offset + isa_bit + !result.error);
   run->has_symbols = true;
   return address_of(result.value, &state->scope);
 }
@@ -338,6 +361,7 @@ static const char *find_symbol_value(LayoutState *state, const char *name, Scrip
     return format("undefined symbol: %s",
                   demangle(text_of(wrapped_name(&state->link->options->wrap, name))));
 
+  symbol = without_isa_bit(state->link->target, symbol);
   if (symbol.kind == SYMBOL_ABSOLUTE)
     *result = (ScriptValue){ABSOLUTE_ADDRESS, symbol.value};
   else if (symbol.kind == SYMBOL_IN_SECTION)

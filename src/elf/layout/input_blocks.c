@@ -161,7 +161,7 @@ static void sort_and_form_blocks(InputOrdering *ordering) {
 static Extent extent_of(const InputOrdering *ordering, SectionId id) {
   const InputSection *section = &ordering->link->sections->all[id];
   u64 align = (u64)1 << section->align_log2;
-  if (LIKELY(section->kind == SECTION_PLAIN))
+  if (LIKELY(section->kind == SECTION_PLAIN) || section->kind == SECTION_EXIDX)
     return (Extent){section->size, align};
   if (section->kind == SECTION_EH_FRAME)
     return (Extent){kept_eh_section_of(ordering->link->kept_eh_frames, id)->size, EH_RECORD_ALIGN};
@@ -316,10 +316,14 @@ static bool sort_step_by_links(OrderedInputs *inputs, u32 step, const Link *link
   return has_moved;
 }
 
-static bool has_link_order(const OrderedInputs *inputs, u32 step) {
-  for (u32 block = inputs->step_blocks[step]; block < inputs->step_blocks[step + 1]; block++)
-    if (inputs->blocks.items[block].header.any_flags & SHF_LINK_ORDER)
+// The sections of .ARM.exidx can stay where they are, since their entries are sorted one by one.
+static bool has_link_order(const OrderedInputs *inputs, u32 step, const Link *link) {
+  u32 exidx = is_relocatable(link->options) ? SHT_NULL : link->target->exidx.type;
+  for (u32 block = inputs->step_blocks[step]; block < inputs->step_blocks[step + 1]; block++) {
+    CombinedHeader header = inputs->blocks.items[block].header;
+    if (header.any_flags & SHF_LINK_ORDER && header.type != exidx)
       return true;
+  }
   return false;
 }
 
@@ -327,7 +331,7 @@ bool sort_link_order(OrderedInputs *inputs, const Link *link, const u64 *address
                      const u64 *lma_deltas) {
   bool has_moved = false;
   for (u32 step = 0; step < link->plan->steps.count; step++)
-    if (has_link_order(inputs, step))
+    if (has_link_order(inputs, step, link))
       has_moved |= sort_step_by_links(inputs, step, link, addresses, lma_deltas);
   if (has_moved)
     remeasure_inputs(inputs);

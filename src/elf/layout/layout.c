@@ -166,12 +166,14 @@ static void choose_symbol_sections(LayoutState *state) {
 // .shstrtab, and the section headers.
 
 // Counts each output section's emitted relocations, and fills in Layout.first_relocs.
-static void count_relocs(Layout *layout, const EmittedRelocs *emitted) {
+static void count_relocs(Layout *layout, const EmittedRelocs *emitted, const u8 *kinds) {
   EACH_OUTPUT(output, layout)
     for (u32 i = output->first_input; i < output->end_input; i++) {
       SectionId id = layout->inputs.ids[i];
       layout->first_relocs[id] = output->reloc_count;
-      u32 count = emitted->reloc_counts[id] + !!added_reloc_of(&layout->relaxation, id).r_type;
+      u32 count = kinds[id] == SECTION_EXIDX ? exidx_reloc_count(&layout->exidx, id)
+                                             : emitted->reloc_counts[id] +
+                                                   !!added_reloc_of(&layout->relaxation, id).r_type;
       if (__builtin_add_overflow(output->reloc_count, count, &output->reloc_count))
         fatal("section %s would have more than %u relocations", output->name, UINT32_MAX);
     }
@@ -269,7 +271,7 @@ static void lay_out_file(Layout *layout, const Synthetic *synthetic, const Input
   const EmittedRelocs *emitted = &synthetic->emitted;
   if (emitted->reloc_counts) {
     layout->first_relocs = NEW_ARRAY(u32, sections->limit);
-    count_relocs(layout, emitted);
+    count_relocs(layout, emitted, sections->kinds);
   }
   number_headers(layout, emitted->groups.count);
   u64 offset = layout->tail_offset = place_non_alloc_sections(layout, class);
@@ -307,7 +309,8 @@ static void settle_addresses(LayoutState *state, const Link *link) {
   do
     run_until_converged(state);
   while (sorts++ < MAX_LINK_ORDER_DEPTH && update_link_order(layout, link));
-  while (run_relax_pass(layout, link) || resize_android_relocs(layout, link))
+  while (fit_exidx_tables(layout, link) || run_relax_pass(layout, link) ||
+         resize_android_relocs(layout, link))
     run_until_converged(state);
 }
 

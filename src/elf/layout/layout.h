@@ -34,6 +34,7 @@
 //   assign_addresses.h  runs the steps, to give out VMAs and LMAs, with relro.h for RELRO
 //   segments.h          makes the program headers, and gives file offsets to what they load
 //   relax.h             lets the processor resize code, now that there are addresses
+//   exidx_table.h       sorts and sizes Arm's unwind table, which needs addresses too
 //   spill.h             moves sections out of a memory region that overflows
 //   checks.h            reports sections that overlap or do not fit
 //   addresses.h         computes the symbols' addresses from the finished layout
@@ -41,6 +42,7 @@
 // layout.c calls them, repeats those that depend on one another, and lays out the rest of the file.
 #pragma once
 
+#include "elf/layout/exidx_table.h"
 #include "elf/layout/input_blocks.h"
 #include "elf/layout/plan.h"
 #include "elf/layout/relax.h"
@@ -79,6 +81,7 @@ typedef struct {
   ScriptValue value;
   OutputId output; // The section for its st_shndx, or 0 if the symbol is absolute.
   bool is_defined;
+  u8 isa_bit; // The value is without it, as expressions see it.
 } AssignedSymbol;
 
 // What one step of the plan did, for the writer and the map file.
@@ -104,6 +107,7 @@ typedef struct Layout {
   RelrWords relr;
   Buffer android_relocs;
   Relaxation relaxation;
+  ExidxTables exidx;
 
   // The rest of the file, after the output sections: see lay_out_file in layout.c.
   u32 header_count;   // The number of section headers.

@@ -6,9 +6,7 @@
 // does.
 static u32 flags_for(CombinedHeader header, const ElfOptions *options, const Target *target) {
   u32 from_any = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS | SHF_X86_64_LARGE,
-      from_all = SHF_LINK_ORDER | SHF_GNU_MBIND;
-  if (target->machine == EM_AARCH64)
-    from_all |= SHF_AARCH64_PURECODE;
+      from_all = SHF_LINK_ORDER | SHF_GNU_MBIND | target->execute_only_flag;
   if (is_relocatable(options)) {
     from_any |= SHF_GNU_RETAIN;
     from_all |= SHF_EXCLUDE | (keeps_groups(options) ? SHF_GROUP : 0);
@@ -48,6 +46,9 @@ static void set_type_and_flags(OutputSection *output, const OutputStatement *sta
   if (header.type == SHT_NULL)
     header = (CombinedHeader){statement->fill ? SHT_PROGBITS : SHT_NOBITS,
                               .any_flags = SHF_ALLOC | SHF_WRITE};
+  // Firmware often has its unwind table at the end of .text, which is no table for that.
+  if (header.type == target->exidx.type && !(header.all_flags & SHF_LINK_ORDER))
+    header.type = SHT_PROGBITS;
   output->name = statement->name;
   output->type = statement->type == OUTPUT_NOLOAD ? SHT_NOBITS
                  : statement->elf_type            ? statement->elf_type
@@ -55,7 +56,7 @@ static void set_type_and_flags(OutputSection *output, const OutputStatement *sta
   output->flags = flags_for(header, options, target) & ~(statement->is_read_only ? SHF_WRITE : 0) &
                   ~(statement->type == OUTPUT_NON_ALLOC ? SHF_ALLOC : 0);
   output->is_execute_only = (output->flags & (SHF_EXECINSTR | SHF_WRITE)) == SHF_EXECINSTR &&
-                            (options->execute_only || output->flags & SHF_AARCH64_PURECODE);
+                            (options->execute_only || output->flags & target->execute_only_flag);
   output->entsize = header.entsize;
   output->align = (u64)1 << header.align_log2;
 }

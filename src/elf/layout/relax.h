@@ -87,7 +87,7 @@ typedef struct {
 
   ThunkSections thunk_sections;
   Interner *thunks; // The requested thunks. It is NULL until the thunk sections are placed.
-  u32 thunk_size;
+  ThunkSizes thunk_sizes;
   ThunkSymbols thunk_symbols;
 } Relaxation;
 

@@ -257,6 +257,9 @@ static SegmentPlans plan_default_segments(const LayoutState *state) {
   OutputId sframe =
       sframe_output(state->layout, state->link->sections, &state->link->synthetic->sframe);
   add_segment_for(&all, PT_GNU_SFRAME, alloc_output(state, sframe));
+  EACH(output, outputs)
+    if ((*output)->type == state->link->target->exidx.type)
+      add_segment(&all, state->link->target->exidx.segment_type, *output);
   if (!state->link->options->z_nognustack)
     add_segment(&all, PT_GNU_STACK, NULL)->flags =
         PF_R | PF_W | (state->link->sections->has_executable_stack ? PF_X : 0);

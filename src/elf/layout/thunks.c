@@ -2,6 +2,15 @@
 // subject, and copies the sizes that come back into the layout.
 #include "elf/layout/thunks.h"
 
+#include "base/parallel.h"
+
+// The pieces of .init, and those of .fini, together make up one function.
+static bool runs_into_next(const void *context, SectionId id, SectionId next) {
+  const InputSections *sections = context;
+  const char *name = sections->all[id].name;
+  return (equal(name, ".init") || equal(name, ".fini")) && equal(name, sections->all[next].name);
+}
+
 void place_thunk_sections(RelaxPass *relax, u64 spacing) {
   Layout *layout = relax->layout;
   Relaxation *relaxation = &layout->relaxation;
@@ -16,17 +25,32 @@ void place_thunk_sections(RelaxPass *relax, u64 spacing) {
   }
   relaxation->thunks = new_interner(0);
   relaxation->thunk_sections =
-      plan_thunk_sections(code, relaxation->code.count, layout->section_addresses,
-                          relax->link->sections->limit, spacing);
+      plan_thunk_sections(&(ThunkPlanning){.code = code,
+                                           .count = relaxation->code.count,
+                                           .addresses = layout->section_addresses,
+                                           .id_limit = relax->link->sections->limit,
+                                           .spacing = spacing,
+                                           .runs_into_next = runs_into_next,
+                                           .context = relax->link->sections});
 }
 
-bool size_thunk_sections(RelaxPass *relax, u32 thunk_size, NameThunk *name_thunk) {
+bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes, NameThunk *name_thunk) {
   Relaxation *relaxation = &relax->layout->relaxation;
-  relaxation->thunk_size = thunk_size;
-  bool has_grown = pack_thunks(&relaxation->thunk_sections, relaxation->thunks, thunk_size);
+  relaxation->thunk_sizes = *sizes;
+  bool has_grown = pack_thunks(&relaxation->thunk_sections, relaxation->thunks, sizes);
   EACH(section, relaxation->thunk_sections.list)
     relax->layout->inputs.sizes[relaxation->code.items[section->position]] = section->full_size;
   return name_thunks(relax, name_thunk) || has_grown;
+}
+
+u64 span_of_code(const Layout *layout) {
+  u64 start = UINT64_MAX, end = 0;
+  EACH_OUTPUT(output, layout)
+    if (output->size && output->flags & SHF_EXECINSTR) {
+      start = min(start, output->vma);
+      end = max(end, output->vma + output->size);
+    }
+  return end > start ? end - start : 0;
 }
 
 u32 thunk_section_near(const Layout *layout, SectionId id, u64 address) {
@@ -41,8 +65,33 @@ u64 thunk_address(const Layout *layout, Thunk thunk) {
   return address_of_thunk(&layout->relaxation.thunk_sections, thunk);
 }
 
-u64 thunk_file_offset(const Layout *layout, Thunk thunk) {
+static u64 thunk_file_offset(const Layout *layout, Thunk thunk) {
   const ThunkSection *section = &layout->relaxation.thunk_sections.list.items[thunk.thunk_section];
   const OutputSection *output = &layout->outputs[section->follows.output];
   return output->offset + thunk_address(layout, thunk) - output->vma;
+}
+
+typedef struct {
+  const Image *image;
+  WriteThunk *write;
+} ThunkWriter;
+
+static void write_thunks(void *context, u32 begin, u32 end) {
+  const ThunkWriter *writer = context;
+  const Layout *layout = writer->image->link->layout;
+  Thunk thunk;
+  for (u32 number = max(begin, 1); number < end; number++)
+    if (get_thunk(layout->relaxation.thunks, number, &thunk))
+      writer->write(writer->image, thunk, writer->image->data + thunk_file_offset(layout, thunk));
+}
+
+void write_each_thunk(const Image *image, WriteThunk *write) {
+  const Interner *thunks = image->link->layout->relaxation.thunks;
+  u32 limit = thunks ? interned_limit(thunks) : 0;
+  ThunkWriter writer = {image, write};
+  // Under --emit-relocs, two patches for one section would both change its list of relocations.
+  if (image->rewritten_relocs)
+    write_thunks(&writer, 0, limit);
+  else
+    parallel_ranges(limit, FINE_GRAIN, write_thunks, &writer);
 }

@@ -2,7 +2,7 @@
 // A processor calls these functions from Target.relax, and again when it writes the output.
 #pragma once
 
-#include "elf/layout/addresses.h"
+#include "elf/write/image.h"
 #include "passes/thunks.h"
 
 // Puts an empty thunk section after each run of at most `spacing` bytes of code. Call it once,
@@ -16,19 +16,39 @@ static inline void request_thunk(RelaxPass *relax, Thunk thunk) {
 
 // Makes room for every thunk that has been requested, and for its symbols. Returns whether the
 // size of any section has changed.
-bool size_thunk_sections(RelaxPass *relax, u32 thunk_size, NameThunk *name_thunk);
+bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes, NameThunk *name_thunk);
+
+// Returns the distance from the first byte of code in the output to the last.
+u64 span_of_code(const Layout *layout);
 
 // Returns the thunk section that serves `address`, which is in section `id`.
 u32 thunk_section_near(const Layout *layout, SectionId id, u64 address);
+
+// Does the same for a branch that reaches 2 ^ `reach_log2` bytes, and that should share its thunk.
+static inline u32 thunk_section_in_reach(const Layout *layout, SectionId id, u64 address,
+                                         u32 reach_log2) {
+  return shared_thunk_section(&layout->relaxation.thunk_sections, id, address, reach_log2);
+}
+
+// Returns whether a thunk exists.
+static inline bool find_thunk_address(const Layout *layout, Thunk thunk, u64 *address) {
+  return look_up_thunk(&layout->relaxation.thunk_sections, thunk, address);
+}
 
 // Sets `thunk->thunk_section` for a branch at `address` in section `id`. Returns whether that thunk
 // exists and is less than `reach` away.
 bool find_thunk(const Layout *layout, SectionId id, u64 address, u64 reach, Thunk *thunk);
 
 u64 thunk_address(const Layout *layout, Thunk thunk);
-u64 thunk_file_offset(const Layout *layout, Thunk thunk);
 
-// Returns false if no thunk has this number, which is below interned_limit(relaxation->thunks).
-static inline bool thunk_numbered(const Relaxation *relaxation, u32 number, Thunk *thunk) {
-  return get_thunk(relaxation->thunks, number, thunk);
+// Returns the thunk section that follows an input section, or NULL if no thunk does.
+static inline const ThunkSection *thunks_after(const Layout *layout, SectionId id) {
+  const ThunkSections *sections = &layout->relaxation.thunk_sections;
+  const ThunkSection *next =
+      sections->list.count ? &sections->list.items[sections->next[id]] : NULL;
+  return next && next->follows.id == id && next->size ? next : NULL;
 }
+
+// Calls a processor's function for every thunk, with the thunk's zeroed bytes in the output.
+typedef void WriteThunk(const Image *image, Thunk thunk, u8 *out);
+void write_each_thunk(const Image *image, WriteThunk *write);

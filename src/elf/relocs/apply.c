@@ -31,6 +31,14 @@ RelocContext make_reloc_context(const Image *image, SectionId id) {
   return context;
 }
 
+u64 offset_in_segment(const RelocContext *context, u64 address) {
+  u64 start = 0;
+  EACH(segment, context->link->layout->segments)
+    if (segment->p_type == PT_LOAD && segment->p_vaddr <= address)
+      start = max(start, segment->p_vaddr);
+  return address - start;
+}
+
 u64 size_of_symbol(const RelocContext *context, const ElfRela *reloc) {
   const Symbols *symbols = context->link->symbols;
   if (reloc->r_sym < context->view->table.first_global)

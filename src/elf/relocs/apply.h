@@ -119,9 +119,15 @@ static ALWAYS_INLINE u64 address_for(const RelocContext *context, const ElfRela 
 // Returns L, the address that a call goes to.
 static ALWAYS_INLINE u64 call_address_for(const RelocContext *context, const ElfRela *reloc,
                                           Symbol symbol) {
-  return is_called_through_plt(symbol) || is_absolute_callee(context->mode, symbol)
+  return has_plt_entry_for_calls(context->mode, symbol)
              ? plt_address(context->link, id_of(context, reloc))
              : symbol.value;
+}
+
+// The same, for a symbol that is known by its id.
+static inline u64 call_address_by_id(const Link *link, SymbolId id) {
+  Symbol symbol = placed_by_id(link, id);
+  return has_plt_entry_for_calls(*link->mode, symbol) ? plt_address(link, id) : symbol.value;
 }
 
 // Returns GOT + G.
@@ -164,6 +170,9 @@ static ALWAYS_INLINE void check_alignment(const RelocContext *context, const Elf
   if (UNLIKELY(value & (align - 1)))
     report_bad_reloc(context, reloc, format("needs an address that is a multiple of %u", align));
 }
+
+// Returns an address less the start of the loaded segment that holds it.
+u64 offset_in_segment(const RelocContext *context, u64 address);
 
 // Returns Z.
 u64 size_of_symbol(const RelocContext *context, const ElfRela *reloc);

@@ -12,6 +12,17 @@ typedef void ArchStore(const RelocContext *context, const ElfRela *reloc, RelocT
 // relocations to skip.
 typedef u32 ArchApply(RelocContext *context, const ElfRela *reloc, RelocType type, Symbol symbol);
 
+// Sees each relocation before the loop does. Returns true if it has applied it.
+typedef bool ArchIntercept(RelocContext *context, const ElfRela *reloc, RelocType type);
+
+// A processor's part in the loop. All but `relocate_own` may be NULL.
+typedef struct {
+  ArchIntercept *intercept;
+  ArchStore *store_own;       // For the types that have a `form`.
+  ArchStore *store_undefined; // For an undefined symbol, if the loop has computed the value.
+  ArchApply *relocate_own;
+} ArchRelocator;
+
 static ALWAYS_INLINE u64 generic_value(RelocContext *context, const ElfRela *reloc, RelocKind kind,
                                        Symbol symbol) {
   u64 addend = reloc->r_addend, place = context->address + reloc->r_offset,
@@ -37,6 +48,8 @@ static ALWAYS_INLINE u64 generic_value(RelocContext *context, const ElfRela *rel
     return call_address_for(context, reloc, symbol) + addend - got;
   case R_GOT_BASE_PC:
     return got + addend - place;
+  case R_SEGMENT_REL:
+    return offset_in_segment(context, address_for(context, reloc, symbol)) + addend;
   default: // R_SIZE
     return size_for(context, reloc, symbol);
   }
@@ -48,18 +61,17 @@ static ALWAYS_INLINE bool is_pc_relative(RelocKind kind) {
   return kind >= R_PC && kind <= R_PLT_PC;
 }
 
-// `store_own` is for the types that have a `form`, and `store_undefined` for every relocation
-// against an undefined symbol whose value the loop computes. Either may be NULL.
 static ALWAYS_INLINE void relocate_section(RelocContext *context, const RelocTable *table,
-                                           ArchStore *store_own, ArchStore *store_undefined,
-                                           ArchApply *relocate_own) {
+                                           ArchRelocator arch) {
   const RelocTable types = *table;
   for (const ElfRela *reloc = context->relocs, *end = reloc + context->reloc_count; reloc < end;
        reloc++) {
     RelocType type = look_up_reloc(&types, reloc->r_type);
+    if (arch.intercept && arch.intercept(context, reloc, type))
+      continue;
     // Most relocations take this path, which has no branch that the processor could guess wrongly.
     u64 address = own_address_for(context, reloc);
-    if (LIKELY((address != 0) & is_pc_relative(type.kind) & !(store_own && type.form))) {
+    if (LIKELY((address != 0) & is_pc_relative(type.kind) & !(arch.store_own && type.form))) {
       store_field(context, reloc, type, field_of(context, reloc),
                   address + reloc->r_addend - (context->address + reloc->r_offset));
       continue;
@@ -69,11 +81,11 @@ static ALWAYS_INLINE void relocate_section(RelocContext *context, const RelocTab
     if (UNLIKELY(type.kind == R_NONE || symbol.kind == SYMBOL_DISCARDED))
       continue;
     if (type.kind >= FIRST_ARCH_RELOC)
-      reloc += relocate_own(context, reloc, type, symbol);
-    else if (store_undefined && UNLIKELY(symbol.kind == SYMBOL_UNDEFINED))
-      store_undefined(context, reloc, type, generic_value(context, reloc, type.kind, symbol));
-    else if (store_own && type.form)
-      store_own(context, reloc, type, generic_value(context, reloc, type.kind, symbol));
+      reloc += arch.relocate_own(context, reloc, type, symbol);
+    else if (arch.store_undefined && UNLIKELY(symbol.kind == SYMBOL_UNDEFINED))
+      arch.store_undefined(context, reloc, type, generic_value(context, reloc, type.kind, symbol));
+    else if (arch.store_own && type.form)
+      arch.store_own(context, reloc, type, generic_value(context, reloc, type.kind, symbol));
     else
       store_field(context, reloc, type, field_of(context, reloc),
                   generic_value(context, reloc, type.kind, symbol));

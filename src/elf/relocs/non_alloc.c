@@ -97,6 +97,9 @@ static bool apply_formula(const RelocContext *context, const ElfRela *reloc, Rel
   case R_GOTREL:
     *value -= context->addresses->got_base;
     return true;
+  case R_SEGMENT_REL:
+    *value = offset_in_segment(context, *value);
+    return true;
   case R_GOT_BASE_PC:
     *value = context->addresses->got_base + reloc->r_addend - (context->address + reloc->r_offset);
     return true;

@@ -114,6 +114,10 @@ static ALWAYS_INLINE bool is_absolute_callee(OutputMode mode, Symbol symbol) {
          mode.is_pic && !is_called_through_plt(symbol);
 }
 
+static ALWAYS_INLINE bool has_plt_entry_for_calls(OutputMode mode, Symbol symbol) {
+  return is_called_through_plt(symbol) || is_absolute_callee(mode, symbol);
+}
+
 // Whether the symbol is undefined, and the loader will not look for it either.
 static ALWAYS_INLINE bool is_unresolved_weak(Symbol symbol) {
   return symbol.kind == SYMBOL_UNDEFINED && !is_called_through_plt(symbol);

@@ -63,7 +63,8 @@ static bool may_stay_undefined(const Scan *scan, RelocSymbol sym) {
 // Older compilers put these sections outside the COMDAT group of the function that they describe,
 // so they remain when the group is discarded.
 static bool may_refer_to_discarded(const InputSection *section) {
-  return section->kind == SECTION_EH_FRAME || starts_with(section->name, ".gcc_except_table") ||
+  return section->kind == SECTION_EH_FRAME || section->kind == SECTION_EXIDX ||
+         starts_with(section->name, ".gcc_except_table") ||
          starts_with(section->name, ".gnu.linkonce.r.");
 }
 
@@ -76,6 +77,9 @@ bool scan_unusual_symbol(Scan *scan, const ElfRela *reloc, RelocSymbol sym) {
   case SYMBOL_UNDEFINED:
     if (may_stay_undefined(scan, sym))
       return true;
+    // An unwind entry names its personality routine, which a program with no unwinder can lack.
+    if (scan->section->kind == SECTION_EXIDX && !reloc->r_type)
+      return false;
     note_use(scan, &scan->mark->undefined, reloc, sym.id);
     return scan->mark->link->options->warn_unresolved_symbols ||
            scan->mark->link->options->common.diagnostics.noinhibit_exec;

@@ -157,6 +157,10 @@ static ALWAYS_INLINE void need_call(Scan *scan, const ElfRela *reloc, RelocSymbo
     need_absolute_call(scan, reloc, sym);
 }
 
+static ALWAYS_INLINE void may_need_thunk(const Scan *scan) {
+  STORE_RELAXED(&scan->mark->result->may_need_thunks[scan->id], true);
+}
+
 static ALWAYS_INLINE void need_size(Scan *scan, const ElfRela *reloc, RelocSymbol sym) {
   if (is_sized_by_loader(scan->mode, sym.symbol, is_writable(scan->section)))
     need_unusual_address(scan, reloc, sym, ACTION_SYMBOLIC);

@@ -22,6 +22,7 @@ static ALWAYS_INLINE void scan_generic(Scan *scan, const ElfRela *reloc, RelocTy
     break;
   case R_PC:
   case R_GOTREL:
+  case R_SEGMENT_REL:
     need_address(scan, reloc, sym, ADDRESS_PC);
     break;
   case R_PC_DYNAMIC:

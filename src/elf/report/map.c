@@ -220,7 +220,8 @@ static void put_symbols_of(MapWriter *writer, SectionId id) {
   if (sorted != first)
     qsort_r(sorted, end - first, sizeof *sorted, compare_addresses, link->addresses->globals);
   for (u32 i = 0; i < end - first; i++) {
-    start_symbol(writer, link->addresses->globals[value_of(sorted[i])].value);
+    start_symbol(
+        writer, without_isa_bit(link->target, link->addresses->globals[value_of(sorted[i])]).value);
     put_name(writer, name_of(link->resolution, value_of(sorted[i])));
     put_text(writer, "\n");
   }
@@ -233,14 +234,6 @@ static void put_fill(MapWriter *writer, u64 from, u64 to) {
   put_text(writer, " \n");
 }
 
-// Returns the thunk section that follows an input section, or NULL if no thunk does.
-static const ThunkSection *thunks_after(const Layout *layout, SectionId id) {
-  const ThunkSections *sections = &layout->relaxation.thunk_sections;
-  const ThunkSection *next =
-      sections->list.count ? &sections->list.items[sections->next[id]] : NULL;
-  return next && next->follows.id == id && next->size ? next : NULL;
-}
-
 static void put_thunk_symbols(MapWriter *writer, SectionId id) {
   ThunkSymbolList symbols = writer->link->layout->relaxation.thunk_symbols.all;
   u32 at = 0;
@@ -248,7 +241,8 @@ static void put_thunk_symbols(MapWriter *writer, SectionId id) {
     at++;
   for (; at < symbols.count && symbols.items[at].section == id; at++)
     if (symbols.items[at].size)
-      put_symbol(writer, symbols.items[at].address, symbols.items[at].name);
+      put_symbol(writer, symbols.items[at].address & ~(u64)writer->link->target->isa_bit,
+                 symbols.items[at].name);
 }
 
 // GNU ld shows thunks as a section that is named after the one before it.

@@ -51,9 +51,10 @@ static const char loader_tables[] = "  .interp : { KEEP(*(.interp)) }\n"
                                     "  .gnu.version_d : { *(.gnu.version_d) }\n"
                                     "  .gnu.version_r : { *(.gnu.version_r) }\n";
 
-static const char constants[] =
-    "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"
-    "  .rodata1 : { *(.rodata1) }\n"
+static const char rodata[] = "  .rodata : { *(.rodata .rodata.* .gnu.linkonce.r.*) }\n"
+                             "  .rodata1 : { *(.rodata1) }\n";
+
+static const char unwind_tables[] =
     "  .eh_frame_hdr : { *(.eh_frame_hdr) }\n"
     "  .eh_frame : { KEEP(*(.eh_frame)) }\n"
     "  .sframe : { KEEP(*(.sframe)) *(.sframe.*) }\n"
@@ -89,11 +90,12 @@ static const char relro_sections[] =
 
 static const char dynamic_section[] = "  .dynamic : { *(.dynamic) }\n";
 
-static const char bss_and_large_data[] =
-    "  .bss : {\n"
-    "    *(.dynbss)\n"
-    "    *(.bss .bss.* .gnu.linkonce.b.*) *(COMMON)\n"
-    "  }\n"
+static const char bss[] = "  .bss : {\n"
+                          "    *(.dynbss)\n"
+                          "    *(.bss .bss.* .gnu.linkonce.b.*) *(COMMON)\n"
+                          "  }\n";
+
+static const char large_data[] =
     "  .lbss : { *(.lbss .lbss.*) *(LARGE_COMMON) }\n"
     "  . = SEGMENT_START(\"ldata-segment\", .);\n"
     "  .lrodata : ALIGN(CONSTANT(MAXPAGESIZE)) { *(.lrodata .lrodata.*) }\n"
@@ -117,7 +119,10 @@ static const char non_alloc_sections[] =
     "  .strtab : { *(.strtab) }\n"
     "  /DISCARD/ : { *(.gnu.lto_* .gnu_debuglink .note.GNU-split-stack .llvm.lto) }\n";
 
-static void add(Buffer *script, const char *text) { append(script, text, strlen(text)); }
+static void add(Buffer *script, const char *text) {
+  if (text)
+    append(script, text, strlen(text));
+}
 
 // Adds a symbol such as `_end`. An executable always defines it, but a shared library does so only
 // if it is referenced.
@@ -148,13 +153,20 @@ static void add_code(Buffer *script, const ElfOptions *options) {
               "  PROVIDE(__etext = .); PROVIDE(_etext = .); PROVIDE(etext = .);\n");
 }
 
+static void add_constants(Buffer *script, const Target *target) {
+  add(script, rodata);
+  add(script, target->script.after_rodata);
+  add(script, unwind_tables);
+}
+
 static void add_read_only_part(Buffer *script, const ElfOptions *options, const Target *target) {
   u64 base = is_pic(options) ? 0 : align_up(target->image_base, max(options->z_max_page_size, 1));
   // A library that refers to this symbol wants the executable's.
   if (!is_shared(options))
     append_format(script,
                   "  PROVIDE(__executable_start = SEGMENT_START(\"text-segment\", %#lx));\n", base);
-  append_format(script, "  . = SEGMENT_START(\"text-segment\", %#lx) + SIZEOF_HEADERS;\n", base);
+  append_format(script, "  . = SEGMENT_START(\"text-segment\", %#lx)%s;\n", base,
+                target->is_bare_metal && !is_pic(options) ? "" : " + SIZEOF_HEADERS");
   add(script, loader_tables);
   add(script, options->z_rodynamic ? dynamic_section : "");
   const char *rel = reloc_prefix(target->class);
@@ -175,12 +187,14 @@ static void add_read_only_part(Buffer *script, const ElfOptions *options, const 
   // With --rosegment, the constants share the segment of the loader's tables.
   bool has_constants_first =
       options->rosegment && *page_break && !find_start(&options->segment_start, "rodata-segment");
-  add(script, has_constants_first ? constants : "");
+  if (has_constants_first)
+    add_constants(script, target);
   add(script, page_break);
   add_code(script, options);
   add(script, page_break);
   add(script, "  . = SEGMENT_START(\"rodata-segment\", .);\n");
-  add(script, has_constants_first ? "" : constants);
+  if (!has_constants_first)
+    add_constants(script, target);
 }
 
 // On RISC-V, one instruction can address 2 KiB on either side of the global pointer. So the small
@@ -213,9 +227,13 @@ static void add_writable_part(Buffer *script, const ElfOptions *options, const T
   add(script, "  . = .;\n");
   add_boundary_symbol(script, options, "_edata");
   add(script, "  PROVIDE(edata = .);\n");
+  add(script, target->script.after_data);
   add_boundary_symbol(script, options, "__bss_start");
+  add(script, target->script.before_bss);
   add(script, target->global_pointer ? "  .sbss : { *(.sbss .sbss.* .gnu.linkonce.sb.*) }\n" : "");
-  add(script, bss_and_large_data);
+  add(script, bss);
+  add(script, target->script.after_bss);
+  add(script, large_data);
   add_boundary_symbol(script, options, "_end");
   add(script, "  PROVIDE(end = .);\n");
 }

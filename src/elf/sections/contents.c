@@ -88,16 +88,11 @@ void sort_relocs(InputSection *section) {
   section->reloc_count = kept;
 }
 
-// An SHT_REL relocation has no r_addend. Its addend is the signed value in the field that it
-// relocates.
 static void read_addends(const InputSection *section, Relocs relocs, const Target *target) {
   EACH(reloc, relocs) {
     u32 width = look_up_reloc(&target->relocs, reloc->r_type).width;
-    u64 bits = 0;
-    if (!width || !fits(reloc->r_offset, width, section->size))
-      continue;
-    memcpy(&bits, section->data + reloc->r_offset, width);
-    reloc->r_addend = (i64)(bits << (64 - 8 * width)) >> (64 - 8 * width);
+    if (width && fits(reloc->r_offset, width, section->size))
+      reloc->r_addend = whole_addend(section->data + reloc->r_offset, width);
   }
 }
 
@@ -107,7 +102,9 @@ bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *t
     relocs.items = (ElfRela *)widen(target->class, RECORD_RELA, table);
   else if (!decode_crel(table, &relocs))
     return false;
-  if (format == SHT_REL)
+  if (format == SHT_REL && target->read_addends)
+    target->read_addends((Bytes){section->data, section->size}, relocs.items, relocs.count);
+  else if (format == SHT_REL)
     read_addends(section, relocs, target);
   section->relocs = relocs.items;
   section->reloc_count = relocs.count;

@@ -26,6 +26,12 @@ void reverse_pointers(InputSection *section, u32 word);
 // removes R_*_NONE relocations, which `ld -r` may leave at any offset.
 void sort_relocs(InputSection *section);
 
+// An SHT_REL relocation has no r_addend. Its addend is the signed value in the field that it
+// relocates. This is for a field of whole bytes.
+static inline i64 whole_addend(const u8 *field, u32 width) {
+  return (i64)(load_sized(field, width) << (64 - 8 * width)) >> (64 - 8 * width);
+}
+
 // Gives the section the relocations in `table`, whose `format` is SHT_RELA, SHT_REL or SHT_CREL.
 // Returns false if the table is damaged.
 bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *target);

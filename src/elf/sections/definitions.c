@@ -231,18 +231,18 @@ static void make_views(Symbols *symbols, const InputSections *sections) {
   symbols->limit = next;
 }
 
-const Symbols *define_symbols(const InputSections *sections, const ExportPolicy *policy,
-                              const ElfOptions *options) {
+const Symbols *define_symbols(const Link *link) {
+  const InputSections *sections = link->sections;
   const Resolution *resolution = sections->resolution;
   Symbols symbols = {.resolution = resolution,
+                     .target = link->target,
                      .globals = NEW_SHARED_ARRAY(Symbol, resolution->symbol_limit),
                      .global_limit = resolution->symbol_limit,
                      .views = NEW_ARRAY(SymbolView, resolution->file_count),
-                     .script_symbols =
-                         analyse_script_symbols(sections->script_rules, resolution, options)};
+                     .script_symbols = analyse_script_symbols(link)};
   make_views(&symbols, sections);
   SymbolDefiner definer = {
-      .symbols = &symbols, .sections = sections, .policy = policy, .options = options};
+      .symbols = &symbols, .sections = sections, .policy = link->policy, .options = link->options};
   parallel_ranges(symbols.global_limit, FINE_GRAIN, define_range, &definer);
   if (definer.has_unknown_versions)
     number_unknown_versions(&definer);

@@ -80,6 +80,7 @@ typedef struct {
 
 typedef struct Symbols {
   const Resolution *resolution; // Its SymbolIds and FileIds index `globals` and `views`.
+  const Target *target;
   Symbol *globals;
   SymbolId global_limit, limit; // Ids below the first are global. The rest are local.
   SymbolView *views;
@@ -90,8 +91,7 @@ typedef struct Symbols {
   StringList new_versions;
 } Symbols;
 
-const Symbols *define_symbols(const InputSections *sections, const ExportPolicy *policy,
-                              const ElfOptions *options);
+const Symbols *define_symbols(const Link *link);
 
 static ALWAYS_INLINE u8 flags_for_type(u8 type) {
   static const u8 flags[16] = {[STT_FUNC] = IS_FUNCTION,
@@ -145,6 +145,12 @@ Symbol symbol_by_id(const Symbols *symbols, SymbolId id);
 
 // Returns the name of a file's symbol for a message. A section symbol goes by its section's name.
 const char *describe_symbol(const Symbols *symbols, FileId file_id, u32 index);
+
+// Returns the symbol with a value that is just the offset or address of its first byte.
+static inline Symbol without_isa_bit(const Target *target, Symbol symbol) {
+  symbol.value &= symbol.flags & IS_FUNCTION ? ~(u64)target->isa_bit : UINT64_MAX;
+  return symbol;
+}
 
 static inline bool is_defined(Symbol symbol) {
   return symbol.kind >= SYMBOL_IN_SECTION && symbol.kind <= SYMBOL_COMPUTED;

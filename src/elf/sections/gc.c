@@ -234,6 +234,8 @@ const Liveness *mark_live_and_scan(const Link *link) {
   Liveness liveness = {.live = NEW_ARRAY(bool, sections->limit),
                        .dyn_relocs = NEW_SHARED_ARRAY(DynRelocCounts, sections->limit),
                        .needs = NEW_ARRAY(u8, symbols->limit)};
+  if (link->target->write_thunks)
+    liveness.may_need_thunks = NEW_ARRAY(bool, sections->limit);
   if (link->mode->has_relr)
     liveness.relr_offsets = NEW_ARRAY(IdList, sections->limit);
   MarkLive mark = {.result = &liveness,

@@ -88,6 +88,9 @@ typedef struct Liveness {
   // Some branch goes to a symbol outside the code sections, such as an absolute address, and so may
   // need a thunk however small the code is.
   bool branches_out_of_code;
+  // Indexed by SectionId: a branch in the section may need a thunk however small the code is, for
+  // that or another reason. A processor uses either this or the flag above.
+  bool *may_need_thunks;
   bool has_text_relocations, has_relr;
 } Liveness;
 

@@ -42,7 +42,7 @@ static PropertyRule rule_for(u32 type, const Target *target) {
     return PROPERTY_AND;
   if (type >= GNU_PROPERTY_UINT32_OR_LO && type <= GNU_PROPERTY_UINT32_OR_HI)
     return PROPERTY_OR;
-  return target->property_rule(type);
+  return target->property_rule ? target->property_rule(type) : PROPERTY_DROPPED;
 }
 
 static u32 value_of_data(Bytes data) {
@@ -203,7 +203,8 @@ static void print_isa_levels(const ElfFile *file, const char *kind, u32 levels) 
 }
 
 static bool has_isa_levels(const Target *target) {
-  return target->property_rule(GNU_PROPERTY_X86_ISA_1_NEEDED) != PROPERTY_DROPPED;
+  return target->property_rule &&
+         target->property_rule(GNU_PROPERTY_X86_ISA_1_NEEDED) != PROPERTY_DROPPED;
 }
 
 void check_features(Properties properties, const ElfFile *file, const Target *target,

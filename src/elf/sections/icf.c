@@ -56,7 +56,7 @@ static void mark_self_reference(const Eligibility *eligibility, SectionId id) {
 static void mark_sections_with_several_functions(const Eligibility *eligibility,
                                                  const SymbolView *view) {
   for (u32 i = 1; i < view->table.count; i++) {
-    Symbol symbol = own_symbol(view, i);
+    Symbol symbol = without_isa_bit(eligibility->link->target, own_symbol(view, i));
     if (symbol.flags & IS_FUNCTION && symbol.value)
       mark_section(eligibility, symbol.section);
   }
@@ -137,13 +137,14 @@ static void mark_external_symbols(void *context, u32 begin, u32 end) {
 // Choosing the candidates
 
 // An SHF_LINK_ORDER section holds metadata about the section that it is linked to. The comparison
-// does not cover that metadata, so the section that it describes must not be folded.
+// covers only unwind entries, so a section with any other metadata must not be folded.
 static void keep_link_order_targets_unique(void *context, u32 begin, u32 end) {
   const Eligibility *eligibility = context;
   const Link *link = eligibility->link;
   for (SectionId id = begin; id < end; id++) {
     const InputSection *section = &link->sections->all[id];
-    if (section->linked_to && link->liveness->live[id] && is_alloc(section))
+    if (section->linked_to && link->liveness->live[id] && is_alloc(section) &&
+        section->kind != SECTION_EXIDX)
       STORE_RELAXED(&eligibility->is_kept_unique[section->linked_to], true);
   }
 }
@@ -158,6 +159,11 @@ static void keep_named_symbols_unique(const Eligibility *eligibility) {
   }
 }
 
+static bool is_exception_table(const InputSection *section) {
+  return starts_with(section->name, ".gcc_except_table") ||
+         starts_with(section->name, ".ARM.extab");
+}
+
 // --icf=all gives up unique addresses for functions, but not for data. Only the unwinder reads an
 // exception table, and it never compares the addresses of two.
 static bool may_share_address(const Eligibility *eligibility, SectionId id) {
@@ -167,7 +173,7 @@ static bool may_share_address(const Eligibility *eligibility, SectionId id) {
     return options->icf == ICF_ALL || options->ignore_function_address_equality ||
            !eligibility->is_significant[id];
   return options->ignore_data_address_equality || !eligibility->is_significant[id] ||
-         starts_with(section->name, ".gcc_except_table");
+         is_exception_table(section);
 }
 
 // Whether the section has a name that compilers give to code or to constants.
@@ -176,7 +182,7 @@ static bool has_standard_name(const InputSection *section) {
     return starts_with(section->name, ".data.rel.ro");
   if (section->flags & SHF_EXECINSTR)
     return starts_with(section->name, ".text");
-  return starts_with(section->name, ".rodata") || starts_with(section->name, ".gcc_except_table");
+  return starts_with(section->name, ".rodata") || is_exception_table(section);
 }
 
 // GC roots and sections with custom names are left out, because a program may find them by their
@@ -214,12 +220,24 @@ static IdList find_candidates(const Link *link) {
 // Describing a section
 
 // Two functions with the same code may still handle exceptions differently, so a function's
-// description includes its FDE. The arrays are indexed by SectionId.
+// description includes its FDE, or on Arm its .ARM.exidx section. The arrays are indexed by
+// SectionId.
 typedef struct {
   const Link *link;
   const EhRecord **fdes;
-  bool *has_several_fdes;
+  SectionId *exidx_sections; // NULL if the processor has none.
+  bool *has_several_fdes;    // Or several of those sections.
 } Describer;
+
+static void find_exidx_sections(void *context, u32 begin, u32 end) {
+  const Describer *describer = context;
+  const InputSections *sections = describer->link->sections;
+  for (SectionId id = begin; id < end; id++) {
+    SectionId code = sections->kinds[id] == SECTION_EXIDX ? sections->all[id].linked_to : 0;
+    if (code && __atomic_exchange_n(&describer->exidx_sections[code], id, __ATOMIC_RELAXED))
+      STORE_RELAXED(&describer->has_several_fdes[code], true);
+  }
+}
 
 static void find_fdes(void *context, u32 index) {
   const Describer *describer = context;
@@ -287,6 +305,20 @@ static void describe_eh_record(const Link *link, const EhRecord *record,
                    &section->relocs[record->first_reloc + i], record->offset, description);
 }
 
+static void describe_relocs(const Link *link, const InputSection *section,
+                            IcfDescription *description) {
+  for (u32 i = 0; i < section->reloc_count; i++)
+    describe_reloc(link, &link->symbols->views[section->file], &section->relocs[i], 0, description);
+}
+
+static void describe_exidx(const Link *link, const InputSection *section,
+                           IcfDescription *description) {
+  u32 counts[] = {section->size, section->reloc_count};
+  append(&description->fixed, counts, sizeof counts);
+  append(&description->fixed, section->data, section->size);
+  describe_relocs(link, section, description);
+}
+
 static void describe_section(const void *context, SectionId id, IcfDescription *description) {
   const Describer *describer = context;
   const Link *link = describer->link;
@@ -299,8 +331,9 @@ static void describe_section(const void *context, SectionId id, IcfDescription *
       describer->has_several_fdes[id] ? id : 0, // Only one FDE is compared, so this stays unique.
   };
   append(&description->fixed, header, sizeof header);
-  for (u32 i = 0; i < section->reloc_count; i++)
-    describe_reloc(link, &link->symbols->views[section->file], &section->relocs[i], 0, description);
+  describe_relocs(link, section, description);
+  if (describer->exidx_sections && describer->exidx_sections[id])
+    describe_exidx(link, &link->sections->all[describer->exidx_sections[id]], description);
   const EhRecord *fde = describer->fdes[id];
   if (fde) {
     describe_eh_record(link, fde, description);
@@ -328,6 +361,10 @@ static const SectionId *find_leaders(const Link *link, IdList candidates) {
                          .fdes = NEW_SHARED_ARRAY(const EhRecord *, limit),
                          .has_several_fdes = NEW_ARRAY(bool, limit)};
   parallel_for(link->eh_frames->input_count, find_fdes, &describer);
+  if (link->target->exidx.type) {
+    describer.exidx_sections = NEW_SHARED_ARRAY(SectionId, limit);
+    parallel_ranges(limit, FINE_GRAIN, find_exidx_sections, &describer);
+  }
   return find_icf_leaders(&(IcfGraph){.format = &describer,
                                       .section_limit = limit,
                                       .candidates = candidates,

@@ -101,6 +101,9 @@ static SectionKind kind_of(const SectionReader *reader, const InputSection *sect
   if (section->flags & SHF_MERGE)
     return is_mergeable(section) && may_merge(reader->options, section) ? SECTION_MERGEABLE
                                                                         : SECTION_PLAIN;
+  if (section->type == reader->target->exidx.type && is_alloc(section) &&
+      !is_relocatable(reader->options))
+    return SECTION_EXIDX;
   // Here and below, a test of one letter spares most sections the string comparison.
   bool is_eh_frame =
       section->name[0] && section->name[1] == 'e' && equal(section->name, ".eh_frame");
@@ -186,6 +189,9 @@ static bool apply_rules(const SectionReader *reader, SectionId id, SectionKind k
     return false;
   if (!rule && kind == SECTION_EH_FRAME && collects_orphan_eh_frame(reader))
     return false;
+  // The unwinder searches one table, so the orphans must not each get an output section.
+  if (!rule && kind == SECTION_EXIDX)
+    section->name = ".ARM.exidx";
   if (rule && entry->output->type == OUTPUT_NOLOAD && kind != SECTION_SYNTHETIC)
     kind = SECTION_PLAIN;
   classify_section(reader->sections, id, kind, rule);
@@ -240,7 +246,7 @@ static bool add_section(const SectionReader *reader, SectionId id, FileId file_i
       .name = section_name(file, index),
       .size = header->sh_size,
       .file = file_id,
-      .type = header->sh_type == SHT_X86_64_UNWIND ? SHT_PROGBITS : header->sh_type,
+      .type = header->sh_type == reader->target->eh_frame_type ? SHT_PROGBITS : header->sh_type,
       .flags = header->sh_flags,
       .entsize = header->sh_entsize <= UINT16_MAX ? header->sh_entsize : 0,
       .align_log2 = ceil_log2(header->sh_addralign)};
@@ -339,6 +345,8 @@ static void finish_section(const SectionReader *reader, SectionId *ids, u32 inde
   if (!link || link >= file->section_count)
     return;
   section->linked_to = ids[link];
+  if (section->kind == SECTION_EXIDX)
+    section->align_log2 = min(section->align_log2, 2); // A table has no gaps.
   add_dependent(all, ids[link], ids[index]);
   if (!links_to_kept_section(file, ids, index))
     drop_section(reader->sections, &ids[index]);

@@ -38,6 +38,7 @@ typedef enum {
   SECTION_MERGEABLE, // Strings or constants (SHF_MERGE), of which the output keeps one copy each.
   SECTION_EH_FRAME,  // Split into records: see eh_frame.h.
   SECTION_SFRAME,    // Merged into one table: see sframe.h.
+  SECTION_EXIDX,     // Sorted into one table: see exidx.h.
   SECTION_SYNTHETIC, // Made by the linker.
 } SectionKind;
 _Static_assert(SECTION_DROPPED == 0, "a section is dropped unless it is classified");

@@ -114,7 +114,7 @@ static ALWAYS_INLINE void each_reloc_run(const Link *link, const InputSection *s
       visit(context, run_of_section(section, id, RUN_NON_ALLOC));
     return;
   }
-  if (section->kind != SECTION_PLAIN)
+  if (section->kind != SECTION_PLAIN && section->kind != SECTION_EXIDX)
     return;
   visit(context, run_of_section(section, id, RUN_ALLOC));
   for (const EhRecord *fde = link->eh_frames->fdes_to_scan[id]; fde; fde = fde->next) {

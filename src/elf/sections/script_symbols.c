@@ -2,6 +2,7 @@
 // second finds what kind of value each gives.
 #include "elf/sections/script_symbols.h"
 
+#include "elf/sections/input_sections.h"
 #include "elf/symbols/linker_defined.h"
 #include "elf/symbols/versions.h"
 #include "symbols/wrap.h"
@@ -12,6 +13,7 @@ enum { MAX_PASSES = 100 };
 typedef struct {
   const Resolution *resolution;
   const ElfOptions *options;
+  const Target *target;
   ScriptSymbol *symbols;
   VEC(const Assignment *) assignments; // All except those in discarded or ignored output sections.
   // While the assignment that gives a slot its number is analysed, this is that slot, and the
@@ -129,6 +131,12 @@ static const Expression *resolve_defined_tests(const AssignmentAnalysis *analysi
   return value;
 }
 
+const char *only_operand(const Expression *expression) {
+  SymbolUses uses = {0};
+  list_symbol_uses(expression, false, &uses);
+  return uses.count == 1 ? uses.items->name : NULL;
+}
+
 // Inside an output section description, a plain number is an offset in the section, and so is an
 // address unless ABSOLUTE says otherwise.
 static void analyse_assignment(const AssignmentAnalysis *analysis, const Assignment *assignment,
@@ -138,7 +146,9 @@ static void analyse_assignment(const AssignmentAnalysis *analysis, const Assignm
       value->operation == OP_SYMBOL ? attributes_of(analysis, value->name) : (ScriptSymbol){0};
   script_symbol->is_absolute = (!assignment->is_in_output || value->operation == OP_ABSOLUTE) &&
                                !is_address(value, names_address, analysis);
-  script_symbol->type = alias.type;
+  const char *operand = analysis->target->isa_bit ? only_operand(value) : NULL;
+  script_symbol->type =
+      operand && attributes_of(analysis, operand).type == STT_FUNC ? STT_FUNC : alias.type;
   script_symbol->size = alias.size;
 }
 
@@ -151,12 +161,14 @@ static void analyse_assignments(AssignmentAnalysis *analysis) {
   }
 }
 
-const ScriptSymbol *analyse_script_symbols(const ScriptRules *rules, const Resolution *resolution,
-                                           const ElfOptions *options) {
+const ScriptSymbol *analyse_script_symbols(const Link *link) {
+  const ScriptRules *rules = link->sections->script_rules;
   const Script *script = rules->script;
   u32 count = script->symbols.count;
-  AssignmentAnalysis analysis = {
-      .resolution = resolution, .options = options, .symbols = NEW_ARRAY(ScriptSymbol, count)};
+  AssignmentAnalysis analysis = {.resolution = link->resolution,
+                                 .options = link->options,
+                                 .target = link->target,
+                                 .symbols = NEW_ARRAY(ScriptSymbol, count)};
   for (u32 i = 0; i < count; i++)
     analysis.symbols[i].slot = NO_SLOT;
   for (u32 i = 0; i < script->statements.count; i++)

@@ -131,7 +131,11 @@ static void store_addend(const RelocContext *context, const ElfRela *reloc, i64 
   RelocType type = look_up_reloc(&target->relocs, reloc->r_type);
   if (type.kind == R_UNKNOWN && addend != reloc->r_addend)
     report_bad_reloc(context, reloc, explain_unknown_reloc(target, reloc->r_type));
-  else if (type.width && fits(reloc->r_offset, type.width, context->end))
+  else if (!type.width || !fits(reloc->r_offset, type.width, context->end))
+    return;
+  else if (type.form)
+    target->write_addend(context, reloc, addend);
+  else
     store_checked(context, reloc, type, field_of(context, reloc), addend);
 }
 
@@ -162,9 +166,19 @@ u8 *emitted_reloc_data(const Image *image, SectionId id, u32 index) {
          ((u64)layout->first_relocs[id] + index) * image->link->target->class->sizes[RECORD_RELA];
 }
 
+static void write_exidx_relocs(const Image *image, const ExidxTable *table) {
+  u8 *out = emitted_reloc_data(image, table->first, 0);
+  for (u32 row = 0; row < table->rows.count; row++)
+    for (u32 word = 0; word < 2; word++) {
+      RelocContext context = context_for_exidx_word(image, table, row, word);
+      out = write_context_relocs(&context, out);
+    }
+}
+
 static void write_relocs_of(const Image *image, SectionId id) {
   const Layout *layout = image->link->layout;
-  if (image->link->sections->kinds[id] == SECTION_SFRAME) // sframe_table.c makes its own.
+  u8 kind = image->link->sections->kinds[id];
+  if (kind == SECTION_SFRAME || kind == SECTION_EXIDX) // Each table has relocations of its own.
     return;
   u8 *out = emitted_reloc_data(image, id, 0);
   RelocContext context = make_reloc_context(image, id);
@@ -208,8 +222,11 @@ static void write_group(const Image *image, u32 number) {
 
 void write_emitted_relocs(const Image *image) {
   const EmittedRelocs *emitted = &image->link->synthetic->emitted;
-  if (emitted->reloc_counts)
-    parallel_ranges(image->link->sections->limit, SECTIONS_PER_TASK, write_relocs, (void *)image);
+  if (!emitted->reloc_counts)
+    return;
+  parallel_ranges(image->link->sections->limit, SECTIONS_PER_TASK, write_relocs, (void *)image);
+  EACH(table, image->link->layout->exidx.tables)
+    write_exidx_relocs(image, table);
   for (u32 i = 0; i < emitted->groups.count; i++)
     write_group(image, i);
 }

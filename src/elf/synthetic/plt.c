@@ -42,7 +42,8 @@ PltShape plan_plt(const Link *link, const Got *got) {
   PltShape shape = target->shape_plt(
       (PltOptions){.has_landing_pads = needs_landing_pads(link->sections, target, options),
                    .has_pac = options->z_pac_plt,
-                   .is_pic = is_pic(options)});
+                   .is_pic = is_pic(options),
+                   .abi_features = link->sections->abi.features});
   shape.imported_count = jump_slot_count(&got->plt);
   // Only lazy binding goes through the header of .plt.
   if (!shape.imported_count)

@@ -5,6 +5,7 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "elf/sections/mapping_symbols.h"
 #include "elf/symbols/versions.h"
 #include "elf/write/image.h"
 
@@ -28,10 +29,17 @@ static bool is_retained(const SymbolFilter *filter, SymbolId id, Text name) {
   return is_used_by_emitted(filter, id) || map_get(filter->retained, name);
 }
 
+// The next link needs the symbols of the relocations. It also needs the mapping symbols, to know
+// which bytes are instructions.
+static bool is_needed_later(const SymbolFilter *filter, const SymbolView *view, u32 index) {
+  return is_used_by_emitted(filter, view->first_local + index) ||
+         (UNLIKELY(is_relocatable(filter->link->options)) && filter->link->target->isa_bit &&
+          is_mapping_symbol(symbol_name(&view->table, index)));
+}
+
 static bool lists_local(const SymbolFilter *filter, const SymbolView *view, u32 index) {
-  Discard discard = is_used_by_emitted(filter, view->first_local + index)
-                        ? DISCARD_NONE
-                        : filter->link->options->discard;
+  Discard discard =
+      is_needed_later(filter, view, index) ? DISCARD_NONE : filter->link->options->discard;
   if (st_type(&view->table.entries[index]) == STT_SECTION || discard == DISCARD_ALL ||
       (UNLIKELY(filter->retained) &&
        !is_retained(filter, view->first_local + index, text_of(symbol_name(&view->table, index)))))
@@ -202,7 +210,8 @@ static void check_names_size(u64 size) {
     fatal("the symbols' names take more than the 4 GiB that ELF allows; link with -s or -x");
 }
 
-Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelocs *emitted) {
+Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelocs *emitted,
+                   const char *plt_mapping) {
   const ElfOptions *options = link->options;
   const Symbols *symbols = link->symbols;
   Symtab symtab = {0};
@@ -223,6 +232,11 @@ Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelo
   symtab.total = (SymtabCounts){.locals = 1, .names_size = 1};
   if (emits_relocs(options))
     number_section_and_group_symbols(&symtab, link->plan, emitted);
+  if (plt_mapping && options->discard != DISCARD_ALL && !symtab.retained) {
+    symtab.plt_mapping = plt_mapping;
+    symtab.total.locals++;
+    symtab.total.names_size += strlen(plt_mapping) + 1;
+  }
   for (u32 i = 0; i < symtab.part_count; i++) {
     SymtabCounts own = symtab.starts[i];
     symtab.starts[i] = symtab.total;
@@ -471,17 +485,20 @@ static SymtabWriter make_writer(const Image *image, SymtabCounts start) {
                         .indexes = image->symbol_indexes};
 }
 
+static void write_own_symbol(SymtabWriter *writer, const Layout *layout, ThunkSymbol symbol) {
+  u32 shndx = output_holding(layout, symbol.section)->shndx;
+  ElfSym entry = {.st_info = ELF64_ST_INFO(STB_LOCAL, symbol.size ? STT_FUNC : STT_NOTYPE),
+                  .st_shndx = shndx_or_xindex(shndx),
+                  .st_value = symbol.address,
+                  .st_size = symbol.size};
+  write_symbol(writer, 0, entry, shndx, text_of(symbol.name));
+}
+
 static void write_thunk_symbols(const Image *image) {
   const Layout *layout = image->link->layout;
   SymtabWriter writer = make_writer(image, image->link->synthetic->symtab.total);
-  EACH(symbol, layout->relaxation.thunk_symbols.listed) {
-    u32 shndx = output_holding(layout, symbol->section)->shndx;
-    ElfSym entry = {.st_info = ELF64_ST_INFO(STB_LOCAL, symbol->size ? STT_FUNC : STT_NOTYPE),
-                    .st_shndx = shndx_or_xindex(shndx),
-                    .st_value = symbol->address,
-                    .st_size = symbol->size};
-    write_symbol(&writer, 0, entry, shndx, text_of(symbol->name));
-  }
+  EACH(symbol, layout->relaxation.thunk_symbols.listed)
+    write_own_symbol(&writer, layout, *symbol);
 }
 
 static void write_part(void *context, u32 number) {
@@ -499,6 +516,11 @@ void write_symtab(const Image *image) {
   write_symbol(&writer, 0, (ElfSym){0}, 0, text_of(""));
   if (symtab->section_symbols)
     write_section_and_group_symbols(&writer, image->link->layout, image->link->synthetic);
+  if (symtab->plt_mapping)
+    write_own_symbol(&writer, image->link->layout,
+                     (ThunkSymbol){symtab->plt_mapping,
+                                   synthetic_section_id(image->link->sections, SYN_PLT),
+                                   .address = synthetic_address(image->link, SYN_PLT)});
   parallel_for(symtab->part_count, write_part, (void *)image);
   write_thunk_symbols(image);
 }

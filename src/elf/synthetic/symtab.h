@@ -5,6 +5,7 @@
 //
 //   the null symbol
 //   section symbols and groups' signatures, if relocations are emitted (emit_relocs.h)
+//   the PLT's mapping symbol, if the processor needs one
 //   each object's local symbols, which usually start with its STT_FILE symbol
 //   global symbols that have become local, such as hidden ones
 //   the symbols of thunks (layout/thunk_symbols.h)
@@ -27,18 +28,20 @@ typedef struct {
   // Indexed by SymbolId: how many earlier local symbols have the same name. It is NULL without
   // -z unique-symbol.
   u32 *suffixes;
-  bool *is_listed;      // Indexed by SymbolId.
-  const Map *retained;  // The names in --retain-symbols-file, or NULL.
-  u32 part_count;       // 0 if the output has no .symtab.
-  SymtabCounts *starts; // Indexed by part. `globals` counts from the end of the local symbols.
-  SymtabCounts total;   // Without the symbols of thunks.
+  bool *is_listed;         // Indexed by SymbolId.
+  const char *plt_mapping; // The PLT's mapping symbol, or NULL.
+  const Map *retained;     // The names in --retain-symbols-file, or NULL.
+  u32 part_count;          // 0 if the output has no .symtab.
+  SymtabCounts *starts;    // Indexed by part. `globals` counts from the end of the local symbols.
+  SymtabCounts total;      // Without the symbols of thunks.
 
   // Indexes in .symtab, or 0. The arrays are NULL unless relocations are emitted.
   u32 *section_symbols; // Indexed by OutputId.
   u32 *group_symbols;   // Parallel to EmittedRelocs.groups.
 } Symtab;
 
-Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelocs *emitted);
+Symtab plan_symtab(const Link *link, const CopyRelocs *copies, const EmittedRelocs *emitted,
+                   const char *plt_mapping);
 void size_symtab(Extent *extents, const Symtab *symtab, const struct Plan *plan,
                  const EmittedRelocs *emitted, const ElfClass *class);
 void write_symtab(const struct Image *image);

@@ -82,7 +82,9 @@ const Synthetic *size_synthetic_sections(const Link *link) {
         plan_dynamic_linking(link, &synthetic->got, &synthetic->copies, &synthetic->plt);
   synthetic->emitted = plan_emitted_relocs(link);
   synthetic->sframe = plan_sframe_table(link, &synthetic->plt_unwind, &synthetic->emitted);
-  synthetic->symtab = plan_symtab(link, &synthetic->copies, &synthetic->emitted);
+  synthetic->symtab =
+      plan_symtab(link, &synthetic->copies, &synthetic->emitted,
+                  plt_count(&synthetic->got.plt) ? synthetic->plt.mapping_symbol : NULL);
 
   const ElfClass *class = link->target->class;
   Extent *extents = synthetic->extents;
@@ -106,6 +108,7 @@ static void write_unwind_tables(const Image *image) {
   write_plt_eh_frame(image);
   write_eh_frame_hdr(image);
   write_sframe_table(image);
+  write_exidx_tables(image);
 }
 
 static void write_got_plt_and_relocs(const Image *image) {

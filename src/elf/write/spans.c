@@ -31,6 +31,7 @@ static u32 first_input_from(const Layout *layout, const OutputSection *output, u
 // A section can straddle spans only if any range of its bytes can be written on its own.
 static bool can_be_divided(const InputSection *section) {
   return section->kind == SECTION_SYNTHETIC || section->kind == SECTION_SFRAME ||
+         section->kind == SECTION_EXIDX ||
          (section->kind == SECTION_PLAIN && !section->reloc_count);
 }
 
@@ -172,8 +173,8 @@ static bool write_input(const Image *image, SectionId id, u64 offset, u64 begin,
     write_fragments(mergeable_section_of(link->merged, id), image->data + offset);
   } else if (section->kind == SECTION_EH_FRAME) {
     write_eh_frame(image, id);
-  } else if (section->kind == SECTION_SFRAME) {
-    return false; // write_sframe_table writes it later.
+  } else if (section->kind == SECTION_SFRAME || section->kind == SECTION_EXIDX) {
+    return false; // The whole table is written later.
   } else if (section->type == SHT_NOBITS) {
     memset(image->data + begin, 0, end - begin);
   } else {

@@ -29,6 +29,7 @@
 // those out.
 #include "elf/arch/aarch64/aarch64.h"
 #include "elf/arch/aarch64/thunks.h"
+#include "elf/sections/mapping_symbols.h"
 
 // Finding the sequences
 
@@ -51,28 +52,10 @@ static bool can_end_erratum(u32 instruction) {
   return has_unsigned_offset(instruction) || is_multiply_accumulate(instruction);
 }
 
-// Code sections may hold data, which must not be patched. The nearest mapping symbol at or before
-// an offset tells which it is: $d starts data, and $x starts code.
-static bool is_data(const InputSections *sections, const Symbols *symbols, SectionId id,
-                    u64 offset) {
-  const SymbolView *view = &symbols->views[sections->all[id].file];
-  u64 nearest = 0;
-  bool found = false;
-  for (u32 i = 1; i < view->table.first_global; i++) {
-    Symbol symbol = own_symbol(view, i);
-    const char *name = symbol.section == id ? symbol_name(&view->table, i) : "";
-    if (name[0] == '$' && (name[1] == 'd' || name[1] == 'x') && symbol.value <= offset &&
-        symbol.value >= nearest) {
-      nearest = symbol.value;
-      found = name[1] == 'd';
-    }
-  }
-  return found;
-}
-
+// Code sections may hold data, which must not be patched.
 static void request_patch(RelaxPass *relax, SectionId id, u64 offset) {
   const Link *link = relax->link;
-  if (is_data(link->sections, link->symbols, id, offset))
+  if (mapping_at(link->sections, link->symbols, id, offset).letter == 'd')
     return;
   u64 place = link->layout->section_addresses[id] + offset;
   request_thunk(relax, (Thunk){.thunk_section = thunk_section_near(link->layout, id, place),

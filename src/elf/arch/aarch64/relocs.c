@@ -419,6 +419,8 @@ static ALWAYS_INLINE u32 apply_arch_reloc(RelocContext *context, const ElfRela *
 }
 
 void aarch64_relocate(RelocContext *context) {
-  relocate_section(context, &aarch64_target.relocs, store_instruction, store_undefined,
-                   apply_arch_reloc);
+  relocate_section(context, &aarch64_target.relocs,
+                   (ArchRelocator){.store_own = store_instruction,
+                                   .store_undefined = store_undefined,
+                                   .relocate_own = apply_arch_reloc});
 }

@@ -191,6 +191,7 @@ const Target aarch64_target = {
                 .tpoff = R_AARCH64_TLS_TPREL,
                 .tlsdesc = R_AARCH64_TLSDESC},
     .tls = {.is_variant_1 = true, .tcb_size = 16},
+    .execute_only_flag = SHF_AARCH64_PURECODE,
     .got_has_base = true,
     .variant_pcs_tag = DT_AARCH64_VARIANT_PCS,
     .attributes = {".ARM.attributes", .type = SHT_ARM_ATTRIBUTES},

@@ -117,21 +117,11 @@ static void scan_code(void *context, u32 begin, u32 end) {
 
 // If all code lies within half a branch's reach, no branch to code needs to be examined.
 static bool is_code_spread_out(const Layout *layout) {
-  u64 start = UINT64_MAX, end = 0;
-  EACH_OUTPUT(output, layout)
-    if (output->size && output->flags & SHF_EXECINSTR) {
-      start = min(start, output->vma);
-      end = max(end, output->vma + output->size);
-    }
-  return end > start && end - start > BRANCH_REACH / 2;
+  return span_of_code(layout) > BRANCH_REACH / 2;
 }
 
 static u64 target_of(const Link *link, Thunk thunk) {
-  Symbol symbol = placed_by_id(link, thunk.subject);
-  return (is_called_through_plt(symbol) || is_absolute_callee(*link->mode, symbol)
-              ? plt_address(link, thunk.subject)
-              : symbol.value) +
-         thunk.offset;
+  return call_address_by_id(link, thunk.subject) + thunk.offset;
 }
 
 static void write_long_branch(const Link *link, Thunk thunk, u32 *code) {
@@ -181,44 +171,30 @@ bool aarch64_add_thunks(RelaxPass *relax) {
   ThunkScan scan = {.relax = relax,
                     .may_need_thunks = is_code_spread_out(relax->layout) ||
                                        relax->link->liveness->branches_out_of_code,
-                    .needs_movw_thunks = relaxation->thunk_size == MOVW_THUNK_SIZE};
+                    .needs_movw_thunks =
+                        relaxation->thunk_sizes.of_kind[THUNK_LONG_BRANCH] == MOVW_THUNK_SIZE};
   if (!scan.may_need_thunks && !relax->link->options->fix_cortex_a53_843419 &&
       !relax->link->options->fix_cortex_a53_835769)
     return false;
   if (!relaxation->thunks)
     place_thunk_sections(relax, THUNK_SECTION_SPACING);
   parallel_ranges(relaxation->code.count, 32, scan_code, &scan);
-  return size_thunk_sections(relax, scan.needs_movw_thunks ? MOVW_THUNK_SIZE : ADRP_THUNK_SIZE,
-                             name_thunk);
+  u8 size = scan.needs_movw_thunks ? MOVW_THUNK_SIZE : ADRP_THUNK_SIZE;
+  return size_thunk_sections(relax, &(ThunkSizes){.of_kind = {size, size, size}}, name_thunk);
 }
 
-static void write_thunks(void *context, u32 begin, u32 end) {
-  const Image *image = context;
+static void write_thunk(const Image *image, Thunk thunk, u8 *out) {
   const Link *link = image->link;
-  Thunk thunk;
-  for (u32 number = max(begin, 1); number < end; number++) {
-    if (!thunk_numbered(&link->layout->relaxation, number, &thunk))
-      continue;
-    u32 code[MOVW_THUNK_SIZE / 4] = {0};
-    if (thunk.kind == THUNK_LONG_BRANCH) {
-      write_long_branch(link, thunk, code);
-    } else if (thunk.kind == THUNK_ERRATUM_PATCH) {
-      write_erratum_patch(image, thunk, code);
-    } else {
-      code[0] = BTI_C;
-      code[1] = encode_b(target_of(link, thunk) - (thunk_address(link->layout, thunk) + 4));
-    }
-    memcpy(image->data + thunk_file_offset(link->layout, thunk), code,
-           link->layout->relaxation.thunk_size);
+  u32 code[MOVW_THUNK_SIZE / 4] = {0};
+  if (thunk.kind == THUNK_LONG_BRANCH) {
+    write_long_branch(link, thunk, code);
+  } else if (thunk.kind == THUNK_ERRATUM_PATCH) {
+    write_erratum_patch(image, thunk, code);
+  } else {
+    code[0] = BTI_C;
+    code[1] = encode_b(target_of(link, thunk) - (thunk_address(link->layout, thunk) + 4));
   }
+  memcpy(out, code, link->layout->relaxation.thunk_sizes.of_kind[thunk.kind]);
 }
 
-void aarch64_write_thunks(const Image *image) {
-  const Interner *thunks = image->link->layout->relaxation.thunks;
-  u32 limit = thunks ? interned_limit(thunks) : 0;
-  // Under --emit-relocs, two patches for one section would both change its list of relocations.
-  if (image->rewritten_relocs)
-    write_thunks((void *)image, 0, limit);
-  else
-    parallel_ranges(limit, FINE_GRAIN, write_thunks, (void *)image);
-}
+void aarch64_write_thunks(const Image *image) { write_each_thunk(image, write_thunk); }

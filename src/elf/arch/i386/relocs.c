@@ -294,5 +294,5 @@ static ALWAYS_INLINE u32 apply_arch_reloc(RelocContext *context, const ElfRela *
 }
 
 void i386_relocate(RelocContext *context) {
-  relocate_section(context, &i386_target.relocs, NULL, NULL, apply_arch_reloc);
+  relocate_section(context, &i386_target.relocs, (ArchRelocator){.relocate_own = apply_arch_reloc});
 }

@@ -100,6 +100,7 @@ const Target i386_target = {
     .tls = {.dtpoff_becomes_tpoff = true},
     .features = {.property = GNU_PROPERTY_X86_FEATURE_1_AND,
                  .bits = {[FEATURE_IBT] = 1, [FEATURE_SHSTK] = 2}},
+    .eh_frame_type = SHT_X86_64_UNWIND,
     .property_rule = property_rule,
     .is_branch = is_branch,
     .adjust_stack_check = i386_adjust_stack_check,

@@ -141,5 +141,6 @@ static ALWAYS_INLINE u32 apply_arch_reloc(RelocContext *context, const ElfRela *
 }
 
 void x86_64_relocate(RelocContext *context) {
-  relocate_section(context, &x86_64_target.relocs, NULL, NULL, apply_arch_reloc);
+  relocate_section(context, &x86_64_target.relocs,
+                   (ArchRelocator){.relocate_own = apply_arch_reloc});
 }

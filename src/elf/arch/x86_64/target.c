@@ -123,6 +123,7 @@ const Target x86_64_target = {
                           [FEATURE_SHSTK] = 2,
                           [FEATURE_LAM_U48] = 4,
                           [FEATURE_LAM_U57] = 8}},
+    .eh_frame_type = SHT_X86_64_UNWIND,
     .property_rule = x86_property_rule,
     .is_branch = is_branch,
     .takes_own_address = takes_own_address,

@@ -1,0 +1,161 @@
+// Veneers: finding the branches that need one, naming them, and writing them. branches.h says when
+// a branch does, veneer_code.c has the instructions, and passes/thunks.h places them.
+#include "base/parallel.h"
+#include "elf/arch/arm/branches.h"
+#include "elf/arch/arm/cortex_a8.h"
+
+// The spacing suits the shortest branch that may have a veneer, which reaches 1 MiB.
+enum { THUNK_SECTION_SPACING = 768 << 10 };
+
+// The veneer for a relocation
+
+static Thunk placed_for(const RelocContext *context, Branch branch, Thunk veneer) {
+  veneer.thunk_section =
+      thunk_section_in_reach(context->link->layout, context->id, branch.place, branch.bits - 1);
+  return veneer;
+}
+
+Thunk veneer_for(const RelocContext *context, const ElfRela *reloc, Branch branch) {
+  const Link *link = context->link;
+  VeneerNeeds needs = {.is_thumb = branch.is_thumb,
+                       .is_to_thumb = branch.destination & THUMB_BIT,
+                       .is_pic = context->mode.is_pic || link->options->pic_veneer,
+                       .is_execute_only = context->section->flags & SHF_ARM_PURECODE ||
+                                          link->options->execute_only};
+  return placed_for(context, branch,
+                    (Thunk){.kind = choose_veneer(link, needs),
+                            .subject = id_of(context, reloc),
+                            .offset = (i32)branch.addend});
+}
+
+Thunk tlsdesc_veneer_for(const RelocContext *context, Branch branch) {
+  return placed_for(context, branch,
+                    (Thunk){.kind = branch.is_thumb ? THUMB_TLSDESC_CALL : ARM_TLSDESC_CALL});
+}
+
+Thunk bx_veneer_for(const RelocContext *context, const ElfRela *reloc) {
+  RelocType type = look_up_reloc(&context->link->target->relocs, R_ARM_JUMP24);
+  return placed_for(context, branch_at(context, reloc, type),
+                    (Thunk){.kind = ARM_V4BX, .offset = register_of_bx(context->section, reloc)});
+}
+
+Branch through_veneer(const Link *link, Branch branch, Thunk veneer) {
+  u64 address;
+  if (find_thunk_address(link->layout, veneer, &address))
+    branch.destination = address | branch.is_thumb;
+  return branch;
+}
+
+// Finding the branches
+
+static void request_for_branch(RelaxPass *relax, const RelocContext *context, const ElfRela *reloc,
+                               RelocType type) {
+  Symbol symbol = symbol_for(context, reloc);
+  if (is_unresolved_weak(symbol) || symbol.kind == SYMBOL_DISCARDED)
+    return;
+  Branch branch = branch_for(context, reloc, type, symbol);
+  if (needs_veneer(branch) && !enters_missing_state(context->link, branch))
+    request_thunk(relax, veneer_for(context, reloc, branch));
+}
+
+static void request_veneers(RelaxPass *relax, SectionId id) {
+  const Link *link = relax->link;
+  const RelocTable types = link->target->relocs;
+  RelocContext context = dry_run_context(link, id);
+  for (const ElfRela *reloc = context.relocs; reloc < context.relocs + context.reloc_count;
+       reloc++) {
+    RelocType type = look_up_reloc(&types, reloc->r_type);
+    if (!type.form || !may_have_veneer(type))
+      continue;
+    if (type.kind == R_BRANCH && type.form != FORM_NO_FIELD)
+      request_for_branch(relax, &context, reloc, type);
+    else if (type.kind == R_TLSDESC_CALL && context.mode.is_shared &&
+             reloc->r_type != R_ARM_TLS_DESCSEQ)
+      request_thunk(relax, tlsdesc_veneer_for(&context, branch_at(&context, reloc, type)));
+    else if (type.form == FORM_NO_FIELD && link->options->fix_v4bx == V4BX_TO_VENEER &&
+             register_of_bx(context.section, reloc) != REGISTER_PC)
+      request_thunk(relax, bx_veneer_for(&context, reloc));
+  }
+}
+
+typedef struct {
+  RelaxPass *relax;
+  bool is_spread_out; // Even a plain call may be too far.
+  bool fixes_cortex_a8;
+} VeneerScan;
+
+static void scan_code(void *context, u32 begin, u32 end) {
+  const VeneerScan *scan = context;
+  const Layout *layout = scan->relax->layout;
+  const Link *link = scan->relax->link;
+  for (u32 i = begin; i < end; i++) {
+    u32 input = layout->relaxation.code.items[i];
+    SectionId id = layout->inputs.ids[input];
+    if ((scan->is_spread_out || link->liveness->may_need_thunks[id]) &&
+        link->sections->all[id].reloc_count)
+      request_veneers(scan->relax, id);
+    if (scan->fixes_cortex_a8 &&
+        crosses_page(layout->section_addresses[id], layout->inputs.sizes[input]))
+      request_cortex_a8_patches(scan->relax, id);
+  }
+}
+
+// Naming and writing
+
+static VeneerOperands operands_of(const Link *link, Thunk veneer, u64 address) {
+  bool has_symbol = veneer.kind < ARM_TLSDESC_CALL;
+  u64 base = has_symbol ? call_address_by_id(link, veneer.subject) & ~THUMB_BIT : 0;
+  return (VeneerOperands){.address = address, .destination = base + veneer.offset};
+}
+
+// The names are GNU ld's, by which gdb steps through a veneer and Linux leaves it out of kallsyms.
+static const char *name_of_veneer(ThunkNamer *namer, Thunk veneer, bool is_thumb) {
+  if (veneer.kind >= ARM_PATCH)
+    return format("__cortex_a8_%lx_veneer",
+                  namer->link->layout->section_addresses[veneer.subject] + veneer.offset);
+  if (veneer.kind == ARM_V4BX)
+    return format("__bx_r%lu", veneer.offset);
+  if (veneer.kind >= ARM_TLSDESC_CALL)
+    return "__tlsdesc_veneer";
+  const char *suffix = (veneer.offset & THUMB_BIT) == is_thumb ? "veneer"
+                       : is_thumb                              ? "from_thumb"
+                                                               : "from_arm";
+  veneer.offset &= ~THUMB_BIT;
+  return format("__%s_%s", name_thunk_target(namer, veneer), suffix);
+}
+
+static void name_veneer(ThunkNamer *namer, Thunk veneer) {
+  VeneerCode code = assemble_veneer(veneer.kind, (VeneerOperands){0});
+  bool is_thumb = equal(code.parts[0].mapping, "$t");
+  add_thunk_symbol(namer, name_of_veneer(namer, veneer, is_thumb), is_thumb, code.size);
+  for (u32 i = 0; i < code.part_count; i++)
+    add_mapping_symbol(namer, code.parts[i].mapping, code.parts[i].offset);
+}
+
+bool arm_add_veneers(RelaxPass *relax) {
+  const Link *link = relax->link;
+  u64 call_reach = core_has(link, ARM_HAS_WIDE_BL) ? 16 << 20 : 4 << 20;
+  VeneerScan scan = {.relax = relax,
+                     .is_spread_out = span_of_code(relax->layout) + pc_bias(false) >= call_reach,
+                     .fixes_cortex_a8 = fixes_cortex_a8(link)};
+  if (!relax->layout->relaxation.thunks)
+    place_thunk_sections(relax, THUNK_SECTION_SPACING);
+  parallel_ranges(relax->layout->relaxation.code.count, 64, scan_code, &scan);
+  // Veneers that shared a page with later code, or moved it within its page, would themselves
+  // bring about the erratum.
+  ThunkSizes sizes = {.page_size = scan.fixes_cortex_a8 ? CORTEX_A8_PAGE : 0};
+  for (VeneerKind kind = 0; kind < VENEER_KIND_COUNT; kind++)
+    sizes.of_kind[kind] = assemble_veneer(kind, (VeneerOperands){0}).size;
+  return size_thunk_sections(relax, &sizes, name_veneer);
+}
+_Static_assert(VENEER_KIND_COUNT <= +MOST_THUNK_KINDS, "ThunkSizes has a size for each kind");
+
+static void write_veneer(const Image *image, Thunk veneer, u8 *out) {
+  u64 address = thunk_address(image->link->layout, veneer);
+  VeneerCode code = veneer.kind >= ARM_PATCH
+                        ? apply_cortex_a8_patch(image, veneer)
+                        : assemble_veneer(veneer.kind, operands_of(image->link, veneer, address));
+  memcpy(out, code.bytes, code.size);
+}
+
+void arm_write_veneers(const Image *image) { write_each_thunk(image, write_veneer); }
