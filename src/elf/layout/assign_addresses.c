@@ -293,11 +293,12 @@ static void check_wraparound(LayoutState *state, const Step *step, u64 before) {
 
 void assign_addresses(LayoutState *state) {
   const Plan *plan = state->layout->plan;
-  ScriptRun run = {.state = state, .site.run = ++state->run};
   state->hash = state->scope.dot = 0;
   state->error = NULL;
   state->last_output = 0;
+  // As in GNU ld, MEMORY sees every symbol of the run before, wherever that was assigned.
   open_regions(state);
+  ScriptRun run = {.state = state, .site.run = ++state->run};
   for (u32 i = 0; i < plan->steps.count; i++) {
     const Step *step = &plan->steps.items[i];
     StepResult *result = &state->layout->steps[i];
@@ -381,7 +382,7 @@ static bool is_defined_by_now(const LayoutState *state, const char *name) {
       symbols->globals[find_script_operand(symbols->resolution, state->link->options, name)];
   SymbolAnchor anchor = unpack_anchor(symbol.value);
   if (is_anchored(symbol) && anchor.kind == ANCHOR_ASSIGNED)
-    return state->assignment_sites[anchor.number].run == state->run ||
+    return (state->run && state->assignment_sites[anchor.number].run == state->run) ||
            symbols->script_symbols[anchor.number].overridden.file;
   return is_defined(symbol) || symbol.kind == SYMBOL_IMPORTED;
 }

@@ -2,6 +2,8 @@
 // the memory regions.
 #include "elf/layout/output_sections.h"
 
+#include "base/glob.h"
+
 // The output has a flag in `from_any` if any input has it, and one in `from_all` if every input
 // does.
 static u32 flags_for(CombinedHeader header, const ElfOptions *options, const Target *target) {
@@ -46,9 +48,6 @@ static void set_type_and_flags(OutputSection *output, const OutputStatement *sta
   if (header.type == SHT_NULL)
     header = (CombinedHeader){statement->fill ? SHT_PROGBITS : SHT_NOBITS,
                               .any_flags = SHF_ALLOC | SHF_WRITE};
-  // Firmware often has its unwind table at the end of .text, which is no table for that.
-  if (header.type == target->exidx.type && !(header.all_flags & SHF_LINK_ORDER))
-    header.type = SHT_PROGBITS;
   output->name = statement->name;
   output->type = statement->type == OUTPUT_NOLOAD ? SHT_NOBITS
                  : statement->elf_type            ? statement->elf_type
@@ -118,6 +117,20 @@ static void align_tls(Layout *layout) {
     }
 }
 
+// Firmware often has its constructors, notes or unwind table at the end of .text or .rodata, which
+// stays an ordinary section. But .init_array may start with a .ctors section.
+static bool only_ends_in_table(const Layout *layout, const Link *link, OutputId id,
+                               CombinedHeader header) {
+  const OutputSection *output = &layout->outputs[id];
+  if (header.type && header.type == link->target->exidx.type)
+    return !(header.all_flags & SHF_LINK_ORDER);
+  bool is_table = header.type == SHT_NOTE || header.type == SHT_INIT_ARRAY ||
+                  header.type == SHT_FINI_ARRAY || header.type == SHT_PREINIT_ARRAY;
+  return is_table &&
+         link->sections->all[layout->inputs.ids[output->first_input]].type == SHT_PROGBITS &&
+         !matches_one_of(layout->plan->outputs.items[id]->name, ".*_array .note*");
+}
+
 void describe_outputs(Layout *layout, const Link *link) {
   const OrderedInputs *inputs = &layout->inputs;
   const bool *has_sections = link->synthetic->emitted.has_sections;
@@ -140,6 +153,8 @@ void describe_outputs(Layout *layout, const Link *link) {
       continue;
     output->end_input = inputs->step_starts[i];
     output->is_present |= has_sections && has_sections[step->output];
+    if (only_ends_in_table(layout, link, step->output, header))
+      header.type = SHT_PROGBITS;
     if (step->output == sframe_output(layout, link->sections, &link->synthetic->sframe))
       header.type = link->synthetic->sframe.type;
     set_type_and_flags(output, layout->plan->outputs.items[step->output], header, link->options,
