@@ -41,6 +41,7 @@ SHAPES = [
     *["thin", "one-object", "compressed", "partial", "big-dsos", "rust-debug"],
     *["gdb-debug -Map", "gdb-debug --compress-debug-sections=zlib"],
 ]
+PROCESSORS = ["go-aarch64", "go-riscv64", "clang-tidy-armhf", "python-debug-armhf"]
 OPTIONS = [
     *["clang-tidy -Map", "clang-tidy --icf=all", "clang-tidy --emit-relocs"],
     *["gdb-debug -O2", "gdb-debug --emit-relocs", "gdb-debug --compress-debug-sections=zstd"],
@@ -289,9 +290,7 @@ def main() -> None:
         "fresh": fresh_links,
         "shapes": compare("Wall time in ms, for other shapes of link", SHAPES),
         "options": compare("Wall time in ms, with costly options", OPTIONS),
-        "processors": compare(
-            "Wall time in ms, for other processors", ["go-aarch64", "go-riscv64"]
-        ),
+        "processors": compare("Wall time in ms, for other processors", PROCESSORS),
         "threads": threads,
         "folding": folding,
         "growth": growth,
