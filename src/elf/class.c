@@ -25,8 +25,7 @@ typedef struct {
 #define FIELD(Record, name)                                                                        \
   { offsetof(Elf##Record, name), offsetof(Elf32##Record, name), sizeof(((Elf32##Record *)0)->name) }
 
-// One more than the longest record has, since a zeroed field ends each list.
-enum { MOST_FIELDS = 15 };
+enum { MOST_FIELDS = 14 };
 
 static const FieldLayout fields[RECORD_KIND_COUNT][MOST_FIELDS] = {
     [RECORD_EHDR] = {FIELD(Ehdr, e_ident), FIELD(Ehdr, e_type), FIELD(Ehdr, e_machine),
@@ -52,14 +51,32 @@ static const FieldLayout fields[RECORD_KIND_COUNT][MOST_FIELDS] = {
     [RECORD_CHDR] = {FIELD(Chdr, ch_type), FIELD(Chdr, ch_size), FIELD(Chdr, ch_addralign)},
 };
 
-// A REL record ends before r_addend, so the inner loop stops there.
-static void convert(const ElfClass *class, RecordKind record, u8 *wide, u8 *narrow, u64 count,
-                    bool widens) {
-  for (; count--; wide += elf64.sizes[record], narrow += class->sizes[record])
-    for (const FieldLayout *field = fields[record];
-         field->size && field->narrow < class->sizes[record]; field++)
-      memcpy(widens ? wide + field->wide : narrow + field->narrow,
-             widens ? narrow + field->narrow : wide + field->wide, field->size);
+// A REL record ends before r_addend, which is then left out.
+static ALWAYS_INLINE void convert_records(RecordKind record, u64 narrow_size, u8 *wide, u8 *narrow,
+                                          u64 count, bool widens) {
+  for (; count--; wide += elf64.sizes[record], narrow += narrow_size) {
+#pragma GCC unroll 14
+    for (u32 i = 0; i < MOST_FIELDS; i++) {
+      FieldLayout field = fields[record][i];
+      if (field.size && field.narrow < narrow_size)
+        memcpy(widens ? wide + field.wide : narrow + field.narrow,
+               widens ? narrow + field.narrow : wide + field.wide, field.size);
+    }
+  }
+}
+
+// A link has millions of three kinds of record. With the kind as a constant, the compiler turns its
+// row of the table into plain moves.
+static ALWAYS_INLINE void convert(const ElfClass *class, RecordKind record, u8 *wide, u8 *narrow,
+                                  u64 count, bool widens) {
+  if (record == RECORD_SHDR)
+    convert_records(RECORD_SHDR, sizeof(Elf32Shdr), wide, narrow, count, widens);
+  else if (record == RECORD_SYM)
+    convert_records(RECORD_SYM, sizeof(Elf32Sym), wide, narrow, count, widens);
+  else if (record == RECORD_RELA && !class->is_rela)
+    convert_records(RECORD_RELA, sizeof(Elf32Rel), wide, narrow, count, widens);
+  else
+    convert_records(record, class->sizes[record], wide, narrow, count, widens);
 }
 
 const void *widen(const ElfClass *class, RecordKind record, Bytes bytes) {
@@ -69,7 +86,7 @@ const void *widen(const ElfClass *class, RecordKind record, Bytes bytes) {
   void *wide = allocate(count * elf64.sizes[record]);
   convert(class, record, wide, (u8 *)bytes.data, count, true);
   // The addend is signed.
-  for (ElfRela *reloc = wide; record == RECORD_RELA && count--; reloc++)
+  for (ElfRela *reloc = wide; record == RECORD_RELA && class->is_rela && count--; reloc++)
     reloc->r_addend = (i32)reloc->r_addend;
   return wide;
 }

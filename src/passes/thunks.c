@@ -81,7 +81,6 @@ u32 nearest_thunk_section(const ThunkSections *sections, u32 id, u64 address) {
 
 // The whole thunk section must be in reach, since a new thunk may go anywhere in it.
 u32 shared_thunk_section(const ThunkSections *sections, u32 id, u64 address, u32 reach_log2) {
-  enum { LARGEST_PC_BIAS = 16 };
   u32 shared = sections->list.items[sections->next[id]].shared[reach_log2];
   const ThunkSection *section = &sections->list.items[shared];
   u64 start = start_of(sections, shared);

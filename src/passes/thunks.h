@@ -85,6 +85,9 @@ typedef struct {
 
 enum { REACH_LOG2_LIMIT = 32 };
 
+// A branch may count its offset from a little after its own address.
+enum { LARGEST_PC_BIAS = 16 };
+
 // A thunk section is not a section to the rest of the linker. It is extra room at the end of the
 // input section that it follows.
 typedef struct {

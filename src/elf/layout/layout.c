@@ -285,6 +285,12 @@ static void lay_out_file(Layout *layout, const Synthetic *synthetic, const Input
 
 // The whole layout
 
+// Returns whether any size has changed. The unwind table comes second, as it depends on the thunks.
+static bool resize_for_addresses(Layout *layout, const Link *link) {
+  bool has_code_changed = run_relax_pass(layout, link);
+  return fit_exidx_tables(layout, link) || has_code_changed || resize_android_relocs(layout, link);
+}
+
 // Gives `*state` a new layout, and runs the script and relaxation until its addresses are final.
 static void settle_addresses(LayoutState *state, const Link *link) {
   const Plan *plan = link->plan;
@@ -309,8 +315,7 @@ static void settle_addresses(LayoutState *state, const Link *link) {
   do
     run_until_converged(state);
   while (sorts++ < MAX_LINK_ORDER_DEPTH && update_link_order(layout, link));
-  while (fit_exidx_tables(layout, link) || run_relax_pass(layout, link) ||
-         resize_android_relocs(layout, link))
+  while (resize_for_addresses(layout, link))
     run_until_converged(state);
 }
 

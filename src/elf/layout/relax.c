@@ -11,9 +11,8 @@ static bool is_code(const void *context, u32 input) {
   const Link *link = context;
   SectionId id = link->layout->inputs.ids[input];
   // Firmware sometimes has code in a section that is not marked as executable.
-  const bool *may_need_thunks = link->liveness->may_need_thunks;
-  const u8 wanted =
-      TRAIT_ALLOC | TRAIT_HAS_BYTES | (may_need_thunks && may_need_thunks[id] ? 0 : TRAIT_CODE);
+  const u32 *branches = link->liveness->branch_reaches;
+  const u8 wanted = TRAIT_ALLOC | TRAIT_HAS_BYTES | (branches && branches[id] ? 0 : TRAIT_CODE);
   return link->sections->kinds[id] == SECTION_PLAIN &&
          (link->sections->traits[id] & wanted) == wanted &&
          has_file_bytes(output_holding(link->layout, id));

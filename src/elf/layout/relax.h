@@ -89,6 +89,11 @@ typedef struct {
   Interner *thunks; // The requested thunks. It is NULL until the thunk sections are placed.
   ThunkSizes thunk_sizes;
   ThunkSymbols thunk_symbols;
+  // Two arrays parallel to `code`, which measure_drift makes: each section's address in the first
+  // pass, and how much farther its branches could then have gone, or 0 if that is not known.
+  u64 *first_addresses;
+  u32 *slacks;
+  u64 first_plt_address;
 } Relaxation;
 
 // The argument of Target.relax, which changes `layout`. `link` is a copy of the Link that points at

@@ -2,6 +2,7 @@
 // subject, and copies the sizes that come back into the layout.
 #include "elf/layout/thunks.h"
 
+#include "base/atomic.h"
 #include "base/parallel.h"
 
 // The pieces of .init, and those of .fini, together make up one function.
@@ -43,14 +44,58 @@ bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes, NameThunk *n
   return name_thunks(relax, name_thunk) || has_grown;
 }
 
-u64 span_of_code(const Layout *layout) {
+AddressRange range_of_code(const Layout *layout) {
   u64 start = UINT64_MAX, end = 0;
   EACH_OUTPUT(output, layout)
     if (output->size && output->flags & SHF_EXECINSTR) {
       start = min(start, output->vma);
       end = max(end, output->vma + output->size);
     }
-  return end > start ? end - start : 0;
+  return (AddressRange){min(start, end), end};
+}
+
+AddressRange shared_thunk_range(const Layout *layout, SectionId id, u32 reach_log2) {
+  const ThunkSections *all = &layout->relaxation.thunk_sections;
+  const ThunkSection *section = &all->list.items[all->list.items[all->next[id]].shared[reach_log2]];
+  u64 address = layout->section_addresses[section->follows.id];
+  return (AddressRange){address + section->follows.size, address + section->full_size};
+}
+
+typedef struct {
+  const Layout *layout;
+  u64 farthest_move;
+} DriftMeter;
+
+static u64 difference(u64 a, u64 b) { return max(a, b) - min(a, b); }
+
+static void measure_moves(void *context, u32 begin, u32 end) {
+  DriftMeter *meter = context;
+  const Layout *layout = meter->layout;
+  const Relaxation *relaxation = &layout->relaxation;
+  u64 farthest = 0;
+  for (u32 i = begin; i < end; i++) {
+    u64 address = layout->section_addresses[layout->inputs.ids[relaxation->code.items[i]]];
+    if (!relaxation->pass)
+      relaxation->first_addresses[i] = address;
+    farthest = max(farthest, difference(address, relaxation->first_addresses[i]));
+  }
+  ATOMIC_MAX(&meter->farthest_move, farthest);
+}
+
+// Two sections may have moved in opposite directions, and one of them may end in new thunks.
+u64 measure_drift(RelaxPass *relax) {
+  Relaxation *relaxation = &relax->layout->relaxation;
+  u64 plt = synthetic_address(relax->link, SYN_PLT), growth = 0;
+  if (!relaxation->pass) {
+    relaxation->first_addresses = NEW_ARRAY(u64, relaxation->code.count);
+    relaxation->slacks = NEW_ARRAY(u32, relaxation->code.count);
+    relaxation->first_plt_address = plt;
+  }
+  DriftMeter meter = {relax->layout, difference(plt, relaxation->first_plt_address)};
+  parallel_ranges(relaxation->code.count, 4 * FINE_GRAIN, measure_moves, &meter);
+  EACH(section, relaxation->thunk_sections.list)
+    growth = max(growth, section->full_size - section->follows.size);
+  return 2 * meter.farthest_move + growth;
 }
 
 u32 thunk_section_near(const Layout *layout, SectionId id, u64 address) {

@@ -18,8 +18,20 @@ static inline void request_thunk(RelaxPass *relax, Thunk thunk) {
 // size of any section has changed.
 bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes, NameThunk *name_thunk);
 
-// Returns the distance from the first byte of code in the output to the last.
-u64 span_of_code(const Layout *layout);
+typedef struct {
+  u64 start, end;
+} AddressRange;
+
+// Returns the range from the first byte of code in the output to the last. It is empty at 0 if
+// there is no code.
+AddressRange range_of_code(const Layout *layout);
+
+// Returns the range of the thunk section that a section shares for branches of some reach.
+AddressRange shared_thunk_range(const Layout *layout, SectionId id, u32 reach_log2);
+
+// Returns the most by which the distance between two pieces of code, thunks and the PLT included,
+// can have grown since the first pass.
+u64 measure_drift(RelaxPass *relax);
 
 // Returns the thunk section that serves `address`, which is in section `id`.
 u32 thunk_section_near(const Layout *layout, SectionId id, u64 address);

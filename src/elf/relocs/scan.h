@@ -63,8 +63,9 @@ typedef struct Scan {
   SectionId id;
   const ElfRela *relocs;
   u32 reloc_count;
-  u64 end;       // The offset in the section before which every field must end.
-  IdList *found; // The worklist for newly marked sections. NULL without --gc-sections.
+  u64 end;            // The offset in the section before which every field must end.
+  IdList *found;      // The worklist for newly marked sections. NULL without --gc-sections.
+  u32 branch_reaches; // For Liveness.branch_reaches.
   ScanResult result;
 } Scan;
 
@@ -157,9 +158,8 @@ static ALWAYS_INLINE void need_call(Scan *scan, const ElfRela *reloc, RelocSymbo
     need_absolute_call(scan, reloc, sym);
 }
 
-static ALWAYS_INLINE void may_need_thunk(const Scan *scan) {
-  STORE_RELAXED(&scan->mark->result->may_need_thunks[scan->id], true);
-}
+// For a branch that may need a thunk however near its destination is.
+static ALWAYS_INLINE void may_need_thunk(Scan *scan) { scan->branch_reaches |= 1; }
 
 static ALWAYS_INLINE void need_size(Scan *scan, const ElfRela *reloc, RelocSymbol sym) {
   if (is_sized_by_loader(scan->mode, sym.symbol, is_writable(scan->section)))

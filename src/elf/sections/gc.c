@@ -30,6 +30,8 @@ static ScanResult scan_run(MarkLive *mark, RelocRun run, IdList *found) {
                .end = run.end,
                .found = found};
   (is_relocatable(mark->link->options) ? scan_references : mark->link->target->scan)(&scan);
+  if (scan.branch_reaches)
+    ATOMIC_OR(&mark->result->branch_reaches[run.section], scan.branch_reaches);
   return scan.result;
 }
 
@@ -235,7 +237,7 @@ const Liveness *mark_live_and_scan(const Link *link) {
                        .dyn_relocs = NEW_SHARED_ARRAY(DynRelocCounts, sections->limit),
                        .needs = NEW_ARRAY(u8, symbols->limit)};
   if (link->target->write_thunks)
-    liveness.may_need_thunks = NEW_ARRAY(bool, sections->limit);
+    liveness.branch_reaches = NEW_ARRAY(u32, sections->limit);
   if (link->mode->has_relr)
     liveness.relr_offsets = NEW_ARRAY(IdList, sections->limit);
   MarkLive mark = {.result = &liveness,

@@ -88,9 +88,10 @@ typedef struct Liveness {
   // Some branch goes to a symbol outside the code sections, such as an absolute address, and so may
   // need a thunk however small the code is.
   bool branches_out_of_code;
-  // Indexed by SectionId: a branch in the section may need a thunk however small the code is, for
-  // that or another reason. A processor uses either this or the flag above.
-  bool *may_need_thunks;
+  // Indexed by SectionId, for a processor whose branches differ in reach: the OR of the reaches of
+  // the section's branches, which are powers of two. One that may need a thunk at any distance
+  // counts as reaching 1 byte.
+  u32 *branch_reaches;
   bool has_text_relocations, has_relr;
 } Liveness;
 

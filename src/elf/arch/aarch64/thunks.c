@@ -117,7 +117,8 @@ static void scan_code(void *context, u32 begin, u32 end) {
 
 // If all code lies within half a branch's reach, no branch to code needs to be examined.
 static bool is_code_spread_out(const Layout *layout) {
-  return span_of_code(layout) > BRANCH_REACH / 2;
+  AddressRange code = range_of_code(layout);
+  return code.end - code.start > BRANCH_REACH / 2;
 }
 
 static u64 target_of(const Link *link, Thunk thunk) {

@@ -35,14 +35,13 @@ static i32 decode_jump19(u32 instruction) {
 // A field that only goes forwards holds an addend of -4 as its largest value.
 static i32 with_bias_of_4(u32 value, u32 bits) { return (i32)bits_of(value + 4, 0, bits) - 4; }
 
-i32 decode_field(u32 instruction, RelocType type) {
+static ALWAYS_INLINE i32 decode(u32 instruction, RelocType type) {
   bool is_down = !(instruction & U_BIT);
   switch ((Form)type.form) {
   case FORM_PREL31:
     return sign_extend(instruction, 31);
   case FORM_ARM_BRANCH:
-    return sign_extend(instruction << 2, 26) |
-           (i32)(is_blx(instruction, type.form) ? bits_of(instruction, 24, 1) << 1 : 0);
+    return arm_branch_offset(instruction);
   case FORM_ARM_MOV:
     return sign_extend(bits_of(instruction, 16, 4) << 12 | (instruction & 0xfff), 16);
   case FORM_ARM_ALU:
@@ -78,6 +77,8 @@ i32 decode_field(u32 instruction, RelocType type) {
     return 0;
   }
 }
+
+i32 decode_field(u32 instruction, RelocType type) { return decode(instruction, type); }
 
 // Encoding
 
@@ -136,9 +137,8 @@ u32 encode_field(u32 instruction, RelocType type, u32 value) {
   switch ((Form)type.form) {
   case FORM_PREL31:
     return replace(instruction, 0x7fffffff, value);
-  case FORM_ARM_BRANCH: // BLX keeps bit 1 of the offset in bit 24.
-    return replace(instruction, is_blx(instruction, type.form) ? 0x1ffffff : 0xffffff,
-                   bits_of(value, 1, 1) << 24 | bits_of(value, 2, 24));
+  case FORM_ARM_BRANCH:
+    return with_arm_branch_offset(instruction, value);
   case FORM_ARM_MOV:
     return replace(instruction, 0xf0fff, bits_of(part, 12, 4) << 16 | (part & 0xfff));
   case FORM_THUMB_BRANCH:
@@ -210,9 +210,8 @@ void arm_read_addends(Bytes contents, ElfRela *relocs, u32 count) {
     if (!type.width || !fits(reloc->r_offset, type.width, contents.size))
       continue;
     const u8 *field = contents.data + reloc->r_offset;
-    reloc->r_addend = type.form == FORM_THUMB_BRANCH ? thumb_branch_offset(load_thumb32(field))
-                      : type.form ? decode_field(load_instruction(field, type), type)
-                                  : whole_addend(field, type.width);
+    reloc->r_addend =
+        type.form ? decode(load_instruction(field, type), type) : whole_addend(field, type.width);
   }
 }
 

@@ -73,6 +73,18 @@ static inline bool is_blx(u32 instruction, Form form) {
                                    : form == FORM_ARM_BRANCH && instruction >= ARM_CONDITION;
 }
 
+// BLX keeps bit 1 of the offset in bit 24.
+static inline i32 arm_branch_offset(u32 instruction) {
+  u32 halfword = is_blx(instruction, FORM_ARM_BRANCH) ? bits_of(instruction, 24, 1) : 0;
+  return sign_extend(instruction << 2 | halfword << 1, 26);
+}
+
+static inline u32 with_arm_branch_offset(u32 instruction, u32 offset) {
+  u32 opcode = is_blx(instruction, FORM_ARM_BRANCH) ? ARM_BLX | bits_of(offset, 1, 1) << 24
+                                                    : instruction & 0xff000000;
+  return opcode | bits_of(offset, 2, 24);
+}
+
 // The top bits of the offset are S, then J1 and J2, each of which is inverted unless S is set.
 // Within 4 MiB both come out as 1, which makes the instruction the older cores' pair of halfwords.
 static inline i32 thumb_branch_offset(u32 instruction) {

@@ -7,7 +7,7 @@
 
 // Scanning
 
-// Whether a branch needs no veneer as long as all the code lies within the reach of a call.
+// Whether a branch needs no veneer as long as all the code lies within its reach.
 static ALWAYS_INLINE bool is_plain_branch(const Scan *scan, const ElfRela *reloc, RelocType type,
                                           Symbol symbol) {
   const Link *link = scan->mark->link;
@@ -17,8 +17,7 @@ static ALWAYS_INLINE bool is_plain_branch(const Scan *scan, const ElfRela *reloc
                                                   : is_thumb;
   return (is_thumb == is_to_thumb || can_exchange(link, reloc)) &&
          (is_in_plt || scan->mark->sections->traits[symbol.section] & TRAIT_CODE) &&
-         type.form != FORM_THUMB_JUMP19 && reloc->r_addend + pc_bias(is_thumb) == 0 &&
-         scan->section->flags & SHF_EXECINSTR;
+         reloc->r_addend + pc_bias(is_thumb) == 0;
 }
 
 static ALWAYS_INLINE u32 scan_arch_reloc(Scan *scan, const ElfRela *reloc, RelocKind kind,
@@ -30,8 +29,10 @@ static ALWAYS_INLINE u32 scan_arch_reloc(Scan *scan, const ElfRela *reloc, Reloc
     may_need_thunk(scan);
   } else {
     need_call(scan, reloc, sym);
-    if (!is_plain_branch(scan, reloc, type, sym.symbol))
+    if (UNLIKELY(!is_plain_branch(scan, reloc, type, sym.symbol)))
       may_need_thunk(scan);
+    else if (may_have_veneer(type))
+      scan->branch_reaches |= 1U << (offset_bits(scan->mark->link, type) - 1);
   }
   return 0;
 }
@@ -124,6 +125,23 @@ static ALWAYS_INLINE u32 apply_arch_reloc(RelocContext *context, const ElfRela *
   return 0;
 }
 
+// Most relocations are calls of the output's own functions, in the caller's state and within reach.
+static ALWAYS_INLINE bool apply_plain_branch(const RelocContext *context, const ElfRela *reloc,
+                                             RelocType type, bool is_thumb) {
+  u8 *field = field_of(context, reloc);
+  u32 address = own_address_for(context, reloc),
+      old = is_thumb ? load_thumb32(field) : load32(field);
+  i32 offset = (i32)(address - is_thumb + reloc->r_addend - (context->address + reloc->r_offset));
+  if (!address || offset & (is_thumb ? 1 : 3) || is_blx(old, type.form) ||
+      !fits_in_bits(offset, RANGE_SIGNED, offset_bits(context->link, type)))
+    return false;
+  if (is_thumb)
+    store_thumb32(field, with_thumb_branch_offset(old, offset));
+  else
+    store32(field, with_arm_branch_offset(old, offset));
+  return true;
+}
+
 // The Thumb bit
 
 // A symbol's value includes T, so S + A is usually AAELF32's (S + A) | T already. It is not if the
@@ -142,6 +160,14 @@ static ALWAYS_INLINE bool apply_without_thumb_bit(RelocContext *context, const E
   return true;
 }
 
+static ALWAYS_INLINE bool intercept(RelocContext *context, const ElfRela *reloc, RelocType type) {
+  if (type.kind != R_BRANCH)
+    return apply_without_thumb_bit(context, reloc, type);
+  if (type.form == FORM_THUMB_BRANCH)
+    return apply_plain_branch(context, reloc, type, true);
+  return type.form == FORM_ARM_BRANCH && apply_plain_branch(context, reloc, type, false);
+}
+
 // Code never follows a reference to a weak symbol that nothing defines, so any value will do if 0
 // is too far away.
 static void store_undefined(const RelocContext *context, const ElfRela *reloc, RelocType type,
@@ -153,7 +179,7 @@ static void store_undefined(const RelocContext *context, const ElfRela *reloc, R
 
 void arm_relocate(RelocContext *context) {
   relocate_section(context, &context->link->target->relocs,
-                   (ArchRelocator){.intercept = apply_without_thumb_bit,
+                   (ArchRelocator){.intercept = intercept,
                                    .store_own = store_arm_field,
                                    .store_undefined = store_undefined,
                                    .relocate_own = apply_arch_reloc});

@@ -170,7 +170,7 @@ static void assemble_bx(VeneerCode *code, u32 source) {
 static void assemble_patch(VeneerCode *code, VeneerKind kind, VeneerOperands operands) {
   if (kind == ARM_PATCH) {
     u32 offset = operands.destination - (operands.address + pc_bias(false));
-    arm(code, with_part(ARM_B, FORM_ARM_BRANCH, offset, 0));
+    arm(code, with_arm_branch_offset(ARM_B, offset));
     return;
   }
   if (kind == THUMB_CONDITIONAL_PATCH) {

@@ -48,52 +48,94 @@ Branch through_veneer(const Link *link, Branch branch, Thunk veneer) {
 
 // Finding the branches
 
-static void request_for_branch(RelaxPass *relax, const RelocContext *context, const ElfRela *reloc,
-                               RelocType type) {
+// The search of one section.
+typedef struct {
+  RelaxPass *relax;
+  RelocContext context;
+  u32 slack; // How much farther each of its branches could go.
+} SectionScan;
+
+static ALWAYS_INLINE void note_distance(SectionScan *scan, Branch branch, u64 to) {
+  u64 reach = (u64)1 << (branch.bits - 1), distance = max(to, branch.place) - min(to, branch.place);
+  scan->slack = min(scan->slack, reach - min(reach, distance + LARGEST_PC_BIAS));
+}
+
+// A branch keeps its veneer for as long as it can reach all of the thunk section that it shares.
+static void request(SectionScan *scan, Branch branch, Thunk veneer) {
+  request_thunk(scan->relax, veneer);
+  AddressRange range = shared_thunk_range(scan->relax->layout, scan->context.id, branch.bits - 1);
+  note_distance(scan, branch, range.start);
+  note_distance(scan, branch, range.end);
+}
+
+static ALWAYS_INLINE void examine_branch(SectionScan *scan, const ElfRela *reloc, RelocType type) {
+  const RelocContext *context = &scan->context;
   Symbol symbol = symbol_for(context, reloc);
   if (is_unresolved_weak(symbol) || symbol.kind == SYMBOL_DISCARDED)
     return;
   Branch branch = branch_for(context, reloc, type, symbol);
-  if (needs_veneer(branch) && !enters_missing_state(context->link, branch))
-    request_thunk(relax, veneer_for(context, reloc, branch));
+  if (!needs_veneer(branch))
+    note_distance(scan, branch, branch.destination);
+  else if (!enters_missing_state(context->link, branch))
+    request(scan, branch, veneer_for(context, reloc, branch));
 }
 
-static void request_veneers(RelaxPass *relax, SectionId id) {
-  const Link *link = relax->link;
-  const RelocTable types = link->target->relocs;
-  RelocContext context = dry_run_context(link, id);
-  for (const ElfRela *reloc = context.relocs; reloc < context.relocs + context.reloc_count;
-       reloc++) {
+static void examine_other_reloc(SectionScan *scan, const ElfRela *reloc, RelocType type) {
+  const RelocContext *context = &scan->context;
+  if (type.kind == R_TLSDESC_CALL && type.form != FORM_NO_FIELD && context->mode.is_shared)
+    request_thunk(scan->relax, tlsdesc_veneer_for(context, branch_at(context, reloc, type)));
+  else if (reloc->r_type == R_ARM_V4BX && context->link->options->fix_v4bx == V4BX_TO_VENEER &&
+           register_of_bx(context->section, reloc) != REGISTER_PC)
+    request_thunk(scan->relax, bx_veneer_for(context, reloc));
+}
+
+// Returns the section's slack.
+static u32 request_veneers(RelaxPass *relax, SectionId id) {
+  const RelocTable types = relax->link->target->relocs;
+  SectionScan scan = {relax, dry_run_context(relax->link, id), .slack = UINT32_MAX};
+  for (const ElfRela *reloc = scan.context.relocs, *end = reloc + scan.context.reloc_count;
+       reloc < end; reloc++) {
     RelocType type = look_up_reloc(&types, reloc->r_type);
-    if (!type.form || !may_have_veneer(type))
-      continue;
-    if (type.kind == R_BRANCH && type.form != FORM_NO_FIELD)
-      request_for_branch(relax, &context, reloc, type);
-    else if (type.kind == R_TLSDESC_CALL && context.mode.is_shared &&
-             reloc->r_type != R_ARM_TLS_DESCSEQ)
-      request_thunk(relax, tlsdesc_veneer_for(&context, branch_at(&context, reloc, type)));
-    else if (type.form == FORM_NO_FIELD && link->options->fix_v4bx == V4BX_TO_VENEER &&
-             register_of_bx(context.section, reloc) != REGISTER_PC)
-      request_thunk(relax, bx_veneer_for(&context, reloc));
+    if (type.kind == R_BRANCH && type.form != FORM_NO_FIELD && may_have_veneer(type))
+      examine_branch(&scan, reloc, type);
+    else if (UNLIKELY(type.kind == R_BRANCH || type.kind == R_TLSDESC_CALL))
+      examine_other_reloc(&scan, reloc, type);
   }
+  return scan.slack;
 }
 
 typedef struct {
   RelaxPass *relax;
-  bool is_spread_out; // Even a plain call may be too far.
+  AddressRange code; // From the first byte of code in the output to the last.
+  u64 drift;         // How much farther apart than in the first pass any two sections can be.
   bool fixes_cortex_a8;
 } VeneerScan;
+
+// Reading a section's relocations is the costly part, and most sections can be spared it. Some
+// reach all the code there is. Others had more slack in the first pass than the code has moved
+// since.
+static bool must_examine(const VeneerScan *scan, u32 position, SectionId id, u64 size) {
+  const Link *link = scan->relax->link;
+  u32 reaches = link->liveness->branch_reaches[id], shortest = reaches & -reaches;
+  u64 start = link->layout->section_addresses[id];
+  u64 farthest = max(scan->code.end, start + size) - min(scan->code.start, start);
+  if (start >= scan->code.start && start + size <= scan->code.end)
+    farthest = max(scan->code.end - start, start + size - scan->code.start);
+  return reaches && farthest + LARGEST_PC_BIAS >= shortest &&
+         (shortest == 1 || link->layout->relaxation.slacks[position] <= scan->drift);
+}
 
 static void scan_code(void *context, u32 begin, u32 end) {
   const VeneerScan *scan = context;
   const Layout *layout = scan->relax->layout;
-  const Link *link = scan->relax->link;
+  const Relaxation *relaxation = &layout->relaxation;
   for (u32 i = begin; i < end; i++) {
-    u32 input = layout->relaxation.code.items[i];
+    u32 input = relaxation->code.items[i];
     SectionId id = layout->inputs.ids[input];
-    if ((scan->is_spread_out || link->liveness->may_need_thunks[id]) &&
-        link->sections->all[id].reloc_count)
-      request_veneers(scan->relax, id);
+    if (must_examine(scan, i, id, layout->inputs.sizes[input])) {
+      u32 slack = request_veneers(scan->relax, id);
+      relaxation->slacks[i] = relaxation->pass ? 0 : slack;
+    }
     if (scan->fixes_cortex_a8 &&
         crosses_page(layout->section_addresses[id], layout->inputs.sizes[input]))
       request_cortex_a8_patches(scan->relax, id);
@@ -133,14 +175,13 @@ static void name_veneer(ThunkNamer *namer, Thunk veneer) {
 }
 
 bool arm_add_veneers(RelaxPass *relax) {
-  const Link *link = relax->link;
-  u64 call_reach = core_has(link, ARM_HAS_WIDE_BL) ? 16 << 20 : 4 << 20;
-  VeneerScan scan = {.relax = relax,
-                     .is_spread_out = span_of_code(relax->layout) + pc_bias(false) >= call_reach,
-                     .fixes_cortex_a8 = fixes_cortex_a8(link)};
   if (!relax->layout->relaxation.thunks)
     place_thunk_sections(relax, THUNK_SECTION_SPACING);
-  parallel_ranges(relax->layout->relaxation.code.count, 64, scan_code, &scan);
+  VeneerScan scan = {.relax = relax,
+                     .code = range_of_code(relax->layout),
+                     .drift = measure_drift(relax),
+                     .fixes_cortex_a8 = fixes_cortex_a8(relax->link)};
+  parallel_ranges(relax->layout->relaxation.code.count, 256, scan_code, &scan);
   // Veneers that shared a page with later code, or moved it within its page, would themselves
   // bring about the erratum.
   ThunkSizes sizes = {.page_size = scan.fixes_cortex_a8 ? CORTEX_A8_PAGE : 0};
