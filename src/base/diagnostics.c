@@ -115,6 +115,13 @@ static _Noreturn void fail(void) {
   _exit(1);
 }
 
+bool has_errors(void) {
+  EACH(diagnostic, pending)
+    if (diagnostic->is_error)
+      return true;
+  return false;
+}
+
 void stop_on_errors(void) {
   if (pending.count && print_pending())
     fail();

@@ -28,6 +28,9 @@ COLD Reporter report_error, report_warning;
 // Reports an error that does not prevent an output, and that --noinhibit-exec turns into a warning.
 COLD Reporter report_recoverable;
 
+// Returns whether an error is waiting to be printed. It is for serial code.
+bool has_errors(void);
+
 // Prints what has been reported, and exits with status 1 if there was an error.
 void stop_on_errors(void);
 

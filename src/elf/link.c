@@ -87,6 +87,15 @@ static ConstructorEntries resolve(Link *link, Inputs *inputs) {
   return result.constructors;
 }
 
+// Firmware that does not fit gets its report all the same, to show what fills the memory regions.
+static void report_failed_layout(const Link *link) {
+  const CommonOptions *common = &link->options->common;
+  if (!common->report.count || !link->plan->script->regions.count)
+    return;
+  note_phase("lay out");
+  write_reports(summarise_link(link, NULL), common->output, common->report);
+}
+
 // Sizes the synthetic sections and gives everything an address. This nearly always takes one round,
 // but a layout may show that sections must spill, or that the GOT needs more entries.
 static void place_everything(Link *link) {
@@ -101,6 +110,10 @@ static void place_everything(Link *link) {
     }
     link->layout = lay_out(link);
     link->addresses = find_addresses(link);
+    if (link->layout->error) {
+      report_failed_layout(link);
+      script_error(link->layout->error_location, "%s", link->layout->error);
+    }
     const u8 *needs = may_add_entries ? link->target->add_far_got_entries(link) : NULL;
     if (!needs)
       return;
@@ -148,12 +161,14 @@ u64 link_elf(const ElfOptions *given) {
     print_memory_usage(link.layout, &inputs->script);
   if (options->map || options->cref)
     write_map(&link);
+  if (has_errors())
+    report_failed_layout(&link);
   end_phase("lay out");
 
   FileSizes sizes = write_output(&link);
   const CommonOptions *common = &options->common;
   if (common->report.count)
-    write_reports(summarise_link(&link, sizes), common->output, common->report);
+    write_reports(summarise_link(&link, &sizes), common->output, common->report);
   if (common->dependency_file)
     write_depfile(common->dependency_file, common->output, list_files_read(&link));
   if (link.lto->session)

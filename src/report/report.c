@@ -56,6 +56,10 @@ void write_reports(const LinkSummary *summary, const char *output, StringList pa
                              "size", describe_size(summary, &index), "lto",
                              describe_lto(summary, &index), "no_lto_because",
                              json_text(session ? NULL : explain_no_lto(summary)), "time", time);
+  if (summary->regions.count) {
+    json_object_set_new(report, "failed", json_boolean(summary->has_failed));
+    json_object_set_new(report, "regions", describe_regions(summary, &index));
+  }
   EACH(path, paths) {
     Buffer text = matches_one_of(*path, "*.json *.JSON")               ? render_json(report)
                   : matches_one_of(*path, "*.html *.htm *.HTML *.HTM") ? render_page(report)

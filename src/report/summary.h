@@ -1,4 +1,4 @@
-// The LinkSummary: all that the report needs to know about a finished link, as plain data in no
+// The LinkSummary: all that the report needs to know about a link, as plain data in no
 // object format's terms. A format makes one only if --report is given. See report.h.
 //
 // Sizes are described at three levels. Here main.o has 48 bytes of .text, of which two functions
@@ -20,12 +20,28 @@
 typedef struct {
   const char *name;
   u64 file_size, memory_size;
+
+  // The rest means nothing unless the section has addresses of its own in memory.
+  bool has_addresses;
+  bool is_reserved; // No input has bytes in it: a script only sets room aside, as for a stack.
+  u64 run_address, load_address; // Only a section with bytes in the file is loaded.
+  // The regions that the script chose for the two addresses, as positions in LinkSummary.regions
+  // counted from 1. They are 0 if only the address says where the section is.
+  u32 run_region, load_region;
 } ReportSection;
 
-// The bytes that one input section takes in the output file. There is at least one.
+// A range of memory that a linker script names, such as a microcontroller's flash or RAM.
+typedef struct {
+  const char *name;
+  u64 origin, length;
+  u64 used; // From the origin to the region's next free address. It may exceed the length.
+} ReportRegion;
+
+// The bytes that one input section takes in the output, in the file or in memory. There is at least
+// one.
 typedef struct {
   u32 section; // An index into LinkSummary.sections.
-  u64 size;
+  u64 offset, size;
 } ReportContribution;
 
 // A symbol that covers part of a contribution. Symbols may overlap, or reach past its end.
@@ -81,10 +97,12 @@ typedef struct {
 
 typedef struct {
   const char *target;
+  bool has_failed; // The layout had errors, so there is no file and `file_size` means nothing.
   u64 file_size;
   // The input bytes that garbage collection, ICF and string merging left out.
   u64 collected_size, folded_size, merged_size;
   VEC(ReportSection) sections;
+  VEC(ReportRegion) regions;
   const Resolution *resolution;
   const ReportFile *files; // Indexed by FileId.
 

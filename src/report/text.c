@@ -22,7 +22,10 @@ static const char *text_at(const json_t *object, const char *key) {
 }
 
 static u64 size_at(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
+  const json_t *size = json_object_get(object, key);
+  if (!json_is_real(size))
+    return json_integer_value(size);
+  return json_real_value(size) < 0x1p64 ? (u64)json_real_value(size) : UINT64_MAX;
 }
 
 static double duration_of(const json_t *span) {
@@ -103,7 +106,7 @@ static void put_lto(Buffer *out, const json_t *lto) {
     append(out, lines.items, lines.count);
 }
 
-// Size and time
+// Size
 
 static int compare_sizes(const void *left, const void *right) {
   const json_t *a = *(const json_t *const *)left, *b = *(const json_t *const *)right;
@@ -112,7 +115,15 @@ static int compare_sizes(const void *left, const void *right) {
                          : strcmp(text_at(a, "name"), text_at(b, "name"));
 }
 
-static void put_sizes(Buffer *out, const json_t *size, const char *list, const char *title) {
+// Names a row of a breakdown. With `objects`, a symbol's name is followed by its object's.
+static const char *name_row(const json_t *row, const json_t *objects) {
+  const json_t *object = json_array_get(objects, size_at(row, "object"));
+  return object ? format("%s (%s)", text_at(row, "name"), text_at(object, "name"))
+                : text_at(row, "name");
+}
+
+static void put_sizes(Buffer *out, const json_t *size, const char *list, const char *title,
+                      const json_t *objects) {
   VEC(const json_t *) rows = {0};
   const json_t *entries = json_object_get(size, list);
   for (size_t i = 0; i < json_array_size(entries); i++) {
@@ -123,15 +134,70 @@ static void put_sizes(Buffer *out, const json_t *size, const char *list, const c
   if (rows.count)
     qsort(rows.items, rows.count, sizeof(const json_t *), compare_sizes);
   u64 total = size_at(size, "total"), rest = total;
-  append_format(out, "\nSize by %s\n", title);
+  append_format(out, "\n%s\n", title);
   for (u32 i = 0; i <= min(rows.count, ROWS_SHOWN) && rest; i++) {
     bool is_rest = i == min(rows.count, ROWS_SHOWN);
     u64 bytes = is_rest ? rest : size_at(rows.items[i], "size");
     append_format(out, "  %12lu %5.1f%%  %s\n", bytes, 100.0 * (double)bytes / (double)total,
-                  is_rest ? "(everything else)" : text_at(rows.items[i], "name"));
+                  is_rest ? "(everything else)" : name_row(rows.items[i], objects));
     rest -= bytes;
   }
 }
+
+// Memory regions
+
+static void put_region_use(Buffer *out, const json_t *region) {
+  u64 used = size_at(region, "used"), length = size_at(region, "length");
+  append_format(out, "\nMemory region %s, at %s: %lu of %lu bytes used", text_at(region, "name"),
+                text_at(region, "origin"), used, length);
+  if (length)
+    append_format(out, " (%.2f%%)", 100.0 * (double)used / (double)length);
+  append_format(out, ", %lu free\n", size_at(region, "free"));
+  if (size_at(region, "uncounted"))
+    append_format(out,
+                  "  Sections placed by address take %lu more bytes, which --print-memory-usage "
+                  "does not count.\n",
+                  size_at(region, "uncounted"));
+  if (size_at(region, "overflow"))
+    append_format(out, "  It overflows by %lu bytes.\n", size_at(region, "overflow"));
+}
+
+static void put_region_section(Buffer *out, const json_t *section) {
+  const char *kind = text_at(section, "kind");
+  u64 size = size_at(section, "full_size"), counted = size_at(section, "size");
+  append_format(out, "  %12s %10lu  %s", text_at(section, "address"), size,
+                text_at(section, "name"));
+  if (equal(kind, "copied"))
+    append_format(out, ": copied from %s", text_at(section, "load_address"));
+  else if (equal(kind, "load_image"))
+    append_format(out, ": load image for %s", text_at(section, "run_address"));
+  else if (!equal(kind, "gap") && !equal(kind, "free"))
+    append_format(out, ": %s", kind);
+  if (counted < size && !equal(kind, "free"))
+    append_format(out, "; overlaps the above, and adds %lu", counted);
+  append_format(out, "\n");
+}
+
+static void put_region(Buffer *out, const json_t *region) {
+  const json_t *sections = json_object_get(region, "sections");
+  const char *name = text_at(region, "name");
+  put_region_use(out, region);
+  if (!size_at(region, "total"))
+    return;
+  for (size_t i = 0; i < json_array_size(sections); i++)
+    put_region_section(out, json_array_get(sections, i));
+  put_sizes(out, region, "archives", format("%s by archive", name), NULL);
+  put_sizes(out, region, "objects", format("%s by object", name), NULL);
+  put_sizes(out, region, "symbols", format("%s by symbol", name),
+            json_object_get(region, "objects"));
+}
+
+static void put_regions(Buffer *out, const json_t *regions) {
+  for (size_t i = 0; i < json_array_size(regions); i++)
+    put_region(out, json_array_get(regions, i));
+}
+
+// Time
 
 static void put_time(Buffer *out, const json_t *time) {
   const json_t *phases = json_object_get(time, "phases"), *jobs = json_object_get(time, "jobs");
@@ -152,20 +218,27 @@ static void put_time(Buffer *out, const json_t *time) {
 Buffer render_text(const json_t *report) {
   const json_t *size = json_object_get(report, "size"), *saved = json_object_get(size, "saved");
   const json_t *time = json_object_get(report, "time"), *lto = json_object_get(report, "lto");
+  const json_t *regions = json_object_get(report, "regions");
   Buffer out = {0};
+  if (json_is_true(json_object_get(report, "failed"))) {
+    append_format(&out, "%s: not written, because the link failed\n", text_at(report, "output"));
+    put_regions(&out, regions);
+    return out;
+  }
   append_format(&out, "%s: %lu bytes, linked in %.1f ms\n", text_at(report, "output"),
                 size_at(size, "total"), json_number_value(json_object_get(time, "total")));
   append_format(&out, "Bytes saved: %lu by garbage collection, %lu by folding, %lu by merging\n",
                 size_at(saved, "garbage_collection"), size_at(saved, "folding"),
                 size_at(saved, "merging"));
+  put_regions(&out, regions);
   if (json_is_object(lto))
     put_lto(&out, lto);
   else
     append_format(&out, "\n%s\n", text_at(report, "no_lto_because"));
-  put_sizes(&out, size, "sections", "section");
-  put_sizes(&out, size, "archives", "archive");
-  put_sizes(&out, size, "objects", "object");
-  put_sizes(&out, size, "symbols", "symbol");
+  put_sizes(&out, size, "sections", "Size by section", NULL);
+  put_sizes(&out, size, "archives", "Size by archive", NULL);
+  put_sizes(&out, size, "objects", "Size by object", NULL);
+  put_sizes(&out, size, "symbols", "Size by symbol", NULL);
   put_time(&out, time);
   return out;
 }

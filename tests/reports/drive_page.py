@@ -9,6 +9,7 @@ page = Browser(sys.argv[1])
 try:
     assert page.texts("h1") == ["<i>prog"]
     assert len(page.texts(".card")) == 4
+    assert page.evaluate("document.getElementById('memory').hidden")
     assert "Jobs, lane 1" in page.texts(".lane small")
 
     page.press("/", *"twice")

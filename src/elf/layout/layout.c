@@ -324,8 +324,10 @@ const Layout *lay_out(const Link *link) {
   EACH_OUTPUT(output, layout)
     output->is_present |= output->size > 0;
   check_layout(layout, link);
-  if (state.error)
-    script_error(state.where, "%s", state.error);
+  layout->error = state.error;
+  layout->error_location = state.where;
+  if (layout->error)
+    return layout;
   choose_symbol_sections(&state);
   if (link->options->z_nosectionheader)
     lay_out_headerless_file(layout, link->target);

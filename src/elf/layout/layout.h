@@ -113,6 +113,11 @@ typedef struct Layout {
   u64 names_offset, names_size; // .shstrtab
   u64 headers_offset;           // e_shoff
   u64 file_size;
+
+  // The first error in running the script, such as a failed ASSERT, or NULL. After an error the
+  // rest of the file is not laid out, and the layout serves only to explain what went wrong.
+  const char *error;
+  ScriptLocation error_location;
 } Layout;
 
 const Layout *lay_out(const Link *link);

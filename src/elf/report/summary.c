@@ -15,24 +15,49 @@ typedef struct {
 
 // Sizes
 
+static ReportSection summarise_output(const Layout *layout, const OutputSection *output) {
+  bool has_inputs = false;
+  for (u32 i = output->first_input; i < output->end_input && !has_inputs; i++)
+    has_inputs = layout->inputs.sizes[i];
+  bool is_loaded_in_place = !output->lma_region && output->lma == output->vma;
+  return (ReportSection){.name = output->name,
+                         .file_size = has_file_bytes(output) ? output->size : 0,
+                         .memory_size = output->flags & SHF_ALLOC ? output->size : 0,
+                         .has_addresses = output->size && takes_memory(output),
+                         .is_reserved = !has_inputs && !has_file_bytes(output),
+                         .run_address = output->vma,
+                         .load_address = output->lma,
+                         .run_region = output->region,
+                         .load_region = is_loaded_in_place ? output->region : output->lma_region};
+}
+
 // Returns an array that gives each output section's position in the summary, counted from 1. It has
-// 0 if the file does not hold the input sections as they were laid out: the output section may have
-// no bytes in the file, or may have been compressed or moved to a separate debug file.
+// 0 if the output does not hold the input sections as they were laid out: the output section may
+// have been compressed or moved to a separate debug file.
 static const u32 *list_output_sections(LinkSummary *summary, const Layout *layout,
                                        FileSizes sizes) {
   u32 *numbers = NEW_ARRAY(u32, layout->output_limit);
   EACH_OUTPUT(output, layout) {
     if (!output->is_present || (sizes.are_non_alloc_changed && !(output->flags & SHF_ALLOC)))
       continue;
-    ReportSection section = {.name = output->name,
-                             .file_size = has_file_bytes(output) ? output->size : 0,
-                             .memory_size = output->flags & SHF_ALLOC ? output->size : 0};
-    PUSH(&summary->sections, section);
-    numbers[output - layout->outputs] = section.file_size ? summary->sections.count : 0;
+    PUSH(&summary->sections, summarise_output(layout, output));
+    numbers[output - layout->outputs] = summary->sections.count;
   }
   EACH(section, sizes.non_alloc)
     PUSH(&summary->sections, (ReportSection){.name = section->name, .file_size = section->size});
   return numbers;
+}
+
+static void list_regions(LinkSummary *summary, const Layout *layout) {
+  const Script *script = layout->plan->script;
+  for (u32 i = 0; i < script->regions.count; i++) {
+    const Region *region = &layout->regions[i + 1];
+    PUSH(&summary->regions,
+         (ReportRegion){.name = script->regions.items[i].name,
+                        .origin = region->origin,
+                        .length = region->length,
+                        .used = region->next - min(region->next, region->origin)});
+  }
 }
 
 static void list_contributions(FileSummaries *summaries, const u32 *section_numbers) {
@@ -46,9 +71,18 @@ static void list_contributions(FileSummaries *summaries, const u32 *section_numb
     if (!number)
       continue;
     ReportFile *file = &summaries->files[link->sections->all[id].file];
-    PUSH(&file->contributions, (ReportContribution){.section = number - 1, .size = sizes[id]});
+    u64 offset = link->layout->section_addresses[id] - output_holding(link->layout, id)->vma;
+    PUSH(&file->contributions,
+         (ReportContribution){.section = number - 1, .offset = offset, .size = sizes[id]});
     summaries->contribution_numbers[id] = file->contributions.count;
   }
+}
+
+// A common symbol has no section in its own file. The linker made one for it.
+static Symbol definition_of(const Link *link, const SymbolView *view, u32 index) {
+  return index >= view->table.first_global && is_common(&view->table.entries[index])
+             ? link->symbols->globals[id_in(view, index)]
+             : own_symbol(view, index);
 }
 
 // Only a plain section is copied whole. In any other, such as a mergeable one, a symbol's value
@@ -58,12 +92,13 @@ static void list_symbols(FileSummaries *summaries, FileId id) {
   const SymbolView *view = &link->symbols->views[id];
   const Relaxation *relaxation = &link->layout->relaxation;
   for (u32 i = 1; i < view->table.count; i++) {
-    Symbol symbol = own_symbol(view, i);
+    Symbol symbol = definition_of(link, view, i);
     u64 size = view->table.entries[i].st_size;
     u32 number = summaries->contribution_numbers[symbol.section];
     if (!size || !number || link->sections->kinds[symbol.section] != SECTION_PLAIN)
       continue;
-    // A non-alloc section of a discarded COMDAT group stands for the copy in another file.
+    // Another file's definition may have won over a common symbol, and a non-alloc section of a
+    // discarded COMDAT group stands for the copy in another file.
     if (link->sections->all[symbol.section].file != id)
       continue;
     u64 start = relaxed_offset(relaxation, symbol.section, symbol.value);
@@ -98,9 +133,7 @@ static IrType ir_type_of(const ElfSym *entry) {
 static CompiledSymbol compiled_symbol(const Link *link, const SymbolView *view, u32 index) {
   const ElfSym *entry = &view->table.entries[index];
   bool is_local = index < view->table.first_global;
-  // A common symbol has no section in its own file. The linker made one for it.
-  Symbol symbol = !is_local && is_common(entry) ? link->symbols->globals[id_in(view, index)]
-                                                : own_symbol(view, index);
+  Symbol symbol = definition_of(link, view, index);
   bool is_in_section = symbol.section && !(symbol.flags & IS_SECTION);
   return (CompiledSymbol){.name = symbol_name(&view->table, index),
                           .is_local = is_local,
@@ -180,12 +213,14 @@ static FormatAdvice elf_advice(const ElfOptions *options) {
                          "libc++*.a libclang_rt*"};
 }
 
-const LinkSummary *summarise_link(const Link *link, FileSizes sizes) {
+const LinkSummary *summarise_link(const Link *link, const FileSizes *written) {
+  FileSizes sizes = written ? *written : (FileSizes){0};
   u32 file_count = link->resolution->file_count;
   FileSummaries summaries = {.link = link,
                              .files = NEW_ARRAY(ReportFile, file_count),
                              .contribution_numbers = NEW_ARRAY(u32, link->sections->limit)};
   LinkSummary summary = {.target = link->target->name,
+                         .has_failed = !written,
                          .file_size = sizes.total,
                          .resolution = link->resolution,
                          .files = summaries.files,
@@ -193,6 +228,7 @@ const LinkSummary *summarise_link(const Link *link, FileSizes sizes) {
                          .advice = elf_advice(link->options),
                          .default_version_mark = "@@"};
   list_contributions(&summaries, list_output_sections(&summary, link->layout, sizes));
+  list_regions(&summary, link->layout);
   parallel_for(file_count, summarise_file, &summaries);
   count_savings(&summary, link);
   list_unused_fat_objects(&summary, link);

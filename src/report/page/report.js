@@ -8,6 +8,9 @@
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId('data').textContent);
 const OUTCOME_HUES = { inlined: 145, removed: 275, local: 210, visible: 32 };
+const KIND_HUES = { stored: 215, load_image: 32, copied: 55, uninitialised: 145, reserved: 275, gap: 0 };
+const regions = report.regions || [];
+const LARGEST_SHOWN = 10;
 const MOST_BOXES = 120;
 const ROWS_AT_ONCE = 25;
 const MOST_ITEMS = 500;
@@ -35,7 +38,7 @@ const withoutFolders = (name) => name.replace(/^\/[^()]*\//, '');
 
 function spellSize(size) {
   const power = size ? Math.floor(Math.log2(size) / 10) : 0;
-  return power ? `${(size / 1024 ** power).toFixed(1)} ${'KMGT'[power - 1]}iB` : `${size} B`;
+  return power ? `${(size / 1024 ** power).toFixed(1)} ${'KMGTPE'[power - 1]}iB` : `${size} B`;
 }
 
 // The variants of a constructor or destructor have one name and one outcome, and are shown once.
@@ -54,7 +57,9 @@ function showSummary() {
   const count = (outcome) => outcomes.filter((other) => other === outcome).length;
   const jobNote = jobs.length ? `${spellCount(jobs.length)} LTO jobs, ${spellCount(cached(jobs))} cached` : `by weld ${report.weld}`;
   fill('summary', [
-    card('Size', spellSize(total), `${spellCount(objects.length - 1)} objects, for ${report.target}`),
+    report.failed
+      ? Object.assign(card('Output', 'Not written', 'the link failed'), { className: 'card alarm' })
+      : card('Size', spellSize(total), `${spellCount(objects.length - 1)} objects, for ${report.target}`),
     card('Saved by the linker', spellSize(sum(Object.values(saved))),
       `${spellSize(saved.garbage_collection)} collected, ${spellSize(saved.folding)} folded, ${spellSize(saved.merging)} merged`),
     report.lto
@@ -79,14 +84,78 @@ function showMissedOptimisations() {
   fill('causes', parts);
 }
 
+// Memory regions
+
+const spellBytes = (size) => `${spellCount(size)} B`;
+
+// Each column is a heading and a class, and each row is a list of the cells' contents.
+function makeTable(columns, rows) {
+  return make('table', {},
+    make('thead', {}, make('tr', {}, ...columns.map(([heading, className]) => make('th', { className }, heading)))),
+    make('tbody', {}, ...rows.map((row) =>
+      make('tr', {}, ...row.map((cell, i) => make('td', { className: columns[i][1] }, ...[cell].flat()))))));
+}
+
+function describePlacement({ kind, size, full_size: fullSize, run_address: run, load_address: load }) {
+  if (kind === 'free') return [];
+  const notes = [kind === 'copied' && `from ${load}`, kind === 'load_image' && `for ${run}`,
+    size < fullSize && `overlaps the above, and adds ${spellBytes(size)}`];
+  return [tinted(make('span', { className: 'tag' }, kind.replace('_', ' ')), KIND_HUES[kind]), notes.filter(Boolean).join('; ')];
+}
+
+// Draws the region to scale. A frame marks what lies past its end.
+function drawRegion({ origin, length, overflow, sections }) {
+  const percent = (size) => `${(100 * size) / (length + overflow)}%`;
+  const bars = sections.filter(({ size }) => size).map((section) => {
+    const start = Number(BigInt(section.address) - BigInt(origin)) + section.full_size - section.size;
+    const bar = make('span', { className: 'bar', title: `${nameSection(section)}\n${spellBytes(section.size)}` },
+      make('span', {}, section.size / (length + overflow) > 0.04 ? section.name : ''));
+    Object.assign(bar.style, { left: percent(start), width: percent(section.size) });
+    return tinted(bar, KIND_HUES[section.kind]);
+  });
+  const excess = make('span', { className: 'excess', hidden: !overflow });
+  excess.style.width = percent(overflow);
+  return make('span', { className: 'track' }, ...bars, excess);
+}
+
+function listLargest(heading, entries, describe) {
+  const largest = entries.filter(({ name }) => name !== '(no symbol)').sort((a, b) => b.size - a.size).slice(0, LARGEST_SHOWN);
+  return makeTable([['Size', 'number'], [heading, '']], largest.map((entry) => [spellBytes(entry.size), describe(entry)]));
+}
+
+function describeRegion(region) {
+  const { name, origin, length, used, uncounted, free, overflow, sections, archives, objects } = region;
+  const share = length ? ` (${((100 * used) / length).toFixed(2)}%)` : '';
+  const nameFile = (file) => make('span', { title: file.name }, withoutFolders(file.name));
+  const heading = make('summary', {}, make('b', {}, name),
+    `${spellCount(used)} of ${spellCount(length)} bytes used${share}, ${spellCount(free)} free, at ${origin}`,
+    make('strong', { className: 'alarm' }, overflow ? ` · overflows by ${spellCount(overflow)} bytes` : ''),
+    make('small', {}, uncounted ? `Sections placed by address take ${spellCount(uncounted)} more bytes, which --print-memory-usage does not count.` : ''),
+    drawRegion(region));
+  return make('details', { open: overflow > 0 }, heading,
+    makeTable([['Address', 'name address'], ['Size', 'number'], ['Section', 'name'], ['Use', '']],
+      sections.map((section) => [section.address, spellBytes(section.full_size), section.name, describePlacement(section)])),
+    make('div', { className: 'largest', hidden: !region.total },
+      listLargest('Largest archives', archives, nameFile), listLargest('Largest objects', objects, nameFile),
+      listLargest('Largest symbols', region.symbols, (symbol) => [symbol.name, ' ', make('small', {}, nameFile(objects[symbol.object]))])));
+}
+
+function showRegions() {
+  fill('regions', regions.map(describeRegion));
+  byId('space').append(...regions.map(({ name }) => make('option', {}, name)));
+  byId('memory').hidden = byId('to-memory').hidden = byId('space').parentNode.hidden = !regions.length;
+}
+
 // The size map, which is a treemap. Each box is a group: a list of symbols, and the levels by which
 // they have yet to be divided. The trail is the groups that have been opened, outermost first.
 
-const archiveOf = (symbol) => report.size.objects[symbol.object].archive;
+// The map shows one breakdown at a time: that of the file, or that of a memory region.
+const breakdown = () => [report.size, ...regions][byId('space').selectedIndex];
+const nameSection = ({ name, kind }) => (kind === 'load_image' ? `${name} (load image)` : name);
 const LEVELS = {
-  section: { key: (symbol) => symbol.section, name: (key) => report.size.sections[key].name },
-  archive: { key: archiveOf, name: (key) => report.size.archives[key].name },
-  object: { key: (symbol) => symbol.object, name: (key) => report.size.objects[key].name },
+  section: { key: (symbol) => symbol.section, name: (key) => nameSection(breakdown().sections[key]) },
+  archive: { key: (symbol) => breakdown().objects[symbol.object].archive, name: (key) => breakdown().archives[key].name },
+  object: { key: (symbol) => symbol.object, name: (key) => breakdown().objects[key].name },
   symbol: { key: (symbol) => symbol.name, name: (key) => key },
 };
 let trail = [];
@@ -155,7 +224,7 @@ function showTreemap() {
   const groups = groupsOf(trail[trail.length - 1]);
   const boxes = tile(groups, { left: 0, top: 0, width: byId('treemap').clientWidth, height: byId('treemap').clientHeight });
   fill('treemap', groups.map((group, i) => {
-    const size = `${spellSize(group.size)} · ${((100 * group.size) / report.size.total).toFixed(1)}%`;
+    const size = `${spellSize(group.size)} · ${((100 * group.size) / breakdown().total).toFixed(1)}%`;
     const labels = boxes[i].width > 44 && boxes[i].height > 24 ? [withoutFolders(group.name), size] : [];
     const box = make('button', { className: 'box', title: `${group.name}\n${size}`, onclick: () => openGroup(group) },
       ...labels.slice(0, boxes[i].height > 44 ? 2 : 1).map((label) => make('span', {}, label)));
@@ -168,7 +237,7 @@ function showTreemap() {
 
 function resetTreemap() {
   const levels = byId('grouping').value === 'section' ? ['section', 'archive', 'object', 'symbol'] : ['archive', 'object', 'section', 'symbol'];
-  trail = [{ name: report.output, symbols: report.size.symbols, levels }];
+  trail = [{ name: breakdown().name ?? report.output, symbols: breakdown().symbols, levels }];
   showTreemap();
 }
 
@@ -185,9 +254,11 @@ function moveInTreemap(event) {
 
 function listSymbols() {
   const known = new Set(irSymbols.map((symbol) => symbol.name));
-  const native = report.size.symbols
+  // Variables such as those of .bss have no bytes in the file, so only a region lists them.
+  const native = [report.size, ...regions].flatMap(({ symbols: shares, sections, objects }) => shares
+    .filter(({ section }) => [undefined, 'uninitialised'].includes(sections[section].kind))
     .filter(({ name }) => name !== '(no symbol)' && !known.has(name))
-    .map(({ name, size, object }) => ({ name, size, file: report.size.objects[object].name }));
+    .map(({ name, size, object }) => ({ name, size, file: objects[object].name })));
   return irSymbols.concat(native).sort((a, b) => b.size - a.size);
 }
 
@@ -250,7 +321,7 @@ document.title = `${report.output}: link report`;
 byId('output').textContent = report.output;
 byId('outcome').append(...Object.keys(OUTCOME_HUES).map((outcome) => make('option', {}, outcome)));
 byId('outcome').parentNode.hidden = !report.lto;
-byId('grouping').onchange = resetTreemap;
+byId('grouping').onchange = byId('space').onchange = resetTreemap;
 byId('treemap').onkeydown = moveInTreemap;
 byId('search').oninput = byId('outcome').onchange = () => showSymbols();
 byId('more').onclick = () => showSymbols(8 * ROWS_AT_ONCE);
@@ -261,6 +332,7 @@ document.onkeydown = (event) => {
   byId('search').focus();
 };
 showSummary();
+showRegions();
 showMissedOptimisations();
 showSymbols();
 showTime();
