@@ -90,7 +90,7 @@ static ConstructorEntries resolve(Link *link, Inputs *inputs) {
 // Firmware that does not fit gets its report all the same, to show what fills the memory regions.
 static void report_failed_layout(const Link *link) {
   const CommonOptions *common = &link->options->common;
-  if (!common->report.count || !link->plan->script->regions.count)
+  if (!common->report.count || !reports_regions(link))
     return;
   note_phase("lay out");
   write_reports(summarise_link(link, NULL), common->output, common->report);

@@ -211,9 +211,8 @@ static void describe_totals(const SizeTotals *totals, json_t *description) {
   EACH(object, totals->objects)
     json_array_append_new(objects, json_pack("{so so si}", "name", json_text(object->name), "size",
                                              json_size(object->size), "archive", object->archive));
-  json_object_set_new(description, "archives", archives);
-  json_object_set_new(description, "objects", objects);
-  json_object_set_new(description, "symbols", totals->symbols);
+  json_object_update(description, json_pack("{so so so}", "archives", archives, "objects", objects,
+                                            "symbols", totals->symbols));
 }
 
 void describe_shares(const LinkSummary *summary, const IrIndex *index, const Breakdown *breakdowns,

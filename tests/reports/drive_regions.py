@@ -15,13 +15,16 @@ try:
     assert cells[:4] == ["0xffffffff80000000", "4 B", ".data", "load imagefor 0x00002000"], cells
     assert cells[-2:] == ["2,000 B", f"{ODD} main.o"], cells
 
-    page.evaluate("document.getElementById('space').focus()")
-    page.press("ArrowRight", "ArrowRight")
     assert page.texts("#trail button") == ["<i>RAM"], page.texts("#trail button")
     assert page.texts(".box span")[:2] == ["<u>bss", "2.0 KiB · 99.8%"]
     page.evaluate("document.querySelector('.box').focus()")
     page.press("Enter", "Enter")
     assert page.texts("#rows td")[:3] == ["2.0 KiB", ODD, "main.o"], page.texts("#rows td")
+
+    page.evaluate("document.getElementById('space').focus()")
+    page.press(*"ROM")
+    assert page.texts("#trail button") == ["ROM"], page.texts("#trail button")
+    assert page.texts(".box span")[1] == "4 B · 100.0%"
 
     assert page.texts("img, i, u") == []
     assert not [event for event in page.events if event["method"] == "Runtime.exceptionThrown"]

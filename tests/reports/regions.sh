@@ -103,7 +103,10 @@ refused 'no room for the heap' weld "${link[@]}" "${reports[@]}"
 has '^Memory region RAM, .* 1928 of 4096' cat report.txt
 [ ! -e prog ]
 
-# Without MEMORY there is nothing to show.
+# With -r, or without MEMORY, there is nothing to show.
+script 1K 4K "$usual"
+weld -r -T script main.o "${reports[@]}" -o prog
+lacks 'regions|failed|Memory' cat report.json report.txt
 weld main.o "${reports[@]}" -o prog
 lacks 'regions|failed|Memory' cat report.json report.txt
 

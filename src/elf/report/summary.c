@@ -48,6 +48,10 @@ static const u32 *list_output_sections(LinkSummary *summary, const Layout *layou
   return numbers;
 }
 
+bool reports_regions(const Link *link) {
+  return link->plan->script->regions.count && !is_relocatable(link->options);
+}
+
 static void list_regions(LinkSummary *summary, const Layout *layout) {
   const Script *script = layout->plan->script;
   for (u32 i = 0; i < script->regions.count; i++) {
@@ -228,7 +232,8 @@ const LinkSummary *summarise_link(const Link *link, const FileSizes *written) {
                          .advice = elf_advice(link->options),
                          .default_version_mark = "@@"};
   list_contributions(&summaries, list_output_sections(&summary, link->layout, sizes));
-  list_regions(&summary, link->layout);
+  if (reports_regions(link))
+    list_regions(&summary, link->layout);
   parallel_for(file_count, summarise_file, &summaries);
   count_savings(&summary, link);
   list_unused_fat_objects(&summary, link);

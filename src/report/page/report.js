@@ -3,6 +3,7 @@
 //
 // A symbol or a file can have any name, so names reach the page only as text nodes and attributes,
 // and never as markup.
+/* global BigInt */
 'use strict';
 
 const byId = (id) => document.getElementById(id);
@@ -143,6 +144,8 @@ function describeRegion(region) {
 function showRegions() {
   fill('regions', regions.map(describeRegion));
   byId('space').append(...regions.map(({ name }) => make('option', {}, name)));
+  // The size map starts with the first region that overflows, or else with the file.
+  byId('space').selectedIndex = 1 + regions.findIndex(({ overflow }) => overflow);
   byId('memory').hidden = byId('to-memory').hidden = byId('space').parentNode.hidden = !regions.length;
 }
 
@@ -237,7 +240,7 @@ function showTreemap() {
 
 function resetTreemap() {
   const levels = byId('grouping').value === 'section' ? ['section', 'archive', 'object', 'symbol'] : ['archive', 'object', 'section', 'symbol'];
-  trail = [{ name: breakdown().name ?? report.output, symbols: breakdown().symbols, levels }];
+  trail = [{ name: breakdown().name || report.output, symbols: breakdown().symbols, levels }];
   showTreemap();
 }
 
