@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "elf/layout/addresses.h"
+#include "elf/layout/thunks.h"
 
 typedef struct {
   const Link *link;
@@ -68,8 +69,11 @@ static void list_contributions(FileSummaries *summaries, const u32 *section_numb
   const Link *link = summaries->link;
   const OrderedInputs *inputs = &link->layout->inputs;
   u64 *sizes = NEW_ARRAY(u64, link->sections->limit);
-  for (u32 i = 0; i < inputs->count; i++)
-    sizes[inputs->ids[i]] = inputs->sizes[i];
+  for (u32 i = 0; i < inputs->count; i++) {
+    // The layout counts thunks with the section before them, but they are the linker's.
+    const ThunkSection *thunks = thunks_after(link->layout, inputs->ids[i]);
+    sizes[inputs->ids[i]] = thunks ? thunks->follows.size : inputs->sizes[i];
+  }
   for (SectionId id = 1; id < link->sections->first_synthetic; id++) {
     u32 number = sizes[id] ? section_numbers[output_of(link->plan, id)] : 0;
     if (!number)
@@ -82,11 +86,12 @@ static void list_contributions(FileSummaries *summaries, const u32 *section_numb
   }
 }
 
-// A common symbol has no section in its own file. The linker made one for it.
+// Returns the section and offset of a symbol's first byte. A common symbol has no section in its
+// own file, and the linker made one for it.
 static Symbol definition_of(const Link *link, const SymbolView *view, u32 index) {
   return index >= view->table.first_global && is_common(&view->table.entries[index])
              ? link->symbols->globals[id_in(view, index)]
-             : own_symbol(view, index);
+             : without_isa_bit(link->target, own_symbol(view, index));
 }
 
 // Only a plain section is copied whole. In any other, such as a mergeable one, a symbol's value
@@ -155,7 +160,7 @@ static CompiledSymbol compiled_symbol(const Link *link, const SymbolView *view, 
 // A call is a branch relocation that lies within a function's symbol.
 static void list_external_calls(ReportFile *file, const Link *link, const SymbolView *view) {
   for (u32 i = 1; i < view->table.count; i++) {
-    Symbol caller = own_symbol(view, i);
+    Symbol caller = definition_of(link, view, i);
     const InputSection *section = &link->sections->all[caller.section];
     if (!(caller.flags & IS_FUNCTION) || !link->liveness->live[caller.section])
       continue;
