@@ -257,9 +257,6 @@ static SegmentPlans plan_default_segments(const LayoutState *state) {
   OutputId sframe =
       sframe_output(state->layout, state->link->sections, &state->link->synthetic->sframe);
   add_segment_for(&all, PT_GNU_SFRAME, alloc_output(state, sframe));
-  EACH(output, outputs)
-    if ((*output)->type == state->link->target->exidx.type)
-      add_segment(&all, state->link->target->exidx.segment_type, *output);
   if (!state->link->options->z_nognustack)
     add_segment(&all, PT_GNU_STACK, NULL)->flags =
         PF_R | PF_W | (state->link->sections->has_executable_stack ? PF_X : 0);
@@ -311,12 +308,9 @@ static OutputSection *attributes_output(Layout *layout, const InputSections *sec
   return output->size && output->type == target->attributes.type ? output : NULL;
 }
 
-// The processor's attributes get their segment even if PHDRS omits it. Otherwise strip would try to
-// add the segment, and find no room for its program header.
-static void add_attributes(SegmentPlans *plans, const LayoutState *state) {
-  u32 type = state->link->target->attributes.segment_type;
-  OutputSection *output =
-      attributes_output(state->layout, state->link->sections, state->link->target);
+// Puts a section in the first segment of a type, unless PHDRS has filled that. Adds the segment if
+// there is none.
+static void ensure_segment(SegmentPlans *plans, u32 type, OutputSection *output) {
   if (!type || !output)
     return;
   EACH(planned, *plans)
@@ -328,10 +322,21 @@ static void add_attributes(SegmentPlans *plans, const LayoutState *state) {
   add_segment(plans, type, output);
 }
 
+// The processor's unwind table and attributes get their segments even if PHDRS omits them.
+// Otherwise strip would try to add the segments, and find no room for their program headers.
+static void add_processor_segments(SegmentPlans *plans, const LayoutState *state) {
+  const Target *target = state->link->target;
+  EACH_OUTPUT(output, state->layout)
+    if (output->type == target->exidx.type && output->size && output->flags & SHF_ALLOC)
+      ensure_segment(plans, target->exidx.segment_type, output);
+  ensure_segment(plans, target->attributes.segment_type,
+                 attributes_output(state->layout, state->link->sections, target));
+}
+
 static SegmentPlans plan_segments(LayoutState *state) {
   SegmentPlans plans = state->layout->plan->script->phdrs.count ? plan_script_segments(state)
                                                                 : plan_default_segments(state);
-  add_attributes(&plans, state);
+  add_processor_segments(&plans, state);
   for (u64 i = 0; i < state->link->options->spare_program_headers; i++)
     PUSH(&plans, (SegmentPlan){.type = PT_NULL});
   return plans;
