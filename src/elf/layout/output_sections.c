@@ -131,6 +131,16 @@ static bool only_ends_in_table(const Layout *layout, const Link *link, OutputId 
          !matches_one_of(layout->plan->outputs.items[id]->name, ".*_array .note*");
 }
 
+// A list of constructors is writable only for the dynamic loader's sake. As in GNU ld, it does not
+// make .text writable.
+static CombinedHeader without_table(CombinedHeader header, const OutputStatement *statement,
+                                    const Link *link) {
+  header.type = SHT_PROGBITS;
+  if (equal(statement->name, ".text") && !link->mode->is_dynamic && !is_relocatable(link->options))
+    header.any_flags &= ~SHF_WRITE;
+  return header;
+}
+
 void describe_outputs(Layout *layout, const Link *link) {
   const OrderedInputs *inputs = &layout->inputs;
   const bool *has_sections = link->synthetic->emitted.has_sections;
@@ -154,7 +164,7 @@ void describe_outputs(Layout *layout, const Link *link) {
     output->end_input = inputs->step_starts[i];
     output->is_present |= has_sections && has_sections[step->output];
     if (only_ends_in_table(layout, link, step->output, header))
-      header.type = SHT_PROGBITS;
+      header = without_table(header, layout->plan->outputs.items[step->output], link);
     if (step->output == sframe_output(layout, link->sections, &link->synthetic->sframe))
       header.type = link->synthetic->sframe.type;
     set_type_and_flags(output, layout->plan->outputs.items[step->output], header, link->options,

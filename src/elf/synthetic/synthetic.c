@@ -46,11 +46,13 @@ static void add_notes(Synthetic *synthetic, Notes notes) {
   set_contents(synthetic, SYN_ANDROID_MEMTAG, notes.android_memtag);
 }
 
-// sections/eh_frame.h explains the terminator and .eh_frame_hdr.
+// sections/eh_frame.h explains the terminator and .eh_frame_hdr. Where .ARM.exidx does their job,
+// the start files' empty .eh_frame is no reason to spend flash on them.
 static void size_eh_frame_sections(Synthetic *synthetic, const KeptEhFrames *kept_eh_frames,
-                                   const ElfOptions *options) {
+                                   const ElfOptions *options, const Target *target) {
   static const u8 terminator[sizeof(ElfWord)] = {0};
-  if (!kept_eh_frames->count || is_relocatable(options))
+  bool is_needed = target->exidx.type ? kept_eh_frames->fde_count : kept_eh_frames->count;
+  if (!is_needed || is_relocatable(options))
     return;
   set_contents(synthetic, SYN_EH_FRAME_END, (Bytes){terminator, sizeof terminator});
   if (options->eh_frame_hdr)
@@ -95,7 +97,7 @@ const Synthetic *size_synthetic_sections(const Link *link) {
   if (link->mode->is_dynamic)
     size_dynamic_linking(extents, &synthetic->dynamic, link->options, class);
   size_symtab(extents, &synthetic->symtab, link->plan, &synthetic->emitted, class);
-  size_eh_frame_sections(synthetic, link->kept_eh_frames, link->options);
+  size_eh_frame_sections(synthetic, link->kept_eh_frames, link->options, link->target);
   add_notes(synthetic, make_notes(link));
   set_contents(synthetic, SYN_ATTRIBUTES, link->sections->abi.attributes);
   check_discarded(extents, link->sections, class);
