@@ -35,8 +35,9 @@ const Merged *merge_strings(const Link *link) {
     inputs[i] = merge_input_for(link, ids.items[i]);
     of_section[ids.items[i]] = i + 1;
   }
-  Merged merged = {
-      merge_fragments(inputs, ids.count, pool_count(link->plan), link->options->tail_merge),
-      of_section};
+  // Firmware is small enough for the sort to cost nothing, and every byte of flash counts.
+  bool merges_tails = link->options->tail_merge || link->target->is_bare_metal;
+  Merged merged = {merge_fragments(inputs, ids.count, pool_count(link->plan), merges_tails),
+                   of_section};
   return NEW_COPY(merged);
 }
