@@ -238,9 +238,9 @@ typedef struct Target {
   const struct Target *(*apply_options)(const struct Target *target,
                                         const struct ElfOptions *options);
   // These two are for REL relocations whose types have a `form`, and whose addends are therefore
-  // in some bits of an instruction. The first reads every addend of a section. The second stores
-  // one, for -r.
-  void (*read_addends)(Bytes contents, ElfRela *relocs, u32 count);
+  // in some bits of an instruction. The first returns a section's relocations with their addends.
+  // The second stores an addend, for -r.
+  ElfRela *(*read_relocs)(Bytes contents, const Elf32Rel *table, u32 count);
   void (*write_addend)(const struct RelocContext *context, const ElfRela *reloc, i64 addend);
   // Makes one pass of relaxation or thunk creation over a provisional layout. Returns whether any
   // size has changed, in which case the layout is made again. See layout/relax.h.

@@ -49,10 +49,28 @@ static void count_items(void *context, u32 begin, u32 end) {
         lister->layout->inputs.sizes[lister->all->inputs.items[i]] / EXIDX_ENTRY_SIZE;
 }
 
+// The sections are tiny and far apart in memory. Each step here needs the one before it.
+static void prefetch_items(const ItemLister *lister, u32 i, u32 end) {
+  enum { FAR = 18, MIDDLE = 12, NEAR = 6 };
+  const Link *link = lister->link;
+  const SectionId *ids = lister->layout->inputs.ids;
+  const u32 *inputs = lister->all->inputs.items;
+  const InputSection *all = link->sections->all,
+                     *middle = &all[ids[inputs[min(i + MIDDLE, end - 1)]]],
+                     *near = &all[ids[inputs[min(i + NEAR, end - 1)]]];
+  prefetch_bytes(&all[ids[inputs[min(i + FAR, end - 1)]]], sizeof *all);
+  prefetch(middle->data);
+  prefetch(middle->relocs);
+  prefetch(&all[middle->linked_to].size);
+  if (near->reloc_count)
+    prefetch(&link->symbols->views[near->file].table.entries[near->relocs->r_sym]);
+}
+
 static void read_items(void *context, u32 begin, u32 end) {
   const ItemLister *lister = context;
   for (u32 i = begin; i < end; i++) {
     u32 input = lister->all->inputs.items[i];
+    prefetch_items(lister, i, end);
     read_exidx_entries(lister->link, lister->layout->inputs.ids[input],
                        lister->entries + lister->first_items[i]);
     for (u64 n = lister->first_items[i]; n < lister->first_items[i + 1]; n++) {

@@ -98,13 +98,14 @@ static void read_addends(const InputSection *section, Relocs relocs, const Targe
 
 bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *target) {
   Relocs relocs = {.count = table.size / target->class->sizes[RECORD_RELA]};
-  if (format != SHT_CREL)
+  if (format == SHT_REL && target->read_relocs)
+    relocs.items = target->read_relocs((Bytes){section->data, section->size},
+                                       (const Elf32Rel *)table.data, relocs.count);
+  else if (format != SHT_CREL)
     relocs.items = (ElfRela *)widen(target->class, RECORD_RELA, table);
   else if (!decode_crel(table, &relocs))
     return false;
-  if (format == SHT_REL && target->read_addends)
-    target->read_addends((Bytes){section->data, section->size}, relocs.items, relocs.count);
-  else if (format == SHT_REL)
+  if (format == SHT_REL && !target->read_relocs)
     read_addends(section, relocs, target);
   section->relocs = relocs.items;
   section->reloc_count = relocs.count;

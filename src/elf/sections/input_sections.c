@@ -444,6 +444,28 @@ static void read_property_notes(const SectionReader *reader) {
   }
 }
 
+// A REL relocation's addend is read from the section's contents, which nothing has touched yet.
+static void prefetch_addends(const ElfFile *file, const u8 *uses, u32 index) {
+  enum { AHEAD = 12, MOST_BYTES = 4096 };
+  index += AHEAD;
+  if (index >= file->section_count || uses[index] != USE_RELOCATIONS)
+    return;
+  Bytes contents = section_bytes(file, file->sections[index].sh_info);
+  prefetch_bytes(contents.data, min(contents.size, MOST_BYTES));
+  prefetch(section_bytes(file, index).data);
+}
+
+static void attach_all_relocs(const SectionReader *reader, const ElfFile *file, const u8 *uses,
+                              const SectionId *ids) {
+  for (u32 i = 1; i < file->section_count; i++) {
+    if (!file->class->is_rela)
+      prefetch_addends(file, uses, i);
+    if (uses[i] == USE_RELOCATIONS && ids[file->sections[i].sh_info])
+      attach_relocs(reader, &reader->sections->all[ids[file->sections[i].sh_info]],
+                    &file->sections[i]);
+  }
+}
+
 // Uses the file's range of ids for its kept sections, and then for its common symbols.
 static void add_file_sections(void *context, FileId id) {
   SectionReader own = *(SectionReader *)context, *reader = &own;
@@ -462,9 +484,7 @@ static void add_file_sections(void *context, FileId id) {
   }
   add_sections_in_parallel(reader, id, file->section_count);
   read_property_notes(reader);
-  for (u32 i = 1; i < file->section_count; i++)
-    if (uses[i] == USE_RELOCATIONS && ids[file->sections[i].sh_info])
-      attach_relocs(reader, &all[ids[file->sections[i].sh_info]], &file->sections[i]);
+  attach_all_relocs(reader, file, uses, ids);
   link_group_members(all, file, ids);
   EACH(index, reader->summary->unfinished)
     finish_section(reader, ids, *index);

@@ -35,7 +35,7 @@ static i32 decode_jump19(u32 instruction) {
 // A field that only goes forwards holds an addend of -4 as its largest value.
 static i32 with_bias_of_4(u32 value, u32 bits) { return (i32)bits_of(value + 4, 0, bits) - 4; }
 
-static ALWAYS_INLINE i32 decode(u32 instruction, RelocType type) {
+i32 decode_field(u32 instruction, RelocType type) {
   bool is_down = !(instruction & U_BIT);
   switch ((Form)type.form) {
   case FORM_PREL31:
@@ -77,8 +77,6 @@ static ALWAYS_INLINE i32 decode(u32 instruction, RelocType type) {
     return 0;
   }
 }
-
-i32 decode_field(u32 instruction, RelocType type) { return decode(instruction, type); }
 
 // Encoding
 
@@ -203,16 +201,32 @@ void store_arm_field(const RelocContext *context, const ElfRela *reloc, RelocTyp
 
 // Addends
 
-void arm_read_addends(Bytes contents, ElfRela *relocs, u32 count) {
+// Nearly all addends are words or are in long branches. Those come in no order that the processor
+// could predict, so all three are decoded and one is picked.
+static ALWAYS_INLINE i64 read_addend(const u8 *field, RelocType type) {
+  bool is_usual = (type.width == 4) & ((type.form == FORM_DATA) | (type.form == FORM_ARM_BRANCH) |
+                                       (type.form == FORM_THUMB_BRANCH));
+  if (UNLIKELY(!is_usual))
+    return type.form ? decode_field(load_instruction(field, type), type)
+                     : whole_addend(field, type.width);
+  u32 word = load32(field);
+  i32 addends[] = {(i32)word, arm_branch_offset(word), thumb_branch_offset(swap_halfwords(word))};
+  return addends[(type.form == FORM_ARM_BRANCH) + 2 * (type.form == FORM_THUMB_BRANCH)];
+}
+
+ElfRela *arm_read_relocs(Bytes contents, const Elf32Rel *table, u32 count) {
   const RelocTable types = arm_eabi_target.relocs;
-  for (ElfRela *reloc = relocs; reloc < relocs + count; reloc++) {
-    RelocType type = look_up_reloc(&types, reloc->r_type);
-    if (!type.width || !fits(reloc->r_offset, type.width, contents.size))
-      continue;
-    const u8 *field = contents.data + reloc->r_offset;
-    reloc->r_addend =
-        type.form ? decode(load_instruction(field, type), type) : whole_addend(field, type.width);
+  ElfRela *relocs = NEW_ARRAY(ElfRela, count);
+  for (u32 i = 0; i < count; i++) {
+    u32 offset = table[i].r_offset, info = table[i].r_info;
+    RelocType type = look_up_reloc(&types, info & 0xff);
+    bool has_addend = type.width && fits(offset, type.width, contents.size);
+    relocs[i] = (ElfRela){.r_offset = offset,
+                          .r_type = info & 0xff,
+                          .r_sym = info >> 8,
+                          .r_addend = has_addend ? read_addend(contents.data + offset, type) : 0};
   }
+  return relocs;
 }
 
 // The addend is that of the whole value, whichever part or group of it the field is for.

@@ -234,7 +234,7 @@ static bool takes_own_address(Bytes code) {
   .attributes = {".ARM.attributes", .type = SHT_ARM_ATTRIBUTES}, \
   .merge_abis = arm_merge_abis, \
   .apply_options = apply_options, \
-  .read_addends = arm_read_addends, \
+  .read_relocs = arm_read_relocs, \
   .write_addend = arm_write_addend, \
   .is_branch = is_branch, \
   .takes_own_address = takes_own_address, \

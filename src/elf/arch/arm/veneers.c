@@ -125,6 +125,16 @@ static bool must_examine(const VeneerScan *scan, u32 position, SectionId id, u64
          (shortest == 1 || link->layout->relaxation.slacks[position] <= scan->drift);
 }
 
+// Whether a section may lie differently in its pages than in the first pass. An output section's
+// first page also has other code, which moves by any amount.
+static bool has_new_pages(const VeneerScan *scan, u32 position, SectionId id) {
+  const Layout *layout = scan->relax->layout;
+  u64 address = layout->section_addresses[id];
+  return !layout->relaxation.pass || scan->drift >= THUNK_SECTION_SPACING ||
+         (address - layout->relaxation.first_addresses[position]) % CORTEX_A8_PAGE ||
+         address - output_holding(layout, id)->vma < CORTEX_A8_PAGE;
+}
+
 static void scan_code(void *context, u32 begin, u32 end) {
   const VeneerScan *scan = context;
   const Layout *layout = scan->relax->layout;
@@ -137,7 +147,8 @@ static void scan_code(void *context, u32 begin, u32 end) {
       relaxation->slacks[i] = relaxation->pass ? 0 : slack;
     }
     if (scan->fixes_cortex_a8 &&
-        crosses_page(layout->section_addresses[id], layout->inputs.sizes[input]))
+        crosses_page(layout->section_addresses[id], layout->inputs.sizes[input]) &&
+        has_new_pages(scan, i, id))
       request_cortex_a8_patches(scan->relax, id);
   }
 }
