@@ -77,7 +77,7 @@ static void finish_options(ElfOptionState *state) {
   if (options->paging != PAGING_USUAL) {
     options->z_separate_code = CHOICE_NO;
     options->z_separate_loadable_segments = options->execute_only = false;
-    options->z_relro = false;
+    options->z_relro = CHOICE_NO;
   }
   if (state->relocatable)
     finish_relocatable(options);
@@ -100,7 +100,6 @@ ElfOptions parse_elf_options(int argc, char **argv) {
                                       .dependent_libraries = true,
                                       .relax = true,
                                       .split_stack_adjust_size = 1 << 20,
-                                      .z_relro = true,
                                       .padding_limit = 1 << 30,
                                       .enable_new_dtags = true}};
   parse_arguments(&elf_dialect, state.options.common.arguments, &state);

@@ -168,7 +168,8 @@ typedef struct ElfOptions {
   Choice z_separate_code;
   bool z_separate_loadable_segments, rosegment, execute_only, z_nosectionheader;
   u64 spare_program_headers;
-  bool z_relro, z_nognustack;
+  Choice z_relro;
+  bool z_nognustack;
 
   // Optimisation
   IcfMode icf;

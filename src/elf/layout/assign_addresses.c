@@ -426,6 +426,12 @@ static const char *evaluate_region_function(const LayoutState *state, const Expr
   return number ? NULL : format("there is no memory region %s", call->name);
 }
 
+// Bare metal has no loader to protect the range, so ending it at a page would only waste memory.
+static bool uses_relro(const Link *link) {
+  Choice choice = link->options->z_relro;
+  return choice ? choice == CHOICE_YES : !link->target->is_bare_metal || link->mode->is_dynamic;
+}
+
 // Evaluates the DATA_SEGMENT functions and SEGMENT_START.
 static u64 evaluate_segment_function(LayoutState *state, const Expression *call,
                                      const u64 *operands) {
@@ -433,7 +439,7 @@ static u64 evaluate_segment_function(LayoutState *state, const Expression *call,
   case OP_DATA_SEGMENT_ALIGN:
     return data_segment_align(&state->data_segment, state->scope.dot, operands[0]);
   case OP_DATA_SEGMENT_RELRO_END:
-    if (!state->link->options->z_relro)
+    if (!uses_relro(state->link))
       return operands[1];
     return data_segment_relro_end(&state->data_segment, operands[0], operands[1],
                                   state->scope.max_page_size);
