@@ -282,6 +282,17 @@ static void fix_843419(void *context, OptionUse use) {
   state->options.fix_cortex_a53_843419 = true;
 }
 
+static void refuse_unless_none(void *context, OptionUse use) {
+  if (!use.argument || !equal(use.argument, "none"))
+    refuse_option(context, use);
+}
+
+static void set_thumb_entry(void *context, OptionUse use) {
+  ElfOptionState *state = context;
+  state->options.entry = use.argument;
+  state->options.has_thumb_entry = true;
+}
+
 static void set_cet_report(void *context, OptionUse use) {
   ElfOptionState *state = context;
   FeatureRequest *features = state->options.features;
@@ -597,6 +608,7 @@ static const Option option_table[] = {
   {"target1-abs", NULL, "Treat R_ARM_TARGET1 as R_ARM_ABS32 (default)", SET(options.target1_rel, false)},
   {"target1-rel", NULL, "Treat R_ARM_TARGET1 as R_ARM_REL32", SET(options.target1_rel, true)},
   {"target2", "TYPE", "Treat R_ARM_TARGET2 as rel (default for bare metal), abs or got-rel (default for Linux)", WORD(options.target2, TARGET2_REL, "rel abs got-rel")},
+  {"thumb-entry", "SYMBOL", "Act as --entry, and start in Thumb state", CALL(set_thumb_entry)},
   {"pic-veneer", NULL, "Make veneers position-independent, even if the output is not", SET(options.pic_veneer, true)},
   {"use-blx", NULL, "Use BLX, even if no object says that the core has it", SET(options.use_blx, true)},
   {"fix-v4bx", NULL, "Replace each BX by a MOV, for Armv4", CHOOSE(options.fix_v4bx, V4BX_TO_MOV)},
@@ -687,7 +699,7 @@ static const Option unused_option_table[] = {
   HEADING("Refused"),
   {"EB", NULL, "Every target is little-endian", REFUSED},
   {"be8", NULL, "Every target is little-endian", REFUSED},
-  {"vfp11-denorm-fix fix-stm32l4xx-629360", "[METHOD]", "weld has no workaround for this erratum", REFUSED},
+  {"vfp11-denorm-fix fix-stm32l4xx-629360", "[METHOD]", "weld has no workaround for this erratum, and takes only the method none", CALL(refuse_unless_none)},
   {"c mri-script", "FILE", "Use a linker script", REFUSED},
   {"default-imported-symver no-define-common no-strip-discarded disable-multiple-abs-defs", NULL, "weld does not implement this change to the symbols", REFUSED},
   {"split-by-file split-by-reloc", "[N]", "weld never splits an output section", REFUSED},

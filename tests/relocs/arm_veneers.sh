@@ -114,6 +114,8 @@ EOF
 echo 'SECTIONS { .text 0x10000 : { *(.text) } .far 0x20000000 : { *(.far*) } }' > far.ld
 weld -T far.ld -e _start label.o -o label
 exits 9 ./label
+weld -T far.ld --thumb-entry=label label.o -o label
+exits 9 ./label
 
 # A script sees a Thumb function's address without its bit, and gives that to an alias.
 assemble alias <<'EOF'

@@ -39,6 +39,10 @@ agree '.m : { EXCLUDE_FILE(*libm.a) *(.ro) } .n : { *:member.o(.ro*) }' 'EXTERN(
 agree '.init_array : { *(SORT_BY_INIT_PRIORITY(.init_array.*)) } .zeros : { *(COMMON) }'
 agree 'INCLUDE included HIDDEN(h = .); PROVIDE_HIDDEN(unused = 1); x = 1; x += 2; x <<= 3; x |= 1; y = LOG2CEIL(x) + NEXT(16);'
 agree 'wanted = DEFINED(wanted) ? wanted : 1; other = DEFINED(other) ? other : 2; z = SEGMENT_START("text-segment", 3);' '' -Ttext-segment=0x500
+agree '.ro : { *(.ro) } > rom end = ORIGIN(rom) + LENGTH(rom); size = 0x300;' \
+  'MEMORY { rom (rx) : o = DEFINED(base) ? base : 0x8000, l = DEFINED(size) ? size : 4K }' --defsym=base=0x2000
+agree '.code : { *(.one .two) *(.init_array.*) } .rest : { *(.r?) }'
+has '\.code +PROGBITS' readelf -SW ours
 agree '.bytes : { BYTE(1) . += 3; SHORT(2) FILL(0xaabbcc) . += 7; LONG(_start) FILL(1 + 2) . += 5; QUAD(-1) } =0x90'
 agree '.stack (INFO) : { . += 64; } .rw (READONLY) : { *(.rw .init*) } .ro (NOLOAD) : { *(.ro) } ASSERT(SIZEOF(.stack) == 64, "wrong")'
 agree '.ro : { n = 5; m = n + 1; *(.ro) }' 'LD_FEATURE("SANE_EXPR")'

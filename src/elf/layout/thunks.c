@@ -4,6 +4,7 @@
 
 #include "base/atomic.h"
 #include "base/parallel.h"
+#include "elf/write/image.h"
 
 // The pieces of .init, and those of .fini, together make up one function.
 static bool runs_into_next(const void *context, SectionId id, SectionId next) {

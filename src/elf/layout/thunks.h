@@ -2,7 +2,7 @@
 // A processor calls these functions from Target.relax, and again when it writes the output.
 #pragma once
 
-#include "elf/write/image.h"
+#include "elf/layout/addresses.h"
 #include "passes/thunks.h"
 
 // Puts an empty thunk section after each run of at most `spacing` bytes of code. Call it once,
@@ -62,5 +62,6 @@ static inline const ThunkSection *thunks_after(const Layout *layout, SectionId i
 }
 
 // Calls a processor's function for every thunk, with the thunk's zeroed bytes in the output.
-typedef void WriteThunk(const Image *image, Thunk thunk, u8 *out);
-void write_each_thunk(const Image *image, WriteThunk *write);
+struct Image;
+typedef void WriteThunk(const struct Image *image, Thunk thunk, u8 *out);
+void write_each_thunk(const struct Image *image, WriteThunk *write);

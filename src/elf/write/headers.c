@@ -68,6 +68,7 @@ static ElfEhdr make_elf_header(const Image *image) {
   // --image-base alone is only a preference.
   bool has_fixed_address = image->link->options->kind == OUTPUT_PIE && layout->image_base &&
                            !image->link->options->has_image_base;
+  u8 isa_bit = image->link->options->has_thumb_entry ? image->link->target->isa_bit : 0;
   bool is_gnu = uses_gnu_extensions(layout, image->link->synthetic, image->link->symbols);
   return (ElfEhdr){.e_ident = {[EI_MAG0] = ELFMAG0,
                                [EI_MAG1] = ELFMAG1,
@@ -81,7 +82,7 @@ static ElfEhdr make_elf_header(const Image *image) {
                    .e_machine = image->link->target->machine,
                    .e_version = EV_CURRENT,
                    .e_flags = image->link->sections->abi.flags,
-                   .e_entry = entry_point(image),
+                   .e_entry = entry_point(image) | isa_bit,
                    .e_phoff = layout->segments.count ? class->sizes[RECORD_EHDR] : 0,
                    .e_ehsize = class->sizes[RECORD_EHDR],
                    .e_phentsize = layout->segments.count ? class->sizes[RECORD_PHDR] : 0,
