@@ -241,9 +241,9 @@ static int copy_in_place(int source, const char *path, bool is_program) {
 
 enum { SMALLEST_MAPPED_OUTPUT = 1 << 20 };
 
-// The temporary files to remove if the link ends early. At most three exist at once: a program, its
-// separate debug information, and the tar file of --reproduce.
-static const char *_Atomic temporary_paths[3];
+// The temporary files to remove if the link ends early. At most four exist at once: a program, its
+// separate debug information, its import library, and the tar file of --reproduce.
+static const char *_Atomic temporary_paths[4];
 
 static void remove_temporaries(void) {
   for (u32 i = 0; i < COUNT_OF(temporary_paths); i++) {

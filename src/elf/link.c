@@ -6,8 +6,10 @@
 // find more files to read. They enter the Link when symbol resolution is over.
 #include "elf/link.h"
 
+#include "base/output_file.h"
 #include "cli/link_process.h"
 #include "elf/diagnostics/undefined.h"
+#include "elf/gateways.h"
 #include "elf/input/paths.h"
 #include "elf/layout/addresses.h"
 #include "elf/layout/checks.h"
@@ -84,6 +86,13 @@ static ConstructorEntries resolve(Link *link, Inputs *inputs) {
   if (options->common.print_archive_stats)
     write_archive_stats(lazy, link->resolution, options->common.print_archive_stats);
   check_library_references(link->resolution, lazy, link->policy, options);
+  if (link->target->gateways && !is_relocatable(options)) {
+    stop_on_errors();
+    GatewayResult added = link->target->gateways->add(link);
+    link->resolution = added.resolution;
+    link->gateways = added.gateways;
+    link->gateway_file = added.file;
+  }
   end_phase("resolve symbols");
   return result.constructors;
 }
@@ -125,6 +134,17 @@ static void place_everything(Link *link) {
   }
 }
 
+// The import library is written first, so that make finds the output up to date even if the library
+// is also an input. But it replaces the old one only if the link succeeds.
+static FileSizes write_with_import_library(const Link *link) {
+  Bytes contents = link->target->gateways->make_import_library(link);
+  OutputFile library =
+      write_chunks(link->options->out_implib, (ByteList){&contents, .count = 1}, AS_REPORT);
+  FileSizes sizes = write_output(link);
+  publish_output(&library);
+  return sizes;
+}
+
 u64 link_elf(const ElfOptions *given) {
   Link link = {0};
   Inputs *inputs = open_files(&link, given);
@@ -158,6 +178,8 @@ u64 link_elf(const ElfOptions *given) {
   link.section_order = order_sections(&link);
   place_everything(&link);
   check_nocrossrefs(&link);
+  if (link.gateways)
+    link.target->gateways->check_addresses(&link);
   if (options->print_memory_usage)
     print_memory_usage(link.layout, &inputs->script);
   if (options->map || options->cref)
@@ -166,7 +188,7 @@ u64 link_elf(const ElfOptions *given) {
     report_failed_layout(&link);
   end_phase("lay out");
 
-  FileSizes sizes = write_output(&link);
+  FileSizes sizes = options->writes_implib ? write_with_import_library(&link) : write_output(&link);
   const CommonOptions *common = &options->common;
   if (common->report.count)
     write_reports(summarise_link(&link, &sizes), common->output, common->report);

@@ -33,6 +33,8 @@ typedef struct Link {
   const LazyIndex *lazy;
   const LtoLog *lto;
   const Resolution *resolution;
+  const struct Gateways *gateways; // gateways.h; it stays NULL in a link that has none.
+  FileId gateway_file;             // GatewayResult.file
 
   const struct InputSections *sections; // sections/input_sections.h
   const OutputMode *mode;

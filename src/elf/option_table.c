@@ -607,6 +607,9 @@ static const Option option_table[] = {
   {"no-fix-arm1176", NULL, "Use BLX from Armv5T on", SET(options.no_fix_arm1176, true)},
   {"merge-exidx-entries", NULL, "Drop an entry of .ARM.exidx that repeats the one before it (default)", SET(options.no_merge_exidx_entries, false)},
   {"no-merge-exidx-entries", NULL, "Keep every entry of .ARM.exidx", SET(options.no_merge_exidx_entries, true)},
+  {"out-implib", "FILE", "Write an import library: an object with the addresses of the global symbols. Other processors ignore this", STRING(options.out_implib)},
+  {"cmse-implib", NULL, "Put only the secure gateways of Armv8-M in the import library", SET(options.cmse_implib, true)},
+  {"in-implib", "FILE", "Keep each secure gateway at the address that this import library has for it", STRING(options.in_implib)},
 
   HEADING("AArch64 and RISC-V"),
   {"fix-cortex-a53-843419", "[METHOD]", "Work around Cortex-A53 erratum 843419, by branching to a copy of the load or store", CALL(fix_843419)},
@@ -682,7 +685,7 @@ static const Option unused_option_table[] = {
   {"EL", NULL, "Every target is little-endian", IGNORED},
   {"flto flto-partition fuse-ld", "[VALUE]", "These are for the compiler", IGNORED},
   {"g p Qy qmagic force-exe-suffix", NULL, "These are for other systems", IGNORED},
-  {"G gpsize assert A architecture out-implib", "VALUE", "These are for other systems and processors", IGNORED},
+  {"G gpsize assert A architecture", "VALUE", "These are for other systems and processors", IGNORED},
 
   HEADING("Refused"),
   {"EB", NULL, "Every target is little-endian", REFUSED},

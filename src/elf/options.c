@@ -129,6 +129,9 @@ const ElfOptions *settle_options(const ElfOptions *given, const Script *script,
   options->define_common |= script->force_common_allocation;
   options->force_group_allocation |= script->force_group_allocation;
   options->undefined = join_lists(given->undefined, script->externs);
+  options->writes_implib = given->out_implib && target->gateways && !is_relocatable(given);
+  if (given->out_implib && given->cmse_implib && is_relocatable(given))
+    fatal("-r makes no secure gateways, so there can be no import library of them");
   // Relaxation moves code, so RISC-V's objects keep a label for nearly every line.
   if (target->deletes_code && given->discard == DISCARD_MERGED)
     options->discard = DISCARD_LABELS;

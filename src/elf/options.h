@@ -192,6 +192,9 @@ typedef struct ElfOptions {
   Choice fix_cortex_a8;
   V4bxFix fix_v4bx;
   Target2 target2;
+  const char *in_implib, *out_implib;
+  bool cmse_implib;
+  bool writes_implib; // --out-implib applies to this link. Only settle_options sets it.
   bool target1_rel, use_blx, no_fix_arm1176, pic_veneer, no_merge_exidx_entries;
   bool fix_cortex_a53_843419, fix_cortex_a53_835769, no_relax_gp, no_warn_mismatch;
   bool no_enum_size_warning, no_wchar_size_warning;

@@ -94,6 +94,7 @@
 #define R_ARM_RELATIVE 23
 #define R_ARM_CALL 28
 #define R_ARM_JUMP24 29
+#define R_ARM_THM_JUMP24 30
 #define R_ARM_TARGET1 38
 #define R_ARM_V4BX 40
 #define R_ARM_TARGET2 41

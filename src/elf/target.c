@@ -115,3 +115,18 @@ const char *explain_unknown_reloc(const Target *target, u32 type) {
   return has_name(&target->relocs, type) ? "is not supported in an object"
                                          : format("is unknown for %s", target->name);
 }
+
+ElfEhdr new_elf_header(const Target *target, u16 type, u32 flags) {
+  return (ElfEhdr){.e_ident = {[EI_MAG0] = ELFMAG0,
+                               [EI_MAG1] = ELFMAG1,
+                               [EI_MAG2] = ELFMAG2,
+                               [EI_MAG3] = ELFMAG3,
+                               [EI_CLASS] = is_elf64(target->class) ? ELFCLASS64 : ELFCLASS32,
+                               [EI_DATA] = ELFDATA2LSB,
+                               [EI_VERSION] = EV_CURRENT},
+                   .e_type = type,
+                   .e_machine = target->machine,
+                   .e_version = EV_CURRENT,
+                   .e_flags = flags,
+                   .e_ehsize = target->class->sizes[RECORD_EHDR]};
+}

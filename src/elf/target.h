@@ -19,6 +19,7 @@
 
 struct ElfOptions;   // options.h
 struct FileSummary;  // sections/input_sections.h
+struct GatewayHooks; // gateways.h
 struct Image;        // write/image.h
 struct Link;         // link.h
 struct PltFrames;    // synthetic/plt_unwind.h
@@ -167,6 +168,8 @@ typedef struct Target {
     u32 prel31;             // The relocation type of an entry's words.
   } exidx;
 
+  const struct GatewayHooks *gateways; // NULL if the processor has no gateways: see gateways.h.
+
   u32 eh_frame_type;     // An sh_type that .eh_frame may have in place of SHT_PROGBITS, or 0.
   u32 execute_only_flag; // The section flag for code that need not be readable, or 0.
   // The bit of a function symbol's value that selects an instruction set, and so is no part of its
@@ -260,6 +263,9 @@ extern const Target x86_64_target, i386_target, aarch64_target, arm_eabi_target,
 static inline bool is_same_processor(const Target *a, const Target *b) {
   return a && b && a->machine == b->machine && a->class == b->class;
 }
+
+// Returns an ELF header that has yet to get its entry point and its tables.
+ElfEhdr new_elf_header(const Target *target, u16 type, u32 flags);
 
 // The target that -m names, or the default one for NULL. An unknown name ends the process.
 const Target *find_target(const char *emulation);

@@ -54,9 +54,9 @@ void check_output_is_not_input(const char *output, StringList inputs, ArchiveLis
 }
 
 void check_side_outputs_are_not_inputs(StringList side_outputs, StringList inputs,
-                                       ArchiveList archives) {
+                                       ArchiveList archives, const char *what) {
   EACH(path, side_outputs) {
-    check_against_inputs(*path, inputs, "a report");
-    check_against_thin_members(*path, archives, "a report");
+    check_against_inputs(*path, inputs, what);
+    check_against_thin_members(*path, archives, what);
   }
 }

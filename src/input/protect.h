@@ -14,7 +14,8 @@ typedef VEC(const Archive *) ArchiveList;
 void check_side_outputs(const char *output, StringList side_outputs);
 
 // These check that no file to be written is one of `inputs`, or a member of a thin archive among
-// `archives`. A member counts even if the link never opened it.
+// `archives`. A member counts even if the link never opened it. `what` is a phrase for the error,
+// such as "a report".
 void check_output_is_not_input(const char *output, StringList inputs, ArchiveList archives);
 void check_side_outputs_are_not_inputs(StringList side_outputs, StringList inputs,
-                                       ArchiveList archives);
+                                       ArchiveList archives, const char *what);

@@ -115,6 +115,9 @@ typedef void NameVisitor(void *context, Text name);
 void visit_gcc_function_strings(const IrModule *module, NameVisitor *visit, void *context);
 // Visits every identifier in the module's declarations: symbols, types, fields and attributes.
 void visit_gcc_identifiers(const IrModule *module, NameVisitor *visit, void *context);
+// Visits the keys of the string attributes in an LLVM module, such as "target-cpu", and their
+// values.
+void visit_llvm_string_attributes(const IrModule *module, NameVisitor *visit, void *context);
 
 static inline const char *compiler_name(Compiler compiler) {
   return compiler == COMPILER_GCC ? "GCC" : "LLVM";

@@ -31,7 +31,7 @@ static StringList list_auxiliary_files(const Link *link) {
   return files.list;
 }
 
-StringList list_files_read(const Link *link) {
+static StringSet list_all_but_import_library(const Link *link) {
   const Resolution *resolution = link->resolution;
   StringSet files = {0};
   EACH(source, link->inputs->list.sources)
@@ -45,6 +45,13 @@ StringList list_files_read(const Link *link) {
   }
   add_paths(&files, link->inputs->scripts);
   add_paths(&files, list_auxiliary_files(link));
+  return files;
+}
+
+StringList list_files_read(const Link *link) {
+  StringSet files = list_all_but_import_library(link);
+  if (link->target->gateways && !is_relocatable(link->options))
+    add_path(&files, link->options->in_implib);
   return files.list;
 }
 
@@ -60,7 +67,10 @@ static StringList list_side_output_files(const ElfOptions *options) {
 }
 
 void check_written_paths(const ElfOptions *options) {
-  check_side_outputs(options->common.output, list_side_output_files(options));
+  StringList paths = list_side_output_files(options);
+  if (options->writes_implib)
+    PUSH(&paths, options->out_implib);
+  check_side_outputs(options->common.output, paths);
 }
 
 // Lists the inputs that may yet be the output. The objects and libraries of the command line were
@@ -71,6 +81,8 @@ static StringList list_unchecked_inputs(const Link *link) {
   StringList paths = list_auxiliary_files(link);
   EACH(path, options->response_files)
     PUSH(&paths, *path);
+  if (link->options->in_implib)
+    PUSH(&paths, link->options->in_implib);
   u64 size = identify_file(options->output).size;
   EACH_FILE(linked, link->resolution) {
     const Origin *origin = &linked->file->origin;
@@ -83,8 +95,9 @@ static StringList list_unchecked_inputs(const Link *link) {
 
 void protect_inputs(const Link *link) {
   const ElfOptions *options = link->options;
-  // A script's OUTPUT command may have changed the paths since they were first checked.
-  if (link->inputs->script.output)
+  // A script's OUTPUT command may have changed the paths since they were first checked, and the
+  // target may have added one.
+  if (link->inputs->script.output || options->writes_implib)
     check_written_paths(options);
   ArchiveList archives = {0};
   for (u32 i = 0; i < link->lazy->source_count; i++)
@@ -95,5 +108,12 @@ void protect_inputs(const Link *link) {
   StringList side_outputs = list_side_output_files(options);
   if (side_outputs.count)
     check_side_outputs_are_not_inputs(
-        side_outputs, join_lists(options->common.response_files, list_files_read(link)), archives);
+        side_outputs, join_lists(options->common.response_files, list_files_read(link)), archives,
+        "a report");
+  // The new import library may replace the one that --in-implib names.
+  if (options->writes_implib)
+    check_side_outputs_are_not_inputs(
+        STRINGS(options->out_implib),
+        join_lists(options->common.response_files, list_all_but_import_library(link).list),
+        archives, "the import library");
 }

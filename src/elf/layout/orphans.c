@@ -330,8 +330,9 @@ void place_orphans(TopLevelStatements *statements, const InputSections *sections
     if (!node || !may_join(&placer, group, node))
       node = add_output(&placer, group, (OutputStatement){.name = group->name});
     node->orphans = group->sections;
-    // Most synthetic sections will turn out empty, so they must not attract later orphans.
-    node->traits |= group->sections.items[0] < sections->first_synthetic ? group->traits : 0;
+    // Most synthetic sections will turn out empty, so they must not attract later orphans. Nor may
+    // gateways, whose memory untrusted code can call.
+    node->traits |= group->sections.items[0] < sections->first_generated ? group->traits : 0;
     if (options->orphan_handling >= ORPHANS_REPORTED)
       report_orphans(&placer, group);
   }

@@ -108,7 +108,7 @@ static TopLevelStatements list_statements(const Script *script, const InputSecti
                             .sections = sections,
                             .liveness = liveness,
                             .traits = NEW_ARRAY(u8, script->rule_count + 1)};
-  parallel_ranges(sections->first_synthetic, 16 * FINE_GRAIN, collect_rule_traits, &rule_traits);
+  parallel_ranges(sections->first_generated, 16 * FINE_GRAIN, collect_rule_traits, &rule_traits);
 
   TopLevelStatements statements = {.head = NEW(StatementNode)};
   statements.head->statement.kind = STATEMENT_ASSERTION; // Any kind but an output section would do.

@@ -2,7 +2,7 @@
 #include "elf/lto/host.h"
 
 #include "base/file.h"
-#include "elf/link.h"
+#include "elf/gateways.h"
 #include "elf/lto/constructors.h"
 #include "elf/lto/init_array_variables.h"
 #include "elf/lto/offload.h"
@@ -96,6 +96,11 @@ static bool is_table_section(void *format, const char *name) {
   const ElfLto *elf = format;
   return match_rule(&elf->script_rules, name, 0).is_kept ||
          (elf->bounded_sections.count && map_get(&elf->bounded_sections, text_of(name)));
+}
+
+static bool may_define_entries(void *format, const IrModule *module) {
+  const GatewayHooks *gateways = ((const ElfLto *)format)->inputs->rules.target->gateways;
+  return gateways && gateways->may_define_entries(module);
 }
 
 static bool distinguishes(void *format, const Origin *a, const Origin *b) {
@@ -219,6 +224,7 @@ static LtoHost make_host(ElfLto *elf, const Resolution *resolution) {
                    .source_name = source_name,
                    .find_exports = find_exports,
                    .is_table_section = is_table_section,
+                   .may_define_entries = may_define_entries,
                    .distinguishes = distinguishes,
                    .is_noticeable = is_noticeable,
                    .must_be_defined = must_be_defined,

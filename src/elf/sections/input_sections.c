@@ -654,6 +654,8 @@ const InputSections *gather_sections(const Link *link, ConstructorEntries constr
     fatal("a link may have at most %d sections", INT32_MAX);
 
   sections.first_synthetic = first_synthetic;
+  sections.first_generated =
+      link->gateway_file ? reader.first_ids[link->gateway_file] : first_synthetic;
   sections.limit = first_synthetic + SYN_COUNT;
   sections.all = NEW_SHARED_ARRAY(InputSection, sections.limit);
   sections.rules = NEW_ARRAY(u32, sections.limit);

@@ -89,6 +89,7 @@ typedef struct InputSections {
   const ScriptRules *script_rules; // Compiled by this phase. `rules` holds their numbers.
   SectionId limit;                 // One more than the last id.
   SectionId first_synthetic;
+  SectionId first_generated; // The same, or the id of the gateways just before it: see gateways.h.
 
   // These are indexed by SectionId. The compact arrays spare a pass over all sections from reading
   // each InputSection.

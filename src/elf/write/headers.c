@@ -69,23 +69,15 @@ static ElfEhdr make_elf_header(const Image *image) {
   bool has_fixed_address = image->link->options->kind == OUTPUT_PIE && layout->image_base &&
                            !image->link->options->has_image_base;
   bool is_gnu = uses_gnu_extensions(layout, image->link->synthetic, image->link->symbols);
-  return (ElfEhdr){.e_ident = {[EI_MAG0] = ELFMAG0,
-                               [EI_MAG1] = ELFMAG1,
-                               [EI_MAG2] = ELFMAG2,
-                               [EI_MAG3] = ELFMAG3,
-                               [EI_CLASS] = is_elf64(class) ? ELFCLASS64 : ELFCLASS32,
-                               [EI_DATA] = ELFDATA2LSB,
-                               [EI_VERSION] = EV_CURRENT,
-                               [EI_OSABI] = is_gnu ? ELFOSABI_GNU : ELFOSABI_NONE},
-                   .e_type = has_fixed_address ? ET_EXEC : types[image->link->options->kind],
-                   .e_machine = image->link->target->machine,
-                   .e_version = EV_CURRENT,
-                   .e_flags = image->link->sections->abi.flags,
-                   .e_entry = entry_point(image),
-                   .e_phoff = layout->segments.count ? class->sizes[RECORD_EHDR] : 0,
-                   .e_ehsize = class->sizes[RECORD_EHDR],
-                   .e_phentsize = layout->segments.count ? class->sizes[RECORD_PHDR] : 0,
-                   .e_phnum = layout->segments.count};
+  ElfEhdr header = new_elf_header(image->link->target,
+                                  has_fixed_address ? ET_EXEC : types[image->link->options->kind],
+                                  image->link->sections->abi.flags);
+  header.e_ident[EI_OSABI] = is_gnu ? ELFOSABI_GNU : ELFOSABI_NONE;
+  header.e_entry = entry_point(image);
+  header.e_phoff = layout->segments.count ? class->sizes[RECORD_EHDR] : 0;
+  header.e_phentsize = layout->segments.count ? class->sizes[RECORD_PHDR] : 0;
+  header.e_phnum = layout->segments.count;
+  return header;
 }
 
 // The section headers

@@ -117,6 +117,8 @@ typedef struct {
   // Whether the program walks the sections of this name as an array, as it does between
   // __start_NAME and __stop_NAME. Their contents are then used though nothing names them.
   bool (*is_table_section)(void *format, const char *name);
+  // Whether another program may call a function of this module, though it is not exported.
+  bool (*may_define_entries)(void *format, const IrModule *module);
   // Whether the layout would treat the sections of two files differently.
   bool (*distinguishes)(void *format, const Origin *a, const Origin *b);
   // Whether adding an archive member that nothing refers to could change what the program does.

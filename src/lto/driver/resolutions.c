@@ -36,7 +36,7 @@ static bool is_table_section(const void *context, const char *name) {
 
 // Finds the exports and the hidden uses among a file's definitions. GCC's IR does not say which
 // symbol is in which section. So if such a file may use a table section (see LtoHost), all of its
-// definitions are kept.
+// definitions are kept. So are all the functions of a file that may have an entry function.
 static void examine_definitions(void *context, FileId id) {
   const BatchView *view = context;
   const LtoState *lto = view->lto;
@@ -45,12 +45,14 @@ static void examine_definitions(void *context, FileId id) {
     return;
   lto->host->find_exports(lto->host->format, lto->resolution, id, view->exports);
   bool may_fill_tables = may_use_section(linked->file->ir, is_table_section, lto);
+  bool may_define_entries = lto->host->may_define_entries(lto->host->format, linked->file->ir);
   for (u32 i = 0; i < linked->file->global_count; i++) {
     const IrSymbol *symbol = &linked->file->ir->symbols.items[i];
     if (lto->resolution->resolved[linked->symbols[i]].file != id)
       continue;
     view->has_hidden_use[linked->symbols[i]] |=
-        may_fill_tables || is_runtime_helper(copy_text(symbol->name)) ||
+        may_fill_tables || (may_define_entries && symbol->type != IR_VARIABLE) ||
+        is_runtime_helper(copy_text(symbol->name)) ||
         map_get(&lto->learned, name_of(lto->resolution, linked->symbols[i])) ||
         (symbol->section.size && is_table_section(lto, copy_text(symbol->section)));
   }

@@ -122,6 +122,34 @@ IrDetails list_llvm_details(const IrModule *module) {
   return details;
 }
 
+typedef struct {
+  NameVisitor *visit;
+  void *context;
+} AttributeVisitor;
+
+static bool enters_for_attributes(void *context, u32 block) {
+  return block == MODULE_BLOCK_ID || block == PARAMATTR_GROUP_BLOCK_ID;
+}
+
+// Each string ends in a 0, and no key has a control character. So the strings can be found without
+// knowing the form of each other attribute, which changes between versions of LLVM.
+static bool visit_strings_of_group(void *context, const BitRecord *record) {
+  const AttributeVisitor *visitor = context;
+  if (record->block == MODULE_BLOCK_ID)
+    return !declares_global(record); // The groups come before the globals.
+  for (u32 start = 0, at = 0; at < record->operands.count; at++) {
+    if (!operand(record, at) && at > start)
+      visitor->visit(visitor->context, text_of(characters(record, start, at - start)));
+    start = operand(record, at) < ' ' ? at + 1 : start;
+  }
+  return true;
+}
+
+void visit_llvm_string_attributes(const IrModule *module, NameVisitor *visit, void *context) {
+  walk_bitstream(module->bytes, (BitVisitor){enters_for_attributes, visit_strings_of_group,
+                                             &(AttributeVisitor){visit, context}});
+}
+
 static bool is_strtab(void *context, u32 block) { return block == STRTAB_BLOCK_ID; }
 
 static bool take_strtab(void *strings, const BitRecord *record) {

@@ -156,6 +156,15 @@ bool read_arm_attributes(const FileAbi *file, u64 order, ArmAttributes *attribut
   return list.count != 0;
 }
 
+u64 peek_arm_profile(Bytes section) {
+  BuildAttributes list = {0};
+  if (read_build_attributes(section, &aeabi, &list))
+    EACH(attribute, list)
+      if (attribute->tag == TAG_CPU_ARCH_PROFILE)
+        return attribute->number;
+  return 0;
+}
+
 static BuildAttribute attribute_of(const ArmAttributes *attributes, ArmTag tag) {
   bool is_for_both = attributes->arch == ARCH_V4T_AND_V6_M;
   u64 number = attributes->numbers[tag];

@@ -90,4 +90,8 @@ const char *describe_arm_attribute(ArmTag tag, u64 value);
 // The latter is reported as an error at `order`.
 bool read_arm_attributes(const FileAbi *file, u64 order, ArmAttributes *attributes);
 
+// Returns Tag_CPU_arch_profile from the contents of an attributes section, or 0. It reports
+// nothing.
+u64 peek_arm_profile(Bytes section);
+
 Bytes write_arm_attributes(const ArmAttributes *attributes);

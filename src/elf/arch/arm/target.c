@@ -1,5 +1,6 @@
 // The two Arm Target descriptors and their table of relocation types. arm.h introduces the
 // processor.
+#include "elf/arch/arm/cmse.h"
 #include "elf/arch/arm/fields.h"
 
 // The columns are AAELF32's number and name, the RelocKind, the Form, the width in bytes, how many
@@ -230,6 +231,7 @@ static bool takes_own_address(Bytes code) {
               .tlsdesc = R_ARM_TLS_DESC}, \
   .tls = {.is_variant_1 = true, .tcb_size = 8}, \
   .exidx = {SHT_ARM_EXIDX, PT_ARM_EXIDX, R_ARM_PREL31}, \
+  .gateways = &arm_gateway_hooks, \
   .got_has_base = true, \
   .attributes = {".ARM.attributes", .type = SHT_ARM_ATTRIBUTES}, \
   .merge_abis = arm_merge_abis, \
