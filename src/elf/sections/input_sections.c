@@ -458,7 +458,7 @@ static void prefetch_addends(const ElfFile *file, const u8 *uses, u32 index) {
 static void attach_all_relocs(const SectionReader *reader, const ElfFile *file, const u8 *uses,
                               const SectionId *ids) {
   for (u32 i = 1; i < file->section_count; i++) {
-    if (!file->class->is_rela)
+    if (!reader->target->class->is_rela)
       prefetch_addends(file, uses, i);
     if (uses[i] == USE_RELOCATIONS && ids[file->sections[i].sh_info])
       attach_relocs(reader, &reader->sections->all[ids[file->sections[i].sh_info]],
