@@ -25,8 +25,10 @@ void read_exidx_entries(const Link *link, SectionId id, ExidxEntry *entries) {
     const ElfRela *reloc = &section->relocs[i];
     if (!reloc->r_type)
       continue;
-    ExidxEntry *entry = &entries[reloc->r_offset / EXIDX_ENTRY_SIZE];
     is_damaged = reloc->r_type != link->target->exidx.prel31 || reloc->r_offset % sizeof(u32);
+    if (is_damaged)
+      break;
+    ExidxEntry *entry = &entries[reloc->r_offset / EXIDX_ENTRY_SIZE];
     if (reloc->r_offset % EXIDX_ENTRY_SIZE) {
       entry->data_reloc = i + 1;
     } else {
