@@ -4,9 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(bugprone-reserved-identifier): the C libraries chose these names.
 extern char data_start[], data_end[], data_image[], tls_start[], __bss_end__[], stack_top[];
 void __libc_init_array(void);
 void _set_tls(void *block);
+// NOLINTEND(bugprone-reserved-identifier)
 void initialise_monitor_handles(void);
 int main(void);
 
