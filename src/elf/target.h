@@ -143,6 +143,7 @@ typedef struct Target {
     u32 tlsdesc;       // The variable's TLS descriptor.
     u32 negated_tpoff; // The negative of tpoff, or 0 if the processor has no such type.
   } dynamic;
+  bool has_only_jump_slots; // The loader refuses other types, such as IRELATIVE, in .rela.plt.
 
   // The layout of thread-local storage, which relocs/tls.h explains.
   struct {

@@ -195,8 +195,9 @@ static void add_relocations(Dynamic *dynamic, const Link *link) {
 
 // .rela.iplt follows .rela.plt, and DT_JMPREL describes the two as one table. The tags are in GNU
 // ld's order, because Syslinux's loader takes the later of DT_PLTREL and DT_JMPREL for the address.
-static void add_plt_relocations(Dynamic *dynamic, const ElfClass *class, const Got *got) {
-  u64 count = (u64)jump_slot_count(&got->plt) + irelative_count(got);
+static void add_plt_relocations(Dynamic *dynamic, const Link *link, const Got *got) {
+  const ElfClass *class = link->target->class;
+  u64 count = (u64)jump_slot_count(&got->plt) + rela_iplt_count(link, got);
   if (!count)
     return;
   add_synthetic(dynamic, DT_PLTGOT, SYN_GOT_PLT);
@@ -259,7 +260,7 @@ void finish_dynamic(Dynamic *dynamic, const Link *link, const Got *got, const Pl
   add_constructors(dynamic, link);
   add_symbol_tables(dynamic, options, link->target->class);
   add_relocations(dynamic, link);
-  add_plt_relocations(dynamic, link->target->class, got);
+  add_plt_relocations(dynamic, link, got);
   add_plt_tags(dynamic, link->resolution, link->target, got, plt);
   if (marks_plt(link) && plt_count(&got->plt))
     mark_plt(dynamic, got, plt);

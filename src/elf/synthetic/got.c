@@ -232,10 +232,9 @@ static u64 value_of_entry(const Link *link, const GotEntry *entry) {
 static ElfRela *reloc_of_entry(const Image *image, const GotEntry *entry) {
   const Synthetic *synthetic = image->link->synthetic;
   const RelaDynPlan *plan = &synthetic->dynamic.relocs;
-  // In .rela.iplt, the PLT's own relocations come first.
   if (entry->list == RELOCS_IRELATIVE)
-    return (ElfRela *)synthetic_data(image, SYN_RELA_IPLT) +
-           synthetic->got.plt.counts.of_kind[PLT_IFUNC] + entry->reloc_index;
+    return irelative_relocs(image) + synthetic->got.plt.counts.of_kind[PLT_IFUNC] +
+           entry->reloc_index;
   u32 first = entry->list == RELOCS_RELATIVE ? plan->first_got_relative : plan->first_got_symbolic;
   return (ElfRela *)synthetic_data(image, SYN_RELA_DYN) + first + entry->reloc_index;
 }

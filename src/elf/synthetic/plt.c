@@ -27,6 +27,10 @@ u32 irelative_count(const Got *got) {
   return got->plt.counts.of_kind[PLT_IFUNC] + got->counts.relocs[RELOCS_IRELATIVE];
 }
 
+u32 rela_iplt_count(const Link *link, const Got *got) {
+  return link->target->has_only_jump_slots && link->mode->is_dynamic ? 0 : irelative_count(got);
+}
+
 // The lowest bit of the feature property is IBT on x86, BTI on AArch64, and one of two schemes for
 // landing pads on RISC-V.
 static bool needs_landing_pads(const InputSections *sections, const Target *target,
@@ -60,25 +64,33 @@ static u64 slot_offset(const PltShape *shape, const ElfClass *class, u32 entry) 
   return (shape->got_plt_header_words + (u64)entry) * class->word;
 }
 
-void size_plt(Extent *extents, const PltShape *shape, const Got *got, const ElfClass *class) {
+void size_plt(Extent *extents, const Link *link, const PltShape *shape, const Got *got) {
+  const ElfClass *class = link->target->class;
   u32 count = plt_count(&got->plt);
   u64 entries_size = plt_entry_offset(shape, count), reloc_size = class->sizes[RECORD_RELA];
   extents[SYN_PLT].size = shape->header_size + entries_size;
   extents[SYN_PLT_SEC].size = shape->has_plt_sec ? entries_size : 0;
   extents[SYN_GOT_PLT].size = slot_offset(shape, class, count);
   extents[SYN_RELA_PLT].size = jump_slot_count(&got->plt) * reloc_size;
-  extents[SYN_RELA_IPLT].size = irelative_count(got) * reloc_size;
+  extents[SYN_RELA_IPLT].size = rela_iplt_count(link, got) * reloc_size;
 }
 
 // Writing
 
-static void write_slot_relocs(const Image *image, u32 begin, u32 end) {
+ElfRela *irelative_relocs(const Image *image) {
+  const Synthetic *synthetic = image->link->synthetic;
+  if (rela_iplt_count(image->link, &synthetic->got))
+    return synthetic_data(image, SYN_RELA_IPLT);
+  return (ElfRela *)synthetic_data(image, SYN_RELA_DYN) + synthetic->dynamic.relocs.first_irelative;
+}
+
+void write_slot_relocs(const Image *image, u32 begin, u32 end) {
   const Link *link = image->link;
   const Target *target = link->target;
   const Synthetic *synthetic = link->synthetic;
   const PltEntries *plt = &synthetic->got.plt;
   ElfRela *jump_slots = synthetic_data(image, SYN_RELA_PLT);
-  ElfRela *irelatives = synthetic_data(image, SYN_RELA_IPLT);
+  ElfRela *irelatives = irelative_relocs(image);
   u32 first_ifunc = first_plt_entry(plt, PLT_IFUNC);
   end = min(end, first_plt_entry(plt, PLT_ABSOLUTE));
   for (u32 i = begin; i < end; i++) {

@@ -46,6 +46,7 @@
 //
 // In a dynamic output .rela.iplt is the end of .rela.plt. A static executable has no loader, so the
 // C library's start-up code applies the relocations from __rela_iplt_start to __rela_iplt_end.
+// Arm's loader accepts only JUMP_SLOT in .rel.plt, so there they are the end of .rel.dyn instead.
 //
 // Each target writes its own instructions (Target.write_plt). copy_relocs.h explains the canonical
 // PLT entry, which also serves as a function's address. plt_unwind.h covers backtraces from inside
@@ -87,11 +88,17 @@ u32 add_plt_entry(PltEntries *plt, PltCounts *next, const Symbols *symbols, Symb
 PltShape plan_plt(const Link *link, const struct Got *got);
 
 // These cover .plt, .plt.sec, .got.plt, .rela.plt and .rela.iplt.
-void size_plt(Extent *extents, const PltShape *shape, const struct Got *got, const ElfClass *class);
+void size_plt(Extent *extents, const Link *link, const PltShape *shape, const struct Got *got);
 void write_plt(const struct Image *image);
 
-// The number of relocations in .rela.iplt, which are for both PLT slots and GOT entries.
+// The IRELATIVE relocations are first those for PLT slots, and then those for GOT entries. These
+// return how many there are, how many of them are in .rela.iplt, and where they are written.
 u32 irelative_count(const struct Got *got);
+u32 rela_iplt_count(const Link *link, const struct Got *got);
+ElfRela *irelative_relocs(const struct Image *image);
+
+// Writes the relocations of the slots from `begin` to `end`, as write_plt does.
+void write_slot_relocs(const struct Image *image, u32 begin, u32 end);
 
 static inline u32 first_plt_entry(const PltEntries *plt, PltEntryKind kind) {
   u32 first = 0;

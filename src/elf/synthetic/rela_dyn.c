@@ -45,11 +45,10 @@ static void number_range(void *context, u32 begin, u32 end) {
   }
 }
 
-RelaDynPlan plan_rela_dyn(const InputSections *sections, const Liveness *liveness,
-                          const Folding *folding, const Got *got, const CopyRelocs *copies) {
-  u32 limit = sections->limit, ranges = divide_up(limit, GRAIN);
-  RelocNumbering numbering = {.counts = liveness->dyn_relocs,
-                              .icf_leaders = folding->leaders,
+RelaDynPlan plan_rela_dyn(const Link *link, const Got *got, const CopyRelocs *copies) {
+  u32 limit = link->sections->limit, ranges = divide_up(limit, GRAIN);
+  RelocNumbering numbering = {.counts = link->liveness->dyn_relocs,
+                              .icf_leaders = link->folding->leaders,
                               .starts = NEW_SHARED_ARRAY(DynRelocCounts, limit),
                               .relative = NEW_ARRAY(u64, ranges),
                               .symbolic = NEW_ARRAY(u64, ranges)};
@@ -58,7 +57,9 @@ RelaDynPlan plan_rela_dyn(const InputSections *sections, const Liveness *livenes
   u64 first_symbolic = first_got_relative + got->counts.relocs[RELOCS_RELATIVE];
   u64 first_got_symbolic = prefix_sum(numbering.symbolic, ranges, first_symbolic);
   u64 first_copy = first_got_symbolic + got->counts.relocs[RELOCS_SYMBOLIC];
-  if (first_copy > INT32_MAX)
+  u64 first_irelative = first_copy + copies->all.count;
+  u64 count = first_irelative + irelative_count(got) - rela_iplt_count(link, got);
+  if (count > INT32_MAX)
     fatal("the output may have at most %d dynamic relocations", INT32_MAX);
   parallel_ranges(limit, GRAIN, number_range, &numbering);
   return (RelaDynPlan){.section_starts = numbering.starts,
@@ -66,7 +67,8 @@ RelaDynPlan plan_rela_dyn(const InputSections *sections, const Liveness *livenes
                        .first_symbolic = first_symbolic,
                        .first_got_symbolic = first_got_symbolic,
                        .first_copy = first_copy,
-                       .count = first_copy + copies->all.count};
+                       .first_irelative = first_irelative,
+                       .count = count};
 }
 
 void size_rela_dyn(Extent *extents, const RelaDynPlan *plan, const ElfClass *class) {

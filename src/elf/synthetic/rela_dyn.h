@@ -1,13 +1,14 @@
 // .rela.dyn: the dynamic relocations that the loader applies at start-up. On i386 it is .rel.dyn.
 //
 // A *relative* relocation adds the load address to its addend. All others are called *symbolic*
-// here, since nearly all of them have the loader look a symbol up. The section has five parts:
+// here, since nearly all of them have the loader look a symbol up. The section has six parts:
 //
 //   relative, for input sections    written as each section is relocated (relocs/apply.h)
 //   relative, for GOT entries       got.h
 //   symbolic, for input sections    written as each section is relocated
 //   symbolic, for GOT entries       got.h
 //   copy relocations                copy_relocs.h
+//   IRELATIVE, on Arm               plt.h
 //
 // The relocation scan has counted each input section's share. So every writer knows its own range
 // of entries beforehand, and threads need no lock.
@@ -27,12 +28,11 @@
 // Where each part starts, in entries.
 typedef struct {
   DynRelocCounts *section_starts; // Indexed by SectionId.
-  u32 first_got_relative, first_symbolic, first_got_symbolic, first_copy;
+  u32 first_got_relative, first_symbolic, first_got_symbolic, first_copy, first_irelative;
   u32 count;
 } RelaDynPlan;
 
-RelaDynPlan plan_rela_dyn(const InputSections *sections, const Liveness *liveness,
-                          const Folding *folding, const Got *got, const CopyRelocs *copies);
+RelaDynPlan plan_rela_dyn(const Link *link, const Got *got, const CopyRelocs *copies);
 void size_rela_dyn(Extent *extents, const RelaDynPlan *plan, const ElfClass *class);
 
 // Sorts the symbolic relocations, which must all have been written. Those against the output's own

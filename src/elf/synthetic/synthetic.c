@@ -15,7 +15,7 @@ static Dynamic plan_dynamic_linking(const Link *link, const Got *got, const Copy
   dynamic.dynsym = plan_dynsym(link, copies);
   const u32 *library_names = start_dynamic(&dynamic, link->resolution, link->lazy, link->options);
   dynamic.versions = plan_versions(link, &dynamic.dynsym, got, library_names, &dynamic.strings);
-  dynamic.relocs = plan_rela_dyn(link->sections, link->liveness, link->folding, got, copies);
+  dynamic.relocs = plan_rela_dyn(link, got, copies);
   dynamic.has_android_relocs =
       dynamic.relocs.count && is_kept_synthetic(link->sections, SYN_ANDROID_RELA);
   finish_dynamic(&dynamic, link, got, plt);
@@ -90,7 +90,7 @@ const Synthetic *size_synthetic_sections(const Link *link) {
   Extent *extents = synthetic->extents;
   size_copy_relocs(extents, &synthetic->copies);
   size_got(extents, &synthetic->got, class);
-  size_plt(extents, &synthetic->plt, &synthetic->got, class);
+  size_plt(extents, link, &synthetic->plt, &synthetic->got);
   size_plt_eh_frame(extents, &synthetic->plt_unwind, class);
   if (link->mode->is_dynamic)
     size_dynamic_linking(extents, &synthetic->dynamic, link->options, class);

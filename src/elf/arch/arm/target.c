@@ -228,6 +228,7 @@ static bool takes_own_address(Bytes code) {
               .dtpoff = R_ARM_TLS_DTPOFF32, \
               .tpoff = R_ARM_TLS_TPOFF32, \
               .tlsdesc = R_ARM_TLS_DESC}, \
+  .has_only_jump_slots = true, \
   .tls = {.is_variant_1 = true, .tcb_size = 8}, \
   .exidx = {SHT_ARM_EXIDX, PT_ARM_EXIDX, R_ARM_PREL31}, \
   .got_has_base = true, \
