@@ -200,6 +200,12 @@ static void describe_groups(HeaderWriter *writer, const Image *image) {
   }
 }
 
+// The header and the entries of some PLTs are not multiples of the usual size.
+static void correct_plt_entry_size(ElfShdr *plt) {
+  if (plt->sh_entsize && plt->sh_size % plt->sh_entsize)
+    plt->sh_entsize = 0;
+}
+
 static ElfShdr *make_section_headers(const Image *image) {
   const Layout *layout = image->link->layout;
   HeaderWriter writer = {.headers = NEW_ARRAY(ElfShdr, layout->header_count),
@@ -217,6 +223,7 @@ static ElfShdr *make_section_headers(const Image *image) {
                                    .sh_size = layout->names_size,
                                    .sh_addralign = 1};
   set_links(image, writer.headers);
+  correct_plt_entry_size(&writer.headers[shndx_of(image, SYN_PLT)]);
   return writer.headers;
 }
 
