@@ -89,11 +89,27 @@ void sort_relocs(InputSection *section) {
 }
 
 static void read_addends(const InputSection *section, Relocs relocs, const Target *target) {
+  if (target->read_addends) {
+    target->read_addends((Bytes){section->data, section->size}, relocs.items, relocs.count);
+    return;
+  }
   EACH(reloc, relocs) {
     u32 width = look_up_reloc(&target->relocs, reloc->r_type).width;
     if (width && fits(reloc->r_offset, width, section->size))
       reloc->r_addend = whole_addend(section->data + reloc->r_offset, width);
   }
+}
+
+// For a processor that uses REL, LLVM leaves part of a CREL addend in the contents: the bias of an
+// Arm branch, for example. A table may also have no addends of its own.
+static void add_implicit_addends(const InputSection *section, Relocs relocs, const Target *target) {
+  Relocs implicit = {NEW_ARRAY(ElfRela, relocs.count), relocs.count, relocs.count};
+  for (u32 i = 0; i < relocs.count; i++)
+    implicit.items[i] =
+        (ElfRela){.r_offset = relocs.items[i].r_offset, .r_type = relocs.items[i].r_type};
+  read_addends(section, implicit, target);
+  for (u32 i = 0; i < relocs.count; i++)
+    relocs.items[i].r_addend = (i32)((u64)relocs.items[i].r_addend + implicit.items[i].r_addend);
 }
 
 bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *target) {
@@ -102,10 +118,10 @@ bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *t
     relocs.items = (ElfRela *)widen(target->class, RECORD_RELA, table);
   else if (!decode_crel(table, &relocs))
     return false;
-  if (format == SHT_REL && target->read_addends)
-    target->read_addends((Bytes){section->data, section->size}, relocs.items, relocs.count);
-  else if (format == SHT_REL)
+  if (format == SHT_REL)
     read_addends(section, relocs, target);
+  else if (format == SHT_CREL && !target->class->is_rela)
+    add_implicit_addends(section, relocs, target);
   section->relocs = relocs.items;
   section->reloc_count = relocs.count;
   return true;
