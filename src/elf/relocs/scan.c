@@ -193,14 +193,14 @@ void refuse_addend(Scan *scan, const ElfRela *reloc) {
   scan_error(scan, reloc, "has an addend, which a GOT entry cannot have");
 }
 
-// A PLT entry jumps to the symbol itself, so the call must have no addend, beyond the one by which
-// x86 allows for the field's size. Under -z pac-plt the entry's GOT slot must be signed, and the
-// loader signs only the slots that have a dynamic relocation.
-void need_absolute_call(Scan *scan, const ElfRela *reloc, RelocSymbol sym) {
+// A PLT entry jumps to the symbol itself, so the call must have no addend, beyond the bias, or the
+// one by which x86 allows for the field's size. Under -z pac-plt the entry's GOT slot must be
+// signed, and the loader signs only the slots that have a dynamic relocation.
+void need_absolute_call(Scan *scan, const ElfRela *reloc, RelocSymbol sym, u32 pc_bias) {
   const MarkLive *mark = scan->mark;
   RelocType type = look_up_reloc(&mark->link->target->relocs, reloc->r_type);
-  bool is_to_symbol_itself =
-      reloc->r_sym && (!reloc->r_addend || (!type.form && reloc->r_addend == -type.width));
+  bool is_to_symbol_itself = reloc->r_sym && (reloc->r_addend == -(i64)pc_bias ||
+                                              (!type.form && reloc->r_addend == -type.width));
   if (is_to_symbol_itself && !mark->link->options->z_pac_plt)
     add_needs(scan, sym, NEEDS_PLT);
   else

@@ -82,7 +82,7 @@ void scan_error(Scan *scan, const ElfRela *reloc, const char *pattern, ...) PRIN
 // The rare cases of scan_symbol, need_address and need_call, which are kept out of the loop.
 bool scan_unusual_symbol(Scan *scan, const ElfRela *reloc, RelocSymbol sym);
 void need_unusual_address(Scan *scan, const ElfRela *reloc, RelocSymbol sym, RelocAction action);
-void need_absolute_call(Scan *scan, const ElfRela *reloc, RelocSymbol sym) COLD;
+void need_absolute_call(Scan *scan, const ElfRela *reloc, RelocSymbol sym, u32 pc_bias) COLD;
 
 // These report a relocation of an unknown type, and one with an addend that it must not have.
 void refuse_unknown(Scan *scan, const ElfRela *reloc) COLD;
@@ -150,12 +150,14 @@ static ALWAYS_INLINE void need_address(Scan *scan, const ElfRela *reloc, RelocSy
     need_unusual_address(scan, reloc, sym, action);
 }
 
-static ALWAYS_INLINE void need_call(Scan *scan, const ElfRela *reloc, RelocSymbol sym) {
+// A call to the symbol itself has the addend -pc_bias.
+static ALWAYS_INLINE void need_call(Scan *scan, const ElfRela *reloc, RelocSymbol sym,
+                                    u32 pc_bias) {
   Symbol symbol = sym.symbol;
   if (is_called_through_plt(symbol))
     add_needs(scan, sym, NEEDS_PLT);
   else if (is_absolute_callee(scan->mode, symbol))
-    need_absolute_call(scan, reloc, sym);
+    need_absolute_call(scan, reloc, sym, pc_bias);
 }
 
 // For a branch that may need a thunk however near its destination is.

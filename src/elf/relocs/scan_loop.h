@@ -30,7 +30,7 @@ static ALWAYS_INLINE void scan_generic(Scan *scan, const ElfRela *reloc, RelocTy
     break;
   case R_PLT_PC:
   case R_PLT_GOTREL:
-    need_call(scan, reloc, sym);
+    need_call(scan, reloc, sym, 0);
     break;
   case R_GOT_PC:
   case R_GOT_OFF:

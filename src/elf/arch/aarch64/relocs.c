@@ -108,7 +108,7 @@ static ALWAYS_INLINE u32 scan_arch_reloc(Scan *scan, const ElfRela *reloc, Reloc
                                          RelocSymbol sym) {
   Symbol symbol = sym.symbol;
   if (kind == R_BRANCH) {
-    need_call(scan, reloc, sym);
+    need_call(scan, reloc, sym, 0);
     if (UNLIKELY(!(scan->mark->sections->traits[symbol.section] & TRAIT_CODE)) &&
         is_defined(symbol))
       STORE_RELAXED(&scan->mark->result->branches_out_of_code, true);

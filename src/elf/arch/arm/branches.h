@@ -15,7 +15,8 @@
 // A *veneer* is Arm's word for a thunk: see passes/thunks.h, and veneer_code.c for the
 // instructions. Any of these branches but the 16-bit ones gets one if its destination is too far.
 //
-// Only a function's symbol tells its state. A branch to any other label does what it says.
+// Only a function's symbol tells its state, or a number that a script gives to a name, such as the
+// address of a routine in ROM. A branch to any other label does what it says.
 #pragma once
 
 #include "elf/arch/arm/fields.h"
@@ -54,13 +55,19 @@ static ALWAYS_INLINE Branch branch_at(const RelocContext *context, const ElfRela
                   .is_thumb = is_thumb_form(type.form)};
 }
 
+// As in GNU ld, a script's even number is Arm code if the core has that state.
+static ALWAYS_INLINE bool tells_state(const RelocContext *context, Symbol symbol) {
+  return symbol.flags & IS_FUNCTION || has_plt_entry_for_calls(context->mode, symbol) ||
+         (symbol.kind == SYMBOL_COMPUTED && core_has(context->link, ARM_HAS_ARM_STATE));
+}
+
 static ALWAYS_INLINE Branch branch_for(const RelocContext *context, const ElfRela *reloc,
                                        RelocType type, Symbol symbol) {
   Branch branch = branch_at(context, reloc, type);
   u32 address = call_address_for(context, reloc, symbol);
   bool is_to_thumb = address & THUMB_BIT;
   branch.can_exchange = can_exchange(context->link, reloc);
-  if (!(symbol.flags & IS_FUNCTION) && !has_plt_entry_for_calls(context->mode, symbol)) {
+  if (!tells_state(context, symbol)) {
     branch.can_exchange =
         is_blx(load_instruction(context->section->data + reloc->r_offset, type), type.form);
     is_to_thumb = branch.is_thumb != branch.can_exchange;

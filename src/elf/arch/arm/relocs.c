@@ -28,7 +28,7 @@ static ALWAYS_INLINE u32 scan_arch_reloc(Scan *scan, const ElfRela *reloc, Reloc
   } else if (UNLIKELY(type.form == FORM_NO_FIELD)) {
     may_need_thunk(scan);
   } else {
-    need_call(scan, reloc, sym);
+    need_call(scan, reloc, sym, pc_bias(is_thumb_form(type.form)));
     if (UNLIKELY(!is_plain_branch(scan, reloc, type, sym.symbol)))
       may_need_thunk(scan);
     else if (may_have_veneer(type))

@@ -24,7 +24,7 @@ static ALWAYS_INLINE u32 scan_arch_reloc(Scan *scan, const ElfRela *reloc, Reloc
                                          RelocSymbol sym) {
   TlsModel model = best_tls_model(scan->mode, sym.symbol);
   if (kind == R_BRANCH)
-    need_call(scan, reloc, sym);
+    need_call(scan, reloc, sym, 0);
   else if (kind == R_TLS_GD)
     need_got_entry(scan, reloc, sym, NEEDS_TLS_GD, reloc->r_addend);
   else if (kind == R_TLS_IE)
