@@ -59,9 +59,15 @@ library() { cc -shared -fPIC -xc - -xnone -o "lib$1.so" "${@:2}"; }
 # archive NAME OBJECT... makes libNAME.a.
 archive() { rm -f "lib$1.a" && ar rcs "lib$1.a" "${@:2}"; }
 
-# What differs from one processor to the next. CALL and JUMP are instructions, and CALLS is a
-# pattern for both. exit_code STATUS prints assembly that ends the process, and returning NUMBER a
-# function that returns that.
+# What differs from one processor to the next. CALL, JUMP and RETURN are instructions, and CALLS is
+# a pattern for the first two. WORD is the size of an address, and REL is the form of relocations, as
+# section names spell it. exit_code STATUS prints assembly that ends the process, and returning NUMBER
+# a function that returns that.
+#
+# Assembly for every processor says %progbits, since @ starts a comment on Arm. It also gives a label
+# that C calls the type %function, which tells an Arm function from a Thumb one.
+# shellcheck disable=SC2034
+RETURN=ret WORD=8 REL=rela
 # shellcheck disable=SC2034
 case $TARGET in
   x86_64)
@@ -70,7 +76,7 @@ case $TARGET in
     returning() { echo "mov \$$1, %eax; ret"; }
     ;;
   i386)
-    CALL=call JUMP=jmp CALLS='(call|jmp)' EMULATION=elf_i386
+    CALL=call JUMP=jmp CALLS='(call|jmp)' EMULATION=elf_i386 WORD=4 REL=rel
     exit_code() { echo "mov \$1, %eax; mov \$$1, %ebx; int \$0x80"; }
     returning() { echo "mov \$$1, %eax; ret"; }
     ;;
@@ -80,7 +86,7 @@ case $TARGET in
     returning() { echo "mov w0, $1; ret"; }
     ;;
   armhf)
-    CALL=bl JUMP=b CALLS='\s(bl|blx|b|b\.[nw])\s' EMULATION=armelf_linux_eabi
+    CALL=bl JUMP=b CALLS='\s(bl|blx|b|b\.[nw])\s' EMULATION=armelf_linux_eabi RETURN='bx lr' WORD=4 REL=rel
     exit_code() { echo "mov r7, #1; mov r0, #$1; svc 0"; }
     returning() { echo "mov r0, #$1; bx lr"; }
     ;;

@@ -227,6 +227,9 @@ def note_facts(output: Output) -> Iterator[Fact]:
             yield f"note {owner} {kind}", f"{int(size, 16)} bytes {' '.join(rest.split())}"
 
 
+ADDRESS_TYPES = ("32", "64", "ABS32", "ABS64", "GLOB_DAT", "JUMP_SLOT")
+
+
 def relocation_facts(output: Output) -> Iterator[Fact]:
     """A symbol that a dynamic relocation names can be interposed, whatever the type."""
     if output.is_relocatable:
@@ -235,8 +238,8 @@ def relocation_facts(output: Output) -> Iterator[Fact]:
         return
     dynamic = {section.name for section in output.sections.values() if "A" in section.flags}
     for relocation in output.relocations:
-        kind = re.sub(r"^(X86_64|386|AARCH64|RISCV)_", "", relocation.type)
-        kind = "address" if kind in ("32", "64", "ABS64", "GLOB_DAT", "JUMP_SLOT") else kind
+        kind = re.sub(r"^(X86_64|386|AARCH64|ARM|RISCV)_", "", relocation.type)
+        kind = "address" if kind in ADDRESS_TYPES else kind
         if kind == "COPY":  # Any of the variable's names will do.
             names = (s.name for s in output.dynsym if s.value == relocation.address and s.size)
             yield f"copy of {min(names, default='nothing')}", kind

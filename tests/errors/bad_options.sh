@@ -1,5 +1,5 @@
 # A mistake on the command line is named.
-echo '.globl _start; _start: ret' | assemble a
+echo ".globl _start; _start: $RETURN" | assemble a
 refused 'no input files' weld
 refused 'unknown option: --frobnicate' weld a.o --frobnicate
 weld a.o -z frobnicate=3 -z relor 2> warnings

@@ -6,7 +6,7 @@ template <class T> T twice(T n) { static T sum; return sum += n; }
 int (*pointer)(const char *) = outside;
 int f() { try { return outside("text") + twice(t); } catch (int) { return 0; } }
 EOF
-declare -A protection=([aarch64]=-mbranch-protection=standard [riscv64]=-mrelax)
+declare -A protection=([aarch64]=-mbranch-protection=standard [armhf]=-mthumb [riscv64]=-mrelax)
 g++ -g -O1 -fPIC -fno-inline "${protection[$TARGET]:--fcf-protection}" -ffunction-sections -c a.cc
 archive a a.o
 echo 'V1 { *; };' > map

@@ -1,5 +1,5 @@
 # No output or report is written over an input.
-echo '.globl _start; _start: ret' | assemble a
+echo ".globl _start; _start: $RETURN" | assemble a
 echo '{ local: *; };' > versions
 echo 'x = 1;' > script
 echo a.o > arguments

@@ -7,7 +7,10 @@ cc main.o -Wl,-b,binary,data/some-text.txt,-b,default -o prog
 exits 109 ./prog
 has 'GNU_STACK.* RW ' readelf -lW prog
 weld -r --format=binary data/some-text.txt -o text.o
-has '0+5 A _binary_data_some_text_txt_size' nm text.o
+has '0+5 .* ABS _binary_data_some_text_txt_size' readelf -sW text.o
+weld -m "$EMULATION" -r --format=binary data/some-text.txt -o text.o
+cc main.o text.o -o prog
+exits 109 ./prog
 
 echo 'int second(void); int first(void) { return second(); }' | object first
 echo 'int second(void) { return 2; }' | object second

@@ -54,7 +54,7 @@ verify() { has 'No errors' llvm-dwarfdump-22 --verify --debug-names "$1"; }
 
 all_flags=(-fdebug-types-section)
 [ "$TARGET" = riscv64 ] || all_flags+=(-gsplit-dwarf '-gsplit-dwarf -fdebug-types-section')
-[ "$TARGET" = i386 ] || all_flags+=('-gdwarf64 -fdebug-types-section')
+[ "$WORD" = 4 ] || all_flags+=('-gdwarf64 -fdebug-types-section')
 for flags in "${all_flags[@]}" -gz=zlib; do
   # shellcheck disable=SC2086
   compile $flags main.cc shapes.cc
@@ -93,7 +93,7 @@ verify lto
 # index HEADER ABBREVIATION ENTRIES makes an index of one name that has no hash table.
 index() {
   assemble index <<END
-.section .debug_str,"MS",@progbits,1
+.section .debug_str,"MS",%progbits,1
 name: .asciz "Node"
 .section .debug_info
 unit: .4byte 8; .2byte 5; .byte 1, 8; .4byte 0

@@ -7,6 +7,7 @@ case $TARGET in
   x86_64) foreign=("${aarch64[@]}" "${riscv[@]}") ;;
   i386) foreign=("${x86_64[@]}" "${aarch64[@]}" "${riscv[@]}") ;;
   aarch64) foreign=("${x86[@]}" "${x86_64[@]}" "${riscv[@]}") ;;
+  armhf) foreign=("${x86[@]}" "${x86_64[@]}" "${aarch64[@]}" "${riscv[@]}") ;;
   riscv64) foreign=("${x86[@]}" "${x86_64[@]}" "${aarch64[@]}") ;;
 esac
 echo 'int f(void); int g(void) { return f(); }' | object a -fPIC

@@ -1,5 +1,5 @@
 # --perf prints the times of each phase, and marks those that are serial for over half of theirs.
-echo '.globl _start; _start: ret' | assemble a
+echo ".globl _start; _start: $RETURN" | assemble a
 weld --perf a.o > table
 for phase in 'resolve symbols' 'select files' write total; do
   has "^( +[0-9.]+){3}  $phase" cat table

@@ -60,12 +60,12 @@ agree 1 weld main.o none{1..9}.o -lnone -lnothing
 for n in 1 2 3 4; do head -c 1000 part$n.o > cut$n.o; done
 agree 1 weld main.o cut?.o
 
-# Many sections call the same functions, near and far: AArch64 needs thunks, and RISC-V shortens calls.
+# Many sections call the same functions, near and far: Arm and AArch64 need thunks, and RISC-V shortens calls.
 for n in $(seq 40); do
   echo ".section .text.n$n, \"ax\"; .balign $((4 << n % 3)); near$n: $CALL near$((n * 7 % 40 + 1))"
   seq -f "$CALL far%g" 100
 done | assemble near
-seq 100 | sed 's/.*/.section .far.&, "ax"; .globl far&; far&: ret/' | assemble far
+seq 100 | sed 's/.*/.section .far.&, "ax"; .globl far&; far&: '"$RETURN/" | assemble far
 echo 'SECTIONS { .text 0x400000 : { *(.text .text.*) } .far 0x20000000 : { *(.far.*) } }' > far.ld
 agree 0 weld -e 0 -T far.ld near.o far.o
 if [ "$TARGET" = aarch64 ]; then

@@ -45,23 +45,23 @@ same "$(readelf -lW prog | grep -E '^ +[A-Z_]+ +0x' | tail -n 30 | count NULL)" 
 refused 'must be less than' weld main.o --spare-program-headers=0xffffffffff
 
 echo ".globl _start; _start: $(exit_code 42); .section .rodata; .long 1" | assemble start
-weld start.o --execute-only -o prog
+weld -m "$EMULATION" start.o --execute-only -o prog
 same "$(loads)" 'R E R'
 exits 42 ./prog
-weld start.o --execute-only --no-execute-only -z separate-code -o prog
+weld -m "$EMULATION" start.o --execute-only --no-execute-only -z separate-code -o prog
 same "$(loads)" 'R RE R'
 echo 'SECTIONS { .text 0x10000 : { *(.text .rodata) } }' > mixed.ld
 refused 'start.o: section .rodata is data, and --execute-only makes .text unreadable' weld start.o --execute-only -T mixed.ld
 echo 'SECTIONS { .text 0x10000 : { *(.text) } .rodata : { *(.rodata) } }' > close.ld
 refused 'cannot hide section .text, which shares a segment with .rodata' weld start.o --execute-only -T close.ld
 
-if [ "$TARGET" = aarch64 ]; then
-  echo ".section .text.pure,\"axy\",@progbits; .globl _start; _start: $(exit_code 42)" | clang-22 -c -xassembler - -o pure.o
-  echo ret | assemble readable
+if [[ $TARGET == aarch64 || $TARGET == armhf ]]; then
+  echo ".section .text.pure,\"axy\",%progbits; .globl _start; _start: $(exit_code 42)" | clang-22 -c -xassembler - -o pure.o
+  echo "$RETURN" | assemble readable
   weld -r pure.o -o again.o
-  weld again.o -z separate-code -o prog
+  weld -m "$EMULATION" again.o -z separate-code -o prog
   same "$(loads)" 'R E'
   exits 42 ./prog
-  weld pure.o readable.o -z separate-code -o prog
+  weld -m "$EMULATION" pure.o readable.o -z separate-code -o prog
   same "$(loads)" 'R RE'
 fi

@@ -1,5 +1,5 @@
 # What is not an ordinary file is written to, not replaced.
-echo '.globl _start; _start: ret' | assemble a
+echo ".globl _start; _start: $RETURN" | assemble a
 weld --build-id a.o -o expected
 mkfifo pipe
 cat pipe > copy &

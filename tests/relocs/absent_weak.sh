@@ -5,6 +5,7 @@ case $TARGET in
   x86_64) address='lea absent(%rip), %rax' data='.long absent - .' ;;
   i386) address='lea absent@GOTOFF(%ebx), %eax' data='.long absent - .' ;;
   aarch64) address='adrp x0, absent; add x0, x0, :lo12:absent; adr x1, absent; orr x0, x0, x1' data='.long absent - .' ;;
+  armhf) address='ldr r0, 2f; 1: add r0, pc, r0; b 3f; 2: .long absent - 1b - 8; 3:' data='.long absent - .' ;;
   riscv64) address='lla a0, absent' data='.reloc ., R_RISCV_32_PCREL, absent; .long 0' ;;
 esac
 echo "$absent; $CALL absent; .section .rodata; $data" | assemble harmless
@@ -18,8 +19,8 @@ if [ "$TARGET" = aarch64 ]; then # Its ABI puts the symbol at the place itself.
   done
 fi
 
-echo "$absent; .globl where; .type where, @function; where: $address; ret" | assemble where
-if [[ $TARGET == *86* ]]; then
+echo "$absent; .globl where; .type where, %function; where: $address; $RETURN" | assemble where
+if [[ $TARGET == *86* || $TARGET == armhf ]]; then
   refused 'where.o.* against absent cannot be used in a shared library' weld -shared where.o
   exit
 fi

@@ -1,6 +1,7 @@
 # A call is relative, so from an output that moves it reaches an absolute address through the PLT.
 rom=0x20000000
-echo ".globl rom; rom = $rom" | assemble rom
+[ "$TARGET" != armhf ] || typed='.type rom, %function'
+echo ".globl rom; rom = $rom; ${typed:-}" | assemble rom
 echo ".globl code, code_end; code: $(returning 5); code_end:" | assemble code
 object main -O2 -fPIC <<EOF
 #include <string.h>

@@ -3,8 +3,8 @@
 llvm_readelf() { "$(clang-22 -print-prog-name=llvm-readelf)" "$@"; }
 relocs() { llvm_readelf -r "$1" | grep ' R_' | cut -c "$columns" | sed 's/ *$//' | sort; }
 tags() { llvm_readelf -d "$1" | grep -oE '\((ANDROID_)?REL[A-Z]*\)' | tr -d '()' | xargs; }
-REL=RELA columns=1-
-[ "$TARGET" != i386 ] || REL=REL columns=1-18 # llvm-readelf makes up addends for a packed table.
+REL=${REL^^} columns=1-
+[ "$REL" = RELA ] || columns=1-18 # llvm-readelf makes up addends for a packed table.
 
 # table NAME VALUE... prints an array in which runs of random lengths repeat one of the values.
 RANDOM=5
@@ -62,6 +62,7 @@ case $TARGET in
   x86_64) leave="mov %eax, %edi; mov \$60, %eax; syscall" ;;
   i386) leave="mov %eax, %ebx; mov \$1, %eax; int \$0x80" ;;
   aarch64) leave='mov x8, 93; svc 0' ;;
+  armhf) leave='mov r7, #1; svc 0' ;;
   riscv64) leave='li a7, 93; ecall' ;;
 esac
 echo ".globl _start; _start: $CALL start; $leave" | assemble start
@@ -80,7 +81,7 @@ has ' ANDROID_RELR ' llvm_readelf -S prog
 
 # A value that does not fit is reported once, although the section is relocated several times.
 echo '.data; .dc.a .; .long far - .; .section .far, "aw"; far: .byte 0' | assemble overflow
-if [ "$TARGET" != i386 ] && [ "$TARGET" != riscv64 ]; then
+if [ "$WORD" = 8 ] && [ "$TARGET" != riscv64 ]; then
   refused 'out of range' weld -shared --section-start=.far=0x200000000 --pack-dyn-relocs=android overflow.o
   same "$(count error errors)" 1
 fi
@@ -94,8 +95,9 @@ for kind in -static -r; do
 done
 
 # Clang chooses the packing by Android's version.
+declare -A platforms=([i386]=i686-linux-android [armhf]=armv7a-linux-androideabi)
 for version in 23 29 35; do
   echo 'static int x; int *p = &x;' |
-    clang-22 --target="${TARGET/i386/i686}-linux-android$version" --ld-path="$LD_DIR/ld" -fPIC -nostdlib -shared -xc - -o lib.so
+    clang-22 --target="${platforms[$TARGET]:-$TARGET-linux-android}$version" --ld-path="$LD_DIR/ld" -fPIC -nostdlib -shared -xc - -o lib.so
   has _RELATIVE\|RELR llvm_readelf -rS lib.so
 done

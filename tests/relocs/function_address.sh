@@ -14,7 +14,7 @@ refused 'protected function.*libx.so' cc -fno-pie -no-pie main.c -L. -lx
 # A call is not a use of the address, although x86 code may make it with the same relocation.
 case $TARGET in
   x86_64) echo '.globl call_f; call_f: .byte 0xe9; .long f - . - 4' ;;
-  *) echo ".globl call_f; call_f: $JUMP f" ;;
+  *) echo ".globl call_f; .type call_f, %function; call_f: $JUMP f" ;;
 esac | assemble call
 echo 'int call_f(void); void *seen(void), *other(void); int main(void) { return call_f() + (seen() == other()); }' > main.c
 echo 'int f(void); void *other(void) { return f; }' | library y

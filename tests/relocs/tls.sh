@@ -23,11 +23,14 @@ int main(void) {
   return !(result && run(0));
 }
 EOF
-# RISC-V's compilers leave no way to take the call out.
-is_relaxed() { [ "$TARGET" = riscv64 ] || lacks 'call .*\*|tls_get_addr|\sblr\s' code_of bump prog; }
+# RISC-V's compilers leave no way to take the call out, and Arm's do only with descriptors.
+is_relaxed() {
+  [[ $TARGET == riscv64 || $TARGET == armhf && ${flags[*]} == *dynamic* ]] ||
+    lacks 'call .*\*|tls_get_addr|\sbl[rx]\s|\sbl\s.*tlsdesc' code_of bump prog
+}
 while read -ra flags; do
   case $TARGET:${flags[*]} in
-    x86_64:*large | *86*:*gnu2* | aarch64:*trad* | aarch64:*tiny*) ;;
+    x86_64:*large | *86*:*gnu2* | armhf:*gnu2* | aarch64:*trad* | aarch64:*tiny*) ;;
     *large | *dialect* | *tiny*) continue ;;
   esac
   gcc -O2 -fPIC "${flags[@]}" -c use.c
@@ -63,7 +66,7 @@ cc main.o use.o theirs.o -o prog
 refused 'use.o.*(TPOFF32|TLS_LE|TPREL).*recompile with -fPIC' cc -shared use.o theirs.o
 
 # Local-dynamic code finds its module's block through a descriptor, and adds offsets to that.
-[ "$TARGET" != riscv64 ] || exit 0
+[[ $TARGET != riscv64 && $TARGET != armhf ]] || exit 0
 [ "$TARGET" = aarch64 ] && dialect=(-mllvm -aarch64-elf-ldtls-generation=1) || dialect=(-mtls-dialect=gnu2)
 [[ $TARGET == *86* ]] && compiler=gcc || compiler=clang-22
 $compiler -O2 -fPIC "${dialect[@]}" -c use.c

@@ -1,9 +1,9 @@
 # -z dead-reloc-in-nonalloc chooses what a non-alloc section gets for a discarded symbol.
 assemble main <<END
 .section .text._start,"ax"; .globl _start; _start: $CALL one; $CALL two
-.section .text.one,"ax"; one: ret
-.section .text.two,"ax"; two: ret
-.section .text.unused,"ax"; unused: nop; ret
+.section .text.one,"ax"; one: $RETURN
+.section .text.two,"ax"; two: $RETURN
+.section .text.unused,"ax"; unused: nop; $RETURN
 .section .debug_info; .4byte unused + 1, two
 .section .debug_line; .4byte unused, two
 .section .debug_ranges; .4byte unused

@@ -4,6 +4,7 @@
 
 It compares the address, load address and size of each section, the value of each symbol, and the
 loaded bytes. The files of a case that differs are left in a folder that is named for its seed.
+For Arm, some labels are Thumb functions, and some code has entries in .ARM.exidx.
 """
 
 import random
@@ -15,8 +16,9 @@ from pathlib import Path
 
 # After 2.40, GNU ld lets a small SUBALIGN lower the output section's alignment too. weld does not.
 LEAST_SUBALIGN = 1 if b" 2.40" in subprocess.check_output(["ld.bfd", "-v"]) else 64
+IS_ARM = b"armelf" in subprocess.check_output(["ld.bfd", "-V"])
 
-KINDS = {"text": '"ax"', "rodata": '"a"', "data": '"aw"', "bss": '"aw", @nobits'}
+KINDS = {"text": '"ax"', "rodata": '"a"', "data": '"aw"', "bss": '"aw", %nobits'}
 SORTS = [
     "SORT(%s)",
     "SORT_BY_ALIGNMENT(%s)",
@@ -24,6 +26,9 @@ SORTS = [
     "SORT_BY_ALIGNMENT(SORT_BY_NAME(%s))",
     "SORT_NONE(%s)",
 ]
+# An entry is one of two that a neighbour may repeat, one that stops the unwinder, or one that
+# refers to .ARM.extab.
+UNWINDING = [".save {r4, lr}", ".pad #8", ".cantunwind", ".personalityindex 1; .handlerdata"]
 
 
 class Case:
@@ -33,6 +38,7 @@ class Case:
         self.labels = []
         self.orphans = set()
         self.symbols = []
+        self.unwinds = IS_ARM and self.maybe(0.6, "unwind tables")
         self.objects = {f"{name}.o": self.make_object(name) for name in "cab"}
         self.kinds = [kind for kind in KINDS if kind == "text" or self.random.random() < 0.85]
         self.has_regions = self.maybe(0.45, "regions")
@@ -59,11 +65,17 @@ class Case:
                 label = f"{name}{section.replace('.', '_')}"
                 byte = 0 if kind == "bss" else self.random.randrange(1, 256)
                 lines.append(f".section {section}, {flags}; .balign {self.power()}")
-                lines.append(
-                    f".globl {label}; {label}: .fill {self.random.randint(1, 40)}, 1, {byte}"
-                )
+                text = f".globl {label}; {label}: .fill {self.random.randint(1, 40)}, 1, {byte}"
+                lines.append(self.arm_function(text) if IS_ARM and kind == "text" else text)
                 self.labels.append(label)
         return "\n".join([*lines, ""])
+
+    def arm_function(self, text):
+        if self.maybe(0.5, "Thumb functions"):
+            text = f".thumb_func; {text}"
+        if self.unwinds and self.random.random() < 0.7:
+            text = f".fnstart; {text}; {self.random.choice(UNWINDING)}; .fnend"
+        return f".balign 2; {text}"
 
     def operand(self):
         pick = self.random.choice
@@ -141,6 +153,15 @@ class Case:
         fill = " =0xc3d4e5" if kind == "text" else ""
         return f"{name} {address} : {head} {{ {self.body(kind)} }} {tail}{fill}"
 
+    def unwind_tables(self):
+        """As orphans, the entries would be one table in weld, and several in GNU ld."""
+        region = "> rom" * self.has_regions
+        return [
+            "__aeabi_unwind_cpp_pr0 = 0; __aeabi_unwind_cpp_pr1 = 0;",
+            f".ARM.extab : {{ *(.ARM.extab*) }} {region}",
+            f".ARM.exidx : {{ {self.assignment()} *(.ARM.exidx*) {self.assignment()} }} {region}",
+        ]
+
     def make_script(self):
         lines = ["ENTRY(the_end)"]
         if self.has_regions:
@@ -154,6 +175,8 @@ class Case:
             self.kinds, self.outputs, [None, *self.outputs], strict=False
         ):
             lines.append(self.output(kind, name, previous))
+            if self.unwinds and kind == "text":
+                lines += self.unwind_tables()
             if self.maybe(0.15, "sections without inputs"):
                 contents = self.random.choice(
                     ["", ". += 24;", "*(none)", self.assignment, "LONG(7)"]
@@ -185,8 +208,10 @@ def describe(folder, linker, objects, name):
         return result.stderr
     rows = [line.split() for line in run(folder, "objdump", "-hw", name).stdout.splitlines()[5:]]
     facts = {" ".join(row[1:4]) for row in rows if int(row[2], 16)}
-    for line in run(folder, "nm", name).stdout.splitlines():
-        facts.add(f"{line.split()[-1]} = {line.split()[0]}")
+    # Unlike nm, readelf shows the Thumb bit.
+    for row in map(str.split, run(folder, "readelf", "-sW", name).stdout.splitlines()[3:]):
+        if len(row) == 8 and row[3] not in ("SECTION", "FILE") and not row[7].startswith("$"):
+            facts.add(f"{row[7]} = {row[1]}")
     for row in rows:
         # Gaps in code hold instructions that do nothing, and the linkers choose different ones.
         if "CONTENTS," in row and ("CODE" not in row or row[1] in (".text", ".my_text")):

@@ -3,7 +3,6 @@ assemble a <<'EOF'
 .globl _start; .text; _start: nop
 .data; .balign 8; pointer: .dc.a pointer
 EOF
-rel=$([ "$TARGET" = i386 ] && echo rel || echo rela)
 link() {
   cat > script <<EOF
 SECTIONS {
@@ -20,10 +19,10 @@ tag() { readelf -dW boot | awk -v name="($1)" '$2 == name { print $3 }'; }
 
 # GNU ld's names for the dynamic relocations select them, whether or not the rest is discarded.
 for rest in '/DISCARD/ : { *(*) }' ''; do
-  link ".table : { first = .; *(.$rel.text) *(.$rel.data .$rel.data.*) *(.$rel.got) last = .; }" "$rest"
+  link ".table : { first = .; *(.$REL.text) *(.$REL.data .$REL.data.*) *(.$REL.got) last = .; }" "$rest"
   has "^0*$(printf %x "$(address_of pointer boot)") .*RELATIVE" readelf -rW --use-dynamic boot
-  same $(($(tag "${rel^^}"))) "$(address_of first boot)"
-  same "$(tag "${rel^^}SZ")" $(($(address_of last boot) - $(address_of first boot)))
+  same $(($(tag "${REL^^}"))) "$(address_of first boot)"
+  same "$(tag "${REL^^}SZ")" $(($(address_of last boot) - $(address_of first boot)))
 done
 
 has ' LOCAL .* _DYNAMIC$' readelf -sW boot
@@ -38,7 +37,7 @@ weld -r first.o b.o -o c.o
 has 'Entry point address: +0x0$' readelf -h c.o
 
 # Packed relocations are never lost in silence either.
-table=".table : { *(.$rel.data) }"
+table=".table : { *(.$REL.data) }"
 link "$table" '/DISCARD/ : { *(*) }' --pack-dyn-relocs=android
 has "^0*$(printf %x "$(address_of pointer boot)") .*RELATIVE" llvm_tool readelf -r boot
 refused 'discards .relr.dyn' link "$table" '/DISCARD/ : { *(*) }' -z pack-relative-relocs

@@ -39,7 +39,7 @@ same "$(exports named.so)" shown@@V1
 
 echo ".globl _start; _start: $(exit_code 3); .data; .byte 1" | assemble bare
 for option in -n -N; do
-  weld $option bare.o -o prog
+  weld -m "$EMULATION" $option bare.o -o prog
   exits 3 ./prog
 done
 [ "$(stat -c %s prog)" -lt 4096 ]

@@ -1,7 +1,8 @@
 # A script means the same under LTO: what only it uses survives, and its file patterns hold.
 echo 'int handler(void) { return 7; }' > handler.c
 echo 'int fast(void) { return 2; }' > fast.c
-echo 'int vector(void), fast(void); extern char fast_start[]; void *volatile place = fast; int main(void) { return vector() + fast() + (place != fast_start); }' > main.c
+# The division drops the Thumb bit.
+echo 'int vector(void), fast(void); extern char fast_start[]; void *volatile place = fast; int main(void) { return vector() + fast() + ((long)place / 2 != (long)fast_start / 2); }' > main.c
 echo 'SECTIONS { .fast : ALIGN(16) { fast_start = .; *fast.o(.text .text.*) } } INSERT AFTER .text; PROVIDE(vector = handler);' > script
 for mode in "${LTO_MODES[@]}"; do
   use_lto "$mode"

@@ -5,7 +5,7 @@ for i in $(seq 3000); do
   echo ".section .text.s$i,\"ax\"; .p2align $((RANDOM % 50 ? RANDOM % 4 : RANDOM % 9)); s$i: .skip $((RANDOM % 40 + 1))"
 done > many.s
 set -x
-echo '.text; .globl _start; _start: ret' >> many.s
+echo ".text; .globl _start; _start: $RETURN" >> many.s
 assemble many < many.s
 weld -Ttext=0x500000 many.o -o ours
 ld.bfd -Ttext=0x500000 many.o -o theirs

@@ -9,6 +9,9 @@ __attribute__((aligned(1 << 13))) _Thread_local int thread_zeros;
 ALIGNED void code(void) {}
 void *volatile all[] = {&data, &zeros, (void *)&constant, (void *)&relocated, code};
 int main(void) {
+#ifdef __thumb__
+  all[4]--;
+#endif
   for (int i = 0; i < 5; i++) if ((long)all[i] % (1 << 16)) return i + 1;
   all[0] = &thread_zeros;
   return (long)all[0] % (1 << 13) || thread_zeros || first != 1 || *relocated != 1;

@@ -1,11 +1,11 @@
 # A section that the script does not name gets a place with the right permissions.
 assemble odd <<EOF
 .globl own_code, own_constant, own_data, own_zeros
-.section code,"ax"; own_code: $(returning 1)
+.section code,"ax"; .type own_code, %function; own_code: $(returning 1)
 .section constant,"a"; own_constant: .long 2
 .section data,"aw"; own_data: .long 4
-.section zeros,"aw",@nobits; own_zeros: .skip 10000000
-.section .note.mine,"a",@note; .balign 4; .long 4, 0, 1; .asciz "own"
+.section zeros,"aw",%nobits; own_zeros: .skip 10000000
+.section .note.mine,"a",%note; .balign 4; .long 4, 0, 1; .asciz "own"
 .section remarks,""; .asciz "not loaded"
 EOF
 object main <<'EOF'
