@@ -10,7 +10,7 @@ declare -A protection=([aarch64]=-mbranch-protection=standard [armhf]=-mthumb [r
 g++ -g -O1 -fPIC -fno-inline "${protection[$TARGET]:--fcf-protection}" -ffunction-sections -c a.cc
 archive a a.o
 echo 'V1 { *; };' > map
-weld -shared a.o --version-script map -soname liba.so -z noseparate-code -S -o liba.so
+weld -m "$EMULATION" -shared a.o --version-script map -soname liba.so -z noseparate-code -S -o liba.so
 echo '.dc.a _Z1fv' | sed 's/^/.data;/' | assemble user
 gcc -O2 "${tests:?}/errors/damage.c" -o damage
 
@@ -19,7 +19,7 @@ for file in a.o liba.a liba.so; do
   for seed in $(seq "${ROUNDS:-100}"); do
     ./damage "$seed" < $file > damaged
     status=0
-    (ulimit -f 100000; weld -shared --eh-frame-hdr --gc-sections user.o damaged -o out) 2> errors || status=$?
+    (ulimit -f 100000; weld -m "$EMULATION" -shared --eh-frame-hdr --gc-sections user.o damaged -o out) 2> errors || status=$?
     [ $status = 0 ] || { [ $status = 1 ] && grep -q '^weld: error: ' errors && ! grep -qE 'Sanitizer|runtime error' errors; } ||
       fail "$file with seed $seed: status $status: $(cat errors)"
   done

@@ -17,6 +17,8 @@ enum { HAS_ADDENDS = 0, RELATIVE = R_386_RELATIVE };
 enum { HAS_ADDENDS = 1, RELATIVE = R_X86_64_RELATIVE };
 #elif defined __aarch64__
 enum { HAS_ADDENDS = 1, RELATIVE = R_AARCH64_RELATIVE };
+#elif defined __arm__
+enum { HAS_ADDENDS = 0, RELATIVE = R_ARM_RELATIVE };
 #else
 enum { HAS_ADDENDS = 1, RELATIVE = R_RISCV_RELATIVE };
 #endif

@@ -20,9 +20,11 @@ facts() (
   nm "$1" | awk '{ print $3, $1, $2 ~ /[A-Z]/, $2 ~ /[aA]/ }'
   objdump -s -j .bytes "$1" 2> /dev/null | tail -n +5 || true
 )
+# For Arm, GNU ld adds empty sections of its own, which as orphans would move the others.
+glue='.glue_7* .vfp11_veneer .v4_bx'
 # agree SECTIONS [COMMANDS [OPTION...]]
 agree() {
-  echo "${2:-} SECTIONS { . = 0x1000; PROVIDE(provided = 5); .text : { *(.text) } $1 /DISCARD/ : { *(.comment .note* .*got* .*plt .rel*) } }" > script
+  echo "${2:-} SECTIONS { . = 0x1000; PROVIDE(provided = 5); .text : { *(.text) } $1 /DISCARD/ : { *(.comment .note* .*got* .*plt .rel* $glue) } }" > script
   weld -T script a.o libm.a "${@:3}" -o ours
   ld.bfd -T script a.o libm.a "${@:3}" -o theirs 2> /dev/null
   for file in ours theirs; do facts $file > $file.facts; done

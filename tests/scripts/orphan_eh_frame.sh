@@ -1,5 +1,5 @@
 # GC removes the unwind records that a script does not place, unless an unwinder could find them.
-echo 'void _start(void) { for (;;); }' | object a -fno-pic -fasynchronous-unwind-tables
+echo '.globl _start; _start: .cfi_startproc; nop; .cfi_endproc' | assemble a
 echo 'SECTIONS { .text 0 : { *(.text .text.*) } }' > script
 records() { weld -T script a.o -e _start "$@" && readelf -wf a.out | count FDE; }
 same "$(records)" 1

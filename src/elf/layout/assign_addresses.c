@@ -112,7 +112,6 @@ static u64 assign(ScriptRun *run, const Assignment *assignment) {
   if (result.value.section == PLAIN_NUMBER)
     result.value.section = state->scope.section;
   u8 isa_bit = isa_bit_of(state, assignment->value);
-  result.value.offset &= ~(u64)isa_bit;
   state->layout->assigned[slot] =
       (AssignedSymbol){result.value, .is_defined = !result.error, .isa_bit = isa_bit};
   state->assignment_sites[slot] = run->site;

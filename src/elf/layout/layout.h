@@ -81,7 +81,7 @@ typedef struct {
   ScriptValue value;
   OutputId output; // The section for its st_shndx, or 0 if the symbol is absolute.
   bool is_defined;
-  u8 isa_bit; // The value is without it, as expressions see it.
+  u8 isa_bit; // It is added to the symbol, but not to the value that expressions see.
 } AssignedSymbol;
 
 // What one step of the plan did, for the writer and the map file.

@@ -63,7 +63,6 @@ static const ElfRela *list_relocs(const Link *link) {
                     [SYN_GOT] = allocate(synthetic->extents[SYN_GOT].size),
                     [SYN_COPIES_RELRO] = allocate(synthetic->extents[SYN_COPIES_RELRO].size)}};
   parallel_ranges(link->sections->first_synthetic, FINE_GRAIN, relocate_copies, &trial);
-  write_slot_relocs(&trial, jump_slot_count(&synthetic->got.plt), plt_count(&synthetic->got.plt));
   write_got(&trial);
   write_copy_relocs(&trial);
   sort_rela_dyn(&trial);

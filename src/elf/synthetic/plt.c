@@ -27,8 +27,12 @@ u32 irelative_count(const Got *got) {
   return got->plt.counts.of_kind[PLT_IFUNC] + got->counts.relocs[RELOCS_IRELATIVE];
 }
 
+// Android's loader accepts them in .rela.plt. Its packed table would be too early for a resolver
+// that reads what RELR fills in.
 u32 rela_iplt_count(const Link *link, const Got *got) {
-  return link->target->has_only_jump_slots && link->mode->is_dynamic ? 0 : irelative_count(got);
+  bool are_in_rela_dyn = link->target->has_only_jump_slots && link->mode->is_dynamic &&
+                         !link->options->pack_dyn_relocs_android;
+  return are_in_rela_dyn ? 0 : irelative_count(got);
 }
 
 // The lowest bit of the feature property is IBT on x86, BTI on AArch64, and one of two schemes for
@@ -84,7 +88,7 @@ ElfRela *irelative_relocs(const Image *image) {
   return (ElfRela *)synthetic_data(image, SYN_RELA_DYN) + synthetic->dynamic.relocs.first_irelative;
 }
 
-void write_slot_relocs(const Image *image, u32 begin, u32 end) {
+static void write_slot_relocs(const Image *image, u32 begin, u32 end) {
   const Link *link = image->link;
   const Target *target = link->target;
   const Synthetic *synthetic = link->synthetic;

@@ -46,7 +46,7 @@
 //
 // In a dynamic output .rela.iplt is the end of .rela.plt. A static executable has no loader, so the
 // C library's start-up code applies the relocations from __rela_iplt_start to __rela_iplt_end.
-// Arm's loader accepts only JUMP_SLOT in .rel.plt, so there they are the end of .rel.dyn instead.
+// On Arm, glibc accepts only JUMP_SLOT in .rel.plt, so there they are the end of .rel.dyn instead.
 //
 // Each target writes its own instructions (Target.write_plt). copy_relocs.h explains the canonical
 // PLT entry, which also serves as a function's address. plt_unwind.h covers backtraces from inside
@@ -96,9 +96,6 @@ void write_plt(const struct Image *image);
 u32 irelative_count(const struct Got *got);
 u32 rela_iplt_count(const Link *link, const struct Got *got);
 ElfRela *irelative_relocs(const struct Image *image);
-
-// Writes the relocations of the slots from `begin` to `end`, as write_plt does.
-void write_slot_relocs(const struct Image *image, u32 begin, u32 end);
 
 static inline u32 first_plt_entry(const PltEntries *plt, PltEntryKind kind) {
   u32 first = 0;
