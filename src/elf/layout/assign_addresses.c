@@ -78,16 +78,28 @@ static void move_dot(ScriptRun *run, const Expression *expression) {
 
 static Symbol current_definition(const LayoutState *state, SymbolId id);
 
+// Lists the symbols that a value is made of, which leaves out conditions and the branches not
+// taken.
+static void list_operands(LayoutState *state, const Expression *value, StringList *names) {
+  if (value->operation == OP_CONDITIONAL) {
+    ScriptValue condition = evaluate(value->operands[0], &state->scope).value;
+    list_operands(state, value->operands[numeric_value(condition, &state->scope) ? 1 : 2], names);
+    return;
+  }
+  if (value->operation == OP_SYMBOL)
+    PUSH(names, value->name);
+  for (u32 i = 0; i < COUNT_OF(value->operands) && value->operands[i]; i++)
+    list_operands(state, value->operands[i], names);
+}
+
 // Returns the bit that a symbol with this value has, beside its address.
 static u8 isa_bit_of(LayoutState *state, const Expression *value) {
   const Link *link = state->link;
   if (!link->target->isa_bit)
     return 0;
-  while (value->operation == OP_CONDITIONAL) {
-    ScriptValue condition = evaluate(value->operands[0], &state->scope).value;
-    value = value->operands[numeric_value(condition, &state->scope) ? 1 : 2];
-  }
-  const char *name = only_operand(value);
+  StringList names = {0};
+  list_operands(state, value, &names);
+  const char *name = names.count == 1 ? names.items[0] : NULL;
   Symbol symbol = current_definition(
       state, name ? find_script_operand(link->resolution, link->options, name) : 0);
   SymbolAnchor anchor = unpack_anchor(symbol.value);

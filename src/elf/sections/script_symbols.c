@@ -131,7 +131,9 @@ static const Expression *resolve_defined_tests(const AssignmentAnalysis *analysi
   return value;
 }
 
-const char *only_operand(const Expression *expression) {
+// Returns the name of the only symbol in an expression, or NULL. If that is a Thumb function, then
+// so is the result of the expression, as in GNU ld: see Target.isa_bit.
+static const char *only_operand(const Expression *expression) {
   SymbolUses uses = {0};
   list_symbol_uses(expression, false, &uses);
   return uses.count == 1 ? uses.items->name : NULL;

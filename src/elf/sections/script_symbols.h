@@ -34,10 +34,6 @@ typedef struct {
 // Returns an array that is indexed by Assignment.number.
 const ScriptSymbol *analyse_script_symbols(const Link *link);
 
-// Returns the name of the only symbol in an expression, or NULL. If that is a Thumb function, then
-// so is the result of the expression, as in GNU ld: see Target.isa_bit.
-const char *only_operand(const Expression *expression);
-
 // Returns the symbol that a name in a script's expression refers to, after --wrap, or 0.
 SymbolId find_script_operand(const Resolution *resolution, const ElfOptions *options,
                              const char *name);
