@@ -1,7 +1,7 @@
 # Under --emit-relocs a rewritten instruction has the relocation that suits it now: the one that an
 # assembler gives the code that weld has rewritten it to.
 echo '__thread int theirs;' | library theirs
-variables='.globl helper; .type helper, @function; .section .text.helper, "ax"; helper: nop
+variables='.globl helper; .type helper, %function; .section .text.helper, "ax"; helper: nop
   .section .tdata, "awT"; .long 0; .globl mine; mine: .long 0, 0
   .section .sdata, "aw"; .fill 64; .globl small; small: .long 0; .fill 64'
 
@@ -56,6 +56,11 @@ case $TARGET in
     weld -q --fix-cortex-a53-843419 erratum.o -o prog
     place=0x$(readelf -rW prog | awk '/LDST32/ { print $1 }')
     has 'ldr\s+w0' objdump -d --start-address=$((place)) --stop-address=$((place + 4)) prog
+    ;;
+  armhf)
+    descriptor() { echo "ldr r0, 2f; 1: bl $1(tlscall); 2: .word $1(tlsdesc) + (. - 1b)"; }
+    becomes "$(descriptor mine)" 'ldr r0, 2f; nop; 2: .word mine(tpoff)'
+    becomes "$(descriptor theirs)" 'ldr r0, 2f; 1: ldr r0, [pc, r0]; 2: .word theirs(gottpoff) + (. - 1b - 8)'
     ;;
   riscv64)
     descriptor() {

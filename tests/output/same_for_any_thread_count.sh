@@ -71,4 +71,6 @@ agree 0 weld -e 0 -T far.ld near.o far.o
 if [ "$TARGET" = aarch64 ]; then
   same "$(objdump -d expected/out | count '\sbr\s+x16')" 100
   agree 0 weld -e 0 -T far.ld near.o far.o -z force-bti --fix-cortex-a53-843419 --fix-cortex-a53-835769
+elif [ "$TARGET" = armhf ]; then
+  same "$(objdump -d expected/out | count '\sldr\s+pc,')" 100
 fi

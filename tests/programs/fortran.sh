@@ -1,5 +1,6 @@
 # Fortran's COMMON blocks take their values from a BLOCK DATA unit in an archive.
-# Targets: x86_64 i386
+# Targets: x86_64 i386 armhf
+[ "$TARGET" != armhf ] || stand_in gfortran "$TRIPLET-gfortran"
 cat > data.f90 <<'EOF'
 block data
   common /sizes/ n

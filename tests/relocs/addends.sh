@@ -6,7 +6,7 @@ echo 'int second(void); int main(void) { return second(); }' | object main
 
 # check 'PLACE...' CODE: the code gives pair[1] if it and the variable are in those places.
 check() {
-  echo ".globl second; .type second, @function; second: $2; ret" |
+  echo ".globl second; .type second, %function; second: $2; $RETURN" |
     clang-22 -c -xassembler - -Wa,--noexecstack -o get.o
   local -A links=([own]='main.o get.o pair.o' [imported]='main.o get.o libpair.so' [shared]='-shared get.o')
   for place in "${!links[@]}"; do
@@ -41,6 +41,12 @@ case $TARGET in
     check own "adrp x0, :tlsdesc:pair+4; ldr x1, [x0, :tlsdesc_lo12:pair+4]; add x0, x0, :tlsdesc_lo12:pair+4; .tlsdesccall pair; blr x1; $load"
     check '' 'ldr x0, :got:main+8'
     check '' 'ldr x0, [x0, :gotpage_lo15:main+8]'
+    ;;
+  armhf) # An addend to a GOT entry's distance is part of that distance, and cannot be an offset.
+    echo '.globl second; .type second, %function; second: ldr r0, 1f; mrc p15, 0, r1, c13, c0, 3
+      ldr r0, [r1, r0]; bx lr; 1: .word pair(tpoff) + 4' | assemble get
+    cc main.o get.o pair.o -o prog
+    exits 22 ./prog
     ;;
   riscv64)
     check 'own imported' '1: auipc a0, %tlsdesc_hi(pair+4); ld a1, %tlsdesc_load_lo(1b)(a0); addi a0, a0, %tlsdesc_add_lo(1b)

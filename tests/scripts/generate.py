@@ -14,9 +14,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-# After 2.40, GNU ld lets a small SUBALIGN lower the output section's alignment too. weld does not.
-LEAST_SUBALIGN = 1 if b" 2.40" in subprocess.check_output(["ld.bfd", "-v"]) else 64
 IS_ARM = b"armelf" in subprocess.check_output(["ld.bfd", "-V"])
+# After 2.40, GNU ld lets a small SUBALIGN lower the output section's alignment too. weld does not.
+# Thumb code must stay at even addresses.
+LEAST_SUBALIGN = 1 + IS_ARM if b" 2.40" in subprocess.check_output(["ld.bfd", "-v"]) else 64
 
 KINDS = {"text": '"ax"', "rodata": '"a"', "data": '"aw"', "bss": '"aw", %nobits'}
 SORTS = [
@@ -186,8 +187,10 @@ class Case:
                 lines.append(f".after_{kind} : ALIGN({self.power()}) {{ {contents} }} {region}")
             for _ in range(self.random.randrange(3)):
                 lines.append(self.move() if self.random.random() < 0.4 else self.assignment())
-        # GNU ld lets its own empty tables align the load addresses of the sections after them.
-        lines += ["the_end = .;", "/DISCARD/ : { *(.note* .comment .*got* .*plt .rel*) }", "}"]
+        # GNU ld lets its own empty tables align the load addresses of the sections after them,
+        # and for Arm its empty sections for veneers change the order of orphans.
+        unwanted = ".note* .comment .*got* .*plt .rel* .glue_7* .vfp11_veneer .v4_bx"
+        lines += ["the_end = .;", f"/DISCARD/ : {{ *({unwanted}) }}", "}"]
         loads = [
             f"load_{name[1:]} = LOADADDR({name});"
             for name in [*self.outputs, *sorted(self.orphans)]

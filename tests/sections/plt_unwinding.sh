@@ -1,4 +1,6 @@
 # A backtrace reaches the callers from every instruction of the PLT, on first calls and later ones.
+# Arm's unwinder reads only .ARM.exidx, where no linker describes the PLT.
+# Targets: x86_64 i386 aarch64 riscv64
 object main -fPIE -fasynchronous-unwind-tables -fomit-frame-pointer <<'EOF'
 #include <execinfo.h>
 #include <signal.h>

@@ -7,7 +7,13 @@ extern "C" int ${name}_used() { return both(); }
 extern "C" int ${name}_unused() { return 2; }
 EOF
 done
-g++ -fno-pie -ffunction-sections -c a.cc b.cc
+if [ "$TARGET" = armhf ]; then # Its compilers describe frames only for debuggers, unless told.
+  for name in a b; do
+    g++ -g -fno-pie -ffunction-sections -S $name.cc -o - | sed 's/\.cfi_sections.*/.cfi_sections .eh_frame/' | assemble $name
+  done
+else
+  g++ -fno-pie -ffunction-sections -c a.cc b.cc
+fi
 weld -e a_used -u b_used --gc-sections --eh-frame-hdr a.o b.o -o prog
 readelf -wf prog > frames
 same "$(grep -c ' CIE$' frames)" 1
@@ -20,7 +26,7 @@ sort -c index
 # An FDE whose address is a pointer needs the loader's help, which .eh_frame cannot have.
 assemble absolute <<'EOF'
 .globl f
-f: here: ret
+f: here: nop
 .section .eh_frame,"a"
 cie: .long 12, 0; .byte 1, 0, 1, 0x78, 16, 0, 0, 0
 .long 2f - 1f
