@@ -88,39 +88,42 @@ void sort_relocs(InputSection *section) {
   section->reloc_count = kept;
 }
 
-static void read_addends(const InputSection *section, Relocs relocs, const Target *target) {
-  if (target->read_addends) {
-    target->read_addends((Bytes){section->data, section->size}, relocs.items, relocs.count);
-    return;
-  }
+// Returns the relocations of a REL table, with the addends that are in the section's contents.
+static ElfRela *read_rel_table(const InputSection *section, Bytes table, const Target *target) {
+  Relocs relocs = {.count = table.size / target->class->sizes[RECORD_RELA]};
+  if (target->read_relocs)
+    return target->read_relocs((Bytes){section->data, section->size}, (const Elf32Rel *)table.data,
+                               relocs.count);
+  relocs.items = (ElfRela *)widen(target->class, RECORD_RELA, table);
   EACH(reloc, relocs) {
     u32 width = look_up_reloc(&target->relocs, reloc->r_type).width;
     if (width && fits(reloc->r_offset, width, section->size))
       reloc->r_addend = whole_addend(section->data + reloc->r_offset, width);
   }
+  return relocs.items;
 }
 
 // For a processor that uses REL, LLVM leaves part of a CREL addend in the contents: the bias of an
 // Arm branch, for example. A table may also have no addends of its own.
 static void add_implicit_addends(const InputSection *section, Relocs relocs, const Target *target) {
-  Relocs implicit = {NEW_ARRAY(ElfRela, relocs.count), relocs.count, relocs.count};
+  Bytes table = {.size = (u64)relocs.count * target->class->sizes[RECORD_RELA]};
+  u8 *rel = allocate(table.size);
+  narrow(target->class, RECORD_RELA, relocs.items, relocs.count, rel);
+  table.data = rel;
+  const ElfRela *implicit = read_rel_table(section, table, target);
   for (u32 i = 0; i < relocs.count; i++)
-    implicit.items[i] =
-        (ElfRela){.r_offset = relocs.items[i].r_offset, .r_type = relocs.items[i].r_type};
-  read_addends(section, implicit, target);
-  for (u32 i = 0; i < relocs.count; i++)
-    relocs.items[i].r_addend = (i32)((u64)relocs.items[i].r_addend + implicit.items[i].r_addend);
+    relocs.items[i].r_addend = (i32)((u64)relocs.items[i].r_addend + implicit[i].r_addend);
 }
 
 bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *target) {
   Relocs relocs = {.count = table.size / target->class->sizes[RECORD_RELA]};
-  if (format != SHT_CREL)
+  if (format == SHT_REL)
+    relocs.items = read_rel_table(section, table, target);
+  else if (format != SHT_CREL)
     relocs.items = (ElfRela *)widen(target->class, RECORD_RELA, table);
   else if (!decode_crel(table, &relocs))
     return false;
-  if (format == SHT_REL)
-    read_addends(section, relocs, target);
-  else if (format == SHT_CREL && !target->class->is_rela)
+  if (format == SHT_CREL && !target->class->is_rela)
     add_implicit_addends(section, relocs, target);
   section->relocs = relocs.items;
   section->reloc_count = relocs.count;
