@@ -163,6 +163,14 @@ refused() {
   ! grep -E 'terminated with signal|Sanitizer|runtime error' errors || fail "weld crashed"
 }
 
+# survives CASE COMMAND... expects success, or status 1 with an error message.
+survives() {
+  local status=0
+  "${@:2}" 2> errors || status=$?
+  [ $status = 0 ] || { [ $status = 1 ] && grep -q '^weld: error: ' errors && ! grep -qE 'Sanitizer|runtime error' errors; } ||
+    fail "$1: status $status: $(cat errors)"
+}
+
 # How many processors the test may use, by its affinity and by the quota of each control group that
 # it is in. The quota is "TIME PERIOD" in one file in version 2, and in two files in version 1.
 processors() {

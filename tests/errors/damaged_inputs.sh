@@ -14,13 +14,14 @@ weld -m "$EMULATION" -shared a.o --version-script map -soname liba.so -z nosepar
 echo '.dc.a _Z1fv' | sed 's/^/.data;/' | assemble user
 gcc -O2 "${tests:?}/errors/damage.c" -o damage
 
+link() (
+  ulimit -f 100000
+  weld -m "$EMULATION" -shared --eh-frame-hdr --gc-sections user.o damaged -o out
+)
 set +x
 for file in a.o liba.a liba.so; do
   for seed in $(seq "${ROUNDS:-100}"); do
     ./damage "$seed" < $file > damaged
-    status=0
-    (ulimit -f 100000; weld -m "$EMULATION" -shared --eh-frame-hdr --gc-sections user.o damaged -o out) 2> errors || status=$?
-    [ $status = 0 ] || { [ $status = 1 ] && grep -q '^weld: error: ' errors && ! grep -qE 'Sanitizer|runtime error' errors; } ||
-      fail "$file with seed $seed: status $status: $(cat errors)"
+    survives "$file with seed $seed" link
   done
 done

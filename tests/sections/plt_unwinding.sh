@@ -1,5 +1,5 @@
 # A backtrace reaches the callers from every instruction of the PLT, on first calls and later ones.
-# Arm's unwinder reads only .ARM.exidx, where no linker describes the PLT.
+# Arm's unwinder reads only .ARM.exidx, in which neither weld nor GNU ld describes the PLT.
 # Targets: x86_64 i386 aarch64 riscv64
 object main -fPIE -fasynchronous-unwind-tables -fomit-frame-pointer <<'EOF'
 #include <execinfo.h>
