@@ -32,6 +32,11 @@ void *trial_mmap(void *address, size_t size, int protection, int flags, int fd, 
   return start == MAP_FAILED ? start : hold(start, size);
 }
 
+// libFuzzer's timer sends SIGALRM, which weld's own handler would take for a reason to end.
+sighandler_t trial_signal(int number, sighandler_t handler) {
+  return number == SIGALRM && handler != SIG_DFL ? SIG_DFL : signal(number, handler);
+}
+
 void trial_exit(int status) { longjmp(exit_point, 1); }
 
 static void release_holdings(void) {

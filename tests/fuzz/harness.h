@@ -4,6 +4,7 @@
 
 #include "base/types.h"
 
+#include <signal.h>
 #include <sys/types.h>
 
 typedef void Trial(Bytes input);
@@ -14,4 +15,5 @@ void run_trial(Trial *trial, Bytes input);
 // What state.h has weld call.
 void *trial_calloc(size_t count, size_t size);
 void *trial_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
+sighandler_t trial_signal(int number, sighandler_t handler);
 _Noreturn void trial_exit(int status);

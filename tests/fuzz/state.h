@@ -5,4 +5,5 @@
 #endif
 #define calloc trial_calloc
 #define mmap trial_mmap
+#define signal trial_signal
 #define _exit trial_exit // NOLINT(bugprone-reserved-identifier)
