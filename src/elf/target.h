@@ -99,11 +99,11 @@ typedef struct {
 typedef struct Target {
   // Names
 
-  const char *name;          // The processor's name in messages.
-  const char *emulations;    // The names that -m accepts, separated by spaces.
-  const char *format;        // BFD's name for the file format, as in OUTPUT_FORMAT.
-  const char *triples;       // Globs, separated by spaces, for LLVM's target triples.
-  const char *compilers;     // A glob that matches the triples of the GCCs that can compile for it.
+  const char *name;       // The processor's name in messages.
+  const char *emulations; // The names that -m accepts, separated by spaces.
+  const char *format;     // BFD's name for the file format, as in OUTPUT_FORMAT.
+  const char *triples;    // Globs, separated by spaces, for LLVM's target triples.
+  const char *compilers;  // Globs for the triples of the GCCs that can compile for it, best first.
   const char *compiler_flag; // The option that those GCCs need for that, such as "-m32", or "".
   u16 machine;               // The ELF header's e_machine.
   const ElfClass *class;     // 32-bit or 64-bit ELF, and REL or RELA.

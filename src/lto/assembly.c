@@ -57,7 +57,7 @@ static bool is_register(Text word) {
          matches_one_of(copy_text(word),
                         "[a-z][0-9] [a-z][1-3][0-9] r[89][dwb] r1[0-5][dwb] [re][a-d]x [a-d][xlh] "
                         "[re][sd]i [sd]i [re][sbi]p ?mm[0-9] ?mm[1-3][0-9] [c-gs]s [sfgt]p ra lr "
-                        "[wx]zr ptr PTR");
+                        "[wx]zr pc ip sl R[0-9] R1[0-5] SP LR PC ptr PTR");
 }
 
 // Looks for a numbered operand such as `%0` or `%k1`, an x86 register, or RISC-V's `%hi(`. Two
@@ -82,6 +82,7 @@ static bool has_percent_operand(const char *start, const char *end) {
 static bool takes_name_alone(Text mnemonic) {
   static const char *const kinds[] = {
       ".*byte .*word .short .int .long .quad .dc.? .set .equ* .reloc .symver .weak* .glob*l",
+      ".thumb_set blx b.[nw] b??.[nw] bleq blne bl[cv][cs] bl[hl][iso] bl[gl][te] blmi blpl",
       "call call[wlq] lcall* *jmp* j j? j?? jn?? j*cxz loop* xbegin",
       "b bl beq bne b[cv][cs] b[hl][iso] b[gl][te] bmi bpl b.?? bc.?? tail prfm",
       "push push[wlq] pop pop[wlq] inc inc[bwlq] dec dec[bwlq] neg neg[bwlq] not[bwlq] nop*",
@@ -146,9 +147,11 @@ static void add_operands(StringSet *operands, const char *at, const char *end) {
       add_to_set(operands, copy_text(word));
 }
 
-// On AArch64 a `#` may start an immediate, but then no space follows it.
+// A `#` may also start an immediate, and Arm's `@` is part of `f@PLT` and `@function` elsewhere.
+// But then no space follows.
 static bool starts_comment(const char *at) {
-  return *at == '#' ? isblank((u8)at[1]) : *at == '/' && (at[1] == '/' || at[1] == '*');
+  return *at == '#' || *at == '@' ? isblank((u8)at[1])
+                                  : *at == '/' && (at[1] == '/' || at[1] == '*');
 }
 
 static const char *without_comments(const char *text) {
@@ -174,7 +177,8 @@ static void add_if_assembly(void *operands, Text string) {
   for (const char *at = string.data, *stop; at < end; at = stop + 1) {
     stop = at + strcspn(at, "\n;");
     const char *comment = at;
-    while (comment < stop && !starts_comment(comment))
+    while (comment < stop && !starts_comment(comment) &&
+           !(isblank((u8)*comment) && comment[1] == '@'))
       comment++;
     if (looks_like_assembly(at, comment)) {
       add_statements(operands, string.data);

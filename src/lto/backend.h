@@ -27,9 +27,14 @@ typedef enum {
   MAKE_AS_WITHOUT_LTO, // The object that compiling one file without LTO would have made.
 } CompileGoal;
 
-// GCC reads IR only of its own major version. `machines` is a glob pattern for the triple that
-// -dumpmachine prints, and `flag` selects among the targets of a multilib compiler.
-Backend find_gcc(const LtoOptions *options, u32 version, const char *machines, const char *flag);
+typedef struct {
+  u32 version;          // GCC reads IR only of its own major version.
+  const char *release;  // As in IrModule. Of several compilers, the one that made the IR is best.
+  const char *machines; // Glob patterns for the triple that -dumpmachine prints, best first.
+  const char *flag;     // Selects among the targets of a multilib compiler.
+} WantedGcc;
+
+Backend find_gcc(const LtoOptions *options, WantedGcc wanted);
 
 // Returns the major version of the GCC that is running weld, or 0 if unknown.
 u32 named_gcc_version(const LtoOptions *options);

@@ -49,8 +49,9 @@ typedef struct {
 
   // For GCC only.
   VEC(Bytes) assembly, nodes; // The .asm and .symbol_nodes sections, still compressed.
-  Text options;               // The .opts section: the flags that the file was compiled with.
-  bool has_offload_ir;        // The file also has IR for offload devices. See gcc/offload.h.
+  const char *release; // How its --version ends, such as "(Debian 12.2.0-14) 12.2.0", or NULL.
+  Text options;        // The .opts section: the flags that the file was compiled with.
+  bool has_offload_ir; // The file also has IR for offload devices. See gcc/offload.h.
   // The symbols through which compiled code will refer to the file's early debug information.
   StringList debug_symbols;
 } IrModule;

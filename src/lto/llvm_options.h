@@ -21,6 +21,9 @@
 
 #define BLOCK_ADDRESS_MAP "-basic-block-address-map"
 #define UNIQUE_BLOCK_NAMES "-unique-basic-block-section-names"
+// A pattern for Arm's -fropi and -frwpi, which IR does not record. The plugin ignores the option.
+#define ARM_RELOCATION_MODEL "-relocation-model=r[ow]pi*"
+#define NO_TRAPPING "-enable-no-trapping-fp-math"
 #define EMIT_INDEX_FILES "thinlto-emit-index-files"
 #define WHOLE_PROGRAM_VISIBILITY "whole-program-visibility"
 // The user asks for the first. The driver adds the second if the check passes (driver/vtables.c).

@@ -1,5 +1,5 @@
 # A file whose entries cannot be traced through the compiler is compiled by itself, in its place.
-# Targets: x86_64 i386
+# Targets: x86_64 i386 armhf
 cat > by_hand.c <<'SOURCE'
 int printf(const char *, ...);
 #define ENTRY(name, array) \

@@ -11,7 +11,7 @@ for mode in "${LTO_MODES[@]}"; do
   for helper in helper.o libhelper.a thin.a; do
     lto_cc main.o $helper -Wl,--gc-sections -o prog
     exits 32 ./prog
-    has '.0x20,%eax|w0, #0x20|a0,32' code_of main prog
+    has '.0x20,%eax|w0, #0x20|r0, #32|a0,32' code_of main prog
     lacks 'triple|bonus|idle' nm prog
   done
 done

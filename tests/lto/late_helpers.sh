@@ -1,6 +1,7 @@
 # A call that only code generation makes goes to the first library after the IR that has it.
 wide='unsigned __int128' divide=__udivti3
 [ "$TARGET" != i386 ] || wide='unsigned long long' divide=__udivdi3
+[ "$TARGET" != armhf ] || wide='unsigned long long' divide=__aeabi_uldivmod
 helper() { echo "$wide $divide($wide a, $wide b) { return $1; } int anchor$1;"; }
 helper 1 | object early
 archive early early.o

@@ -33,8 +33,10 @@ LOAD = {
     "x86_64": "movl {0}(%%rip), %0",
     "i386": "call 1f; 1: pop %0; movl {0}-1b(%0), %0",
     "aarch64": "adrp %x0, {0}; ldr %w0, [%x0, :lo12:{0}]",
+    "armhf": "ldr %0, 1f; adr ip, 1f; ldr %0, [%0, ip]; b 2f; .balign 4; 1: .word {0} - .; 2:",
     "riscv64": "lw %0, {0}",
 }[os.environ.get("TARGET", "x86_64")]
+CLOBBERS = ' : : "ip"' if " ip," in LOAD else ""
 
 
 @dataclass
@@ -199,7 +201,7 @@ class Program:
             file.top.append(f"__attribute__((used)) static int {name} = {value};")
             file.top.append(
                 f"static int read_{name}(void) "
-                f'{{ int r; __asm__ volatile("{LOAD.format(name)}" : "=r"(r)); return r; }}'
+                f'{{ int r; __asm__ volatile("{LOAD.format(name)}" : "=r"(r){CLOBBERS}); return r; }}'
             )
             file.probes.append(f"read_{name}()")
 

@@ -3,10 +3,11 @@ case $TARGET in
   x86_64) load='movl value(%%rip), %0' ;;
   i386) load='movl value, %0' ;;
   aarch64) load='adrp %x0, value\n\tldr %w0, [%x0, :lo12:value]' ;;
+  armhf) load='movw %0, #:lower16:value\n\tmovt %0, #:upper16:value\n\tldr %0, [%0]' ;;
   riscv64) load='lw %0, value' ;;
 esac
 pointer=.quad
-[ "$TARGET" != i386 ] || pointer=.long
+[[ $TARGET != i386 && $TARGET != armhf ]] || pointer=.long
 getter() { echo "int $1(void) { int r; __asm__ volatile(\"$load\" : \"=r\"(r)); return r; }"; }
 for n in 1 2; do
   { echo "static __attribute__((used)) int value = $n;"; getter own$n; } > own$n.c
@@ -57,8 +58,18 @@ exits 1 ./prog
 has 'uses value, which is the name of a static' cat one.txt
 
 # In GCC's IR only the look of a string tells that it is assembly.
-[ "$TARGET" = x86_64 ] || exit 0
 echo 'int get1(void), get2(void); int main(void) { return 10 * get1() + get2(); }' > main.c
+if [ "$TARGET" = armhf ]; then
+  for code in 'b.w value' 'b value @ a tail call' 'b value @tail call' 'LDR R0, =value\n BX R0' 'ldr pc, =value'; do
+    for n in 1 2; do
+      echo "static __attribute__((used)) int value(void) { return $n; }
+        __attribute__((naked)) int get$n(void) { __asm__(\"$code\"); }" > get$n.c
+    done
+    lto_cc -no-pie main.c get1.c get2.c -o prog
+    exits 12 ./prog
+  done
+fi
+[ "$TARGET" = x86_64 ] || exit 0
 # shellcheck disable=SC2016
 for code in 'incl value' 'lock; incl value' '1: addl $1, value' 'incl value(%rip)' \
   '.intel_syntax noprefix\n add dword ptr value, 1\n .att_syntax' '.intel_syntax noprefix\n inc dword ptr [value]\n .att_syntax'; do

@@ -23,6 +23,7 @@ static void read_producer(Bytes comment, IrModule *module) {
   if (!line || comment.data[comment.size - 1] != '\0' || !strstr(line, ") "))
     return;
   module->producer = format("GCC %s", strrchr(line, ')') + 2);
+  module->release = strchr(line, '(');
 }
 
 static bool is_machine_code(const ElfFile *file, u32 index) {

@@ -137,7 +137,8 @@ static bool is_noticeable(void *format, const Resolution *resolution, const Inpu
     const char *name = section_name(file, i);
     if (type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ||
         (file->section_uses[i] == USE_ALLOC &&
-         !matches_one_of(name, ".eh_frame .sframe __libc_*") && is_table_section(format, name)))
+         !matches_one_of(name, ".eh_frame .sframe .ARM.ex* __libc_*") &&
+         is_table_section(format, name)))
       return true;
   }
   for (u32 i = 0; i < member->global_count; i++)

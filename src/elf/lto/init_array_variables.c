@@ -3,8 +3,8 @@
 // adjusted to match.
 //
 // The records are edited in the file's own class. In both classes, r_offset is a relocation's first
-// word, r_addend is its third, and st_value is a symbol's second. i386, the only REL target, has
-// addends of one word.
+// word, r_addend is its third, and st_value is a symbol's second. A REL addend that goes with a
+// section symbol is a whole word: on Arm, LLVM makes instructions refer to the variable's symbol.
 #include "elf/lto/init_array_variables.h"
 
 #include "elf/sections/contents.h"

@@ -37,7 +37,8 @@ static void note_address(Uses *uses, u32 section, u32 symbol) {
 }
 
 static bool is_unwind_table(const ElfFile *object, u32 section) {
-  return matches_one_of(section_name(object, section), ".eh_frame .sframe .gcc_except_table*");
+  return matches_one_of(section_name(object, section),
+                        ".eh_frame .sframe .gcc_except_table* .ARM.exidx* .ARM.extab*");
 }
 
 static void read_uses(Uses *uses, u32 table, const Target *target) {

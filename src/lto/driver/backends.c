@@ -2,8 +2,12 @@
 // the files, preferably one that has only IR. A *fat* object has machine code as well. It joins the
 // batch if the chosen compiler can read its IR, and otherwise its machine code is used.
 #include "base/diagnostics.h"
+#include "base/parallel.h"
 #include "lto/driver/state.h"
+#include "lto/llvm/arm.h"
+#include "lto/llvm/scan.h"
 #include "lto/llvm/vendor.h"
+#include "lto/llvm_options.h"
 
 bool can_read(const Backend *backend, const IrModule *module) {
   if (module->vendor && !backend->is_chosen && !is_same_vendor(module->vendor, backend->vendor))
@@ -59,8 +63,8 @@ static Backend find_backend(const LtoState *lto, const IrModule *module) {
   // For a fat object, prefer the GCC that runs the link, even if another version compiled the
   // object.
   u32 named = module->is_fat ? named_gcc_version(options) : 0;
-  return find_gcc(options, named ? named : module->version, lto->host->gcc_machines,
-                  lto->host->gcc_flag);
+  return find_gcc(options, (WantedGcc){named ? named : module->version, module->release,
+                                       lto->host->gcc_machines, lto->host->gcc_flag});
 }
 
 // The files that are left out make a batch of their own. Each LLVM then optimises its own files, as
@@ -87,6 +91,37 @@ static IdList leave_out_unreadable(const LtoState *lto, const Backend *backend,
   return readable;
 }
 
+typedef struct {
+  const IrModule *module;
+  ArmVariant variant;
+} ArmModule;
+
+static void read_variant(void *modules, u32 position) {
+  ArmModule *arm = (ArmModule *)modules + position;
+  arm->variant = read_arm_variant(arm->module);
+}
+
+// Files for another variant of Arm wait for a batch of their own, and then meet the rest as machine
+// code does. That is impossible if LLVM must see all the files together.
+static IdList leave_out_other_variants(const LtoState *lto, const Backend *backend,
+                                       IdList file_ids) {
+  ArmModule *modules = NEW_ARRAY(ArmModule, file_ids.count);
+  for (u32 n = 0; n < file_ids.count; n++) {
+    const IrModule *module = modules[n].module = file_at(lto, file_ids.items[n])->ir;
+    if (!is_for_arm(module) || module->tests_types || ends_in_plugin(lto->host->options))
+      return file_ids;
+  }
+  parallel_for(file_ids.count, read_variant, modules);
+  IdList alike = {0};
+  ArmVariant common = {0};
+  bool merges_all = merges_thin_modules(backend->options);
+  for (u32 n = 0; n < file_ids.count; n++)
+    if (join_arm_variant(&common, modules[n].variant,
+                         merges_all || scan_bitcode(modules[n].module->bytes, true).has_full))
+      PUSH(&alike, file_ids.items[n]);
+  return alike;
+}
+
 const Backend *choose_backend(Backends *backends, const LtoState *lto, IdList *file_ids) {
   Compiler compiler = file_at(lto, file_ids->items[0])->ir->compiler;
   const InputFile *decider = backends->chosen_for[compiler];
@@ -105,5 +140,6 @@ const Backend *choose_backend(Backends *backends, const LtoState *lto, IdList *f
   if (!decider->ir->is_fat && !can_read(backend, decider->ir))
     report_no_compiler(decider, backend);
   *file_ids = leave_out_unreadable(lto, backend, decider, *file_ids);
+  *file_ids = leave_out_other_variants(lto, backend, *file_ids);
   return backend;
 }

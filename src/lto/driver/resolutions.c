@@ -13,13 +13,23 @@
 // Code generation may add calls to these after the optimiser has found their definitions unused. A
 // helper that is missing from this list costs a second compilation.
 static bool is_runtime_helper(const char *name) {
-  static const char *const patterns[] = {"memcpy",         "memmove",
-                                         "memset",         "memcmp",
-                                         "bcmp",           "strlen",
-                                         "calloc",         "puts",
-                                         "putchar",        "fwrite",
-                                         "abort",          "__stack_chk_*",
-                                         "_Unwind_Resume", "__*[sdtx][ifc][234]"};
+  static const char *const patterns[] = {"memcpy",
+                                         "memmove",
+                                         "memset",
+                                         "memcmp",
+                                         "bcmp",
+                                         "strlen",
+                                         "calloc",
+                                         "puts",
+                                         "putchar",
+                                         "fwrite",
+                                         "abort",
+                                         "__stack_chk_*",
+                                         "_Unwind_Resume",
+                                         "__*[sdtx][ifc][234]",
+                                         "__aeabi_*",
+                                         "__gnu_thumb1_case_*",
+                                         "__cxa_end_cleanup"};
   for (u32 i = 0; i < COUNT_OF(patterns); i++)
     if (*name == *patterns[i]) {
       Glob glob = make_glob(patterns[i]);

@@ -11,6 +11,8 @@
 #include "lto/gcc/bodies.h"
 #include "lto/init_array.h"
 #include "lto/itanium.h"
+#include "lto/llvm/arm.h"
+#include "lto/llvm/constructors.h"
 #include "lto/llvm/scan.h"
 #include "lto/llvm_options.h"
 
@@ -66,6 +68,21 @@ static bool may_lose_weak_constructor(const Resolution *resolution, FileId id) {
   return false;
 }
 
+// LLVM keeps that entry. But for Arm, earlier versions crash if the module has no function left.
+enum { FIRST_LLVM_KNOWN_TO_WRITE_LONE_ENTRIES = 22 };
+
+static bool may_leave_lone_entry(const Resolution *resolution, FileId id) {
+  const IrModule *module = resolution->files[id].file->ir;
+  if (!is_for_arm(module) || module->version >= FIRST_LLVM_KNOWN_TO_WRITE_LONE_ENTRIES)
+    return false;
+  LlvmConstructors entries = list_llvm_constructors(module->bytes);
+  EACH(entry, entries)
+    if (entry->function.size && !entry->key.size &&
+        resolution->resolved[find_symbol(resolution, entry->function)].file != id)
+      return true;
+  return false;
+}
+
 // A source file can put a pointer into an array of constructors itself, with the `section`
 // attribute. A compiler that joins files reorders such variables. ThinLTO does not join them.
 static bool would_move_hand_made_entries(const LtoOptions *options, const IrModule *module) {
@@ -78,7 +95,7 @@ static const char *find_constructor_reason(const LtoState *lto, FileId id) {
   u32 lazy_file = lto->resolution->files[id].lazy_file;
   if (lto->untraceable.count && map_get(&lto->untraceable, key_of_lazy_file(lazy_file)))
     return "has a constructor or destructor that cannot be told from another file's";
-  if (may_lose_weak_constructor(lto->resolution, id))
+  if (may_lose_weak_constructor(lto->resolution, id) || may_leave_lone_entry(lto->resolution, id))
     return "may have a weak constructor or destructor that another file overrides";
   if (!ends_in_plugin(lto->host->options) &&
       would_move_hand_made_entries(lto->host->options, file_at(lto, id)->ir))

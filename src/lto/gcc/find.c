@@ -52,19 +52,33 @@ static StringList list_drivers(u32 version, const char *machines) {
   return drivers;
 }
 
-static Backend search_for_gcc(u32 version, const char *machines) {
-  Glob wanted = make_glob(machines);
-  StringList drivers = list_drivers(version, machines);
-  EACH(driver, drivers) {
-    Backend backend = try_driver(*driver);
-    const char *machine = backend.version == version ? ask_program(*driver, "-dumpmachine") : NULL;
-    if (machine && glob_matches(&wanted, machine))
-      return backend;
-  }
-  return (Backend){0};
+static bool is_release(const char *driver, const char *release) {
+  const char *answer = release ? ask_program(driver, "--version") : NULL;
+  return !release || (answer && strstr(answer, release));
 }
 
-static Backend choose_gcc(const LtoOptions *options, u32 version, const char *machines) {
+// One processor may have a GCC for Linux and another for bare metal, of the same version. Their
+// defaults differ, and the IR does not name its triple.
+static Backend search_for_gcc(WantedGcc wanted) {
+  Backend fallback = {0};
+  StringList patterns = split_string(wanted.machines, " ");
+  EACH(pattern, patterns) {
+    StringList drivers = list_drivers(wanted.version, *pattern);
+    EACH(driver, drivers) {
+      Backend backend = try_driver(*driver);
+      const char *machine =
+          backend.version == wanted.version ? ask_program(*driver, "-dumpmachine") : NULL;
+      if (!machine || !matches_one_of(machine, *pattern))
+        continue;
+      if (is_release(*driver, wanted.release))
+        return backend;
+      fallback = fallback.plugin ? fallback : backend;
+    }
+  }
+  return fallback;
+}
+
+static Backend choose_gcc(const LtoOptions *options, WantedGcc wanted) {
   if (options->gcc) {
     Backend backend = try_driver(options->gcc);
     if (!backend.plugin)
@@ -76,13 +90,13 @@ static Backend choose_gcc(const LtoOptions *options, u32 version, const char *ma
                    .version = named_gcc_version(options),
                    .options = options->plugin_opt[COMPILER_GCC]};
   bool can_run = named.options.count && getenv("COLLECT_GCC") && file_exists(named.plugin);
-  if (can_run && (!named.version || named.version == version))
+  if (can_run && (!named.version || named.version == wanted.version))
     return named;
-  return search_for_gcc(version, machines);
+  return search_for_gcc(wanted);
 }
 
-Backend find_gcc(const LtoOptions *options, u32 version, const char *machines, const char *flag) {
-  Backend backend = choose_gcc(options, version, machines);
-  backend.flag = flag;
+Backend find_gcc(const LtoOptions *options, WantedGcc wanted) {
+  Backend backend = choose_gcc(options, wanted);
+  backend.flag = wanted.flag;
   return backend;
 }

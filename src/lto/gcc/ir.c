@@ -162,7 +162,8 @@ void add_assembly_symbols(IrModule *module) {
     StringList words = list_words(decompress_unlabelled(*section, &(Buffer){0}));
     Map labels = {0};
     for (u32 i = 0; i < words.count; i++)
-      if (strchr(words.items[i], ':') || (i && is_directive(words.items[i - 1], ".set")))
+      if (strchr(words.items[i], ':') || (i && (is_directive(words.items[i - 1], ".set") ||
+                                                is_directive(words.items[i - 1], ".thumb_set"))))
         *map_slot(&labels, (Text){words.items[i], strcspn(words.items[i], ":")}) = 1;
     for (const char **word = words.items; word && word + 1 < words.items + words.count; word++) {
       const char *name = word[1];

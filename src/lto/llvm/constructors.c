@@ -41,9 +41,11 @@ static void finish_module(ConstructorReader *reader) {
       const ModuleValue *entry = part_of(reader, array, i),
                         *key = part_of(reader, entry, ENTRY_KEY);
       key = key->parts.count ? part_of(reader, key, 0) : key;
+      const ModuleValue *function = part_of(reader, entry, ENTRY_FUNCTION);
       PUSH(&reader->found,
            (LlvmConstructor){.is_destructor = kind,
                              .priority = part_of(reader, entry, ENTRY_PRIORITY)->number,
+                             .function = function->is_local ? (Text){0} : function->name,
                              .key = key->name,
                              .has_local_key = key->is_local});
     }

@@ -15,7 +15,8 @@
 typedef struct {
   bool is_destructor;
   u32 priority;
-  Text key; // The key's name, or empty.
+  Text function; // The function's name, or empty if it is static.
+  Text key;      // The key's name, or empty.
   bool has_local_key;
 } LlvmConstructor;
 

@@ -15,6 +15,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "lto/cache/hidden_inputs.h"
+#include "lto/llvm/arm.h"
 #include "lto/llvm/lto2.h"
 #include "lto/llvm/settings.h"
 #include "lto/plugin/plan.h"
@@ -133,6 +134,10 @@ static StringList translate(const char *option) {
     return clang_flags_for_abi(value);
   if (equal(name, "-mattr") && matches_one_of(value, "[-+]*") && !strchr(value, ','))
     return STRINGS("-Xclang", "-target-feature", "-Xclang", value);
+  if (matches_one_of(option, ARM_RELOCATION_MODEL))
+    return STRINGS("-Xclang", "-mrelocation-model", "-Xclang", value);
+  if (equal(option, NO_TRAPPING))
+    return STRINGS("-fno-trapping-math");
   if (equal(name, "-debugger-tune"))
     return STRINGS("-Xclang", format("-debugger-tuning=%s", value));
   if (equal(option, "-enable-tlsdesc"))
@@ -231,7 +236,10 @@ static void key_llvm(CompilePlan *plan, const LtoSession *session, const LtoRequ
   plan->options = finish_key(&options);
 }
 
-static StringList with_abi(StringList options, const IrInput *first) {
+static StringList with_abi(StringList options, const LtoRequest *request) {
+  const IrInput *first = request->inputs.items;
+  if (is_for_arm(first->module))
+    return with_arm_features(options, request);
   const char *abi = scan_bitcode(first->bytes, false).abi;
   return abi && matches_one_of(abi, KNOWN_ABIS) && !first_match(options, "-target-abi*")
              ? join_lists(options, options_for_abi(abi))
@@ -240,8 +248,7 @@ static StringList with_abi(StringList options, const IrInput *first) {
 
 CompilePlan plan_llvm(LtoSession *session, const LtoRequest *request) {
   const LtoOptions *options = request->options;
-  CompilePlan plan = {.plugin_options =
-                          with_abi(settle_llvm_options(request->backend), request->inputs.items),
+  CompilePlan plan = {.plugin_options = with_abi(settle_llvm_options(request->backend), request),
                       .job_limit = options->jobs};
   add_unless_given(&plan.plugin_options, "-addrsig");
   if (request->goal == MAKE_AS_WITHOUT_LTO)

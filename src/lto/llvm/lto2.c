@@ -91,7 +91,9 @@ static const char *write_response_file(const Modules *modules) {
 
 enum { FIRST_WITH_X86_RELAX_OPTION = 19, FIRST_WITH_VALIDATION = 22 };
 
-#define FOR_LTO2_ALONE PASS_SETTINGS " " CG_OPT_LEVEL "=* " VALIDATE_VTABLES " " VTABLES_ARE_VALID
+#define FOR_LTO2_ALONE                                                                             \
+  PASS_SETTINGS " " ARM_RELOCATION_MODEL " " CG_OPT_LEVEL "=* " VALIDATE_VTABLES                   \
+                " " VTABLES_ARE_VALID
 // These are translated elsewhere, or do not change what the program does.
 #define NOT_PASSED_ON "O? thinlto unifiedlto lto-partitions=* new-pass-manager"
 #define SAME_BUT_FOR_DASH                                                                          \
@@ -138,7 +140,7 @@ static StringList plugin_defaults(const LtoRequest *request, StringList options)
     PUSH(&flags, "-function-sections");
   if (!first_match(options, "-data-sections*"))
     PUSH(&flags, "-data-sections");
-  if (request->output_kind != LDPO_REL)
+  if (request->output_kind != LDPO_REL && !first_match(options, ARM_RELOCATION_MODEL))
     PUSH(&flags,
          format("-relocation-model=%s", request->output_kind == LDPO_EXEC ? "static" : "pic"));
   if (request->backend->version >= FIRST_WITH_X86_RELAX_OPTION)
@@ -185,6 +187,8 @@ StringList plan_lto2(const LtoRequest *request, StringList *options) {
   if (why_not && first_match(*options, PASS_SETTINGS))
     fatal("--load-pass-plugin, --lto-newpm-passes and --lto-aa-pipeline need llvm-lto2, but %s",
           why_not);
+  if (why_not && first_match(*options, ARM_RELOCATION_MODEL))
+    fatal("%s needs llvm-lto2, but %s", first_match(*options, ARM_RELOCATION_MODEL), why_not);
   if (!why_not && !first_match(*options, VALIDATE_VTABLES) && needs_validation(request, *options))
     *options = join_lists(*options, STRINGS(VALIDATE_VTABLES, VTABLES_ARE_VALID));
   if (first_match(*options, VALIDATE_VTABLES) &&

@@ -32,6 +32,7 @@
 #include "base/scratch.h"
 #include "lto/jobs/messages.h"
 #include "lto/jobs/schedule.h"
+#include "lto/llvm/arm.h"
 #include "lto/llvm/dso_local.h"
 #include "lto/llvm/job_keys.h"
 #include "lto/llvm/lto2.h"
@@ -52,8 +53,13 @@ typedef struct {
 } ThinJobs;
 
 // The plugin compiles each module for its own triple. On x86 it never marks GOT loads as relaxable,
-// so Clang must not either.
-static StringList flags_for_triple(const char *triple) {
+// so Clang must not either. For Arm, Clang's driver would add an FPU, a float ABI and other
+// features of its own choosing, which no flag takes away. So the triple goes past the driver.
+static StringList flags_for_triple(const IrModule *module) {
+  const char *triple = module->triple;
+  if (is_for_arm(module))
+    return STRINGS("--target=unknown-unknown-elf", "-fintegrated-as", "-Xclang", "-triple",
+                   "-Xclang", triple);
   StringList flags = STRINGS(format("--target=%s", triple));
   return matches_one_of(triple, "x86_64* amd64* i?86*")
              ? join_lists(flags, STRINGS("-Xassembler", "-mrelax-relocations=no"))
@@ -81,7 +87,7 @@ static void plan_job(void *context, u32 number) {
   Job *job = &thin->jobs[number];
   StringList files = STRINGS(path, format("-fthinlto-index=%s", index), "-o", object);
   *job = (Job){.name = module->input->name,
-               .arguments = join_lists(flags_for_triple(module->input->module->triple), files),
+               .arguments = join_lists(flags_for_triple(module->input->module), files),
                .inputs = join_lists(STRINGS(path, index), thin->shared_inputs),
                .outputs = STRINGS(object),
                .weight = module->input->bytes.size,

@@ -207,7 +207,6 @@ static bool takes_own_address(Bytes code) {
 #define ARM_TARGET \
   .name = "Arm", \
   .format = "elf32-littlearm", \
-  .compilers = "arm-*", \
   .compiler_flag = "", \
   .machine = EM_ARM, \
   .class = &elf32_rel, \
@@ -250,6 +249,7 @@ const Target arm_linux_target = {
     ARM_TARGET,
     .emulations = "armelf_linux_eabi",
     .triples = "arm-*linux* armv*-*linux* thumb-*linux* thumbv*-*linux*",
+    .compilers = "arm[-v]*linux* arm[-v]*",
     .library_paths =
         (const char *const[]){"=/usr/local/lib/arm-linux-gnueabihf", "=/lib/arm-linux-gnueabihf",
                               "=/usr/lib/arm-linux-gnueabihf", "=/usr/local/lib", "=/lib",
@@ -264,6 +264,7 @@ const Target arm_eabi_target = {
     ARM_TARGET,
     .emulations = "armelf",
     .triples = "arm-* armv*-* thumb-* thumbv*-*",
+    .compilers = "arm-none-eabi arm[-v]*",
     .library_paths = (const char *const[]){"=/usr/lib/arm-none-eabi/lib", NULL},
     .image_base = 0x8000,
     .is_bare_metal = true,
