@@ -41,8 +41,7 @@ i32 decode_field(u32 instruction, RelocType type) {
   case FORM_PREL31:
     return sign_extend(instruction, 31);
   case FORM_ARM_BRANCH:
-    return sign_extend(instruction << 2, 26) |
-           (i32)(is_blx(instruction, type.form) ? bits_of(instruction, 24, 1) << 1 : 0);
+    return arm_branch_offset(instruction);
   case FORM_ARM_MOV:
     return sign_extend(bits_of(instruction, 16, 4) << 12 | (instruction & 0xfff), 16);
   case FORM_ARM_ALU:
@@ -136,9 +135,8 @@ u32 encode_field(u32 instruction, RelocType type, u32 value) {
   switch ((Form)type.form) {
   case FORM_PREL31:
     return replace(instruction, 0x7fffffff, value);
-  case FORM_ARM_BRANCH: // BLX keeps bit 1 of the offset in bit 24.
-    return replace(instruction, is_blx(instruction, type.form) ? 0x1ffffff : 0xffffff,
-                   bits_of(value, 1, 1) << 24 | bits_of(value, 2, 24));
+  case FORM_ARM_BRANCH:
+    return with_arm_branch_offset(instruction, value);
   case FORM_ARM_MOV:
     return replace(instruction, 0xf0fff, bits_of(part, 12, 4) << 16 | (part & 0xfff));
   case FORM_THUMB_BRANCH:
@@ -203,17 +201,32 @@ void store_arm_field(const RelocContext *context, const ElfRela *reloc, RelocTyp
 
 // Addends
 
-void arm_read_addends(Bytes contents, ElfRela *relocs, u32 count) {
+// Nearly all addends are words or are in long branches. Those come in no order that the processor
+// could predict, so all three are decoded and one is picked.
+static ALWAYS_INLINE i64 read_addend(const u8 *field, RelocType type) {
+  bool is_usual = (type.width == 4) & ((type.form == FORM_DATA) | (type.form == FORM_ARM_BRANCH) |
+                                       (type.form == FORM_THUMB_BRANCH));
+  if (UNLIKELY(!is_usual))
+    return type.form ? decode_field(load_instruction(field, type), type)
+                     : whole_addend(field, type.width);
+  u32 word = load32(field);
+  i32 addends[] = {(i32)word, arm_branch_offset(word), thumb_branch_offset(swap_halfwords(word))};
+  return addends[(type.form == FORM_ARM_BRANCH) + 2 * (type.form == FORM_THUMB_BRANCH)];
+}
+
+ElfRela *arm_read_relocs(Bytes contents, const Elf32Rel *table, u32 count) {
   const RelocTable types = arm_eabi_target.relocs;
-  for (ElfRela *reloc = relocs; reloc < relocs + count; reloc++) {
-    RelocType type = look_up_reloc(&types, reloc->r_type);
-    if (!type.width || !fits(reloc->r_offset, type.width, contents.size))
-      continue;
-    const u8 *field = contents.data + reloc->r_offset;
-    reloc->r_addend = type.form == FORM_THUMB_BRANCH ? thumb_branch_offset(load_thumb32(field))
-                      : type.form ? decode_field(load_instruction(field, type), type)
-                                  : whole_addend(field, type.width);
+  ElfRela *relocs = NEW_ARRAY(ElfRela, count);
+  for (u32 i = 0; i < count; i++) {
+    u32 offset = table[i].r_offset, info = table[i].r_info;
+    RelocType type = look_up_reloc(&types, info & 0xff);
+    bool has_addend = type.width && fits(offset, type.width, contents.size);
+    relocs[i] = (ElfRela){.r_offset = offset,
+                          .r_type = info & 0xff,
+                          .r_sym = info >> 8,
+                          .r_addend = has_addend ? read_addend(contents.data + offset, type) : 0};
   }
+  return relocs;
 }
 
 // The addend is that of the whole value, whichever part or group of it the field is for.
