@@ -1,4 +1,5 @@
 // The statics of a module, and then a scanner that finds the operands in any processor's assembly.
+// Last come the symbols that top-level assembly defines.
 #include "lto/assembly.h"
 
 #include "base/glob.h"
@@ -198,4 +199,50 @@ StringSet list_assembly_operands(const IrModule *module) {
   EACH(text, texts)
     add_statements(&operands, *text);
   return operands;
+}
+
+// Definitions in top-level assembly
+
+static bool defines(const IrModule *module, const char *name) {
+  EACH(symbol, module->symbols)
+    if (symbol->kind != IR_UNDEFINED && text_is(symbol->name, name))
+      return true;
+  return false;
+}
+
+// Lists the words of the assembly, along with any other bytes of its section that look like words.
+static StringList list_words(Bytes section) {
+  char *text = enlarge(section.data, section.size, section.size + 1);
+  for (u64 i = 0; i < section.size; i++)
+    text[i] = isgraph((u8)text[i]) ? text[i] : ' ';
+  return split_string(text, " ,;\"");
+}
+
+// In GCC's IR, the first word of a string may have the bytes of the string's length stuck to its
+// front.
+static bool is_directive(const char *word, const char *directive) {
+  u64 size = strlen(word), tail = strlen(directive);
+  return size >= tail && size <= tail + 2 && equal(word + size - tail, directive);
+}
+
+void add_symbols_defined_in(IrModule *module, Bytes assembly) {
+  StringList words = list_words(assembly);
+  Map labels = {0};
+  for (u32 i = 0; i < words.count; i++)
+    if (strchr(words.items[i], ':') || (i && (is_directive(words.items[i - 1], ".set") ||
+                                              is_directive(words.items[i - 1], ".thumb_set"))))
+      *map_slot(&labels, (Text){words.items[i], strcspn(words.items[i], ":")}) = 1;
+  for (const char **word = words.items; word && word + 1 < words.items + words.count; word++) {
+    const char *name = word[1];
+    bool is_defined = map_get(&labels, text_of(name));
+    if (is_directive(*word, ".symver") && word + 2 < words.items + words.count &&
+        (is_defined || defines(module, name)))
+      name = word[2];
+    else if (!is_defined || !(is_directive(*word, ".globl") || is_directive(*word, ".global") ||
+                              is_directive(*word, ".weak")))
+      continue;
+    if (!defines(module, name))
+      PUSH(&module->symbols,
+           (IrSymbol){text_of(name), .kind = IR_DEFINED, .weak = true, .is_unlisted = true});
+  }
 }

@@ -18,6 +18,10 @@
 // Lists the words that appear as operands in the module's assembly.
 StringSet list_assembly_operands(const IrModule *module);
 
+// Adds the global symbols that some top-level assembly clearly defines, and that the module does
+// not list as defined. They are weak, since the file's compiled object will have the last word.
+void add_symbols_defined_in(IrModule *module, Bytes assembly);
+
 // Visits each name that may be that of one of the module's statics.
 void visit_statics(const IrModule *module, NameVisitor *visit, void *context);
 

@@ -26,6 +26,7 @@ typedef struct {
   bool weak;
   bool is_used;          // Has the `used` attribute. Only LLVM records it.
   bool has_unnamed_addr; // The language gives its address no meaning. Only LLVM records it.
+  bool is_unlisted;      // Only weld knows of it, from reading top-level assembly.
   u64 size, align;       // For common symbols.
 } IrSymbol;
 
@@ -46,6 +47,8 @@ typedef struct {
   StringList libraries; // The dependent libraries, from `#pragma comment(lib, ...)`.
   // The module uses CFI or whole-program devirtualisation, which must see every class.
   bool tests_types;
+  // Top-level assembly has Arm's `.thumb_set`, which LLVM does not take for a definition.
+  bool has_thumb_set;
 
   // For GCC only.
   VEC(Bytes) assembly, nodes; // The .asm and .symbol_nodes sections, still compressed.

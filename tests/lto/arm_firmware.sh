@@ -43,11 +43,9 @@ echo 'extern volatile int value; void serve(void) { value += 10; }' > serve.c
 aliases='.weak on_nmi; .thumb_set on_nmi, unexpected; .weak on_svc; .thumb_set on_svc, unexpected'
 table='void reset(void); __attribute__((section(".vectors"), used)) static void (*const vectors[])(void) = {reset, on_nmi, [10] = on_svc};'
 unexpected='void leave(int); void unexpected(void) { leave(1); }'
-cat > plain.s <<EOF
-.thumb; .type unexpected, %function; unexpected: movs r0, #1; bl leave
-$aliases
-.section .vectors, "a"; .word reset, on_nmi; .space 32; .word on_svc
-EOF
+echo '.section .vectors, "a"; .word reset, on_nmi; .space 32; .word on_svc' > table.s
+echo ".thumb; .type unexpected, %function; unexpected: movs r0, #1; bl leave; $aliases" | cat - table.s > plain.s
+echo "$unexpected __asm__(\"$aliases\");" > defaults.c
 echo "$unexpected __attribute__((weak, alias(\"unexpected\"))) void on_nmi(void), on_svc(void); $table" > attributes.c
 echo "$unexpected __asm__(\"$aliases\"); void on_nmi(void), on_svc(void); $table" > top_level.c
 
@@ -55,9 +53,11 @@ gcc=(arm-none-eabi-gcc -B"$LD_DIR")
 clang=("$NEW_CLANG" --target=arm-none-eabi -Qunused-arguments --ld-path="$LD_DIR/ld")
 boots() {
   local build=("$@" -mcpu=cortex-m0 -Os -nostdlib) startup
-  "${build[@]}" -c ./*.c plain.s
-  for startup in plain attributes top_level; do
-    "${build[@]}" -T flash.ld -Wl,--gc-sections $startup.o reset.o main.o fast.o handler.o serve.o -o firmware
+  "${build[@]}" -c ./*.c ./*.s
+  archive defaults defaults.o
+  for startup in plain.o attributes.o top_level.o 'table.o libdefaults.a'; do
+    # shellcheck disable=SC2086
+    "${build[@]}" -T flash.ld -Wl,--gc-sections $startup reset.o main.o fast.o handler.o serve.o -o firmware
     exits 42 timeout 20 qemu-system-arm -M microbit -display none -semihosting -kernel firmware
   done
 }

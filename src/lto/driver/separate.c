@@ -117,6 +117,8 @@ static const char *find_reason(const LtoState *lto, const bool *is_inside, FileI
   Origin joined = {.path = batch_object_name(file->ir->compiler, 0)};
   if (lto->host->distinguishes(lto->host->format, &file->origin, &joined))
     return "is singled out by the linker script";
+  if (file->ir->has_thumb_set && !ends_in_plugin(lto->host->options))
+    return "has top-level assembly with .thumb_set";
   return has_opaque_assembly(file->ir) ? "has top-level assembly"
                                        : find_constructor_reason(lto, id);
 }

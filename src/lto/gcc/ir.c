@@ -29,6 +29,7 @@
 #include "base/compression.h"
 #include "base/map.h"
 #include "base/reader.h"
+#include "lto/assembly.h"
 #include "lto/container.h"
 #include "lto/gcc/bodies.h"
 #include "lto/plugin/symbols.h"
@@ -136,48 +137,9 @@ bool may_use_section(const IrModule *module, SectionTest *test, const void *cont
   return false;
 }
 
-static bool defines(const IrModule *module, const char *name) {
-  EACH(symbol, module->symbols)
-    if (symbol->kind != IR_UNDEFINED && text_is(symbol->name, name))
-      return true;
-  return false;
-}
-
-// Lists the words of the assembly, along with any other bytes of its section that look like words.
-static StringList list_words(Bytes section) {
-  char *text = enlarge(section.data, section.size, section.size + 1);
-  for (u64 i = 0; i < section.size; i++)
-    text[i] = isgraph((u8)text[i]) ? text[i] : ' ';
-  return split_string(text, " ,;\"");
-}
-
-// The first word of a string may have the bytes of the string's length stuck to its front.
-static bool is_directive(const char *word, const char *directive) {
-  u64 size = strlen(word), tail = strlen(directive);
-  return size >= tail && size <= tail + 2 && equal(word + size - tail, directive);
-}
-
 void add_assembly_symbols(IrModule *module) {
-  EACH(section, module->assembly) {
-    StringList words = list_words(decompress_unlabelled(*section, &(Buffer){0}));
-    Map labels = {0};
-    for (u32 i = 0; i < words.count; i++)
-      if (strchr(words.items[i], ':') || (i && (is_directive(words.items[i - 1], ".set") ||
-                                                is_directive(words.items[i - 1], ".thumb_set"))))
-        *map_slot(&labels, (Text){words.items[i], strcspn(words.items[i], ":")}) = 1;
-    for (const char **word = words.items; word && word + 1 < words.items + words.count; word++) {
-      const char *name = word[1];
-      bool is_defined = map_get(&labels, text_of(name));
-      if (is_directive(*word, ".symver") && word + 2 < words.items + words.count &&
-          (is_defined || defines(module, name)))
-        name = word[2];
-      else if (!is_defined || !(is_directive(*word, ".globl") || is_directive(*word, ".global") ||
-                                is_directive(*word, ".weak")))
-        continue;
-      if (!defines(module, name))
-        PUSH(&module->symbols, (IrSymbol){text_of(name), .kind = IR_DEFINED, .weak = true});
-    }
-  }
+  EACH(section, module->assembly)
+    add_symbols_defined_in(module, decompress_unlabelled(*section, &(Buffer){0}));
 }
 
 // The flags are listed in quotes, and the last -O counts.

@@ -10,7 +10,9 @@
 // The first half of this file reads those records, which also name the producer. The second half
 // reads the irsymtab.
 #include "base/map.h"
+#include "lto/assembly.h"
 #include "lto/ir.h"
+#include "lto/llvm/arm.h"
 #include "lto/llvm/bitstream.h"
 #include "lto/llvm/globals.h"
 #include "lto/llvm/vendor.h"
@@ -236,8 +238,19 @@ static u32 size_of_common_size(const Header *header) {
   return 0;
 }
 
+// The irsymtab has `name` as undefined after `.thumb_set name, function`.
+static void add_thumb_aliases(IrModule *module) {
+  StringList texts = list_llvm_assembly(module->bytes).of_modules;
+  EACH(text, texts)
+    if (strstr(*text, ".thumb_set")) {
+      module->has_thumb_set = true;
+      add_symbols_defined_in(module, bytes_of(*text));
+    }
+}
+
 static void read_symbols(Irsymtab *table, const Header *header, IrModule *module) {
   u32 uncommons_used = 0, width = size_of_common_size(header);
+  bool has_assembly_reference = false;
   for (u32 i = 0; i < header->symbols.size && !table->damaged; i++) {
     const StorageSymbol *symbol = element_at(table, header->symbols, i, sizeof(StorageSymbol));
     IrSymbol converted = convert_symbol(table, header, symbol);
@@ -253,7 +266,10 @@ static void read_symbols(Irsymtab *table, const Header *header, IrModule *module
       module->tests_types = true;
     if ((symbol->flags & (FB_GLOBAL | FB_FORMAT_SPECIFIC)) == FB_GLOBAL)
       PUSH(&module->symbols, converted);
+    has_assembly_reference |= converted.kind == IR_UNDEFINED && !symbol->ir_name.size;
   }
+  if (has_assembly_reference && is_for_arm(module))
+    add_thumb_aliases(module);
 }
 
 // The irsymtab has the version of LLVM, even where a vendor's modules have that of its product.

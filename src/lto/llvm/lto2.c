@@ -78,9 +78,10 @@ static const char *write_response_file(const Modules *modules) {
     const IrInput *input = &request->inputs.items[i];
     append_argument(&text, input->disk_path);
     EACH(symbol, input->module->symbols)
-      append_argument(&text,
-                      format("-r=%s,%.*s,%s", input->disk_path, (int)symbol->name.size,
-                             symbol->name.data, spell_resolution(request, &facts, i, symbol)));
+      if (!symbol->is_unlisted)
+        append_argument(&text,
+                        format("-r=%s,%.*s,%s", input->disk_path, (int)symbol->name.size,
+                               symbol->name.data, spell_resolution(request, &facts, i, symbol)));
   }
   const char *path = format("%s/resolutions", modules->folder);
   write_whole_file(path, bytes_in(text));
