@@ -54,8 +54,7 @@ clang=("$NEW_CLANG" --target=arm-none-eabi -Qunused-arguments --ld-path="$LD_DIR
 boots() {
   local build=("$@" -mcpu=cortex-m0 -Os -nostdlib) startup
   "${build[@]}" -c ./*.c ./*.s
-  archive defaults defaults.o
-  for startup in plain.o attributes.o top_level.o 'table.o libdefaults.a'; do
+  for startup in plain.o attributes.o top_level.o 'table.o defaults.o'; do
     # shellcheck disable=SC2086
     "${build[@]}" -T flash.ld -Wl,--gc-sections $startup reset.o main.o fast.o handler.o serve.o -o firmware
     exits 42 timeout 20 qemu-system-arm -M microbit -display none -semihosting -kernel firmware
@@ -64,3 +63,14 @@ boots() {
 boots "${gcc[@]}" -flto
 boots "${clang[@]}" -flto
 boots "${clang[@]}" -flto=thin
+
+# A function that only assembly calls costs no second compilation, and may be in the working set.
+build=("${gcc[@]}" -flto -mcpu=cortex-m0 -Os -nostdlib)
+"${build[@]}" -c ./*.c
+link=("${build[@]}" -T flash.ld plain.o reset.o main.o fast.o handler.o serve.o -o firmware '-Wl,--perf,--lto-cache=cache,--lto-working-set')
+"${link[@]}" > work
+same "$(count 'GCC: .* more: ran' work)" 1
+sed -i s/10/11/ serve.c
+"${build[@]}" -c serve.c
+has 'working set: serve.o' "${link[@]}"
+exits 43 timeout 20 qemu-system-arm -M microbit -display none -semihosting -kernel firmware

@@ -120,3 +120,20 @@ EOF
   same "$(working_set)" other.o
   exits 11 ./prog
 done
+
+# A function's entry in an unwind table does not tie it to the joint part.
+[ "$TARGET" = armhf ] || exit 0
+start_afresh gcc
+echo 'void act(); extern volatile int acts; struct Guard { ~Guard() { acts = acts + 1; } };
+  template <int N> __attribute__((noinline)) void guarded() { Guard guard; for (int i = N; i--;) act(); }' > shared.h
+echo 'volatile int acts; void act() { if (++acts > 9) throw 1; } void rest() { guarded<1>(); guarded<2>(); }' > rest.cc
+echo 'int spare;' > spare.cc
+lto_cc -include shared.h -c rest.cc spare.cc
+for call in '' 'act()' 'guarded<2>()'; do
+  echo "void rest(); int main() { try { for (;;) { $call; rest(); } } catch (int) { return 5; } }" > main.cc
+  lto_cc -include shared.h -c main.cc
+  link -lstdc++
+done
+exits 5 ./prog
+joint_was_cached
+has 'guarded.*\.private\.' nm prog

@@ -79,6 +79,18 @@ static void mark_outside_uses(BatchView *view) {
     view->has_hidden_use[symbol_named(resolution, wraps->targets[name])] = true;
 }
 
+// A function's assembly may name a global, as an RTOS's `bl switch_context` does. To find that out
+// from the compiled code would cost a second compilation.
+static void mark_assembly_uses(BatchView *view, Compiler compiler) {
+  const LtoState *lto = view->lto;
+  EACH_FILE(linked, lto->resolution) {
+    const StringList *operands = linked->lazy_file < lto->assembly_operands.count ? lto->assembly_operands.items[linked->lazy_file] : NULL;
+    if (operands && linked->file->ir && linked->file->ir->compiler == compiler)
+      EACH(operand, *operands)
+        view->has_hidden_use[find_symbol(lto->resolution, text_of(*operand))] = true;
+  }
+}
+
 // GCC's symbol table lacks alignments. So GCC is told that its common symbol prevails even where
 // another file's does. It then writes the symbol out, still common, and the two are merged as
 // usual.
@@ -131,6 +143,7 @@ BatchView view_from_batch(const LtoState *lto, IdList file_ids) {
                     .nominal_winners = NEW_ARRAY(FileId, resolution->symbol_limit)};
   parallel_for(resolution->file_count, examine_definitions, &view);
   mark_outside_uses(&view);
+  mark_assembly_uses(&view, file_at(lto, file_ids.items[0])->ir->compiler);
   keep_for_working_set(&view);
   find_largest_commons(&view, file_ids);
   EACH(id, file_ids)

@@ -10,7 +10,7 @@
 //   -inline-threshold=50   -mllvm -inline-threshold=50
 //
 // If an option has no faithful translation, the plugin does the work itself. This file has the
-// RISC-V ABI's flags, then the options that Clang ignores, then the translation, and last
+// RISC-V ABI's flags (Arm's are in arm.h), then the options that Clang ignores, then the translation, and last
 // plan_llvm.
 #include "base/file.h"
 #include "base/glob.h"
