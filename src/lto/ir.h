@@ -26,6 +26,7 @@ typedef struct {
   bool weak;
   bool is_used;          // Has the `used` attribute. Only LLVM records it.
   bool has_unnamed_addr; // The language gives its address no meaning. Only LLVM records it.
+  bool is_unlisted;      // Only weld knows of it, from reading top-level assembly.
   u64 size, align;       // For common symbols.
 } IrSymbol;
 
@@ -46,11 +47,14 @@ typedef struct {
   StringList libraries; // The dependent libraries, from `#pragma comment(lib, ...)`.
   // The module uses CFI or whole-program devirtualisation, which must see every class.
   bool tests_types;
+  // Top-level assembly has Arm's `.thumb_set`, which LLVM does not take for a definition.
+  bool has_thumb_set;
 
   // For GCC only.
   VEC(Bytes) assembly, nodes; // The .asm and .symbol_nodes sections, still compressed.
-  Text options;               // The .opts section: the flags that the file was compiled with.
-  bool has_offload_ir;        // The file also has IR for offload devices. See gcc/offload.h.
+  const char *release; // How its --version ends, such as "(Debian 12.2.0-14) 12.2.0", or NULL.
+  Text options;        // The .opts section: the flags that the file was compiled with.
+  bool has_offload_ir; // The file also has IR for offload devices. See gcc/offload.h.
   // The symbols through which compiled code will refer to the file's early debug information.
   StringList debug_symbols;
 } IrModule;
