@@ -1,4 +1,5 @@
 // The statics of a module, and then a scanner that finds the operands in any processor's assembly.
+// Last come the symbols that top-level assembly defines.
 #include "lto/assembly.h"
 
 #include "base/glob.h"
@@ -57,7 +58,7 @@ static bool is_register(Text word) {
          matches_one_of(copy_text(word),
                         "[a-z][0-9] [a-z][1-3][0-9] r[89][dwb] r1[0-5][dwb] [re][a-d]x [a-d][xlh] "
                         "[re][sd]i [sd]i [re][sbi]p ?mm[0-9] ?mm[1-3][0-9] [c-gs]s [sfgt]p ra lr "
-                        "[wx]zr ptr PTR");
+                        "[wx]zr pc ip sl R[0-9] R1[0-5] SP LR PC ptr PTR");
 }
 
 // Looks for a numbered operand such as `%0` or `%k1`, an x86 register, or RISC-V's `%hi(`. Two
@@ -82,6 +83,7 @@ static bool has_percent_operand(const char *start, const char *end) {
 static bool takes_name_alone(Text mnemonic) {
   static const char *const kinds[] = {
       ".*byte .*word .short .int .long .quad .dc.? .set .equ* .reloc .symver .weak* .glob*l",
+      ".thumb_set blx b.[nw] b??.[nw] bleq blne bl[cv][cs] bl[hl][iso] bl[gl][te] blmi blpl",
       "call call[wlq] lcall* *jmp* j j? j?? jn?? j*cxz loop* xbegin",
       "b bl beq bne b[cv][cs] b[hl][iso] b[gl][te] bmi bpl b.?? bc.?? tail prfm",
       "push push[wlq] pop pop[wlq] inc inc[bwlq] dec dec[bwlq] neg neg[bwlq] not[bwlq] nop*",
@@ -146,9 +148,11 @@ static void add_operands(StringSet *operands, const char *at, const char *end) {
       add_to_set(operands, copy_text(word));
 }
 
-// On AArch64 a `#` may start an immediate, but then no space follows it.
+// A `#` may also start an immediate, and Arm's `@` is part of `f@PLT` and `@function` elsewhere.
+// But then no space follows.
 static bool starts_comment(const char *at) {
-  return *at == '#' ? isblank((u8)at[1]) : *at == '/' && (at[1] == '/' || at[1] == '*');
+  return *at == '#' || *at == '@' ? isblank((u8)at[1])
+                                  : *at == '/' && (at[1] == '/' || at[1] == '*');
 }
 
 static const char *without_comments(const char *text) {
@@ -174,7 +178,8 @@ static void add_if_assembly(void *operands, Text string) {
   for (const char *at = string.data, *stop; at < end; at = stop + 1) {
     stop = at + strcspn(at, "\n;");
     const char *comment = at;
-    while (comment < stop && !starts_comment(comment))
+    while (comment < stop && !starts_comment(comment) &&
+           !(isblank((u8)*comment) && comment[1] == '@'))
       comment++;
     if (looks_like_assembly(at, comment)) {
       add_statements(operands, string.data);
@@ -194,4 +199,50 @@ StringSet list_assembly_operands(const IrModule *module) {
   EACH(text, texts)
     add_statements(&operands, *text);
   return operands;
+}
+
+// Definitions in top-level assembly
+
+static bool defines(const IrModule *module, const char *name) {
+  EACH(symbol, module->symbols)
+    if (symbol->kind != IR_UNDEFINED && text_is(symbol->name, name))
+      return true;
+  return false;
+}
+
+// Lists the words of the assembly, along with any other bytes of its section that look like words.
+static StringList list_words(Bytes section) {
+  char *text = enlarge(section.data, section.size, section.size + 1);
+  for (u64 i = 0; i < section.size; i++)
+    text[i] = isgraph((u8)text[i]) ? text[i] : ' ';
+  return split_string(text, " ,;\"");
+}
+
+// In GCC's IR, the first word of a string may have the bytes of the string's length stuck to its
+// front.
+static bool is_directive(const char *word, const char *directive) {
+  u64 size = strlen(word), tail = strlen(directive);
+  return size >= tail && size <= tail + 2 && equal(word + size - tail, directive);
+}
+
+void add_symbols_defined_in(IrModule *module, Bytes assembly) {
+  StringList words = list_words(assembly);
+  Map labels = {0};
+  for (u32 i = 0; i < words.count; i++)
+    if (strchr(words.items[i], ':') || (i && (is_directive(words.items[i - 1], ".set") ||
+                                              is_directive(words.items[i - 1], ".thumb_set"))))
+      *map_slot(&labels, (Text){words.items[i], strcspn(words.items[i], ":")}) = 1;
+  for (const char **word = words.items; word && word + 1 < words.items + words.count; word++) {
+    const char *name = word[1];
+    bool is_defined = map_get(&labels, text_of(name));
+    if (is_directive(*word, ".symver") && word + 2 < words.items + words.count &&
+        (is_defined || defines(module, name)))
+      name = word[2];
+    else if (!is_defined || !(is_directive(*word, ".globl") || is_directive(*word, ".global") ||
+                              is_directive(*word, ".weak")))
+      continue;
+    if (!defines(module, name))
+      PUSH(&module->symbols,
+           (IrSymbol){text_of(name), .kind = IR_DEFINED, .weak = true, .is_unlisted = true});
+  }
 }

@@ -208,7 +208,6 @@ static bool takes_own_address(Bytes code) {
 #define ARM_TARGET \
   .name = "Arm", \
   .format = "elf32-littlearm", \
-  .compilers = "arm-*", \
   .compiler_flag = "", \
   .machine = EM_ARM, \
   .class = &elf32_rel, \
@@ -229,6 +228,7 @@ static bool takes_own_address(Bytes code) {
               .dtpoff = R_ARM_TLS_DTPOFF32, \
               .tpoff = R_ARM_TLS_TPOFF32, \
               .tlsdesc = R_ARM_TLS_DESC}, \
+  .has_only_jump_slots = true, \
   .tls = {.is_variant_1 = true, .tcb_size = 8}, \
   .exidx = {SHT_ARM_EXIDX, PT_ARM_EXIDX, R_ARM_PREL31}, \
   .gateways = &arm_gateway_hooks, \
@@ -252,6 +252,7 @@ const Target arm_linux_target = {
     ARM_TARGET,
     .emulations = "armelf_linux_eabi",
     .triples = "arm-*linux* armv*-*linux* thumb-*linux* thumbv*-*linux*",
+    .compilers = "arm[-v]*linux* arm[-v]*",
     .library_paths =
         (const char *const[]){"=/usr/local/lib/arm-linux-gnueabihf", "=/lib/arm-linux-gnueabihf",
                               "=/usr/lib/arm-linux-gnueabihf", "=/usr/local/lib", "=/lib",
@@ -266,6 +267,7 @@ const Target arm_eabi_target = {
     ARM_TARGET,
     .emulations = "armelf",
     .triples = "arm-* armv*-* thumb-* thumbv*-*",
+    .compilers = "arm-none-eabi arm[-v]*",
     .library_paths = (const char *const[]){"=/usr/lib/arm-none-eabi/lib", NULL},
     .image_base = 0x8000,
     .is_bare_metal = true,
