@@ -65,13 +65,11 @@ static ALWAYS_INLINE void convert_records(RecordKind record, u64 narrow_size, u8
   }
 }
 
-// A link has millions of three kinds of record. With the kind as a constant, the compiler turns its
+// A link has millions of two kinds of record. With the kind as a constant, the compiler turns its
 // row of the table into plain moves.
 static ALWAYS_INLINE void convert(const ElfClass *class, RecordKind record, u8 *wide, u8 *narrow,
                                   u64 count, bool widens) {
-  if (record == RECORD_SHDR)
-    convert_records(RECORD_SHDR, sizeof(Elf32Shdr), wide, narrow, count, widens);
-  else if (record == RECORD_SYM)
+  if (record == RECORD_SYM)
     convert_records(RECORD_SYM, sizeof(Elf32Sym), wide, narrow, count, widens);
   else if (record == RECORD_RELA && !class->is_rela)
     convert_records(RECORD_RELA, sizeof(Elf32Rel), wide, narrow, count, widens);

@@ -32,6 +32,18 @@ extern const ElfClass elf64, elf32, elf32_rel;
 // Returns the records in `bytes` as ELF64's. For ELF64 that is `bytes` itself, and not a copy.
 const void *widen(const ElfClass *class, RecordKind record, Bytes bytes);
 
+// The same for one section header, where it is needed.
+static ALWAYS_INLINE ElfShdr widen_section_header(const Elf32Shdr *header) {
+  return (ElfShdr){header->sh_name,      header->sh_type,   header->sh_flags, header->sh_addr,
+                   header->sh_offset,    header->sh_size,   header->sh_link,  header->sh_info,
+                   header->sh_addralign, header->sh_entsize};
+}
+
+// The addend is left as 0. r_info has the type in its low byte, and the symbol in the other three.
+static ALWAYS_INLINE ElfRela widen_rel(Elf32Rel rel) {
+  return (ElfRela){.r_offset = rel.r_offset, .r_type = rel.r_info & 0xff, .r_sym = rel.r_info >> 8};
+}
+
 // Writes `count` ELF64 records to `out`, in the class's own layout.
 void narrow(const ElfClass *class, RecordKind record, const void *wide, u64 count, void *out);
 

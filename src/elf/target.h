@@ -242,9 +242,9 @@ typedef struct Target {
   const struct Target *(*apply_options)(const struct Target *target,
                                         const struct ElfOptions *options);
   // These two are for REL relocations whose types have a `form`, and whose addends are therefore
-  // in some bits of an instruction. The first returns a section's relocations with their addends.
+  // in some bits of an instruction. The first reads a section's relocations with their addends.
   // The second stores an addend, for -r.
-  ElfRela *(*read_relocs)(Bytes contents, const Elf32Rel *table, u32 count);
+  void (*read_relocs)(Bytes contents, const Elf32Rel *table, u32 count, ElfRela *relocs);
   void (*write_addend)(const struct RelocContext *context, const ElfRela *reloc, i64 addend);
   // Makes one pass of relaxation or thunk creation over a provisional layout. Returns whether any
   // size has changed, in which case the layout is made again. See layout/relax.h.

@@ -22,10 +22,10 @@ ImageSections split_image(Bytes image) {
   }
   // The last section is .shstrtab, which is made afresh.
   for (u32 i = 0; i + 1 < file.section_count; i++) {
-    const ElfShdr *shdr = &file.sections[i];
-    ImageSection section = {.header = *shdr, .name = section_name(&file, i)};
-    if (i && shdr->sh_type != SHT_NOBITS)
-      PUSH(&section.contents, (Bytes){image.data + shdr->sh_offset, shdr->sh_size});
+    ElfShdr shdr = section_header(&file, i);
+    ImageSection section = {.header = shdr, .name = section_name(&file, i)};
+    if (i && shdr.sh_type != SHT_NOBITS)
+      PUSH(&section.contents, (Bytes){image.data + shdr.sh_offset, shdr.sh_size});
     PUSH(&sections.all, section);
   }
   return sections;

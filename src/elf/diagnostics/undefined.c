@@ -41,7 +41,7 @@ static SymbolTable full_symbol_table(const ElfFile *file) {
   ElfFile copy = *file;
   copy.symbols = (SymbolTable){0};
   for (u32 i = 1; file->shared && i < file->section_count; i++)
-    if (file->sections[i].sh_type == SHT_SYMTAB && read_symbol_table(&copy, i))
+    if (section_header(file, i).sh_type == SHT_SYMTAB && read_symbol_table(&copy, i))
       return copy.symbols;
   return file->base.kind == FILE_OBJECT ? file->symbols : (SymbolTable){0};
 }

@@ -31,7 +31,7 @@ ElfFile *wrap_binary(Origin origin) {
   ElfFile *file = NEW(ElfFile);
   *file = (ElfFile){.base = {.origin = origin, .kind = FILE_OBJECT},
                     .symbols = built_symbols(&builder, 1),
-                    .sections = sections,
+                    .headers64 = sections,
                     .section_count = COUNT_OF(uses),
                     .section_names = {names, sizeof names},
                     .section_uses = memcpy(allocate(sizeof uses), uses, sizeof uses),
@@ -44,7 +44,7 @@ ElfFile *take_just_symbols(Origin origin, const ParseRules *rules) {
   file->base.origin = origin;
   bool is_read = read_elf_header(file, rules);
   for (u32 i = 1; is_read && i < file->section_count; i++)
-    if (file->sections[i].sh_type == SHT_SYMTAB)
+    if (section_header(file, i).sh_type == SHT_SYMTAB)
       is_read = check_section_extent(file, i) && read_symbol_table(file, i);
 
   SymbolBuilder builder = new_symbol_builder();
@@ -58,7 +58,7 @@ ElfFile *take_just_symbols(Origin origin, const ParseRules *rules) {
   *file = (ElfFile){.base = {.origin = origin, .kind = FILE_OBJECT, .problem = file->base.problem},
                     .symbols = built_symbols(&builder, 1),
                     .section_count = 1,
-                    .sections = NEW(ElfShdr),
+                    .headers64 = NEW(ElfShdr),
                     .section_uses = allocate(1),
                     .is_just_symbols = true,
                     .has_no_code = true};

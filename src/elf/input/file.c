@@ -13,15 +13,15 @@ bool reject(ElfFile *file, const char *pattern, ...) {
 }
 
 bool check_section_extent(ElfFile *file, u32 index) {
-  const ElfShdr *section = &file->sections[index];
-  if (fits(section->sh_offset, section->sh_size, file->base.origin.bytes.size) ||
-      section->sh_type == SHT_NOBITS || section->sh_type == SHT_NULL)
+  ElfShdr section = section_header(file, index);
+  if (fits(section.sh_offset, section.sh_size, file->base.origin.bytes.size) ||
+      section.sh_type == SHT_NOBITS || section.sh_type == SHT_NULL)
     return true;
   return reject(file, "section %u runs past the end of the file", index);
 }
 
 bool read_string_table(ElfFile *file, u32 index, StringTable *table) {
-  if (index >= file->section_count || file->sections[index].sh_type != SHT_STRTAB)
+  if (index >= file->section_count || section_header(file, index).sh_type != SHT_STRTAB)
     return reject(file, "section %u should be a string table, and is not", index);
   if (!check_section_extent(file, index))
     return false;
@@ -59,18 +59,18 @@ static bool check_names(ElfFile *file, StringTable table, const void *records, u
 }
 
 bool read_symbol_table(ElfFile *file, u32 index) {
-  const ElfShdr *section = &file->sections[index];
+  ElfShdr section = section_header(file, index);
   SymbolTable *table = &file->symbols;
-  u64 count = section->sh_size / file->class->sizes[RECORD_SYM];
+  u64 count = section.sh_size / file->class->sizes[RECORD_SYM];
   if (table->entries)
     return reject(file, "it has two symbol tables");
-  if (section->sh_size % file->class->sizes[RECORD_SYM] || count > INT32_MAX ||
-      section->sh_info > count || (count && !section->sh_info))
+  if (section.sh_size % file->class->sizes[RECORD_SYM] || count > INT32_MAX ||
+      section.sh_info > count || (count && !section.sh_info))
     return reject(file, "its symbol table has a bad size or a bad count of local symbols");
   table->entries = widen(file->class, RECORD_SYM, section_bytes(file, index));
   table->count = count;
-  table->first_global = section->sh_info;
-  return read_string_table(file, section->sh_link, &table->names) &&
+  table->first_global = section.sh_info;
+  return read_string_table(file, section.sh_link, &table->names) &&
          check_names(file, table->names, table->entries, count, sizeof(ElfSym));
 }
 
@@ -78,9 +78,9 @@ bool note_warning(ElfFile *file, u32 index) {
   const char *name = section_name(file, index);
   // The test of one letter spares most sections the comparison. The prefix must be followed by a
   // dot or by the name's NUL, which strchr also finds.
-  bool is_warning = name[0] && name[1] == 'g' && file->sections[index].sh_type == SHT_PROGBITS &&
-                    starts_with(name, WARNING_SECTION) &&
-                    strchr(".", name[strlen(WARNING_SECTION)]);
+  bool is_warning =
+      name[0] && name[1] == 'g' && section_header(file, index).sh_type == SHT_PROGBITS &&
+      starts_with(name, WARNING_SECTION) && strchr(".", name[strlen(WARNING_SECTION)]);
   if (is_warning)
     PUSH(&file->warnings, index);
   return is_warning;
@@ -112,15 +112,18 @@ static bool read_section_table(ElfFile *file, const ElfEhdr *header) {
   if (!fits(header->e_shoff, entry_size, bytes.size))
     return reject(file, "it is cut short: the section headers lie past its end");
   const u8 *table = bytes.data + header->e_shoff;
-  file->sections = widen(file->class, RECORD_SHDR, (Bytes){table, entry_size});
-  u64 count = header->e_shnum ? header->e_shnum : file->sections[0].sh_size;
+  if (is_elf64(file->class))
+    file->headers64 = (const ElfShdr *)table;
+  else
+    file->headers32 = (const Elf32Shdr *)table;
+  u64 count = header->e_shnum ? header->e_shnum : section_header(file, 0).sh_size;
   if (count > min((bytes.size - header->e_shoff) / entry_size, INT32_MAX))
     return reject(file, "it is cut short: the section headers run past its end");
-  file->sections = widen(file->class, RECORD_SHDR, (Bytes){table, max(count, 1) * entry_size});
   file->section_count = count;
-  u32 names = header->e_shstrndx == SHN_XINDEX ? file->sections[0].sh_link : header->e_shstrndx;
+  u32 names =
+      header->e_shstrndx == SHN_XINDEX ? section_header(file, 0).sh_link : header->e_shstrndx;
   return read_string_table(file, names, &file->section_names) &&
-         check_names(file, file->section_names, file->sections, count, sizeof(ElfShdr));
+         check_names(file, file->section_names, table, count, entry_size);
 }
 
 bool read_elf_header(ElfFile *file, const ParseRules *rules) {

@@ -62,7 +62,10 @@ typedef struct {
   const ElfClass *class;
   const ElfEhdr *header;
   SymbolTable symbols;
-  const ElfShdr *sections; // NULL for IR, whose sections are made up: see ir.c.
+  // The section header table, which section_header reads. One of the two is set, by the class,
+  // unless the file is IR, whose sections are made up: see ir.c.
+  const ElfShdr *headers64;
+  const Elf32Shdr *headers32;
   u32 section_count;
   StringTable section_names;
   u8 *section_uses; // A SectionUse for each section.
@@ -150,22 +153,29 @@ static inline u32 find_global(const SymbolTable *table, const char *name) {
   return 0;
 }
 
+// A link has millions of section headers and reads each only twice, so ELF32's are not kept
+// widened.
+static ALWAYS_INLINE ElfShdr section_header(const ElfFile *file, u32 index) {
+  return file->headers32 ? widen_section_header(&file->headers32[index]) : file->headers64[index];
+}
+
 static inline const char *section_name(const ElfFile *file, u32 index) {
-  return string_at(file->section_names, file->sections[index].sh_name);
+  return string_at(file->section_names, section_header(file, index).sh_name);
 }
 
 // For a loop over the sections. A name can be prefetched only once its header has arrived.
 static ALWAYS_INLINE void prefetch_headers_after(const ElfFile *file, u32 index) {
   enum { FAR = 48, NEAR = 16 };
-  prefetch(&file->sections[min(index + FAR, file->section_count)]);
+  u32 far = min(index + FAR, file->section_count);
+  prefetch(file->headers32 ? (const void *)&file->headers32[far] : &file->headers64[far]);
   prefetch(section_name(file, min(index + NEAR, file->section_count - 1)));
 }
 
 static inline Bytes section_bytes(const ElfFile *file, u32 index) {
-  const ElfShdr *section = &file->sections[index];
-  if (section->sh_type == SHT_NOBITS || section->sh_type == SHT_NULL)
+  ElfShdr section = section_header(file, index);
+  if (section.sh_type == SHT_NOBITS || section.sh_type == SHT_NULL)
     return (Bytes){file->base.origin.bytes.data, 0};
-  return (Bytes){file->base.origin.bytes.data + section->sh_offset, section->sh_size};
+  return (Bytes){file->base.origin.bytes.data + section.sh_offset, section.sh_size};
 }
 
 // The index of the section that holds a symbol, or 0 if none does. It may be out of range.
@@ -189,7 +199,7 @@ static inline const char *shared_version_of(const ElfFile *library, u32 index) {
 // alignment, so this is the largest that both its section and its address allow.
 static inline u64 shared_alignment_of(const ElfFile *library, const ElfSym *symbol) {
   u64 most = symbol->st_shndx < library->section_count
-                 ? library->sections[symbol->st_shndx].sh_addralign
+                 ? section_header(library, symbol->st_shndx).sh_addralign
                  : 16;
   return (u64)1 << __builtin_ctzll(symbol->st_value | max(most, 1) | 1 << 30);
 }

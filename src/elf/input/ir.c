@@ -27,8 +27,8 @@ static void read_producer(Bytes comment, IrModule *module) {
 }
 
 static bool is_machine_code(const ElfFile *file, u32 index) {
-  const ElfShdr *section = &file->sections[index];
-  return (section->sh_flags & SHF_ALLOC && section->sh_size && section->sh_type != SHT_NOTE) ||
+  ElfShdr section = section_header(file, index);
+  return (section.sh_flags & SHF_ALLOC && section.sh_size && section.sh_type != SHT_NOTE) ||
          equal(section_name(file, index), ".gnu_object_only");
 }
 
@@ -102,7 +102,7 @@ static bool is_covered_by_ir(const ElfFile *file, const IrModule *module) {
       PUSH(&new_uses, name);
     u32 section = section_index_of(&file->symbols, i);
     bool is_in_group =
-        section < file->section_count && file->sections[section].sh_flags & SHF_GROUP;
+        section < file->section_count && section_header(file, section).sh_flags & SHF_GROUP;
     if (st_bind(entry) == STB_GLOBAL && entry->st_shndx != SHN_UNDEF && known != DEFINED &&
         !is_in_group)
       return false;
@@ -142,7 +142,7 @@ void read_embedded_ir(ElfFile *file, u32 marker, const ParseRules *rules) {
 //
 // Other code relies on these facts:
 //
-//   - The sections have indexes and uses, but no headers: ElfFile.sections is NULL.
+//   - The sections have indexes and uses, but no headers.
 //   - The global symbols are the module's symbols, in the same order.
 //   - Every definition has SHN_XINDEX, so that there can be any number of groups.
 //   - Every symbol has STT_NOTYPE.

@@ -11,7 +11,7 @@ static bool read_group(ElfFile *file, u32 index) {
   const ElfWord *words = (const ElfWord *)bytes.data;
   SectionGroup group = {.members = words + 1,
                         .member_count = bytes.size / sizeof(ElfWord) - 1,
-                        .signature = file->sections[index].sh_info,
+                        .signature = section_header(file, index).sh_info,
                         .is_comdat = words[0].value & GRP_COMDAT};
   for (u32 i = 0; i < group.member_count; i++)
     if (group.members[i].value >= file->section_count)
@@ -56,13 +56,13 @@ static bool read_dependent_libraries(ElfFile *file, Bytes names) {
 static void read_excluded(ElfFile *file, u32 index, const ParseRules *rules,
                           DeferredSections *deferred) {
   const char *name = section_name(file, index);
-  u32 type = file->sections[index].sh_type;
+  u32 type = section_header(file, index).sh_type;
   if (starts_with(name, GCC_IR_PREFIX ".symtab") || equal(name, ".llvm.lto"))
     deferred->ir_marker = index;
   file->has_offload_ir |= equal(name, GCC_OFFLOAD_PREFIX ".opts");
   // A tool that renumbers the symbols without knowing this section leaves its sh_link as 0. Its
   // indexes are then stale.
-  if (type == SHT_LLVM_ADDRSIG && file->sections[index].sh_link)
+  if (type == SHT_LLVM_ADDRSIG && section_header(file, index).sh_link)
     file->addrsig = index;
   if (!rules->is_relocatable || type == SHT_LLVM_ADDRSIG || type == SHT_LLVM_CALL_GRAPH_PROFILE)
     return;
@@ -73,19 +73,19 @@ static void read_excluded(ElfFile *file, u32 index, const ParseRules *rules,
 }
 
 static bool read_relocations(ElfFile *file, u32 index) {
-  const ElfShdr *section = &file->sections[index];
-  bool is_crel = section->sh_type == SHT_CREL;
+  ElfShdr section = section_header(file, index);
+  bool is_crel = section.sh_type == SHT_CREL;
   u32 size = is_crel ? 1 : file->class->sizes[RECORD_RELA];
-  if (section->sh_info < file->section_count &&
-      file->sections[section->sh_info].sh_type == SHT_LLVM_CALL_GRAPH_PROFILE) {
+  if (section.sh_info < file->section_count &&
+      section_header(file, section.sh_info).sh_type == SHT_LLVM_CALL_GRAPH_PROFILE) {
     file->call_graph_relocs = index;
     return true;
   }
-  if (!is_crel && section->sh_type != reloc_section_type(file->class))
+  if (!is_crel && section.sh_type != reloc_section_type(file->class))
     return reject(file, "section %s has relocations in the unsupported %s format",
-                  section_name(file, index), section->sh_type == SHT_REL ? "REL" : "RELA");
-  if (section->sh_info >= file->section_count || section->sh_size % size ||
-      section->sh_size / size > INT32_MAX)
+                  section_name(file, index), section.sh_type == SHT_REL ? "REL" : "RELA");
+  if (section.sh_info >= file->section_count || section.sh_size % size ||
+      section.sh_size / size > INT32_MAX)
     return reject(file, "the relocations in section %u have a bad size or target", index);
   file->section_uses[index] = USE_RELOCATIONS;
   return true;
@@ -93,12 +93,12 @@ static bool read_relocations(ElfFile *file, u32 index) {
 
 static bool read_section(ElfFile *file, u32 index, const ParseRules *rules,
                          DeferredSections *deferred) {
-  const ElfShdr *section = &file->sections[index];
-  switch (section->sh_type) {
+  ElfShdr section = section_header(file, index);
+  switch (section.sh_type) {
   case SHT_GROUP:
     return read_group(file, index);
   case SHT_SYMTAB:
-    deferred->strtab = section->sh_link;
+    deferred->strtab = section.sh_link;
     return read_symbol_table(file, index);
   case SHT_SYMTAB_SHNDX:
     deferred->symtab_shndx = index;
@@ -113,17 +113,17 @@ static bool read_section(ElfFile *file, u32 index, const ParseRules *rules,
     file->section_uses[index] = rules->is_relocatable ? USE_NON_ALLOC : USE_NOTHING;
     return read_dependent_libraries(file, section_bytes(file, index));
   default:
-    if (section->sh_type == SHT_STRTAB &&
+    if (section.sh_type == SHT_STRTAB &&
         section_bytes(file, index).data == (const u8 *)file->section_names.data)
       return true;
-    if (!(section->sh_flags & SHF_GROUP) && !rules->is_relocatable && note_warning(file, index) &&
+    if (!(section.sh_flags & SHF_GROUP) && !rules->is_relocatable && note_warning(file, index) &&
         (!rules->is_shared || equal(section_name(file, index), WARNING_SECTION)))
       return true;
-    if ((section->sh_flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
+    if ((section.sh_flags & (SHF_ALLOC | SHF_GROUP)) == SHF_ALLOC)
       read_link_once(file, index);
     note_split_stack(file, index);
-    if (!(section->sh_flags & SHF_EXCLUDE))
-      file->section_uses[index] = section->sh_flags & SHF_ALLOC ? USE_ALLOC : USE_NON_ALLOC;
+    if (!(section.sh_flags & SHF_EXCLUDE))
+      file->section_uses[index] = section.sh_flags & SHF_ALLOC ? USE_ALLOC : USE_NON_ALLOC;
     else
       read_excluded(file, index, rules, deferred);
     return true;
@@ -162,7 +162,7 @@ static void add_non_split_symbol(ElfFile *file, const ParseRules *rules) {
 // Assemblers put the groups first. Counting those spares the list from growing.
 static void make_room_for_groups(ElfFile *file) {
   u32 count = 0;
-  while (count + 1 < file->section_count && file->sections[count + 1].sh_type == SHT_GROUP)
+  while (count + 1 < file->section_count && section_header(file, count + 1).sh_type == SHT_GROUP)
     count++;
   file->groups.items = NEW_ARRAY(SectionGroup, count);
   file->groups.capacity = count;
@@ -179,9 +179,10 @@ bool parse_object(ElfFile *file, const ParseRules *rules) {
     if (!check_section_extent(file, i))
       return false;
     // Without this limit, overlapping sections could make a small file cost any amount of work.
-    total_size += file->sections[i].sh_type == SHT_NOBITS || file->sections[i].sh_type == SHT_NULL
-                      ? 0
-                      : file->sections[i].sh_size;
+    total_size +=
+        section_header(file, i).sh_type == SHT_NOBITS || section_header(file, i).sh_type == SHT_NULL
+            ? 0
+            : section_header(file, i).sh_size;
     if (total_size > 2 * file->base.origin.bytes.size)
       return reject(file, "its sections overlap one another");
     if (!read_section(file, i, rules, &deferred))

@@ -17,8 +17,8 @@ bool note_warning(ElfFile *file, u32 index);
 
 // Sets the file's `split_stack_note` if the section is that note, which is always empty.
 static inline void note_split_stack(ElfFile *file, u32 index) {
-  const ElfShdr *section = &file->sections[index];
-  if (!section->sh_size && !(section->sh_flags & SHF_ALLOC) &&
+  ElfShdr section = section_header(file, index);
+  if (!section.sh_size && !(section.sh_flags & SHF_ALLOC) &&
       equal(section_name(file, index), ".note.GNU-split-stack"))
     file->split_stack_note = index;
 }

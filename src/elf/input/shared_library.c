@@ -6,7 +6,7 @@
 
 static bool read_dynamic(ElfFile *file, u32 index, SharedInfo *shared) {
   StringTable names;
-  if (!read_string_table(file, file->sections[index].sh_link, &names))
+  if (!read_string_table(file, section_header(file, index).sh_link, &names))
     return false;
   Bytes bytes = section_bytes(file, index);
   const ElfDyn *entries = widen(file->class, RECORD_DYN, bytes);
@@ -36,7 +36,7 @@ static void name_version(StringList *names, u16 index, const char *name) {
 // .gnu.version_d is a chain of Verdef records. The first Verdaux of each has the version's name.
 static bool read_verdef(ElfFile *file, u32 index, SharedInfo *shared) {
   StringTable names;
-  if (!read_string_table(file, file->sections[index].sh_link, &names))
+  if (!read_string_table(file, section_header(file, index).sh_link, &names))
     return false;
   Bytes bytes = section_bytes(file, index);
   for (u64 offset = 0; bytes.size;) {
@@ -59,7 +59,7 @@ static bool read_verdef(ElfFile *file, u32 index, SharedInfo *shared) {
 // quadratic time.
 static bool read_verneed(ElfFile *file, u32 index, SharedInfo *shared) {
   StringTable names;
-  if (!read_string_table(file, file->sections[index].sh_link, &names))
+  if (!read_string_table(file, section_header(file, index).sh_link, &names))
     return false;
   Bytes bytes = section_bytes(file, index);
   u64 room = bytes.size / sizeof(ElfVernaux);
@@ -102,7 +102,7 @@ bool parse_shared(ElfFile *file) {
     return false;
   Bytes versym = {0};
   for (u32 i = 1; i < file->section_count; i++) {
-    u32 type = file->sections[i].sh_type;
+    u32 type = section_header(file, i).sh_type;
     if (!check_section_extent(file, i) || (type == SHT_DYNSYM && !read_symbol_table(file, i)) ||
         (type == SHT_DYNAMIC && !read_dynamic(file, i, shared)) ||
         (type == SHT_GNU_verdef && !read_verdef(file, i, shared)) ||

@@ -32,14 +32,13 @@ static bool is_uncovered_code(const void *context, u32 input) {
          inputs->sizes[input] && !lister->starts_covered[inputs->ids[input]];
 }
 
-// A script's statement between two sections, such as `__exidx_end = .`, ends a table.
-static bool are_adjacent(const Layout *layout, u32 before, u32 input) {
-  const Plan *plan = layout->plan;
-  u32 step = plan->section_steps[layout->inputs.ids[before]];
-  u32 last = plan->section_steps[layout->inputs.ids[input]];
-  while (step < last && plan->steps.items[step].kind == STEP_SECTIONS)
-    step++;
-  return before + 1 == input && step == last;
+// A script's statement between two sections, such as `__exidx_end = .`, ends a table. `*step` is a
+// cursor, which is moved on to the step of `input`.
+static bool follows_statement(const Layout *layout, u32 input, u32 *step) {
+  bool has_statement = false;
+  while (layout->inputs.step_starts[*step + 1] <= input)
+    has_statement |= layout->plan->steps.items[++*step].kind != STEP_SECTIONS;
+  return has_statement;
 }
 
 static void count_items(void *context, u32 begin, u32 end) {
@@ -84,9 +83,10 @@ static void read_items(void *context, u32 begin, u32 end) {
 
 static void divide_into_tables(const ItemLister *lister) {
   ExidxTables *all = lister->all;
-  for (u32 i = 0; i < all->inputs.count; i++) {
+  for (u32 i = 0, step = 0; i < all->inputs.count; i++) {
     u32 input = all->inputs.items[i];
-    if (!i || !are_adjacent(lister->layout, all->inputs.items[i - 1], input))
+    if (follows_statement(lister->layout, input, &step) || !i ||
+        all->inputs.items[i - 1] + 1 != input)
       PUSH(&all->tables, (ExidxTable){.first = lister->layout->inputs.ids[input]});
     lister->table_numbers[i] = all->tables.count;
   }
@@ -129,7 +129,8 @@ static void key_by_address(void *context, u32 begin, u32 end) {
   }
 }
 
-static void sort_items(Layout *layout) {
+// Returns whether the order has changed.
+static bool sort_items(Layout *layout) {
   ExidxTables *all = &layout->exidx;
   parallel_ranges(all->count, 4 * FINE_GRAIN, key_by_address, layout);
   u32 in_order = 1;
@@ -137,6 +138,14 @@ static void sort_items(Layout *layout) {
     in_order++;
   if (in_order < all->count)
     all->order = sort_by_key(all->order, all->count, UINT32_MAX);
+  return in_order < all->count;
+}
+
+static u32 count_used_thunk_sections(const Layout *layout) {
+  u32 count = 0;
+  EACH(section, layout->relaxation.thunk_sections.list)
+    count += section->size != 0;
+  return count;
 }
 
 static ExidxEntry entry_of(const ExidxTables *all, ExidxRow row) {
@@ -191,7 +200,10 @@ bool fit_exidx_tables(Layout *layout, const Link *link) {
   bool has_changed = !all->order;
   if (!all->order)
     list_items(layout, link);
-  sort_items(layout);
+  u32 thunk_sections = count_used_thunk_sections(layout);
+  if (!sort_items(layout) && !has_changed && thunk_sections == all->thunk_sections)
+    return false;
+  all->thunk_sections = thunk_sections;
   ExidxTable *before = ENLARGE(all->tables.items, all->tables.count, all->tables.count);
   EACH(table, all->tables)
     table->rows.count = table->reloc_count = 0;

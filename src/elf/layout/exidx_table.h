@@ -39,6 +39,7 @@ typedef struct {
   ExidxItem *items;
   Keyed *order; // The items' indexes, by address. It is NULL until the first fit.
   u32 count;
+  u32 thunk_sections; // How many had thunks at the last fit.
 } ExidxTables;
 
 // Chooses the rows for the layout's addresses. Returns whether the size of a table has changed.

@@ -35,7 +35,7 @@ u32 mbind_kind_of(const Layout *layout, const InputSections *sections,
   const ElfFile *file = elf_file(sections->resolution, file_id);
   for (u32 i = 1; i < file->section_count; i++)
     if (sections->ids[file_id][i] == id)
-      return file->sections[i].sh_info % PT_GNU_MBIND_NUM;
+      return section_header(file, i).sh_info % PT_GNU_MBIND_NUM;
   return 0;
 }
 

@@ -85,8 +85,8 @@ static InputSection read_array(const ElfFile *object, u32 index, const Target *t
   Bytes bytes = section_bytes(object, index);
   InputSection array = {bytes.data, .size = bytes.size};
   for (u32 i = 1; i < object->section_count; i++)
-    if (object->section_uses[i] == USE_RELOCATIONS && object->sections[i].sh_info == index)
-      read_relocs(&array, object->sections[i].sh_type, section_bytes(object, i), target);
+    if (object->section_uses[i] == USE_RELOCATIONS && section_header(object, i).sh_info == index)
+      read_relocs(&array, section_header(object, i).sh_type, section_bytes(object, i), target);
   return array;
 }
 
@@ -341,7 +341,7 @@ static void trace_llvm_entries(Tracing *tracing) {
     expect_entries(&llvm, ir_number);
   for (u32 n = 0; n < tracing->entries.count; n++) {
     const TracedEntry *entry = &tracing->entries.items[n];
-    bool has_key = entry->object->sections[entry->entry.section].sh_flags & SHF_GROUP;
+    bool has_key = section_header(entry->object, entry->entry.section).sh_flags & SHF_GROUP;
     PUSH(&series_of(&llvm, section_name(entry->object, entry->entry.section), has_key)->found, n);
   }
   EACH(series, llvm.series)
@@ -356,11 +356,11 @@ static void list_entries(Tracing *tracing, u32 number) {
   const BatchObject *object = &tracing->batch->objects.items[number];
   const ElfFile *file = as_elf(object->file);
   for (u32 i = 1; !file->base.is_from_ir && i < file->section_count; i++) {
-    const ElfShdr *header = &file->sections[i];
-    if (header->sh_type != SHT_INIT_ARRAY && header->sh_type != SHT_FINI_ARRAY)
+    ElfShdr header = section_header(file, i);
+    if (header.sh_type != SHT_INIT_ARRAY && header.sh_type != SHT_FINI_ARRAY)
       continue;
-    u64 size = header->sh_flags & SHF_GROUP ? header->sh_size : tracing->target->class->word;
-    for (u64 at = 0; size && header->sh_size % size == 0 && at < header->sh_size; at += size)
+    u64 size = header.sh_flags & SHF_GROUP ? header.sh_size : tracing->target->class->word;
+    for (u64 at = 0; size && header.sh_size % size == 0 && at < header.sh_size; at += size)
       PUSH(&tracing->entries, (TracedEntry){file, .entry = {.object = number,
                                                             .section = i,
                                                             .offset = at,

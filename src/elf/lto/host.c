@@ -112,7 +112,7 @@ static bool distinguishes(void *format, const Origin *a, const Origin *b) {
 
 static bool is_in_group(const ElfFile *file, u32 global) {
   u32 section = section_index_of(&file->symbols, file->symbols.first_global + global);
-  return section < file->section_count && file->sections[section].sh_flags & SHF_GROUP;
+  return section < file->section_count && section_header(file, section).sh_flags & SHF_GROUP;
 }
 
 // Whether a member's definition would change what a name means, or what the output exports.
@@ -138,7 +138,7 @@ static bool is_noticeable(void *format, const Resolution *resolution, const Inpu
   if (member->kind != FILE_OBJECT)
     return false;
   for (u32 i = 1; i < file->section_count; i++) {
-    u32 type = file->sections[i].sh_type;
+    u32 type = section_header(file, i).sh_type;
     const char *name = section_name(file, i);
     if (type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY ||
         (file->section_uses[i] == USE_ALLOC &&

@@ -41,17 +41,18 @@ static bool is_in_section(const Rotation *rotation, u32 symbol, u32 type) {
 
 static void move_relocs(const Rotation *rotation, u32 index) {
   const ElfFile *object = rotation->object;
-  const ElfShdr *table = &object->sections[index], *target = &object->sections[table->sh_info];
-  IdList symbols = list_reloc_symbols(table->sh_type, section_bytes(object, index), object->class);
-  u64 word = rotation->word, size = (table->sh_type == SHT_REL ? 2 : 3) * word;
-  for (u64 i = 0, at = table->sh_offset; i < symbols.count; i++, at += size) {
+  ElfShdr table = section_header(object, index);
+  ElfShdr target = section_header(object, table.sh_info);
+  IdList symbols = list_reloc_symbols(table.sh_type, section_bytes(object, index), object->class);
+  u64 word = rotation->word, size = (table.sh_type == SHT_REL ? 2 : 3) * word;
+  for (u64 i = 0, at = table.sh_offset; i < symbols.count; i++, at += size) {
     u64 offset = read_word(rotation, at);
-    if (table->sh_info == rotation->section)
+    if (table.sh_info == rotation->section)
       add_to_word(rotation, at,
-                  (offset < rotation->distance ? target->sh_size : 0) - rotation->distance);
+                  (offset < rotation->distance ? target.sh_size : 0) - rotation->distance);
     else if (is_in_section(rotation, symbols.items[i], STT_SECTION) &&
-             fits(offset, word, target->sh_size))
-      add_to_word(rotation, table->sh_type == SHT_REL ? target->sh_offset + offset : at + 2 * word,
+             fits(offset, word, target.sh_size))
+      add_to_word(rotation, table.sh_type == SHT_REL ? target.sh_offset + offset : at + 2 * word,
                   -rotation->distance);
   }
 }
@@ -59,23 +60,23 @@ static void move_relocs(const Rotation *rotation, u32 index) {
 static void rotate(const Rotation *rotation) {
   const ElfFile *object = rotation->object;
   Bytes bytes = section_bytes(object, rotation->section);
-  u8 *start = rotation->copy + object->sections[rotation->section].sh_offset;
+  u8 *start = rotation->copy + section_header(object, rotation->section).sh_offset;
   u8 *rest = mempcpy(start, bytes.data + rotation->distance, bytes.size - rotation->distance);
   memcpy(rest, bytes.data, rotation->distance);
   for (u32 i = 1; i < object->section_count; i++) {
-    const ElfShdr *header = &object->sections[i];
+    ElfShdr header = section_header(object, i);
     if (object->section_uses[i] == USE_RELOCATIONS)
       move_relocs(rotation, i);
-    for (u32 n = 1; header->sh_type == SHT_SYMTAB && n < object->symbols.count; n++)
+    for (u32 n = 1; header.sh_type == SHT_SYMTAB && n < object->symbols.count; n++)
       if (is_in_section(rotation, n, STT_OBJECT))
-        add_to_word(rotation, header->sh_offset + n * header->sh_entsize + rotation->word,
+        add_to_word(rotation, header.sh_offset + n * header.sh_entsize + rotation->word,
                     -rotation->distance);
   }
 }
 
 static u64 find_first_variable(const Rotation *rotation) {
   const SymbolTable *table = &rotation->object->symbols;
-  u64 size = rotation->object->sections[rotation->section].sh_size, first = size;
+  u64 size = section_header(rotation->object, rotation->section).sh_size, first = size;
   for (u32 n = 1; n < table->count; n++)
     if (is_in_section(rotation, n, STT_OBJECT))
       first = min(first, table->entries[n].st_value);
@@ -84,8 +85,8 @@ static u64 find_first_variable(const Rotation *rotation) {
 
 static bool can_change_in_place(const ElfFile *object) {
   for (u32 i = 1; i < object->section_count; i++)
-    if (object->sections[i].sh_type == SHT_CREL ||
-        (object->sections[i].sh_flags & SHF_COMPRESSED && !is_elf64(object->class)))
+    if (section_header(object, i).sh_type == SHT_CREL ||
+        (section_header(object, i).sh_flags & SHF_COMPRESSED && !is_elf64(object->class)))
       return false;
   return true;
 }
@@ -96,8 +97,8 @@ Bytes put_variables_first(const InputFile *input) {
   Rotation rotation = {object, enlarge(bytes.data, bytes.size, bytes.size),
                        .word = object->class->word};
   for (u32 i = 1; i < object->section_count; i++) {
-    if (object->sections[i].sh_type != SHT_INIT_ARRAY &&
-        object->sections[i].sh_type != SHT_FINI_ARRAY)
+    if (section_header(object, i).sh_type != SHT_INIT_ARRAY &&
+        section_header(object, i).sh_type != SHT_FINI_ARRAY)
       continue;
     rotation.section = i;
     rotation.distance = find_first_variable(&rotation);

@@ -43,13 +43,14 @@ static bool is_unwind_table(const ElfFile *object, u32 section) {
 
 static void read_uses(Uses *uses, u32 table, const Target *target) {
   const ElfFile *object = uses->object;
-  u32 index = object->sections[table].sh_info;
+  u32 index = section_header(object, table).sh_info;
   if (object->section_uses[index] != USE_ALLOC || is_unwind_table(object, index))
     return;
   Bytes bytes = section_bytes(object, index);
   InputSection section = {bytes.data, .size = bytes.size};
-  read_relocs(&section, object->sections[table].sh_type, section_bytes(object, table), target);
-  bool is_code = object->sections[index].sh_flags & SHF_EXECINSTR;
+  read_relocs(&section, section_header(object, table).sh_type, section_bytes(object, table),
+              target);
+  bool is_code = section_header(object, index).sh_flags & SHF_EXECINSTR;
   for (u32 i = 0; i < section.reloc_count; i++) {
     const ElfRela *reloc = &section.relocs[i];
     if (reloc->r_sym < object->symbols.count && reloc->r_offset < bytes.size &&
@@ -142,18 +143,19 @@ static ElfSym unshare_symbol(ElfSym symbol, const char *private_name, Buffer *st
 }
 
 static u8 *replace_symbols(const ElfFile *object, const ElfSym *symbols, Bytes strings) {
-  const ElfShdr *symtab = object->sections;
-  while (symtab->sh_type != SHT_SYMTAB)
-    symtab++;
+  u32 index = 0;
+  while (section_header(object, index).sh_type != SHT_SYMTAB)
+    index++;
+  ElfShdr symtab = section_header(object, index);
   Bytes old = object->base.origin.bytes;
-  ElfShdr strtab = object->sections[symtab->sh_link];
+  ElfShdr strtab = section_header(object, symtab.sh_link);
   strtab.sh_offset = old.size;
   strtab.sh_size = strings.size;
   u8 *copy = enlarge(old.data, old.size, old.size + strings.size);
   memcpy(copy + old.size, strings.data, strings.size);
-  narrow(object->class, RECORD_SYM, symbols, object->symbols.count, copy + symtab->sh_offset);
+  narrow(object->class, RECORD_SYM, symbols, object->symbols.count, copy + symtab.sh_offset);
   narrow(object->class, RECORD_SHDR, &strtab, 1,
-         copy + object->header->e_shoff + symtab->sh_link * object->class->sizes[RECORD_SHDR]);
+         copy + object->header->e_shoff + symtab.sh_link * object->class->sizes[RECORD_SHDR]);
   return copy;
 }
 

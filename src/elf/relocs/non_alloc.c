@@ -4,7 +4,9 @@
 // relocation, and the scan skips them. Their relocations are therefore checked here. They may refer
 // to code that has been discarded, and such a field gets a *tombstone*: a value that debuggers take
 // to mean "no address".
+#include "elf/input/crel.h"
 #include "elf/relocs/apply.h"
+#include "elf/sections/contents.h"
 #include "elf/sections/icf.h"
 
 typedef struct {
@@ -171,12 +173,12 @@ static u32 relocate_simple(const RelocContext *context, const ElfRela *relocs, u
 // Offsets into the main strings are most of the relocations in a debug build, so they are picked
 // out and translated together. The order matters only to R_ADD_SUB, which comes last. Returns false
 // if a relocation is damaged.
-static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u32 count,
-                           MainStrings strings, Tombstone tombstone) {
+static bool relocate_batch(const RelocContext *context, u32 count, MainStrings strings,
+                           Tombstone tombstone) {
   const Target *target = context->link->target;
   const u64 strings_size = strings.section ? strings.section->size : 0, end = context->end;
-  const u32 offset_type = target->offset_reloc,
-            rest = context->relocs + context->reloc_count - relocs;
+  const ElfRela *relocs = context->relocs;
+  const u32 offset_type = target->offset_reloc, rest = context->reloc_count;
   u64 values[MERGED_ADDRESS_BATCH];
   u32 picked[MERGED_ADDRESS_BATCH], others[MERGED_ADDRESS_BATCH], picked_count = 0, other_count = 0;
   for (u32 i = 0; i < count; i++) {
@@ -207,15 +209,29 @@ static bool relocate_batch(const RelocContext *context, const ElfRela *relocs, u
   return true;
 }
 
+// Points the context at the batch that starts with relocation `first`, and returns its size. If the
+// relocations are still in their REL table, that batch is unpacked into `buffer`.
+static u32 move_to_batch(RelocContext *context, Relocs all, u32 first, ElfRela *buffer) {
+  u32 count = min(all.count - first, MERGED_ADDRESS_BATCH);
+  context->relocs = all.items ? all.items + first : buffer;
+  context->reloc_count = all.items ? all.count - first : count;
+  if (!all.items)
+    unpack_rel(context->section, context->link->sections->rel_tables[context->id] + first, count,
+               context->link->target, buffer);
+  return count;
+}
+
 void relocate_non_alloc(RelocContext *context) {
+  Relocs all = {(ElfRela *)context->relocs, .count = context->reloc_count};
+  ElfRela buffer[MERGED_ADDRESS_BATCH];
+  u32 count = all.count ? move_to_batch(context, all, 0, buffer) : 0;
   Tombstone tombstone = choose_tombstone(context->link, context->section);
   if (tombstone.covers_folded || tombstone.covers_redirected)
     context->own_addresses = NULL; // is_dead needs each symbol's section.
   MainStrings strings = find_main_strings(context);
-  if (strings.section && context->reloc_count > strings.section->size / 256)
+  if (strings.section && all.count > strings.section->size / 256)
     load_into_cache(strings.section);
-  for (u32 done = 0, count; (count = min(context->reloc_count - done, MERGED_ADDRESS_BATCH));
+  for (u32 done = count; relocate_batch(context, count, strings, tombstone) && done < all.count;
        done += count)
-    if (!relocate_batch(context, context->relocs + done, count, strings, tombstone))
-      return;
+    count = move_to_batch(context, all, done, buffer);
 }

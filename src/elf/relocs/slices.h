@@ -27,7 +27,7 @@ enum { SLICE_MARGIN = 32 };
 // .relr.dyn. Nor is code from which bytes may be deleted, where a relocation may refer to any
 // other.
 static inline bool may_be_sliced(const InputSection *section, const Target *target) {
-  return UNLIKELY(section->reloc_count > 2 * RELOCS_PER_SLICE) &&
+  return UNLIKELY(section->reloc_count > 2 * RELOCS_PER_SLICE) && section->relocs &&
          (!is_alloc(section) || (section->flags & SHF_EXECINSTR && !target->deletes_code));
 }
 

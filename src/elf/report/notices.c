@@ -87,7 +87,7 @@ static void print_gnu_warning(const InputSections *sections, const Symbols *symb
   Text warning = {(const char *)bytes.data,
                   strnlen((const char *)bytes.data, min(bytes.size, 4096))};
   const char *suffix =
-      file->section_names.data + file->sections[section].sh_name + strlen(WARNING_SECTION);
+      file->section_names.data + section_header(file, section).sh_name + strlen(WARNING_SECTION);
   SymbolId id = *suffix ? find_symbol(resolution, text_of(suffix + 1)) : 0;
   if (!*suffix && !file->shared)
     report_warning(0, "%s: %.*s", file_name(owner->file), TEXT_ARGS(warning));

@@ -88,19 +88,27 @@ void sort_relocs(InputSection *section) {
   section->reloc_count = kept;
 }
 
-// Returns the relocations of a REL table, with the addends that are in the section's contents.
-static ElfRela *read_rel_table(const InputSection *section, Bytes table, const Target *target) {
-  Relocs relocs = {.count = table.size / target->class->sizes[RECORD_RELA]};
-  if (target->read_relocs)
-    return target->read_relocs((Bytes){section->data, section->size}, (const Elf32Rel *)table.data,
-                               relocs.count);
-  relocs.items = (ElfRela *)widen(target->class, RECORD_RELA, table);
-  EACH(reloc, relocs) {
-    u32 width = look_up_reloc(&target->relocs, reloc->r_type).width;
-    if (width && fits(reloc->r_offset, width, section->size))
-      reloc->r_addend = whole_addend(section->data + reloc->r_offset, width);
+void unpack_rel(const InputSection *section, const Elf32Rel *table, u32 count, const Target *target,
+                ElfRela *relocs) {
+  Bytes contents = {section->data, section->size};
+  if (target->read_relocs) {
+    target->read_relocs(contents, table, count, relocs);
+    return;
   }
-  return relocs.items;
+  for (u32 i = 0; i < count; i++) {
+    ElfRela reloc = widen_rel(table[i]);
+    u32 width = look_up_reloc(&target->relocs, reloc.r_type).width;
+    if (width && fits(reloc.r_offset, width, contents.size))
+      reloc.r_addend = whole_addend(contents.data + reloc.r_offset, width);
+    relocs[i] = reloc;
+  }
+}
+
+static ElfRela *read_rel_table(const InputSection *section, Bytes table, const Target *target) {
+  u32 count = table.size / sizeof(Elf32Rel);
+  ElfRela *relocs = NEW_ARRAY(ElfRela, count);
+  unpack_rel(section, (const Elf32Rel *)table.data, count, target, relocs);
+  return relocs;
 }
 
 // For a processor that uses REL, LLVM leaves part of a CREL addend in the contents: the bias of an

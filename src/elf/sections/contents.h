@@ -32,6 +32,10 @@ static inline i64 whole_addend(const u8 *field, u32 width) {
   return (i64)(load_sized(field, width) << (64 - 8 * width)) >> (64 - 8 * width);
 }
 
+// Fills in `relocs` from some entries of a section's REL table, with their addends.
+void unpack_rel(const InputSection *section, const Elf32Rel *table, u32 count, const Target *target,
+                ElfRela *relocs);
+
 // Gives the section the relocations in `table`, whose `format` is SHT_RELA, SHT_REL or SHT_CREL.
 // Returns false if the table is damaged.
 bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *target);

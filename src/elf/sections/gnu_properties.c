@@ -221,9 +221,9 @@ void check_features(Properties properties, const ElfFile *file, const Target *ta
 static Properties read_library_properties(const ElfFile *file, const Target *target) {
   Properties properties = {0};
   for (u32 i = 1; i < file->section_count; i++) {
-    const ElfShdr *section = &file->sections[i];
-    if (section->sh_type == SHT_NOTE &&
-        fits(section->sh_offset, section->sh_size, file->base.origin.bytes.size))
+    ElfShdr section = section_header(file, i);
+    if (section.sh_type == SHT_NOTE &&
+        fits(section.sh_offset, section.sh_size, file->base.origin.bytes.size))
       read_properties(section_bytes(file, i), target, &properties);
   }
   return properties;

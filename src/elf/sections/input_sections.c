@@ -238,21 +238,20 @@ static bool add_sframe_section(const SectionReader *reader, SectionId id) {
 // Fills in the InputSection `id`. Returns whether the section takes part in the link.
 static bool add_section(const SectionReader *reader, SectionId id, FileId file_id, u32 index) {
   const ElfFile *file = elf_file(reader->sections->resolution, file_id);
-  const ElfShdr *header = &file->sections[index];
+  ElfShdr header = section_header(file, index);
   InputSection *section = &reader->sections->all[id];
   *section = (InputSection){
-      .data =
-          header->sh_type == SHT_NOBITS ? NULL : file->base.origin.bytes.data + header->sh_offset,
+      .data = header.sh_type == SHT_NOBITS ? NULL : file->base.origin.bytes.data + header.sh_offset,
       .name = section_name(file, index),
-      .size = header->sh_size,
+      .size = header.sh_size,
       .file = file_id,
-      .type = header->sh_type == reader->target->eh_frame_type ? SHT_PROGBITS : header->sh_type,
-      .flags = header->sh_flags,
-      .entsize = header->sh_entsize <= UINT16_MAX ? header->sh_entsize : 0,
-      .align_log2 = ceil_log2(header->sh_addralign)};
-  if (header->sh_addralign > 1 << 30 || header->sh_addralign & (header->sh_addralign - 1))
+      .type = header.sh_type == reader->target->eh_frame_type ? SHT_PROGBITS : header.sh_type,
+      .flags = header.sh_flags,
+      .entsize = header.sh_entsize <= UINT16_MAX ? header.sh_entsize : 0,
+      .align_log2 = ceil_log2(header.sh_addralign)};
+  if (header.sh_addralign > 1 << 30 || header.sh_addralign & (header.sh_addralign - 1))
     return refuse(reader, section, "its alignment is not a power of two up to 1 GiB");
-  if (header->sh_size >= INPUT_SIZE_LIMIT)
+  if (header.sh_size >= INPUT_SIZE_LIMIT)
     return refuse(reader, section, "it is larger than the address space");
   if (consume_metadata(reader, section) || is_stripped(reader->options, section))
     return false;
@@ -264,10 +263,18 @@ static bool add_section(const SectionReader *reader, SectionId id, FileId file_i
                             : apply_rules(reader, id, kind_of(reader, section));
 }
 
+// A section with very many relocations is shared among threads, which needs them unpacked.
+static bool stays_in_rel_table(const SectionReader *reader, const InputSection *section,
+                               ElfShdr header) {
+  enum { LARGEST_TABLE = GRAIN_OF(1 << 21) };
+  return reader->sections->rel_tables && header.sh_type == SHT_REL &&
+         header.sh_size <= LARGEST_TABLE && section->kind == SECTION_PLAIN &&
+         is_debug_information(section);
+}
+
 // Gives a section the relocations in the relocation section `header`.
-static void attach_relocs(const SectionReader *reader, InputSection *section,
-                          const ElfShdr *header) {
-  if (section->relocs || (!section->data && header->sh_size)) {
+static void attach_relocs(const SectionReader *reader, InputSection *section, ElfShdr header) {
+  if (section->reloc_count || (!section->data && header.sh_size)) {
     refuse(reader, section,
            section->relocs ? "it has two tables of relocations"
                            : "it has relocations, but no data");
@@ -278,10 +285,14 @@ static void attach_relocs(const SectionReader *reader, InputSection *section,
   const OutputStatement *output = reader->sections->script_rules->entries[rule].output;
   if (output && output->type == OUTPUT_NOLOAD)
     return;
-  Bytes table = {file_of(reader, section)->base.origin.bytes.data + header->sh_offset,
-                 header->sh_size};
-  if (!read_relocs(section, header->sh_type, table, reader->target))
+  Bytes table = {file_of(reader, section)->base.origin.bytes.data + header.sh_offset,
+                 header.sh_size};
+  if (stays_in_rel_table(reader, section, header)) {
+    reader->sections->rel_tables[id] = (const Elf32Rel *)table.data;
+    section->reloc_count = table.size / sizeof(Elf32Rel);
+  } else if (!read_relocs(section, header.sh_type, table, reader->target)) {
     refuse(reader, section, "its relocations are damaged");
+  }
   // Reading unwind tables and deleting bytes from code both need relocations in order of offset. A
   // section with relocations is not merged, since equal bytes may differ once they are relocated.
   if (section->kind == SECTION_EH_FRAME || section->kind == SECTION_SFRAME ||
@@ -307,9 +318,9 @@ static bool moves_to_init_or_fini_array(const SectionReader *reader, SectionId i
 // Whether the section that an SHF_LINK_ORDER section describes is kept. The whole chain of sh_link
 // is followed, because a section that comes later in the file has not been dropped yet.
 static bool links_to_kept_section(const ElfFile *file, const SectionId *ids, u32 index) {
-  for (u32 i = 0; i < MAX_LINK_ORDER_DEPTH && file->sections[index].sh_flags & SHF_LINK_ORDER;
+  for (u32 i = 0; i < MAX_LINK_ORDER_DEPTH && section_header(file, index).sh_flags & SHF_LINK_ORDER;
        i++) {
-    index = file->sections[index].sh_link;
+    index = section_header(file, index).sh_link;
     if (!index || index >= file->section_count)
       break;
     if (!ids[index])
@@ -341,7 +352,7 @@ static void finish_section(const SectionReader *reader, SectionId *ids, u32 inde
   }
   if (moves_to_init_or_fini_array(reader, ids[index]) && !is_relocatable(reader->options))
     reverse_pointers(section, reader->target->class->word);
-  u32 link = section->flags & SHF_LINK_ORDER ? file->sections[index].sh_link : 0;
+  u32 link = section->flags & SHF_LINK_ORDER ? section_header(file, index).sh_link : 0;
   if (!link || link >= file->section_count)
     return;
   section->linked_to = ids[link];
@@ -450,7 +461,10 @@ static void prefetch_addends(const ElfFile *file, const u8 *uses, u32 index) {
   index += AHEAD;
   if (index >= file->section_count || uses[index] != USE_RELOCATIONS)
     return;
-  Bytes contents = section_bytes(file, file->sections[index].sh_info);
+  u32 target = section_header(file, index).sh_info;
+  if (uses[target] != USE_ALLOC)
+    return;
+  Bytes contents = section_bytes(file, target);
   prefetch_bytes(contents.data, min(contents.size, MOST_BYTES));
   prefetch(section_bytes(file, index).data);
 }
@@ -460,9 +474,9 @@ static void attach_all_relocs(const SectionReader *reader, const ElfFile *file, 
   for (u32 i = 1; i < file->section_count; i++) {
     if (!reader->target->class->is_rela)
       prefetch_addends(file, uses, i);
-    if (uses[i] == USE_RELOCATIONS && ids[file->sections[i].sh_info])
-      attach_relocs(reader, &reader->sections->all[ids[file->sections[i].sh_info]],
-                    &file->sections[i]);
+    if (uses[i] == USE_RELOCATIONS && ids[section_header(file, i).sh_info])
+      attach_relocs(reader, &reader->sections->all[ids[section_header(file, i).sh_info]],
+                    section_header(file, i));
   }
 }
 
@@ -630,6 +644,12 @@ static Bytes make_comment(const LtoLog *lto) {
   return bytes_in(strings);
 }
 
+static bool only_applies_debug_relocs(const Link *link) {
+  const ElfOptions *options = link->options;
+  return !emits_relocs(options) && !options->gdb_index && !options->debug_names &&
+         !options->print_dependencies && !link->inputs->script.nocrossrefs.count;
+}
+
 const InputSections *gather_sections(const Link *link, ConstructorEntries constructors) {
   const Resolution *resolution = link->resolution;
   u32 file_count = resolution->file_count;
@@ -661,6 +681,8 @@ const InputSections *gather_sections(const Link *link, ConstructorEntries constr
   sections.rules = NEW_ARRAY(u32, sections.limit);
   sections.kinds = NEW_ARRAY(u8, sections.limit);
   sections.traits = NEW_ARRAY(u8, sections.limit);
+  if (!link->target->class->is_rela && only_applies_debug_relocs(link))
+    sections.rel_tables = NEW_ARRAY(const Elf32Rel *, sections.limit);
   if (commons_of(resolution)->sizes)
     sections.commons = NEW_ARRAY(SectionId, resolution->symbol_limit);
   parallel_for(file_count, add_file_sections, &reader);

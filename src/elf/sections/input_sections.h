@@ -44,8 +44,8 @@ typedef enum {
 _Static_assert(SECTION_DROPPED == 0, "a section is dropped unless it is classified");
 
 typedef struct {
-  const u8 *data; // NULL if the section is all zeros.
-  const ElfRela *relocs;
+  const u8 *data;        // NULL if the section is all zeros.
+  const ElfRela *relocs; // NULL if they are still in InputSections.rel_tables.
   const char *name;
   u64 size;
   u32 reloc_count;
@@ -97,6 +97,10 @@ typedef struct InputSections {
   u32 *rules; // The number of the script rule that selects the section, or ORPHAN.
   u8 *kinds;  // A copy of InputSection.kind.
   u8 *traits;
+  // Most REL relocations are for debug information, and most links only apply those. They then stay
+  // in their tables until that moment, which saves three times their size in memory. The array is
+  // NULL if no section's may stay.
+  const Elf32Rel **rel_tables;
 
   SectionId **ids;    // Indexed by FileId and then by section header. A discarded section has 0.
   SectionId *commons; // Indexed by SymbolId. NULL if the link has no common symbols.
@@ -154,7 +158,8 @@ bool is_non_alloc_root(const InputSection *section);
 // follows.
 enum { PREFETCHED_RELOCS = 64 };
 static inline void prefetch_relocs(const InputSection *section) {
-  prefetch_bytes(section->relocs, min(section->reloc_count, PREFETCHED_RELOCS) * sizeof(ElfRela));
+  if (section->relocs)
+    prefetch_bytes(section->relocs, min(section->reloc_count, PREFETCHED_RELOCS) * sizeof(ElfRela));
 }
 
 // Whether a section gets an output section of its own, which no script rule may override except to

@@ -45,9 +45,9 @@ static void find_named_sections(const Link *link, OrderingFiles *files) {
 static void read_call_graph_profile(const Link *link, FileId file_id, CallEdges *calls) {
   const ElfFile *file = elf_file(link->resolution, file_id);
   const SymbolView *view = &link->symbols->views[file_id];
-  const ElfShdr *header = &file->sections[file->call_graph_relocs];
-  Reader counts = {.rest = section_bytes(file, header->sh_info)};
-  IdList symbols = list_reloc_symbols(header->sh_type, section_bytes(file, file->call_graph_relocs),
+  ElfShdr header = section_header(file, file->call_graph_relocs);
+  Reader counts = {.rest = section_bytes(file, header.sh_info)};
+  IdList symbols = list_reloc_symbols(header.sh_type, section_bytes(file, file->call_graph_relocs),
                                       link->target->class);
   for (u32 i = 0; i + 1 < symbols.count; i += 2) {
     u32 caller = symbols.items[i], callee = symbols.items[i + 1];

@@ -162,8 +162,8 @@ static void find_writable_section(void *context, FileId id) {
   FileRules rules = rules_for_file(&check->rules, &file->base.origin);
   for (u32 i = 1; file->base.kind == FILE_OBJECT && i < file->section_count; i++)
     if (kept_sections_of(check->resolution, id)->uses[i] >= USE_ALLOC &&
-        file->sections[i].sh_flags & SHF_WRITE &&
-        match_rule(&rules, section_name(file, i), file->sections[i].sh_flags).number)
+        section_header(file, i).sh_flags & SHF_WRITE &&
+        match_rule(&rules, section_name(file, i), section_header(file, i).sh_flags).number)
       STORE_RELAXED(&check->is_writable, true);
 }
 

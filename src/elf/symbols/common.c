@@ -13,7 +13,7 @@ bool initialises_variable(const InputFile *input, u32 global) {
     return rank_of(input, global) == RANK_DEFINED && !is_function(symbol);
   return st_type(symbol) == STT_OBJECT && st_bind(symbol) == STB_GLOBAL &&
          symbol->st_shndx < file->section_count &&
-         file->sections[symbol->st_shndx].sh_type != SHT_NOBITS;
+         section_header(file, symbol->st_shndx).sh_type != SHT_NOBITS;
 }
 
 CommonState next_common_state(CommonState state, const InputFile *file, u32 global) {

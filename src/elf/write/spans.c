@@ -210,7 +210,7 @@ static void prefetch_inputs(const Image *image, u32 input, u32 end) {
     const InputSection *section = &all[ids[input + NEAR]];
     const SymbolView *view = &link->symbols->views[section->file];
     const u64 *addresses = image->own_addresses[section->file];
-    for (u32 i = 0; i < min(section->reloc_count, PREFETCHED_RELOCS); i++)
+    for (u32 i = 0; section->relocs && i < min(section->reloc_count, PREFETCHED_RELOCS); i++)
       prefetch(&addresses[min(section->relocs[i].r_sym, view->table.count)]);
   }
 }

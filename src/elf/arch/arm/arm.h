@@ -39,7 +39,7 @@ void arm_relocate_tls(const RelocContext *context, const ElfRela *reloc, RelocTy
                       Symbol symbol);
 
 // fields.c
-ElfRela *arm_read_relocs(Bytes contents, const Elf32Rel *table, u32 count);
+void arm_read_relocs(Bytes contents, const Elf32Rel *table, u32 count, ElfRela *relocs);
 void arm_write_addend(const RelocContext *context, const ElfRela *reloc, i64 addend);
 
 // plt.c

@@ -56,7 +56,7 @@ static bool may_define_entries(const IrModule *module) {
 
 static u64 profile_of(const ElfFile *file) {
   for (u32 i = file->section_count; file->base.kind == FILE_OBJECT && i > 1; i--)
-    if (file->sections[i - 1].sh_type == SHT_ARM_ATTRIBUTES)
+    if (section_header(file, i - 1).sh_type == SHT_ARM_ATTRIBUTES)
       return peek_arm_profile(section_bytes(file, i - 1));
   return 0;
 }

@@ -201,8 +201,8 @@ void store_arm_field(const RelocContext *context, const ElfRela *reloc, RelocTyp
 
 // Addends
 
-// Nearly all addends are words or are in long branches. Those come in no order that the processor
-// could predict, so all three are decoded and one is picked.
+// Nearly all addends in code are words or are in long branches. Those come in no order that the
+// processor could predict, so all three are decoded and one is picked.
 static ALWAYS_INLINE i64 read_addend(const u8 *field, RelocType type) {
   bool is_usual = (type.width == 4) & ((type.form == FORM_DATA) | (type.form == FORM_ARM_BRANCH) |
                                        (type.form == FORM_THUMB_BRANCH));
@@ -214,19 +214,17 @@ static ALWAYS_INLINE i64 read_addend(const u8 *field, RelocType type) {
   return addends[(type.form == FORM_ARM_BRANCH) + 2 * (type.form == FORM_THUMB_BRANCH)];
 }
 
-ElfRela *arm_read_relocs(Bytes contents, const Elf32Rel *table, u32 count) {
+void arm_read_relocs(Bytes contents, const Elf32Rel *table, u32 count, ElfRela *relocs) {
   const RelocTable types = arm_eabi_target.relocs;
-  ElfRela *relocs = NEW_ARRAY(ElfRela, count);
   for (u32 i = 0; i < count; i++) {
-    u32 offset = table[i].r_offset, info = table[i].r_info;
-    RelocType type = look_up_reloc(&types, info & 0xff);
-    bool has_addend = type.width && fits(offset, type.width, contents.size);
-    relocs[i] = (ElfRela){.r_offset = offset,
-                          .r_type = info & 0xff,
-                          .r_sym = info >> 8,
-                          .r_addend = has_addend ? read_addend(contents.data + offset, type) : 0};
+    ElfRela reloc = widen_rel(table[i]);
+    RelocType type = look_up_reloc(&types, reloc.r_type);
+    if (type.width && fits(reloc.r_offset, type.width, contents.size))
+      reloc.r_addend = reloc.r_type == R_ARM_ABS32
+                           ? (i32)load32(contents.data + reloc.r_offset)
+                           : read_addend(contents.data + reloc.r_offset, type);
+    relocs[i] = reloc;
   }
-  return relocs;
 }
 
 // The addend is that of the whole value, whichever part or group of it the field is for.

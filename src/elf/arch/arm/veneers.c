@@ -135,17 +135,55 @@ static bool has_new_pages(const VeneerScan *scan, u32 position, SectionId id) {
          address - output_holding(layout, id)->vma < CORTEX_A8_PAGE;
 }
 
+static SectionId code_at(const Layout *layout, u32 position) {
+  return layout->inputs.ids[layout->relaxation.code.items[position]];
+}
+
+static void prefetch_symbols(const Link *link, const InputSection *section) {
+  const SymbolView *view = &link->symbols->views[section->file];
+  for (u32 i = 0; i < min(section->reloc_count, PREFETCHED_RELOCS); i++)
+    if (section->relocs[i].r_sym >= view->table.first_global)
+      prefetch(&link->addresses->globals[id_in(view, section->relocs[i].r_sym)]);
+}
+
+// Each step needs the one before it.
+static void prefetch_sections(const Link *link, const u32 *positions, u32 count) {
+  enum { FAR = 8, MIDDLE = 4, NEAR = 2 };
+  const Layout *layout = link->layout;
+  const InputSection *ahead[FAR + 1];
+  for (u32 i = NEAR; i <= FAR; i *= 2)
+    ahead[i] = &link->sections->all[code_at(layout, positions[min(i, count - 1)])];
+  prefetch_bytes(ahead[FAR], sizeof(InputSection));
+  prefetch_relocs(ahead[MIDDLE]);
+  prefetch_symbols(link, ahead[NEAR]);
+}
+
+enum { SECTIONS_PER_TASK = 256 };
+
+static void find_far_branches(void *context, u32 begin, u32 end) {
+  const VeneerScan *scan = context;
+  const Link *link = scan->relax->link;
+  const Relaxation *relaxation = &link->layout->relaxation;
+  u32 positions[SECTIONS_PER_TASK], count = 0;
+  for (u32 i = begin; i < end; i++)
+    if (must_examine(scan, i, code_at(link->layout, i),
+                     link->layout->inputs.sizes[relaxation->code.items[i]]))
+      positions[count++] = i;
+  for (u32 i = 0; i < count; i++) {
+    prefetch_sections(link, positions + i, count - i);
+    u32 slack = request_veneers(scan->relax, code_at(link->layout, positions[i]));
+    relaxation->slacks[positions[i]] = relaxation->pass ? 0 : slack;
+  }
+}
+
 static void scan_code(void *context, u32 begin, u32 end) {
   const VeneerScan *scan = context;
   const Layout *layout = scan->relax->layout;
   const Relaxation *relaxation = &layout->relaxation;
+  find_far_branches(context, begin, end);
   for (u32 i = begin; i < end; i++) {
     u32 input = relaxation->code.items[i];
     SectionId id = layout->inputs.ids[input];
-    if (must_examine(scan, i, id, layout->inputs.sizes[input])) {
-      u32 slack = request_veneers(scan->relax, id);
-      relaxation->slacks[i] = relaxation->pass ? 0 : slack;
-    }
     if (scan->fixes_cortex_a8 &&
         crosses_page(layout->section_addresses[id], layout->inputs.sizes[input]) &&
         has_new_pages(scan, i, id))
@@ -192,7 +230,7 @@ bool arm_add_veneers(RelaxPass *relax) {
                      .code = range_of_code(relax->layout),
                      .drift = measure_drift(relax),
                      .fixes_cortex_a8 = fixes_cortex_a8(relax->link)};
-  parallel_ranges(relax->layout->relaxation.code.count, 256, scan_code, &scan);
+  parallel_ranges(relax->layout->relaxation.code.count, SECTIONS_PER_TASK, scan_code, &scan);
   // Veneers that shared a page with later code, or moved it within its page, would themselves
   // bring about the erratum.
   ThunkSizes sizes = {.page_size = scan.fixes_cortex_a8 ? CORTEX_A8_PAGE : 0};
