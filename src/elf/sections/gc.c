@@ -124,7 +124,7 @@ static ALWAYS_INLINE void prefetch_for_scan(const MarkLive *mark, const InputSec
   const SymbolView *view = &mark->symbols->views[section->file];
   const RelocTable types = mark->link->target->relocs;
   u32 first_global = view->table.first_global, count = view->table.count;
-  if (first_global == count)
+  if (first_global == count || !section->relocs)
     return;
   for (u32 i = 0, end = min(section->reloc_count, PREFETCHED_RELOCS); i < end; i++) {
     const ElfRela *reloc = &section->relocs[i];
