@@ -126,7 +126,8 @@ static NumberedThunks sort_thunks(const Interner *thunks) {
 // If the code is less aligned than a thunk, the padding depends on its address. Allowing for the
 // worst case keeps sizes independent of addresses.
 static u64 padding_after(const CodeSection *code) {
-  return (u64)1 << code->align_log2 < THUNK_ALIGN ? THUNK_ALIGN : -code->size % THUNK_ALIGN;
+  u64 align = min((u64)1 << code->align_log2, THUNK_ALIGN);
+  return -code->size % align + THUNK_ALIGN - align;
 }
 
 static u64 room_for_thunks(const ThunkSections *sections, const ThunkSection *section,
