@@ -39,6 +39,12 @@ has '0x1004 \+' entries unmerged
 weld -r code.o -o joined.o
 weld -T board.ld joined.o -o indirect
 same "$(entries indirect)" "$table"
+# -r joins the sections of one name, so it must mark the code that has no entries itself.
+assemble unwinds <<< '.fnstart; .save {r4, lr}; nop; .fnend'
+assemble lacks <<< nop
+weld -r lacks.o unwinds.o lacks.o unwinds.o -o joined.o
+weld -T board.ld joined.o -o indirect
+same "$(entries indirect)" '0x1004 + 0x1008 - 0x100c + 0x1010 -'
 weld -T board.ld code.o --emit-relocs -o emitted
 same "$(entries emitted)" "$table"
 same "$(readelf -rW emitted | sed -n "/'.rel.ARM'/,/^$/p" | count R_ARM_PREL31)" 12

@@ -5,6 +5,7 @@
 
 #include "base/diagnostics.h"
 #include "elf/layout/checks.h"
+#include "elf/layout/exidx_partial.h"
 #include "elf/layout/output_sections.h"
 #include "elf/layout/segments.h"
 #include "elf/synthetic/android_relocs.h"
@@ -288,7 +289,8 @@ static void lay_out_file(Layout *layout, const Synthetic *synthetic, const Input
 // Returns whether any size has changed. The unwind table comes second, as it depends on the thunks.
 static bool resize_for_addresses(Layout *layout, const Link *link) {
   bool has_code_changed = run_relax_pass(layout, link);
-  return fit_exidx_tables(layout, link) || has_code_changed || resize_android_relocs(layout, link);
+  return fit_exidx_tables(layout, link) || has_code_changed ||
+         add_exidx_terminators(layout, link) || resize_android_relocs(layout, link);
 }
 
 // Gives `*state` a new layout, and runs the script and relaxation until its addresses are final.

@@ -81,8 +81,8 @@ typedef struct {
   // By SectionId. An entry is NULL if the section has nothing to relax, and the array is NULL if
   // the link deletes no bytes.
   RelaxedSection **sections;
-  // By SectionId: the R_RISCV_ALIGN for padding that -r adds at the section's end, or a relocation
-  // of type 0. The array is NULL in other links.
+  // By SectionId: the relocation for what -r adds at the section's end, which is padding on RISC-V
+  // and an unwind entry on Arm, or a relocation of type 0. The array is NULL in other links.
   ElfRela *added_relocs;
 
   ThunkSections thunk_sections;

@@ -19,8 +19,8 @@
 //   0x150  h            h: see .ARM.extab       0x150  see .ARM.extab
 //   0x180  (the end)                            0x180  EXIDX_CANTUNWIND
 //
-// This file reads the entries, and layout/exidx_table.h makes the table. Under -r the sections are
-// copied like any others.
+// This file reads the entries, and layout/exidx_table.h makes the table. For -r, see
+// layout/exidx_partial.h.
 #pragma once
 
 #include "elf/sections/definitions.h"

@@ -3,6 +3,7 @@
 
 #include "base/diagnostics.h"
 #include "base/parallel.h"
+#include "elf/layout/exidx_partial.h"
 #include "elf/synthetic/android_relocs.h"
 #include "elf/synthetic/hash_tables.h"
 #include "elf/synthetic/notes.h"
@@ -111,6 +112,7 @@ static void write_unwind_tables(const Image *image) {
   write_eh_frame_hdr(image);
   write_sframe_table(image);
   write_exidx_tables(image);
+  write_exidx_terminators(image);
 }
 
 static void write_got_plt_and_relocs(const Image *image) {
