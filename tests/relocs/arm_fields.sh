@@ -75,6 +75,25 @@ weld -r fields.o targets.o -o joined.o
 weld "${places[@]}" joined.o -o indirect
 diff <(text_of expected) <(text_of indirect)
 
+# Armv8.1-M's branch future instructions, and CBZ, which no assembler relocates unasked.
+m_profile=(-march=armv8.1-m.main -mthumb -mfloat-abi=soft)
+assemble ahead "${m_profile[@]}" <<< '.globl ahead; .type ahead, %function; ahead: nop'
+assemble behind "${m_profile[@]}" <<< '.globl behind; .type behind, %function; behind: .fill 0x7f6'
+assemble future "${m_profile[@]}" <<'EOF'
+.syntax unified; .globl _start
+_start:
+.irp to, ahead, behind
+  bf 1f, \to; bfl 1f, \to; bfcsel 1f, \to, 2f, eq
+  nop
+  1: b.n 2f
+  2: nop
+.endr
+  .reloc ., R_ARM_THM_JUMP6, ahead; .inst.n 0xb3f0; nop; nop; nop
+EOF
+weld -Ttext=0x8000 behind.o future.o ahead.o -o future
+same "$(objdump -d future | count '\sbf.*<(ahead|behind)>')" 6
+has 'cbz\s+r0, \w+ <ahead>' objdump -d future
+
 # Under -r, an addend from a section's start grows by what comes before the section.
 assemble first <<< '.data; .fill 0x100'
 assemble second <<'EOF'

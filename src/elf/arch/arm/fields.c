@@ -63,6 +63,10 @@ i32 decode_field(u32 instruction, RelocType type) {
     return sign_extend(instruction << 1, 9);
   case FORM_THUMB_CBZ:
     return with_bias_of_4(bits_of(instruction, 9, 1) << 6 | bits_of(instruction, 3, 5) << 1, 7);
+  case FORM_THUMB_BF:
+    return sign_extend(bits_of(instruction, 16, 7) << 12 | bits_of(instruction, 1, 10) << 2 |
+                           bits_of(instruction, 11, 1) << 1,
+                       type.bits);
   case FORM_THUMB_MOV:
     return sign_extend(bits_of(instruction, 16, 4) << 12 | decode_thumb_imm12(instruction), 16);
   case FORM_THUMB_BYTE:
@@ -149,6 +153,9 @@ u32 encode_field(u32 instruction, RelocType type, u32 value) {
     return replace(instruction, 0xff, value >> 1);
   case FORM_THUMB_CBZ:
     return replace(instruction, 0x2f8, bits_of(value, 6, 1) << 9 | bits_of(value, 1, 5) << 3);
+  case FORM_THUMB_BF:
+    return replace(instruction, bits_of(UINT32_MAX, 0, type.bits - 12) << 16 | 0xffe,
+                   value >> 12 << 16 | bits_of(value, 2, 10) << 1 | bits_of(value, 1, 1) << 11);
   case FORM_THUMB_MOV:
     return replace(instruction, 0x040f70ff, bits_of(part, 12, 4) << 16 | encode_thumb_imm12(part));
   case FORM_THUMB_BYTE:

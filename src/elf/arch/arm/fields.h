@@ -26,6 +26,7 @@ typedef enum {
   FORM_THUMB_JUMP11, // The 16-bit B.
   FORM_THUMB_JUMP8,  // The 16-bit B<cond>.
   FORM_THUMB_CBZ,    // CBZ and CBNZ.
+  FORM_THUMB_BF,     // immA:immB:immC of Armv8.1-M's BF and its kin, which differ in immA's size.
   FORM_THUMB_MOV,    // imm4:i:imm3:imm8 of MOVW and MOVT.
   FORM_THUMB_BYTE,   // imm8 of MOVS and ADDS, with which Armv6-M builds an address.
   FORM_THUMB_ABS5,   // imm5 of the 16-bit LDR and STR.
