@@ -5,7 +5,7 @@ echo ".globl _start; _start: $CALL absent" | assemble undefined
 echo ".globl _start; _start: $field far; .fill 2000000" | assemble overflow
 echo '.globl _start; _start: .fill 2000000' | assemble good
 refused absent weld undefined.o -o out/prog
-refused 'out of range' weld --defsym=far=$far overflow.o -o out/prog
+refused 'out of range' weld --defsym=far="$far" overflow.o -o out/prog
 (ulimit -f 100; refused 'cannot write out/prog: File too large' weld good.o -o out/prog)
 same "$(ls -A out)" ""
 

@@ -14,7 +14,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-IS_ARM = b"armelf" in subprocess.check_output(["ld.bfd", "-V"])
+IS_ARM = b"OUTPUT_ARCH(arm)" in subprocess.check_output(["ld.bfd", "--verbose"])
 # After 2.40, GNU ld lets a small SUBALIGN lower the output section's alignment too. weld does not.
 # Thumb code must stay at even addresses.
 LEAST_SUBALIGN = 1 + IS_ARM if b" 2.40" in subprocess.check_output(["ld.bfd", "-v"]) else 64
