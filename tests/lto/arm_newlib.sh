@@ -42,6 +42,15 @@ for compiler in arm-none-eabi-gcc:small arm-linux-gnueabihf-gcc:int; do
   has "Tag_ABI_enum_size: ${compiler#*:}" readelf -A direct
 done
 
+# The link need not repeat the flags that the IR was compiled with.
+arm-none-eabi-gcc -O2 -flto -c start.c -mcpu=cortex-m4 -mfloat-abi=hard -fno-short-enums \
+  -fPIC -msingle-pic-base -mpic-register=r9 -mno-pic-data-is-text-relative
+weld start.o -u e -o direct 2> messages
+same "$(cat messages)" ''
+has 'r9' code_of _start direct
+has 'Tag_ABI_enum_size: int' readelf -A direct
+has 'Tag_ABI_VFP_args: VFP' readelf -A direct
+
 for lto in -flto -flto=thin; do
   "$CLANG" --target=armv4t-none-eabi -isystem /usr/include/newlib -fshort-enums "${flags[@]}" $lto -c main.c stubs.c
   link main.o stubs.o

@@ -23,13 +23,13 @@ refused 'unrecognized option' "$WELD" --run ld @options
 
 # These stand-ins show which linker ran.
 mkdir tools names
-printf '#!/bin/sh\necho "$0 $*"\n' | tee tools/ld.gold > tools/arm-none-eabi-ld
+printf '#!/bin/sh\necho "$0 $*"\n' | tee tools/ld.gold > tools/avr-ld
 chmod +x tools/*
-ln -s "$WELD" names/arm-none-eabi-ld
+ln -s "$WELD" names/avr-ld
 PATH=$PWD/names:$PWD/tools:$PATH
 has 'tools/ld.gold --be8 x32.o$' "$WELD" --run ld.gold --be8 x32.o
 has 'tools/ld.gold -u _start libx32.a$' "$WELD" --run ld.gold -u _start libx32.a
-has 'tools/arm-none-eabi-ld -b binary start.c$' "$WELD" --run arm-none-eabi-ld -b binary start.c
+has 'tools/avr-ld -b binary start.c$' "$WELD" --run avr-ld -b binary start.c
 
 # Neither an old output nor an option's argument is evidence, and a mixed link stays weld's error.
 cp x32.o out
@@ -56,3 +56,8 @@ refused '^weld: error: x32.o' "$LD_DIR/run/ld.gold" x32.o
 has AArch64 readelf -h data.o
 refused 'native.o.*x86-64' "$WELD" --run aarch64-linux-gnu-ld native.o
 "$WELD" --run i686-linux-gnu-ld -r native.o
+
+# Little-endian Arm is weld's to link, and big-endian Arm is not.
+"$WELD" --run arm-none-eabi-gcc -flto -nostdlib start.c -o out
+linked_by_weld out
+handed_over '-EB .*arm-none-eabi.*ld' arm-none-eabi-gcc -mbig-endian -nostdlib start.c

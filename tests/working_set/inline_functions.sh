@@ -130,7 +130,7 @@ echo 'volatile int acts; void act() { if (++acts > 9) throw 1; } void rest() { g
 echo 'int spare;' > spare.cc
 lto_cc -include shared.h -c rest.cc spare.cc
 for call in '' 'act()' 'guarded<2>()'; do
-  echo "void rest(); int main() { try { for (;;) { $call; rest(); } } catch (int) { return 5; } }" > main.cc
+  echo "void rest(); int main() { try { for (;;) { $call; rest(); } } catch (int) { return 5 + !acts; } }" > main.cc
   lto_cc -include shared.h -c main.cc
   link -lstdc++
 done

@@ -86,7 +86,9 @@ static void mark_outside_uses(BatchView *view) {
 static void mark_assembly_uses(BatchView *view, Compiler compiler) {
   const LtoState *lto = view->lto;
   EACH_FILE(linked, lto->resolution) {
-    const StringList *operands = linked->lazy_file < lto->assembly_operands.count ? lto->assembly_operands.items[linked->lazy_file] : NULL;
+    const StringList *operands = linked->lazy_file < lto->assembly_operands.count
+                                     ? lto->assembly_operands.items[linked->lazy_file]
+                                     : NULL;
     if (operands && linked->file->ir && linked->file->ir->compiler == compiler)
       EACH(operand, *operands)
         view->has_hidden_use[find_symbol(lto->resolution, text_of(*operand))] = true;

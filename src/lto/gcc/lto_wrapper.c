@@ -111,6 +111,21 @@ static bool asks_for_no_partitions(StringList flags) {
   return equal(last, "-flto-partition=none");
 }
 
+// lto-wrapper takes most target flags from the IR, but two of Arm's habits need more. The size of
+// enums goes into the build attributes. And GCC drops -fPIC for an executable, though firmware with
+// -msingle-pic-base relies on it to move its data.
+static StringList with_arm_flags(StringList flags, const LtoRequest *request) {
+  StringList own = split_flags(copy_text(request->inputs.items[0].module->options));
+  if (!first_match(own, "-mfloat-abi=*"))
+    return flags;
+  if (first_match(own, "-f*short-enums") && !first_match(flags, "-f*short-enums"))
+    PUSH(&flags, first_match(own, "-f*short-enums"));
+  if (request->output_kind == LDPO_EXEC && first_match(own, "-msingle-pic-base") &&
+      !first_match(flags, "-flinker-output=*"))
+    PUSH(&flags, "-flinker-output=dyn");
+  return flags;
+}
+
 static StringList edit_flags(StringList given, const LtoRequest *request, CompilePlan *plan) {
   const Backend *backend = request->backend;
   StringList flags = {0};
@@ -132,6 +147,7 @@ static StringList edit_flags(StringList given, const LtoRequest *request, Compil
     PUSH(&flags, backend->flag);
   if (request->goal != MAKE_FOR_OUTPUT)
     PUSH(&flags, "-flinker-output=nolto-rel");
+  flags = with_arm_flags(flags, request);
   if (is_unpartitioned)
     PUSH(&flags, needs_partition(request) ? "-flto-partition=one" : "-flto-partition=none");
   if (request->may_keep_dead_code && request->options->gc_sections)

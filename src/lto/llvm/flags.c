@@ -10,8 +10,8 @@
 //   -inline-threshold=50   -mllvm -inline-threshold=50
 //
 // If an option has no faithful translation, the plugin does the work itself. This file has the
-// RISC-V ABI's flags (Arm's are in arm.h), then the options that Clang ignores, then the translation, and last
-// plan_llvm.
+// RISC-V ABI's flags (Arm's are in arm.h), then the options that Clang ignores, then the
+// translation, and last plan_llvm.
 #include "base/file.h"
 #include "base/glob.h"
 #include "lto/cache/hidden_inputs.h"
