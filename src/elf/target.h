@@ -144,6 +144,7 @@ typedef struct Target {
     u32 tlsdesc;       // The variable's TLS descriptor.
     u32 negated_tpoff; // The negative of tpoff, or 0 if the processor has no such type.
   } dynamic;
+  bool has_only_jump_slots; // The loader refuses other types, such as IRELATIVE, in .rela.plt.
 
   // The layout of thread-local storage, which relocs/tls.h explains.
   struct {
@@ -241,9 +242,9 @@ typedef struct Target {
   const struct Target *(*apply_options)(const struct Target *target,
                                         const struct ElfOptions *options);
   // These two are for REL relocations whose types have a `form`, and whose addends are therefore
-  // in some bits of an instruction. The first returns a section's relocations with their addends.
+  // in some bits of an instruction. The first reads a section's relocations with their addends.
   // The second stores an addend, for -r.
-  ElfRela *(*read_relocs)(Bytes contents, const Elf32Rel *table, u32 count);
+  void (*read_relocs)(Bytes contents, const Elf32Rel *table, u32 count, ElfRela *relocs);
   void (*write_addend)(const struct RelocContext *context, const ElfRela *reloc, i64 addend);
   // Makes one pass of relaxation or thunk creation over a provisional layout. Returns whether any
   // size has changed, in which case the layout is made again. See layout/relax.h.

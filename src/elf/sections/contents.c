@@ -88,25 +88,51 @@ void sort_relocs(InputSection *section) {
   section->reloc_count = kept;
 }
 
-static void read_addends(const InputSection *section, Relocs relocs, const Target *target) {
-  EACH(reloc, relocs) {
-    u32 width = look_up_reloc(&target->relocs, reloc->r_type).width;
-    if (width && fits(reloc->r_offset, width, section->size))
-      reloc->r_addend = whole_addend(section->data + reloc->r_offset, width);
+void unpack_rel(const InputSection *section, const Elf32Rel *table, u32 count, const Target *target,
+                ElfRela *relocs) {
+  Bytes contents = {section->data, section->size};
+  if (target->read_relocs) {
+    target->read_relocs(contents, table, count, relocs);
+    return;
   }
+  for (u32 i = 0; i < count; i++) {
+    ElfRela reloc = widen_rel(table[i]);
+    u32 width = look_up_reloc(&target->relocs, reloc.r_type).width;
+    if (width && fits(reloc.r_offset, width, contents.size))
+      reloc.r_addend = whole_addend(contents.data + reloc.r_offset, width);
+    relocs[i] = reloc;
+  }
+}
+
+static ElfRela *read_rel_table(const InputSection *section, Bytes table, const Target *target) {
+  u32 count = table.size / sizeof(Elf32Rel);
+  ElfRela *relocs = NEW_ARRAY(ElfRela, count);
+  unpack_rel(section, (const Elf32Rel *)table.data, count, target, relocs);
+  return relocs;
+}
+
+// For a processor that uses REL, LLVM leaves part of a CREL addend in the contents: the bias of an
+// Arm branch, for example. A table may also have no addends of its own.
+static void add_implicit_addends(const InputSection *section, Relocs relocs, const Target *target) {
+  Bytes table = {.size = (u64)relocs.count * target->class->sizes[RECORD_RELA]};
+  u8 *rel = allocate(table.size);
+  narrow(target->class, RECORD_RELA, relocs.items, relocs.count, rel);
+  table.data = rel;
+  const ElfRela *implicit = read_rel_table(section, table, target);
+  for (u32 i = 0; i < relocs.count; i++)
+    relocs.items[i].r_addend = (i32)((u64)relocs.items[i].r_addend + implicit[i].r_addend);
 }
 
 bool read_relocs(InputSection *section, u32 format, Bytes table, const Target *target) {
   Relocs relocs = {.count = table.size / target->class->sizes[RECORD_RELA]};
-  if (format == SHT_REL && target->read_relocs)
-    relocs.items = target->read_relocs((Bytes){section->data, section->size},
-                                       (const Elf32Rel *)table.data, relocs.count);
+  if (format == SHT_REL)
+    relocs.items = read_rel_table(section, table, target);
   else if (format != SHT_CREL)
     relocs.items = (ElfRela *)widen(target->class, RECORD_RELA, table);
   else if (!decode_crel(table, &relocs))
     return false;
-  if (format == SHT_REL && !target->read_relocs)
-    read_addends(section, relocs, target);
+  if (format == SHT_CREL && !target->class->is_rela)
+    add_implicit_addends(section, relocs, target);
   section->relocs = relocs.items;
   section->reloc_count = relocs.count;
   return true;
