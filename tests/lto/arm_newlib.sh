@@ -26,7 +26,7 @@ void _start(void) {
 }
 EOF
 flags=(-Os -marm -fomit-frame-pointer)
-libraries=(-nostartfiles --specs=nano.specs --specs=nosys.specs -Wl,--gc-sections)
+libraries=(-nostartfiles --specs=nano.specs --specs=nosys.specs '-Wl,--gc-sections')
 link() { arm-none-eabi-gcc -B"$LD_DIR" "${flags[@]}" "${libraries[@]}" "$@" -o prog 2> messages; same "$(./prog)" '7 17 5'; }
 arm-none-eabi-gcc "${flags[@]}" -flto -c main.c stubs.c
 link -flto main.o stubs.o

@@ -200,8 +200,8 @@ class Program:
             value = self.random.randrange(1000)
             file.top.append(f"__attribute__((used)) static int {name} = {value};")
             file.top.append(
-                f"static int read_{name}(void) "
-                f'{{ int r; __asm__ volatile("{LOAD.format(name)}" : "=r"(r){CLOBBERS}); return r; }}'
+                f"static int read_{name}(void) {{ int r; "
+                f'__asm__ volatile("{LOAD.format(name)}" : "=r"(r){CLOBBERS}); return r; }}'
             )
             file.probes.append(f"read_{name}()")
 
