@@ -37,7 +37,7 @@ int main(void) { __asm__ volatile("svc 0" ::: "memory"); return value + in_ram()
 EOF
 echo 'int fast(void) { unsigned pc; __asm__ volatile("mov %0, pc" : "=r"(pc)); return pc >> 29; }' > fast.c
 # Only a vector table names the handler, and only assembly names what it calls.
-echo '__attribute__((naked)) void on_svc(void) { __asm__("push {lr}\n bl serve @ in C\n pop {pc}"); }' > handler.c
+printf '%s\n' '__attribute__((naked)) void on_svc(void) { __asm__("push {lr}\n bl serve @ in C\n pop {pc}"); }' > handler.c
 echo 'extern volatile int value; void serve(void) { value += 10; }' > serve.c
 
 aliases='.weak on_nmi; .thumb_set on_nmi, unexpected; .weak on_svc; .thumb_set on_svc, unexpected'
