@@ -14,3 +14,9 @@ has "\.text +PROGBITS +\w+ \w+ $size 00 +AX " readelf -SW out
 # The dynamic loader has to write the list.
 weld -T script -shared start.o -o out
 has '\.text .* WAX ' readelf -SW out
+
+# A read-only orphan follows a .text that also holds the variables.
+assemble all_in_one <<< '.globl _start, constant; _start: nop; .data; .long 1; .section .constant, "a"; constant: .long 2'
+echo 'SECTIONS { .text 0 : { *(.text) *(.data) end = .; } }' > all_in_one.ld
+weld -T all_in_one.ld all_in_one.o -o all_in_one
+same "$(address_of constant all_in_one)" "$(address_of end all_in_one)"

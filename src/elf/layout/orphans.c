@@ -215,6 +215,9 @@ static StatementNode *find_predecessor(const TopLevelStatements *statements,
     predecessor = find_node(statements, ".interp");
   if (!predecessor && kind != KIND_NON_ALLOC)
     predecessor = find_most_alike(statements, group->traits);
+  // GNU ld counts .text as read-only, even if the script puts variables in it.
+  if (!predecessor && kind == KIND_RODATA)
+    predecessor = find_node(statements, usual_outputs[KIND_CODE]);
   return predecessor ? predecessor : kind == KIND_NON_ALLOC ? statements->tail : statements->head;
 }
 
