@@ -24,7 +24,7 @@
 //     ledger    the counts of hits and misses, and the time of the last pruning
 //
 // Other records hold the hashes of large compilers (hidden_inputs.h), the key parts that each job
-// had last time (explain_miss), the digests of a module's exports (llvm/job_keys.c), whether an
+// had last time (explain_miss), the digests of what jobs import (llvm/job_keys.c), whether an
 // output's latest link had messages (llvm/thinlto.c), and its edit history (edit_history.h).
 //
 // Every record ends in a 32-byte checksum of its key and its contents. A file that is damaged, half
