@@ -63,6 +63,11 @@ sed '/\.ARM : /d' board.ld > other.ld
 weld -T other.ld code.o -o other
 same "$(entries other)" "$table"
 
+# SUBALIGN leaves no gaps in the table.
+sed 's/\.ARM : /&SUBALIGN(16) /' board.ld > other.ld
+weld -T other.ld code.o -o other
+same "$(entries other)" "$table"
+
 # A veneer does not borrow the entry of the function before it.
 assemble caller <<< '.syntax unified; .thumb; .fnstart; .save {r4, lr}; bl ram; .fnend'
 echo 'SECTIONS { .near 0x800 : { caller.o(.text) } }' | cat - board.ld > other.ld

@@ -274,7 +274,11 @@ static void place_blocks(ScriptRun *run, u32 step) {
   LayoutState *state = run->state;
   const OrderedInputs *inputs = &state->layout->inputs;
   for (u32 block = inputs->step_blocks[step]; block < inputs->step_blocks[step + 1]; block++) {
-    state->block_starts[block] = (BlockStart){state->scope.dot, run->subalign};
+    // The sections of .ARM.exidx become one table, which must have no gaps.
+    CombinedHeader header = inputs->blocks.items[block].header;
+    bool is_exidx =
+        header.type == state->link->target->exidx.type && header.all_flags & SHF_LINK_ORDER;
+    state->block_starts[block] = (BlockStart){state->scope.dot, is_exidx ? 0 : run->subalign};
     state->scope.dot = step_over(inputs, &inputs->blocks.items[block], state->block_starts[block]);
     add_to_hash(state, state->scope.dot);
   }
