@@ -129,6 +129,21 @@ weld -T alias.ld -e _start alias.o -o alias
 exits 11 ./alias
 has '10000100 11000100' objdump -s --start-address="$(address_of table alias)" alias
 
+# Any other even address from the linker is Arm code, but an alias of a label is still a label.
+assemble overlay <<'EOF'
+.syntax unified; .thumb; .globl _start, label; .type _start, %function
+_start: movs r0, #0; bl dot; bl address; bl __start_overlay; bl renamed; bl 1f; movs r7, #1; svc 0
+1: b.w dot
+label: adds r0, #10; bx lr
+.section overlay, "ax"; .arm; add r0, r0, #1; bx lr
+EOF
+echo 'SECTIONS { .text 0x10000 : { *(.text) } overlay : { dot = .; *(overlay) } }
+  address = ADDR(overlay); renamed = label;' > overlay.ld
+for linker in ld.bfd weld; do
+  $linker -T overlay.ld -e _start overlay.o -o overlay
+  exits 14 ./overlay
+done
+
 # Armv4 has no BX.
 assemble v4 -march=armv4t -mfloat-abi=soft <<< '.globl _start; _start: mov r0, #5; bl 1f; mov r7, #1; svc 0; 1: cmp r0, r0; bxne r0; bxeq lr'
 for fix in --fix-v4bx --fix-v4bx-interworking; do

@@ -93,8 +93,10 @@ static void find_overridden(AssignmentAnalysis *analysis) {
 // What kind of value each gives
 
 static ScriptSymbol attributes_of_entry(const ElfSym *entry) {
-  return (ScriptSymbol){
-      .is_absolute = entry->st_shndx == SHN_ABS, .type = st_type(entry), .size = entry->st_size};
+  return (ScriptSymbol){.is_absolute = entry->st_shndx == SHN_ABS,
+                        .is_from_object = true,
+                        .type = st_type(entry),
+                        .size = entry->st_size};
 }
 
 static ScriptSymbol attributes_of(const AssignmentAnalysis *analysis, const char *name) {
@@ -149,8 +151,9 @@ static void analyse_assignment(const AssignmentAnalysis *analysis, const Assignm
   script_symbol->is_absolute = (!assignment->is_in_output || value->operation == OP_ABSOLUTE) &&
                                !is_address(value, names_address, analysis);
   const char *operand = analysis->target->isa_bit ? only_operand(value) : NULL;
-  script_symbol->type =
-      operand && attributes_of(analysis, operand).type == STT_FUNC ? STT_FUNC : alias.type;
+  ScriptSymbol source = operand ? attributes_of(analysis, operand) : (ScriptSymbol){0};
+  script_symbol->is_from_object = source.is_from_object;
+  script_symbol->type = source.type == STT_FUNC ? STT_FUNC : alias.type;
   script_symbol->size = alias.size;
 }
 

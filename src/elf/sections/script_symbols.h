@@ -25,6 +25,7 @@ typedef struct {
   // The rest describes slot n.
   bool is_assigned; // Some assignment to the slot has an effect.
   bool is_absolute;
+  bool is_from_object;   // Its only operand is an object's symbol. Set only with a Target.isa_bit.
   u8 type;               // For an alias, the STT_ type of the symbol that it stands for.
   u64 size;              // For an alias, the size of that symbol.
   SymbolRef overridden;  // An object's definition of the symbol. Its file is 0 if there is none.

@@ -15,8 +15,8 @@
 // A *veneer* is Arm's word for a thunk: see passes/thunks.h, and veneer_code.c for the
 // instructions. Any of these branches but the 16-bit ones gets one if its destination is too far.
 //
-// Only a function's symbol tells its state, or a number that a script gives to a name, such as the
-// address of a routine in ROM. A branch to any other label does what it says.
+// Only a function's symbol tells its state, or an address that the linker gives to a name, such as
+// that of a routine in ROM or of an overlay. A branch to any other label does what it says.
 #pragma once
 
 #include "elf/arch/arm/fields.h"
@@ -55,10 +55,18 @@ static ALWAYS_INLINE Branch branch_at(const RelocContext *context, const ElfRela
                   .is_thumb = is_thumb_form(type.form)};
 }
 
-// As in GNU ld, a script's even number is Arm code if the core has that state.
-static ALWAYS_INLINE bool tells_state(const RelocContext *context, Symbol symbol) {
+// Whether a linker-defined symbol only stands for an object's label, or for an offset from one.
+static inline bool stands_for_label(const Symbols *symbols, SymbolId id) {
+  SymbolAnchor anchor = unpack_anchor(symbols->globals[id].value);
+  return anchor.kind == ANCHOR_ASSIGNED && symbols->script_symbols[anchor.number].is_from_object;
+}
+
+// As in GNU ld, an even address from the linker is Arm code if the core has that state.
+static ALWAYS_INLINE bool tells_state(const RelocContext *context, const ElfRela *reloc,
+                                      Symbol symbol) {
   return symbol.flags & IS_FUNCTION || has_plt_entry_for_calls(context->mode, symbol) ||
-         (symbol.kind == SYMBOL_COMPUTED && core_has(context->link, ARM_HAS_ARM_STATE));
+         (is_anchored(symbol) && core_has(context->link, ARM_HAS_ARM_STATE) &&
+          !stands_for_label(context->link->symbols, id_of(context, reloc)));
 }
 
 static ALWAYS_INLINE Branch branch_for(const RelocContext *context, const ElfRela *reloc,
@@ -67,7 +75,7 @@ static ALWAYS_INLINE Branch branch_for(const RelocContext *context, const ElfRel
   u32 address = call_address_for(context, reloc, symbol);
   bool is_to_thumb = address & THUMB_BIT;
   branch.can_exchange = can_exchange(context->link, reloc);
-  if (!tells_state(context, symbol)) {
+  if (!tells_state(context, reloc, symbol)) {
     branch.can_exchange =
         is_blx(load_instruction(context->section->data + reloc->r_offset, type), type.form);
     is_to_thumb = branch.is_thumb != branch.can_exchange;
