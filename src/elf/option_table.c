@@ -696,7 +696,7 @@ static const Option unused_option_table[] = {
   {"stub-group-size", "N", "weld chooses the spacing of thunks by itself", IGNORED},
   {"EL", NULL, "Every target is little-endian", IGNORED},
   {"flto flto-partition fuse-ld", "[VALUE]", "These are for the compiler", IGNORED},
-  {"g p Qy qmagic force-exe-suffix", NULL, "These are for other systems", IGNORED},
+  {"g p no-pipeline-knowledge Qy qmagic force-exe-suffix", NULL, "These are for other systems", IGNORED},
   {"G gpsize assert A architecture", "VALUE", "These are for other systems and processors", IGNORED},
 
   HEADING("Refused"),

@@ -177,6 +177,9 @@ typedef struct Target {
   // address, as the Thumb bit is. 0 if the processor has none.
   u8 isa_bit;
   bool got_has_base; // _GLOBAL_OFFSET_TABLE_ is at the start of .got, and not of .got.plt.
+  // It is rather at the start of the output section that holds .got, which is what
+  // position-independent firmware keeps in a register.
+  bool got_base_starts_output;
   // The DT_ tag which tells the loader that some function in the PLT has a variant calling
   // convention, whose registers lazy binding would clobber. 0 if the processor has none.
   u32 variant_pcs_tag;

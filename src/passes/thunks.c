@@ -2,7 +2,6 @@
 // Requests are interned as byte strings, which removes duplicates from many threads at once.
 #include "passes/thunks.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 enum { THUNK_ALIGN = 4 };
@@ -123,18 +122,13 @@ static NumberedThunks sort_thunks(const Interner *thunks) {
   return sorted;
 }
 
-// If the code is less aligned than a thunk, the padding depends on its address. Allowing for the
-// worst case keeps sizes independent of addresses.
-static u64 padding_after(const CodeSection *code) {
-  u64 align = min((u64)1 << code->align_log2, THUNK_ALIGN);
-  return -code->size % align + THUNK_ALIGN - align;
-}
-
+// The padding before the thunks depends on the address of the code, if that is less aligned.
 static u64 room_for_thunks(const ThunkSections *sections, const ThunkSection *section,
                            u64 page_size) {
   if (!section->size)
     return 0;
-  u64 room = padding_after(&section->follows) + section->size;
+  u64 end_of_code = sections->addresses[section->follows.id] + section->follows.size;
+  u64 room = -end_of_code % THUNK_ALIGN + section->size;
   bool is_last = section + 1 == sections->list.items + sections->list.count ||
                  section[1].follows.output != section->follows.output;
   return page_size && !is_last ? align_up(room + page_size, page_size) : room;
@@ -156,9 +150,8 @@ bool pack_thunks(ThunkSections *sections, const Interner *thunks, const ThunkSiz
   bool has_grown = false;
   EACH(section, sections->list) {
     u64 full_size = section->follows.size + room_for_thunks(sections, section, sizes->page_size);
-    assert(full_size >= section->full_size);
     has_grown |= full_size > section->full_size;
-    section->full_size = full_size;
+    section->full_size = max(section->full_size, full_size);
   }
   return has_grown;
 }

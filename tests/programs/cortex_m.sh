@@ -1,5 +1,5 @@
 # Firmware with a vendor's kind of script boots on three cores, with either C library and with LTO.
-# It needs no more flash or RAM than with GNU ld, but for the padding that may come with veneers.
+# It needs no more flash or RAM than with GNU ld.
 # Targets: armhf
 # shellcheck source=tests/programs/cortex_m/boards.bash
 source "${tests:?}/programs/cortex_m/boards.bash"
@@ -39,7 +39,7 @@ for core in m0 m4 m33; do
     done
     "${link[@]}" -fno-lto -o gnu
     arm-none-eabi-objcopy -O binary gnu gnu.bin
-    [ "$(stat -c %s image.bin)" -le $(($(stat -c %s gnu.bin) + 8)) ]
-    [ "$(address_of __bss_end__ image)" -le $(($(address_of __bss_end__ gnu) + 8)) ]
+    [ "$(stat -c %s image.bin)" -le "$(stat -c %s gnu.bin)" ]
+    [ "$(address_of __bss_end__ image)" -le "$(address_of __bss_end__ gnu)" ]
   done
 done

@@ -117,7 +117,7 @@ too_far() {
 too_far 'R_ARM_LDR_PC_G0 .* cannot encode an offset of' 'ldr r0, [pc, #:pc_g0:(data_after)]'
 too_far 'R_ARM_ALU_PC_G1 .* cannot encode' 'add r0, pc, #:pc_g1:(data_after)'
 too_far 'R_ARM_THM_JUMP11 .* can go 2.0 KiB' '.thumb; .reloc ., R_ARM_THM_JUMP11, thumb_after; .inst.n 0xe7fe'
-too_far 'R_ARM_THM_JUMP8 .* between Thumb and Arm' '.thumb; .reloc ., R_ARM_THM_JUMP8, arm_after; .inst.n 0xd0fe'
+too_far 'R_ARM_THM_JUMP8 .* between Thumb code and Arm' '.thumb; .reloc ., R_ARM_THM_JUMP8, arm_after; .inst.n 0xd0fe'
 too_far 'R_ARM_ABS16 .* out of range' '.short data_after'
 
 # TARGET2 follows the platform, and either can be chosen.
@@ -127,6 +127,15 @@ same "$(words)" '00000008 00008008'
 same "$(words -m armelf --target2=abs --target1-rel)" '00008008 00000004'
 same "$(words -m armelf_linux_eabi --section-start .got=0x9000)" '00001000 00008008'
 same "$(words -m armelf_linux_eabi --target2=rel)" '00000008 00008008'
+
+# Firmware keeps the start of the GOT's output section in r9, whatever comes first there.
+assemble got <<< '.globl _start; _start: .word v(GOT), v(GOTOFF), _GLOBAL_OFFSET_TABLE_ - .; .data; .word 1; v: .word 2'
+echo 'SECTIONS { .text 0x100 : { *(.text) } .got 0x2000 : { *(.data) *(.got.plt) *(.got) } }' > got.ld
+weld -T got.ld got.o -o got
+objcopy -O binary got image
+read -r entry offset distance < <(od -An -tu4 -N12 image)
+same "$offset $distance" "4 $((0x2000 - 0x108))"
+same "$(od -An -tx4 -j $((0x2000 - 0x100 + entry)) -N4 image | xargs)" 00002004
 
 # Code built with -frwpi finds its variables from the start of their segment, which is in r9.
 use_new_clang

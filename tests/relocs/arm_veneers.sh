@@ -156,6 +156,11 @@ has 'beq.*<__bx_r14>' objdump -d v4
 assemble arm_code -march=armv4t -mfloat-abi=soft <<< '.arm; .globl f; .type f, %function; f: bx lr'
 assemble m_code -march=armv7-m -mthumb -mfloat-abi=soft <<< '.syntax unified; .globl _start; _start: nop; bl f'
 refused 'm_code.o:\(.text\+0x2\): relocation R_ARM_THM_CALL against f goes to Arm code, but .* only Thumb' weld m_code.o arm_code.o
+assemble rom -march=armv7-m -mthumb -mfloat-abi=soft <<< '.globl f; .type f, %function; .set f, 0x1000'
+weld m_code.o rom.o
+has 'bl\s+1000' objdump -d a.out
+weld m_code.o --unresolved-symbols=ignore-all
+has 'bl\s+0' objdump -d a.out
 assemble huge <<< '.syntax unified; .thumb; .globl _start; _start: beq.w f; .fill 1 << 21'
 refused 'huge.o:\(.text\+0x0\): relocation R_ARM_THM_JUMP19 against f is out of range: .* can go 1.0 MiB' weld huge.o --defsym f=0x30000000
 

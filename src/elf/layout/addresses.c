@@ -15,6 +15,8 @@ ScriptValue value_of_anchor(const Layout *layout, const InputSections *sections,
     return (ScriptValue){id,
                          layout->section_addresses[synthetic_section_id(sections, anchor.number)] -
                              layout->outputs[id].vma};
+  case ANCHOR_GOT_OUTPUT:
+    return (ScriptValue){output_of(layout->plan, synthetic_section_id(sections, SYN_GOT)), 0};
   case ANCHOR_OUTPUT_START:
   case ANCHOR_OUTPUT_END:
     id = find_output(layout->plan, sections->all[anchor.number].name);
@@ -87,6 +89,8 @@ const Addresses *find_addresses(const Link *link) {
   addresses.got = synthetic_address(link, SYN_GOT);
   addresses.got_plt = synthetic_address(link, SYN_GOT_PLT);
   addresses.got_base = target->got_has_base ? addresses.got : addresses.got_plt;
+  if (target->got_base_starts_output)
+    addresses.got_base = output_holding(layout, synthetic_section_id(link->sections, SYN_GOT))->vma;
   addresses.plt_calls = synthetic->plt.has_plt_sec
                             ? synthetic_address(link, SYN_PLT_SEC)
                             : synthetic_address(link, SYN_PLT) + synthetic->plt.header_size;

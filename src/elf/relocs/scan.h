@@ -161,7 +161,7 @@ static ALWAYS_INLINE void need_call(Scan *scan, const ElfRela *reloc, RelocSymbo
 }
 
 // For a branch that may need a thunk however near its destination is.
-static ALWAYS_INLINE void may_need_thunk(Scan *scan) { scan->branch_reaches |= 1; }
+static ALWAYS_INLINE void may_need_thunk(Scan *scan) { scan->branch_reaches |= MAY_NEED_THUNK; }
 
 static ALWAYS_INLINE void need_size(Scan *scan, const ElfRela *reloc, RelocSymbol sym) {
   if (is_sized_by_loader(scan->mode, sym.symbol, is_writable(scan->section)))

@@ -75,6 +75,9 @@ typedef struct {
   u32 relative, symbolic;
 } DynRelocCounts;
 
+// The reach of a branch that may need a thunk at any distance.
+enum { MAY_NEED_THUNK = 1 };
+
 // Which sections are live, and what their relocations need.
 typedef struct Liveness {
   bool *live;                 // Indexed by SectionId.
@@ -89,8 +92,7 @@ typedef struct Liveness {
   // need a thunk however small the code is.
   bool branches_out_of_code;
   // Indexed by SectionId, for a processor whose branches differ in reach: the OR of the reaches of
-  // the section's branches, which are powers of two. One that may need a thunk at any distance
-  // counts as reaching 1 byte.
+  // the section's branches, which are powers of two, and of MAY_NEED_THUNK.
   u32 *branch_reaches;
   bool has_text_relocations, has_relr;
 } Liveness;

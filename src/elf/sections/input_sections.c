@@ -276,8 +276,8 @@ static bool stays_in_rel_table(const SectionReader *reader, const InputSection *
 static void attach_relocs(const SectionReader *reader, InputSection *section, ElfShdr header) {
   if (section->reloc_count || (!section->data && header.sh_size)) {
     refuse(reader, section,
-           section->relocs ? "it has two tables of relocations"
-                           : "it has relocations, but no data");
+           section->reloc_count ? "it has two tables of relocations"
+                                : "it has relocations, but no data");
     return;
   }
   SectionId id = section - reader->sections->all;

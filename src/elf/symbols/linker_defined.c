@@ -23,9 +23,9 @@ static void refer_to(SymbolBuilder *builder, const char *name, bool needed) {
 
 static void define(SymbolBuilder *builder, const char *name, SymbolAnchor anchor, bool provide,
                    u8 visibility) {
-  u8 type = anchor.kind == ANCHOR_TLS_BASE                                     ? STT_TLS
-            : anchor.kind == ANCHOR_VERSION || anchor.kind == ANCHOR_SYNTHETIC ? STT_OBJECT
-                                                                               : STT_NOTYPE;
+  bool is_object = anchor.kind == ANCHOR_VERSION || anchor.kind == ANCHOR_SYNTHETIC ||
+                   anchor.kind == ANCHOR_GOT_OUTPUT;
+  u8 type = anchor.kind == ANCHOR_TLS_BASE ? STT_TLS : is_object ? STT_OBJECT : STT_NOTYPE;
   add_symbol(builder, text_of(name),
              (ElfSym){.st_info = ELF64_ST_INFO(provide ? STB_WEAK : STB_GLOBAL, type),
                       .st_other = visibility,
@@ -41,8 +41,9 @@ static void add_implicit_symbols(SymbolBuilder *builder, const ElfOptions *optio
   for (u32 i = 0; i < COUNT_OF(implicit_symbols); i++)
     define(builder, implicit_symbols[i].name, implicit_symbols[i].anchor, true, STV_HIDDEN);
   define(builder, "_GLOBAL_OFFSET_TABLE_",
-         (SymbolAnchor){ANCHOR_SYNTHETIC, target->got_has_base ? SYN_GOT : SYN_GOT_PLT}, true,
-         STV_HIDDEN);
+         (SymbolAnchor){target->got_base_starts_output ? ANCHOR_GOT_OUTPUT : ANCHOR_SYNTHETIC,
+                        target->got_has_base ? SYN_GOT : SYN_GOT_PLT},
+         true, STV_HIDDEN);
 }
 
 // GNU ld defines a symbol named after each version, and packagers' lists of a library's symbols,

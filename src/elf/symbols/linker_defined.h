@@ -28,6 +28,7 @@
 typedef enum {
   ANCHOR_ASSIGNED,     // The value of the script's assignment `number`.
   ANCHOR_SYNTHETIC,    // The start of the SyntheticSection `number`.
+  ANCHOR_GOT_OUTPUT,   // The start of the output section that holds .got.
   ANCHOR_EHDR,         // The ELF header.
   ANCHOR_TLS_BASE,     // The base of this module's TLS block.
   ANCHOR_OUTPUT_START, // The start of the output section named like the input section `number`.

@@ -148,6 +148,7 @@ void write_plt(const Image *image) {
   if (!shape->got_plt_header_words)
     return;
   u8 *header = memset(synthetic_data(image, SYN_GOT_PLT), 0, slot_offset(shape, class, 0));
-  if (link->mode->is_dynamic && !link->target->got_has_base)
+  bool may_be_base = !link->target->got_has_base || link->target->got_base_starts_output;
+  if (link->mode->is_dynamic && may_be_base)
     store_word(class, header, synthetic_address(link, SYN_DYNAMIC));
 }

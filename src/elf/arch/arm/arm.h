@@ -46,6 +46,8 @@ void arm_write_addend(const RelocContext *context, const ElfRela *reloc, i64 add
 PltShape arm_shape_plt(PltOptions plt_options);
 void arm_write_plt(const PltImage *image);
 
-// veneers.c
+// veneer_search.c
 bool arm_add_veneers(RelaxPass *relax);
+
+// veneers.c
 void arm_write_veneers(const Image *image);

@@ -55,18 +55,28 @@ static ALWAYS_INLINE Branch branch_at(const RelocContext *context, const ElfRela
                   .is_thumb = is_thumb_form(type.form)};
 }
 
+// A branch to a weak symbol that nothing defines does nothing. If an option has let a strong one
+// stay undefined, the branch goes to address 0, so that the program stops there.
+static ALWAYS_INLINE bool is_absent(Symbol symbol) {
+  return is_unresolved_weak(symbol) && symbol.flags & IS_WEAK;
+}
+
 // Whether a linker-defined symbol only stands for an object's label, or for an offset from one.
 static inline bool stands_for_label(const Symbols *symbols, SymbolId id) {
   SymbolAnchor anchor = unpack_anchor(symbols->globals[id].value);
   return anchor.kind == ANCHOR_ASSIGNED && symbols->script_symbols[anchor.number].is_from_object;
 }
 
-// As in GNU ld, an even address from the linker is Arm code if the core has that state.
+// As in GNU ld, an even address from the linker is Arm code if the core has that state. If it has
+// not, even an absolute function, as in a ROM's table, must be Thumb code.
 static ALWAYS_INLINE bool tells_state(const RelocContext *context, const ElfRela *reloc,
                                       Symbol symbol) {
-  return symbol.flags & IS_FUNCTION || has_plt_entry_for_calls(context->mode, symbol) ||
-         (is_anchored(symbol) && core_has(context->link, ARM_HAS_ARM_STATE) &&
-          !stands_for_label(context->link->symbols, id_of(context, reloc)));
+  if (has_plt_entry_for_calls(context->mode, symbol))
+    return true;
+  if (!core_has(context->link, ARM_HAS_ARM_STATE))
+    return symbol.flags & IS_FUNCTION && !is_absolute_value(symbol);
+  return symbol.flags & IS_FUNCTION ||
+         (is_anchored(symbol) && !stands_for_label(context->link->symbols, id_of(context, reloc)));
 }
 
 static ALWAYS_INLINE Branch branch_for(const RelocContext *context, const ElfRela *reloc,
@@ -115,6 +125,9 @@ Thunk bx_veneer_for(const RelocContext *context, const ElfRela *reloc);
 
 // Returns a branch that goes to a veneer instead, or the same branch if there is no such veneer.
 Branch through_veneer(const Link *link, Branch branch, Thunk veneer);
+
+// Returns whether the requested veneers have changed the size of any section.
+bool make_room_for_veneers(RelaxPass *relax);
 
 // Makes a relocation's instruction into this branch, and reports one that is impossible.
 void store_branch(const RelocContext *context, const ElfRela *reloc, RelocType type, Branch branch);

@@ -72,7 +72,7 @@ static Suspects find_suspects(const InputSection *section, u64 address) {
 static u32 relocated_destination(const RelocContext *context, const ElfRela *reloc) {
   RelocType type = look_up_reloc(&context->link->target->relocs, reloc->r_type);
   Symbol symbol = symbol_for(context, reloc);
-  if (type.kind != R_BRANCH || is_unresolved_weak(symbol) || symbol.kind == SYMBOL_DISCARDED)
+  if (type.kind != R_BRANCH || is_absent(symbol) || symbol.kind == SYMBOL_DISCARDED)
     return 0;
   Branch branch = branch_for(context, reloc, type, symbol);
   return needs_veneer(branch) ? 0 : branch.destination;

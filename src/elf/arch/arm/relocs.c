@@ -56,7 +56,9 @@ static const char *explain_state_change(const Link *link, Branch branch) {
   if (enters_missing_state(link, branch))
     return "goes to Arm code, but the output is for a core that has only Thumb; compile every file "
            "with that core's -mcpu, and mark an assembly function with .thumb_func";
-  return branch.can_exchange ? NULL : "goes between Thumb and Arm code, which this branch cannot";
+  return branch.can_exchange
+             ? NULL
+             : "goes between Thumb code and Arm code or the PLT, which this branch cannot";
 }
 
 void store_branch(const RelocContext *context, const ElfRela *reloc, RelocType type,
@@ -75,7 +77,6 @@ void store_branch(const RelocContext *context, const ElfRela *reloc, RelocType t
   store_instruction(field, type, encode_field(instruction, type, offset));
 }
 
-// A branch to an undefined weak symbol does nothing.
 static void store_nop(const RelocContext *context, const ElfRela *reloc, RelocType type) {
   enum { THUMB2_NOP = 0xf3af8000 };
   u32 nop = !is_thumb_form(type.form) ? ARM_NOP
@@ -104,7 +105,7 @@ static void replace_bx(const RelocContext *context, const ElfRela *reloc) {
 
 static ALWAYS_INLINE void relocate_branch(const RelocContext *context, const ElfRela *reloc,
                                           RelocType type, Symbol symbol) {
-  if (UNLIKELY(is_unresolved_weak(symbol))) {
+  if (UNLIKELY(is_absent(symbol))) {
     store_nop(context, reloc, type);
     return;
   }

@@ -233,6 +233,7 @@ static bool takes_own_address(Bytes code) {
   .exidx = {SHT_ARM_EXIDX, PT_ARM_EXIDX, R_ARM_PREL31}, \
   .gateways = &arm_gateway_hooks, \
   .got_has_base = true, \
+  .got_base_starts_output = true, \
   .attributes = {".ARM.attributes", .type = SHT_ARM_ATTRIBUTES}, \
   .merge_abis = arm_merge_abis, \
   .apply_options = apply_options, \

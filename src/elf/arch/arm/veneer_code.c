@@ -183,14 +183,14 @@ static void assemble_patch(VeneerCode *code, VeneerKind kind, VeneerOperands ope
 
 VeneerCode assemble_veneer(VeneerKind kind, VeneerOperands operands) {
   VeneerCode code = {0};
-  if (kind < ARM_TLSDESC_CALL)
+  if (is_jump_veneer(kind))
     assemble_jump(&code, kind, operands.destination, operands.destination - operands.address);
-  else if (kind < ARM_V4BX)
-    assemble_tlsdesc_call(&code, kind == THUMB_TLSDESC_CALL);
+  else if (is_erratum_patch(kind))
+    assemble_patch(&code, kind, operands);
   else if (kind == ARM_V4BX)
     assemble_bx(&code, operands.destination);
   else
-    assemble_patch(&code, kind, operands);
+    assemble_tlsdesc_call(&code, kind == THUMB_TLSDESC_CALL);
   if (code.size % 4)
     thumb(&code, THUMB_NOP);
   return code;

@@ -36,6 +36,9 @@ typedef enum {
   VENEER_KIND_COUNT,
 } VeneerKind;
 
+static inline bool is_jump_veneer(VeneerKind kind) { return kind < ARM_TLSDESC_CALL; }
+static inline bool is_erratum_patch(VeneerKind kind) { return kind >= ARM_PATCH; }
+
 typedef struct {
   bool is_thumb, is_to_thumb;
   bool is_pic, is_execute_only;
