@@ -41,7 +41,10 @@ SHAPES = [
     *["thin", "one-object", "compressed", "partial", "big-dsos", "rust-debug"],
     *["gdb-debug -Map", "gdb-debug --compress-debug-sections=zlib"],
 ]
-PROCESSORS = ["go-aarch64", "go-riscv64", "clang-tidy-armhf", "python-debug-armhf"]
+PROCESSORS = [
+    *["go-aarch64", "go-riscv64"],
+    *["python-debug-armhf", "clang-tidy-armhf", "libllvm-armhf"],
+]
 OPTIONS = [
     *["clang-tidy -Map", "clang-tidy --icf=all", "clang-tidy --emit-relocs"],
     *["gdb-debug -O2", "gdb-debug --emit-relocs", "gdb-debug --compress-debug-sections=zstd"],

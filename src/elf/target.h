@@ -26,6 +26,8 @@ struct PltFrames;    // synthetic/plt_unwind.h
 struct RelaxPass;    // layout/relax.h
 struct RelocContext; // relocs/apply.h
 struct Scan;         // relocs/scan.h
+struct Thunk;        // passes/thunks.h
+struct ThunkNamer;   // layout/thunk_symbols.h
 
 // How the inputs' values for one GNU property are combined into the output's.
 typedef enum {
@@ -254,6 +256,8 @@ typedef struct Target {
   bool (*relax)(struct RelaxPass *relax);
   // Returns a new value for Link.far_got_needs if the layout needs more GOT entries, and else NULL.
   const u8 *(*add_far_got_entries)(const struct Link *link);
+  // Gives one thunk its symbols. See layout/thunk_symbols.h.
+  void (*name_thunk)(struct ThunkNamer *namer, const struct Thunk *thunk);
   // Writes the code that `relax` has added: thunks, or on RISC-V the no-ops for alignment under -r.
   void (*write_thunks)(const struct Image *image);
   // Applies an R_ADD_SUB relocation in a non-alloc section.

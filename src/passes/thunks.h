@@ -67,7 +67,7 @@ typedef struct {
 
 // A request for a thunk. Equal requests share one thunk. Only the caller gives a meaning to `kind`,
 // `subject` and `offset`, so it can also ask for other small pieces of code, as for an erratum.
-typedef struct {
+typedef struct Thunk {
   u32 thunk_section, kind;
   u32 subject; // A symbol or a section.
   u32 unused;  // Always 0. Requests are compared as bytes, so the struct must have no padding.

@@ -59,10 +59,10 @@ static void prefetch_items(const ItemLister *lister, u32 i, u32 end) {
                      *near = &all[ids[inputs[min(i + NEAR, end - 1)]]];
   prefetch_bytes(&all[ids[inputs[min(i + FAR, end - 1)]]], sizeof *all);
   prefetch(middle->data);
-  prefetch(middle->relocs);
+  prefetch_relocs(middle);
   prefetch(&all[middle->linked_to].size);
-  if (near->reloc_count)
-    prefetch(&link->symbols->views[near->file].table.entries[near->relocs->r_sym]);
+  for (u32 n = 0; n < min(near->reloc_count, 2); n++)
+    prefetch(&link->symbols->views[near->file].table.entries[near->relocs[n].r_sym]);
 }
 
 static void read_items(void *context, u32 begin, u32 end) {
@@ -139,13 +139,6 @@ static bool sort_items(Layout *layout) {
   if (in_order < all->count)
     all->order = sort_by_key(all->order, all->count, UINT32_MAX);
   return in_order < all->count;
-}
-
-static u32 count_used_thunk_sections(const Layout *layout) {
-  u32 count = 0;
-  EACH(section, layout->relaxation.thunk_sections.list)
-    count += section->size != 0;
-  return count;
 }
 
 static ExidxEntry entry_of(const ExidxTables *all, ExidxRow row) {

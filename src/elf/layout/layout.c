@@ -331,6 +331,8 @@ const Layout *lay_out(const Link *link) {
   LayoutState state;
   settle_addresses(&state, link);
   Layout *layout = state.layout;
+  if (name_thunks(layout, link))
+    run_until_converged(&state);
   EACH_OUTPUT(output, layout)
     output->is_present |= output->size > 0;
   check_layout(layout, link);

@@ -2,7 +2,7 @@
 // them.
 #include "elf/layout/thunk_symbols.h"
 
-#include "elf/layout/layout.h"
+#include "elf/layout/thunks.h"
 #include "elf/symbols/versions.h"
 
 void add_thunk_symbol(ThunkNamer *namer, const char *name, u32 offset, u32 size) {
@@ -56,9 +56,8 @@ const char *name_thunk_target(ThunkNamer *namer, Thunk thunk) {
                   : with_addend(text_of(link->sections->all[symbol.section].name), thunk.offset);
 }
 
-bool name_thunks(RelaxPass *relax, NameThunk *name_thunk) {
-  Layout *layout = relax->layout;
-  const Link *link = relax->link;
+static ThunkSymbolList list_symbols(const Link *link) {
+  const Layout *layout = link->layout;
   const ThunkSections *sections = &layout->relaxation.thunk_sections;
   ThunkSymbolList all = {0};
   ThunkNamer namer = {link, .symbols = &all};
@@ -67,15 +66,21 @@ bool name_thunks(RelaxPass *relax, NameThunk *name_thunk) {
     namer.mapping = "";
     EACH(thunk, section->thunks) {
       namer.address = address_of_thunk(sections, *thunk);
-      name_thunk(&namer, *thunk);
+      link->target->name_thunk(&namer, thunk);
     }
   }
-  ThunkSymbols before = layout->relaxation.thunk_symbols, now = choose_thunk_symbols(link, all);
-  layout->relaxation.thunk_symbols = now;
-  if (now.listed.count == before.listed.count && now.names_size == before.names_size)
+  return all;
+}
+
+bool name_thunks(Layout *layout, const Link *link) {
+  if (!count_used_thunk_sections(layout))
     return false;
+  Link provisional = *link;
+  provisional.layout = layout;
+  provisional.addresses = find_addresses(&provisional);
+  layout->relaxation.thunk_symbols = choose_thunk_symbols(link, list_symbols(&provisional));
   for (SyntheticSection table = SYN_SYMTAB; table <= SYN_STRTAB; table++)
     resize_input(&layout->inputs, layout->plan, synthetic_section_id(link->sections, table),
-                 final_symtab_size(link, table));
+                 final_symtab_size(&provisional, table));
   return true;
 }

@@ -6,15 +6,15 @@
 // of contents may change ("Mapping symbols" in AAELF64 and AAELF32). The processor chooses the
 // names.
 //
-// .symtab is planned before the layout, when no thunk exists. So each pass that sizes the thunks
-// lists their symbols afresh, and enlarges .symtab and .strtab to hold them.
+// .symtab is planned before the layout, when no thunk exists. So once the addresses have settled,
+// the layout lists the thunks' symbols, and enlarges .symtab and .strtab to hold them.
 #pragma once
 
 #include "elf/synthetic/symtab.h"
 #include "passes/thunks.h"
 
 // The state of naming the thunks, one after another.
-typedef struct {
+typedef struct ThunkNamer {
   const Link *link;
   ThunkSymbolList *symbols;
   u32 section;
@@ -25,15 +25,13 @@ typedef struct {
   Map indexed_files, local_functions;
 } ThunkNamer;
 
-// A processor's function, which calls the next two for one thunk. Offsets count from its start.
-typedef void NameThunk(ThunkNamer *namer, Thunk thunk);
+// Target.name_thunk calls these two. Offsets count from the thunk's start.
 void add_thunk_symbol(ThunkNamer *namer, const char *name, u32 offset, u32 size);
 void add_mapping_symbol(ThunkNamer *namer, const char *name, u32 offset);
 
 // Returns the name of a thunk's target, for a thunk whose `subject` is a SymbolId.
 const char *name_thunk_target(ThunkNamer *namer, Thunk thunk);
 
-// Sets Relaxation.thunk_symbols, once the thunks are packed. Returns whether the size of .symtab or
+// Sets Relaxation.thunk_symbols. Returns whether the size of .symtab or
 // .strtab has changed.
-struct RelaxPass;
-bool name_thunks(struct RelaxPass *relax, NameThunk *name_thunk);
+bool name_thunks(struct Layout *layout, const Link *link);

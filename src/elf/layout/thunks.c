@@ -36,13 +36,20 @@ void place_thunk_sections(RelaxPass *relax, u64 spacing) {
                                            .context = relax->link->sections});
 }
 
-bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes, NameThunk *name_thunk) {
+bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes) {
   Relaxation *relaxation = &relax->layout->relaxation;
   relaxation->thunk_sizes = *sizes;
   bool has_grown = pack_thunks(&relaxation->thunk_sections, relaxation->thunks, sizes);
   EACH(section, relaxation->thunk_sections.list)
     relax->layout->inputs.sizes[relaxation->code.items[section->position]] = section->full_size;
-  return name_thunks(relax, name_thunk) || has_grown;
+  return has_grown;
+}
+
+u32 count_used_thunk_sections(const Layout *layout) {
+  u32 count = 0;
+  EACH(section, layout->relaxation.thunk_sections.list)
+    count += section->size != 0;
+  return count;
 }
 
 AddressRange range_of_code(const Layout *layout) {

@@ -14,9 +14,12 @@ static inline void request_thunk(RelaxPass *relax, Thunk thunk) {
   add_thunk(relax->layout->relaxation.thunks, thunk);
 }
 
-// Makes room for every thunk that has been requested, and for its symbols. Returns whether the
-// size of any section has changed.
-bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes, NameThunk *name_thunk);
+// Makes room for every thunk that has been requested. Returns whether the size of any section has
+// changed.
+bool size_thunk_sections(RelaxPass *relax, const ThunkSizes *sizes);
+
+// Returns how many thunk sections are not empty.
+u32 count_used_thunk_sections(const Layout *layout);
 
 typedef struct {
   u64 start, end;

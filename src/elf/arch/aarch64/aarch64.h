@@ -61,4 +61,5 @@ void aarch64_relocate(struct RelocContext *context);
 PltShape aarch64_shape_plt(PltOptions plt_options);
 void aarch64_write_plt(const PltImage *image);
 bool aarch64_add_thunks(struct RelaxPass *relax);
+void aarch64_name_thunk(struct ThunkNamer *namer, const struct Thunk *named);
 void aarch64_write_thunks(const struct Image *image);

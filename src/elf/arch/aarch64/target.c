@@ -207,6 +207,7 @@ const Target aarch64_target = {
     .scan = aarch64_scan,
     .relax = aarch64_add_thunks,
     .relocate = aarch64_relocate,
+    .name_thunk = aarch64_name_thunk,
     .write_thunks = aarch64_write_thunks,
     .shape_plt = aarch64_shape_plt,
     .write_plt = aarch64_write_plt,

@@ -147,9 +147,10 @@ static void write_long_branch(const Link *link, Thunk thunk, u32 *code) {
 
 // The names are lld's, by which lldb steps through a thunk and Linux leaves it out of kallsyms.
 // lldb knows just one name for a thunk that goes beyond 4 GiB, although it is for an absolute one.
-static void name_thunk(ThunkNamer *namer, Thunk thunk) {
+void aarch64_name_thunk(ThunkNamer *namer, const Thunk *named) {
   enum { LANDING_PAD_SIZE = 8 };
   const Link *link = namer->link;
+  Thunk thunk = *named;
   add_mapping_symbol(namer, "$x", 0);
   if (thunk.kind == THUNK_ERRATUM_PATCH) {
     name_erratum_patch(namer, thunk);
@@ -181,7 +182,7 @@ bool aarch64_add_thunks(RelaxPass *relax) {
     place_thunk_sections(relax, THUNK_SECTION_SPACING);
   parallel_ranges(relaxation->code.count, 32, scan_code, &scan);
   u8 size = scan.needs_movw_thunks ? MOVW_THUNK_SIZE : ADRP_THUNK_SIZE;
-  return size_thunk_sections(relax, &(ThunkSizes){.of_kind = {size, size, size}}, name_thunk);
+  return size_thunk_sections(relax, &(ThunkSizes){.of_kind = {size, size, size}});
 }
 
 static void write_thunk(const Image *image, Thunk thunk, u8 *out) {

@@ -50,4 +50,5 @@ void arm_write_plt(const PltImage *image);
 bool arm_add_veneers(RelaxPass *relax);
 
 // veneers.c
+void arm_name_veneer(ThunkNamer *namer, const Thunk *veneer);
 void arm_write_veneers(const Image *image);

@@ -246,6 +246,7 @@ static bool takes_own_address(Bytes code) {
   .shape_plt = arm_shape_plt, \
   .write_plt = arm_write_plt, \
   .relax = arm_add_veneers, \
+  .name_thunk = arm_name_veneer, \
   .write_thunks = arm_write_veneers
 // clang-format on
 

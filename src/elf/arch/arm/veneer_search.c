@@ -15,21 +15,45 @@
 // The spacing suits the shortest branch that may have a veneer, which reaches 1 MiB.
 enum { THUNK_SECTION_SPACING = 768 << 10 };
 
+// Most far branches go to a few functions, such as memcpy, so a task remembers its latest requests.
+enum { RECENT_REQUESTS = 128 };
+
 // The search of one section.
 typedef struct {
   RelaxPass *relax;
+  Thunk *recent; // Indexed by the low bits of the subject.
   RelocContext context;
-  u32 slack; // How much farther each of its branches could go.
+  bool is_plain; // Only distance can make its branches need a veneer.
+  u32 slack;     // How much farther each of its branches could go.
 } SectionScan;
 
-static ALWAYS_INLINE void note_distance(SectionScan *scan, Branch branch, u64 to) {
+static ALWAYS_INLINE u32 slack_of(Branch branch, u64 to) {
   u64 reach = (u64)1 << (branch.bits - 1), distance = max(to, branch.place) - min(to, branch.place);
-  scan->slack = min(scan->slack, reach - min(reach, distance + LARGEST_PC_BIAS));
+  return reach - min(reach, distance + LARGEST_PC_BIAS);
+}
+
+static ALWAYS_INLINE void note_distance(SectionScan *scan, Branch branch, u64 to) {
+  scan->slack = min(scan->slack, slack_of(branch, to));
+}
+
+// A shortcut for most branches. Finding a symbol's PLT entry takes two more loads, and is needless
+// if the first entry is in reach with the whole PLT to spare.
+static ALWAYS_INLINE bool is_plainly_near(SectionScan *scan, Branch branch, Symbol symbol) {
+  const Link *link = scan->context.link;
+  bool is_in_plt = is_called_through_plt(symbol);
+  u64 margin = is_in_plt ? link->synthetic->extents[SYN_PLT].size : 0;
+  u32 slack = slack_of(branch, is_in_plt ? link->addresses->plt_calls : symbol.value);
+  if (!scan->is_plain || slack <= margin)
+    return false;
+  scan->slack = min(scan->slack, slack - margin);
+  return true;
 }
 
 // A branch keeps its veneer for as long as it can reach all of the thunk section that it shares.
 static void request(SectionScan *scan, Branch branch, Thunk veneer) {
-  request_thunk(scan->relax, veneer);
+  Thunk *recent = &scan->recent[veneer.subject % RECENT_REQUESTS];
+  if (memcmp(recent, &veneer, sizeof veneer) != 0)
+    request_thunk(scan->relax, *recent = veneer);
   AddressRange range = shared_thunk_range(scan->relax->layout, scan->context.id, branch.bits - 1);
   note_distance(scan, branch, range.start);
   note_distance(scan, branch, range.end);
@@ -38,7 +62,8 @@ static void request(SectionScan *scan, Branch branch, Thunk veneer) {
 static ALWAYS_INLINE void examine_branch(SectionScan *scan, const ElfRela *reloc, RelocType type) {
   const RelocContext *context = &scan->context;
   Symbol symbol = symbol_for(context, reloc);
-  if (is_absent(symbol) || symbol.kind == SYMBOL_DISCARDED)
+  if (is_plainly_near(scan, branch_at(context, reloc, type), symbol) || is_absent(symbol) ||
+      symbol.kind == SYMBOL_DISCARDED)
     return;
   Branch branch = branch_for(context, reloc, type, symbol);
   if (!needs_veneer(branch))
@@ -57,9 +82,11 @@ static void examine_other_reloc(SectionScan *scan, const ElfRela *reloc, RelocTy
 }
 
 // Returns the section's slack.
-static u32 request_veneers(RelaxPass *relax, SectionId id) {
+static u32 request_veneers(RelaxPass *relax, SectionId id, Thunk *recent) {
   const RelocTable types = relax->link->target->relocs;
-  SectionScan scan = {relax, dry_run_context(relax->link, id), .slack = UINT32_MAX};
+  SectionScan scan = {relax, recent, dry_run_context(relax->link, id),
+                      .is_plain = !(relax->link->liveness->branch_reaches[id] & MAY_NEED_THUNK),
+                      .slack = UINT32_MAX};
   for (const ElfRela *reloc = scan.context.relocs, *end = reloc + scan.context.reloc_count;
        reloc < end; reloc++) {
     RelocType type = look_up_reloc(&types, reloc->r_type);
@@ -111,6 +138,8 @@ static void prefetch_symbols(const Link *link, const InputSection *section) {
   for (u32 i = 0; i < min(section->reloc_count, PREFETCHED_RELOCS); i++)
     if (section->relocs[i].r_sym >= view->table.first_global)
       prefetch(&link->addresses->globals[id_in(view, section->relocs[i].r_sym)]);
+    else
+      prefetch(&view->table.entries[section->relocs[i].r_sym]);
 }
 
 // Each step needs the one before it.
@@ -125,20 +154,21 @@ static void prefetch_sections(const Link *link, const u32 *positions, u32 count)
   prefetch_symbols(link, ahead[NEAR]);
 }
 
-enum { SECTIONS_PER_TASK = 256 };
+enum { SECTIONS_PER_TASK = 1024 };
 
 static void find_far_branches(void *context, u32 begin, u32 end) {
   const VeneerScan *scan = context;
   const Link *link = scan->relax->link;
   const Relaxation *relaxation = &link->layout->relaxation;
   u32 positions[SECTIONS_PER_TASK], count = 0;
+  Thunk recent[RECENT_REQUESTS] = {0};
   for (u32 i = begin; i < end; i++)
     if (must_examine(scan, i, code_at(link->layout, i),
                      link->layout->inputs.sizes[relaxation->code.items[i]]))
       positions[count++] = i;
   for (u32 i = 0; i < count; i++) {
     prefetch_sections(link, positions + i, count - i);
-    u32 slack = request_veneers(scan->relax, code_at(link->layout, positions[i]));
+    u32 slack = request_veneers(scan->relax, code_at(link->layout, positions[i]), recent);
     relaxation->slacks[positions[i]] = relaxation->pass ? 0 : slack;
   }
 }

@@ -67,10 +67,10 @@ static const char *name_of_veneer(ThunkNamer *namer, Thunk veneer, bool is_thumb
   return format("__%s_%s", name_thunk_target(namer, veneer), suffix);
 }
 
-static void name_veneer(ThunkNamer *namer, Thunk veneer) {
-  VeneerCode code = assemble_veneer(veneer.kind, (VeneerOperands){0});
+void arm_name_veneer(ThunkNamer *namer, const Thunk *veneer) {
+  VeneerCode code = assemble_veneer(veneer->kind, (VeneerOperands){0});
   bool is_thumb = equal(code.parts[0].mapping, "$t");
-  add_thunk_symbol(namer, name_of_veneer(namer, veneer, is_thumb), is_thumb, code.size);
+  add_thunk_symbol(namer, name_of_veneer(namer, *veneer, is_thumb), is_thumb, code.size);
   for (u32 i = 0; i < code.part_count; i++)
     add_mapping_symbol(namer, code.parts[i].mapping, code.parts[i].offset);
 }
@@ -82,7 +82,7 @@ bool make_room_for_veneers(RelaxPass *relax) {
   _Static_assert(VENEER_KIND_COUNT <= +MOST_THUNK_KINDS, "ThunkSizes has a size for each kind");
   for (VeneerKind kind = 0; kind < VENEER_KIND_COUNT; kind++)
     sizes.of_kind[kind] = assemble_veneer(kind, (VeneerOperands){0}).size;
-  return size_thunk_sections(relax, &sizes, name_veneer);
+  return size_thunk_sections(relax, &sizes);
 }
 
 static void write_veneer(const Image *image, Thunk veneer, u8 *out) {
