@@ -121,6 +121,8 @@ typedef struct Target {
   bool separate_code;               // Whether -z separate-code is the default.
   u32 code_fill;                    // Four bytes of no-op instructions, to fill gaps in code.
   bool is_bare_metal;               // Nothing loads the headers, so the code starts at image_base.
+  // For bare metal: the target that an input stands for instead if the link names a loader.
+  const struct Target *with_loader;
   // Lines for the default linker script. Each may be NULL.
   struct {
     const char *after_rodata, *after_data, *before_bss, *after_bss;

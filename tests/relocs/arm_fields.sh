@@ -126,6 +126,7 @@ words() { weld -Ttext=0x8000 "$@" target2.o && objcopy -O binary -j .text a.out 
 same "$(words)" '00000008 00008008'
 same "$(words -m armelf --target2=abs --target1-rel)" '00008008 00000004'
 same "$(words -m armelf_linux_eabi --section-start .got=0x9000)" '00001000 00008008'
+same "$(words --dynamic-linker /lib/ld.so --section-start .got=0x9000)" '00001000 00008008'
 same "$(words -m armelf_linux_eabi --target2=rel)" '00000008 00008008'
 
 # Firmware keeps the start of the GOT's output section in r9, whatever comes first there.

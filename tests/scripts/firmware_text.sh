@@ -15,6 +15,12 @@ has "\.text +PROGBITS +\w+ \w+ $size 00 +AX " readelf -SW out
 weld -T script -shared start.o -o out
 has '\.text .* WAX ' readelf -SW out
 
+# The program has to write its variables.
+assemble variable <<< '.data; .long 3'
+sed 's/KEEP/*(.data) &/' script > with_data
+weld -T with_data start.o variable.o -o out
+has '\.text +PROGBITS .* WAX ' readelf -SW out
+
 # A read-only orphan follows a .text that also holds the variables.
 assemble all_in_one <<< '.globl _start, constant; _start: nop; .data; .long 1; .section .constant, "a"; constant: .long 2'
 echo 'SECTIONS { .text 0 : { *(.text) *(.data) end = .; } }' > all_in_one.ld

@@ -376,6 +376,8 @@ static const Target *choose_target(const ElfOptions *options, const OpenedFile *
       target = target_of_file(files[i].path, files[i].bytes);
   if (!target && !options->emulation && options->oformat)
     target = target_of_format(options->oformat);
+  if (target && target->with_loader && options->dynamic_linker)
+    target = target->with_loader;
   return target && may_be_inferred(target) ? target : find_target(options->emulation);
 }
 

@@ -131,12 +131,23 @@ static bool only_ends_in_table(const Layout *layout, const Link *link, OutputId 
          !matches_one_of(layout->plan->outputs.items[id]->name, ".*_array .note*");
 }
 
+static bool has_variables(const Layout *layout, const Link *link, const OutputSection *output) {
+  for (u32 i = output->first_input; i < output->end_input; i++) {
+    u8 traits = link->sections->traits[layout->inputs.ids[i]];
+    if ((traits & (TRAIT_WRITABLE | TRAIT_SPECIAL_TYPE)) == TRAIT_WRITABLE &&
+        layout->inputs.sizes[i])
+      return true;
+  }
+  return false;
+}
+
 // A list of constructors is writable only for the dynamic loader's sake. As in GNU ld, it does not
 // make .text writable.
-static CombinedHeader without_table(CombinedHeader header, const OutputStatement *statement,
-                                    const Link *link) {
+static CombinedHeader without_table(const Layout *layout, const Link *link, OutputId id,
+                                    CombinedHeader header) {
   header.type = SHT_PROGBITS;
-  if (equal(statement->name, ".text") && !link->mode->is_dynamic && !is_relocatable(link->options))
+  if (equal(layout->plan->outputs.items[id]->name, ".text") && !link->mode->is_dynamic &&
+      !is_relocatable(link->options) && !has_variables(layout, link, &layout->outputs[id]))
     header.any_flags &= ~SHF_WRITE;
   return header;
 }
@@ -164,7 +175,7 @@ void describe_outputs(Layout *layout, const Link *link) {
     output->end_input = inputs->step_starts[i];
     output->is_present |= has_sections && has_sections[step->output];
     if (only_ends_in_table(layout, link, step->output, header))
-      header = without_table(header, layout->plan->outputs.items[step->output], link);
+      header = without_table(layout, link, step->output, header);
     if (step->output == sframe_output(layout, link->sections, &link->synthetic->sframe))
       header.type = link->synthetic->sframe.type;
     set_type_and_flags(output, layout->plan->outputs.items[step->output], header, link->options,

@@ -273,6 +273,7 @@ const Target arm_eabi_target = {
     .library_paths = (const char *const[]){"=/usr/lib/arm-none-eabi/lib", NULL},
     .image_base = 0x8000,
     .is_bare_metal = true,
+    .with_loader = &arm_linux_target,
     .script = {.after_rodata = UNWIND_TABLES,
                .after_data = PERSISTENT,
                .before_bss = BSS_START,
