@@ -143,12 +143,11 @@ static void try_link(Bytes input) {
   const char *kind =
       ONE_OF(n, "-shared", "-pie --unresolved-symbols=ignore-all", "-static --noinhibit-exec",
              "-shared -Bsymbolic -z pack-relative-relocs", "-r");
-  const char *work =
-      ONE_OF(n / 5, "--gc-sections -e 0 -u _Z1fv --why-live=*", "--icf=all -O2",
-             "--icf=safe --emit-relocs", "--gdb-index", "--compress-debug-sections=zlib --build-id",
-             "-M --cref", "--report=report.json", "--oformat=binary",
-             "--fix-cortex-a53-843419 --fix-cortex-a53-835769 --fix-cortex-a8 "
-             "--shuffle-sections=*=1");
+  const char *work = ONE_OF(
+      n / 5, "--gc-sections -e 0 -u _Z1fv --why-live=*", "--icf=all -O2",
+      "--icf=safe --emit-relocs", "--gdb-index", "--compress-debug-sections=zlib --build-id",
+      "-M --cref", "--report=report.json", "--oformat=binary",
+      "--fix-cortex-a53-843419 --fix-cortex-a53-835769 --fix-cortex-a8 --shuffle-sections=*=1");
   link_with(input, format("input --eh-frame-hdr %s %s", kind, work));
 }
 

@@ -11,6 +11,7 @@ void _set_tls(void *block);
 // NOLINTEND(bugprone-reserved-identifier)
 void initialise_monitor_handles(void);
 int main(void);
+void reset(void);
 
 void reset(void) {
   memcpy(data_start, data_image, data_end - data_start);
